@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(entable VERSION 0.1.0 DESCRIPTION "SQL for entity-component data" LANGUAGES C CXX)
+
+option(ENTABLE_BUILD_TOOLS "Build the entable command" ${PROJECT_IS_TOP_LEVEL})
+option(ENTABLE_BUILD_TESTS "Build the tests" OFF)
+option(ENTABLE_BUILD_BENCH "Build the benchmarks" OFF)
+option(ENTABLE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/targets.cmake)
+
+find_package(absl REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(common)
+add_subdirectory(parser)
+add_subdirectory(storage)
+add_subdirectory(planner)
+add_subdirectory(engine)
+
+if(ENTABLE_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(ENTABLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(ENTABLE_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

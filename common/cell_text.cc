@@ -1,0 +1,104 @@
+#include "common/cell_text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "common/strings.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr std::uint32_t kLargestGenerationInText = 0x7FFF'FFFF;
+
+template <typename T, typename... Format>
+void AppendChars(std::string& out, T number, Format... format) {
+  std::array<char, 40> digits{};
+  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, format...).ptr);
+}
+
+template <typename T>
+void AppendFloat(std::string& out, T number) {
+  if (std::isnan(number)) {
+    out += "NaN";
+  } else if (std::isinf(number)) {
+    out += number < 0 ? "-Infinity" : "Infinity";
+  } else {
+    // Fixed notation would spell out digits beyond those that the type holds.
+    constexpr T kFixedBelow = std::same_as<T, float> ? 1e7 : 1e15;
+    const T size = std::abs(number);
+    const bool fixed = size == 0 || (size >= static_cast<T>(1e-4) && size < kFixedBelow);
+    AppendChars(out, number, fixed ? std::chars_format::fixed : std::chars_format::scientific);
+  }
+}
+
+std::string_view TrimSpaces(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+template <typename T>
+bool ParseWhole(std::string_view text, T& number) {
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end;
+}
+
+template <typename T>
+bool ParseSigned(std::string_view text, T& number) {
+  text = TrimSpaces(text);
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  return !text.ends_with(')') && ParseWhole(text, number);  // from_chars would take "nan(1)"
+}
+
+}  // namespace
+
+void AppendCell(std::string& out, Bool cell) { out += cell != 0 ? "true" : "false"; }
+void AppendCell(std::string& out, std::int32_t cell) { AppendChars(out, cell); }
+void AppendCell(std::string& out, std::int64_t cell) { AppendChars(out, cell); }
+void AppendCell(std::string& out, float cell) { AppendFloat(out, cell); }
+void AppendCell(std::string& out, double cell) { AppendFloat(out, cell); }
+
+void AppendCell(std::string& out, Entity cell) {
+  out += '#';
+  AppendChars(out, cell.slot());
+  if (cell.generation() == 0) return;
+  out += 'v';
+  AppendChars(out, cell.generation());
+}
+
+bool ParseCell(std::string_view text, Bool& cell) {
+  static constexpr auto kTrue =
+      std::to_array<std::string_view>({"true", "t", "yes", "y", "on", "1"});
+  static constexpr auto kFalse =
+      std::to_array<std::string_view>({"false", "f", "no", "n", "off", "0"});
+  const auto matches = [word = TrimSpaces(text)](std::string_view w) { return SameName(word, w); };
+  cell = std::ranges::any_of(kTrue, matches) ? 1 : 0;
+  return cell != 0 || std::ranges::any_of(kFalse, matches);
+}
+
+bool ParseCell(std::string_view text, std::int32_t& cell) { return ParseSigned(text, cell); }
+bool ParseCell(std::string_view text, std::int64_t& cell) { return ParseSigned(text, cell); }
+bool ParseCell(std::string_view text, float& cell) { return ParseSigned(text, cell); }
+bool ParseCell(std::string_view text, double& cell) { return ParseSigned(text, cell); }
+
+bool ParseCell(std::string_view text, Entity& cell) {
+  text = TrimSpaces(text);
+  if (!text.starts_with('#')) return false;
+  const std::size_t mark = std::min(text.find_first_of("vV"), text.size());
+  std::uint32_t slot = 0;
+  std::uint32_t generation = 0;
+  if (!ParseWhole(text.substr(1, mark - 1), slot)) return false;
+  if (mark < text.size() && !ParseWhole(text.substr(mark + 1), generation)) return false;
+  cell = Entity(slot, generation);
+  return generation <= kLargestGenerationInText;
+}
+
+std::string DescribeValue(const Value& value) {
+  return value.type() == Type::text ? Quote(Abbreviate(value.text()), '\'') : to_string(value);
+}
+
+}  // namespace entable::internal

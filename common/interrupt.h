@@ -1,0 +1,58 @@
+// Lets a long loop stop when its statement is cancelled or out of time.
+//
+// Any loop whose length the user controls calls CheckInterrupt() about once a batch, unless it is
+// writing without a checkpoint. A check costs a load or two, and a clock read under a timeout.
+#ifndef ENTABLE_COMMON_INTERRUPT_H_
+#define ENTABLE_COMMON_INTERRUPT_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <utility>
+
+namespace entable::internal {
+
+class Interrupt {
+ public:
+  // Begins a statement, forgetting earlier cancellations. A timeout of 0 is none.
+  void Start(std::int64_t timeout_ms) {
+    cancelled_.store(false, std::memory_order_relaxed);
+    timeout_ms_ = timeout_ms;
+    if (timeout_ms != 0) started_ = std::chrono::steady_clock::now();
+  }
+  void Cancel() noexcept { cancelled_.store(true, std::memory_order_relaxed); }
+  void Check() const {
+    if (cancelled_.load(std::memory_order_relaxed) || timeout_ms_ != 0) CheckSlowly();
+  }
+
+ private:
+  void CheckSlowly() const;
+
+  std::atomic<bool> cancelled_ = false;
+  std::int64_t timeout_ms_ = 0;
+  std::chrono::steady_clock::time_point started_;
+};
+
+// Makes `interrupt` the one that this thread obeys; nullptr makes it obey none.
+class InterruptScope {
+ public:
+  explicit InterruptScope(const Interrupt* interrupt)
+      : outer_(std::exchange(current_, interrupt)) {}
+  InterruptScope(const InterruptScope&) = delete;
+  InterruptScope& operator=(const InterruptScope&) = delete;
+  ~InterruptScope() { current_ = outer_; }
+
+  static const Interrupt* current() { return current_; }
+
+ private:
+  static inline thread_local constinit const Interrupt* current_ = nullptr;
+  const Interrupt* outer_;
+};
+
+inline void CheckInterrupt() {
+  if (const Interrupt* interrupt = InterruptScope::current()) interrupt->Check();
+}
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_COMMON_INTERRUPT_H_

@@ -1,0 +1,27 @@
+// Every fixed limit. Past one, a statement is refused with ErrorCode::limit.
+#ifndef ENTABLE_COMMON_LIMITS_H_
+#define ENTABLE_COMMON_LIMITS_H_
+
+#include <cstddef>
+
+namespace entable::internal {
+
+inline constexpr std::size_t kMaxSqlBytes = std::size_t{1} << 30;
+// Parentheses, subqueries, calls and prefix operators inside one another; views count too.
+inline constexpr int kMaxNesting = 128;
+// The height of an expression tree, which `1 + 1 + ...` raises without nesting.
+inline constexpr int kMaxExpressionHeight = 500;
+inline constexpr std::size_t kMaxJoinedTables = 128;
+// Fields of a component, and columns of a result or a file.
+inline constexpr std::size_t kMaxColumns = 4096;
+inline constexpr std::size_t kMaxParameters = 100'000;
+inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
+// Rows of one table, and of one intermediate result that has to be held.
+inline constexpr std::size_t kMaxRows = 0xFFFF'FF00;
+
+// The most rows in a page, and so in a batch.
+inline constexpr std::size_t kBatchRows = 4096;
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_COMMON_LIMITS_H_

@@ -1,0 +1,8 @@
+entable_layer(engine entable_planner hwy::hwy)
+
+add_library(entable)
+add_library(entable::entable ALIAS entable)
+target_compile_features(entable PUBLIC cxx_std_20)
+target_include_directories(entable PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(entable PRIVATE entable_common entable_parser entable_storage entable_planner
+                                      entable_engine)

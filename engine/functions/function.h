@@ -1,0 +1,66 @@
+// What the executor calls: the kernel of a scalar function, and the accumulator of an aggregate.
+// Both work on whole vectors, with one indirect call a batch.
+#ifndef ENTABLE_ENGINE_FUNCTIONS_FUNCTION_H_
+#define ENTABLE_ENGINE_FUNCTIONS_FUNCTION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "common/vector.h"
+#include "planner/signature.h"
+
+namespace entable::internal {
+
+struct KernelCall {
+  std::span<const Vector> args;
+  std::size_t count = 0;
+  // 1 for each row whose result is wanted; nullptr if all are. For a strict function, rows with a
+  // NULL argument are not. A kernel must not fail on an unwanted row, and may skip the work, but
+  // still leaves a valid cell there. It fails by throwing a Failure that has its `row` set.
+  const Bool* wanted = nullptr;
+  // `count` cells. For a result of fixed width they may be the very cells of an argument.
+  void* out = nullptr;
+  // `count` flags to set for NULL results; nullptr unless the function makes NULLs or is not
+  // strict. On entry they are the union of the arguments' NULLs if it is strict, and else 0.
+  Bool* out_nulls = nullptr;
+  // Holds the bytes of text results, which may also point into long arguments.
+  TextArena* arena = nullptr;
+  // For a volatile function: row i draws from `draw + i`, a number that no other row is given.
+  std::uint64_t draw = 0;
+};
+
+struct ScalarFunction : Signature {
+  // Allocates nothing, unless it can fail or takes or gives text.
+  void (*kernel)(const KernelCall& call) = nullptr;
+  // Not strict, but never NULL either: "is null", say. Its out_nulls is nullptr.
+  bool never_null = false;
+  // Reads only the first cell of a constant argument, so the others need not exist.
+  bool takes_scalars = false;
+};
+
+// The state of one aggregate for many groups. Rows arrive in order. Merging the accumulators of
+// consecutive runs of rows, in order, gives the answer for all of them.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  // Adds empty groups at the end. Resize(0) forgets everything and keeps the memory.
+  virtual void Resize(std::size_t groups) = 0;
+  // Row i belongs to groups[i], or to group 0 if `groups` is nullptr. Copies the text it keeps.
+  virtual void Update(const Batch& args, const std::uint32_t* groups) = 0;
+  // Folds group i of `later`, made by the same function, into groups[i].
+  virtual void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) = 0;
+  // Appends one value a group.
+  virtual void Finish(ColumnBuffer& out) = 0;
+  virtual std::size_t bytes() const = 0;
+};
+
+struct AggregateFunction : Signature {
+  std::unique_ptr<Accumulator> (*create)(std::span<const Type> argument_types) = nullptr;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FUNCTIONS_FUNCTION_H_

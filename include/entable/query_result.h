@@ -1,0 +1,96 @@
+// What a statement returned.
+//
+// A QueryResult owns its rows and never changes. It stays valid after its world has changed or
+// gone, copying it is cheap, and any thread may read it.
+#ifndef ENTABLE_QUERY_RESULT_H_
+#define ENTABLE_QUERY_RESULT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "entable/value.h"
+
+namespace entable {
+
+namespace internal {
+struct ResultData;
+}  // namespace internal
+
+struct Column {
+  std::string name;
+  Type type = Type::null;
+};
+
+template <typename... Ts>
+class RowRange;
+
+class QueryResult {
+ public:
+  QueryResult() = default;  // no columns and no rows
+  explicit QueryResult(std::shared_ptr<const internal::ResultData> data) : data_(std::move(data)) {}
+
+  // Empty for a statement that returns no table.
+  const std::vector<Column>& columns() const;
+  std::size_t row_count() const;
+
+  // How many entities or links the statement created, updated or destroyed.
+  std::uint64_t changed() const;
+  const std::vector<std::string>& warnings() const;
+
+  // Throws Exception if there is no such cell.
+  Value at(std::size_t row, std::size_t column) const;
+
+  // The rows as tuples of their first columns, each converted by Value::as:
+  //   for (auto [id, x] : result.rows<Entity, float>()) ...
+  template <typename... Ts>
+  RowRange<Ts...> rows() const {
+    return RowRange<Ts...>(*this);
+  }
+
+ private:
+  std::shared_ptr<const internal::ResultData> data_;
+};
+
+// Keeps its result alive, so it may be taken from a temporary.
+template <typename... Ts>
+class RowRange {
+ public:
+  class iterator {
+   public:
+    using value_type = std::tuple<Ts...>;
+    using difference_type = std::ptrdiff_t;
+
+    iterator() = default;
+    iterator(const QueryResult* result, std::size_t row) : result_(result), row_(row) {}
+
+    value_type operator*() const { return read(std::index_sequence_for<Ts...>()); }
+    iterator& operator++() { return ++row_, *this; }
+    iterator operator++(int) { return {result_, row_++}; }
+    friend bool operator==(const iterator&, const iterator&) = default;
+
+   private:
+    template <std::size_t... Is>
+    value_type read(std::index_sequence<Is...> /*columns*/) const {
+      return {result_->at(row_, Is).template as<Ts>()...};
+    }
+
+    const QueryResult* result_ = nullptr;
+    std::size_t row_ = 0;
+  };
+
+  explicit RowRange(QueryResult result) : result_(std::move(result)) {}
+  iterator begin() const { return {&result_, 0}; }
+  iterator end() const { return {&result_, result_.row_count()}; }
+
+ private:
+  QueryResult result_;
+};
+
+}  // namespace entable
+
+#endif  // ENTABLE_QUERY_RESULT_H_

@@ -1,0 +1,69 @@
+// A world: entities, their components, and the SQL engine over them.
+//
+// One thread at a time may use a World and its Statements; only cancel() may be called from
+// another. Different worlds are independent. A statement happens wholly or not at all.
+#ifndef ENTABLE_WORLD_H_
+#define ENTABLE_WORLD_H_
+
+#include <array>
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "entable/error.h"
+#include "entable/query_result.h"
+#include "entable/statement.h"
+#include "entable/value.h"
+
+namespace entable {
+
+namespace internal {
+class Session;
+struct WorldAccess;
+}  // namespace internal
+
+struct Options {
+  // Whether SQL may read and write files.
+  bool allow_files = false;
+};
+
+class World {
+ public:
+  explicit World(const Options& options = {});
+  World(World&& other) noexcept;
+  World& operator=(World&& other) noexcept;
+  ~World();
+
+  // Runs the statements in `sql`, and returns the last one's result or the first error. A syntax
+  // error anywhere runs none of them. Parameters are given as to Statement::run.
+  template <std::convertible_to<Value>... Args>
+  Result<QueryResult> query(std::string_view sql, Args&&... args) {
+    const std::array<Value, sizeof...(Args)> values{Value(std::forward<Args>(args))...};
+    return query(sql, std::span<const Value>(values));
+  }
+  Result<QueryResult> query(std::string_view sql, std::span<const Value> values);
+  Result<QueryResult> query(std::string_view sql, const NamedValues& values);
+
+  // Checks and plans one statement, to be run many times.
+  Result<Statement> prepare(std::string_view sql);
+
+  // Reads and runs one statement after another, handing over each result, until the first error.
+  Result<void> run_script(std::string_view sql,
+                          const std::function<void(const QueryResult&)>& on_result = {});
+
+  // Makes the running statement, if there is one, fail with ErrorCode::cancelled. Safe to call
+  // from any thread and from a signal handler.
+  void cancel() noexcept;
+
+ private:
+  friend struct internal::WorldAccess;
+
+  std::shared_ptr<internal::Session> session_;
+};
+
+}  // namespace entable
+
+#endif  // ENTABLE_WORLD_H_

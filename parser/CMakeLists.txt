@@ -1,0 +1,1 @@
+entable_layer(parser entable_common Boost::headers)

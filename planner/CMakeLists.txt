@@ -1,0 +1,1 @@
+entable_layer(planner entable_parser entable_storage)

@@ -1,0 +1,251 @@
+// The logical plan: a tree of relational nodes, each with the columns that it gives.
+//
+// The binder's plan is already one that the executor can run. The optimiser only rewrites it, and
+// neither looks at data in a way that could change an answer.
+#ifndef ENTABLE_PLANNER_PLAN_H_
+#define ENTABLE_PLANNER_PLAN_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/vector.h"
+#include "entable/query_result.h"
+#include "planner/expr.h"
+#include "storage/ids.h"
+
+namespace entable::internal {
+
+class State;
+
+// "Fixed" below means that an expression reads no column of the node's input: only constants,
+// parameters, outer columns and subqueries. It is evaluated each time that the node starts.
+
+// Likes(*), or Likes(e) with a fixed `target`.
+struct LinkTerm {
+  ComponentId relation{};
+  ExprPtr target;
+  bool negated = false;
+};
+
+// Which entities a scan gives. OPTIONAL components do not narrow it, so they are not here.
+struct Pattern {
+  std::vector<ComponentId> all;
+  std::vector<ComponentId> none;
+  std::vector<std::vector<ComponentId>> any;  // at least one of each list
+  // ONLY: the entity has no archetype component but these.
+  std::optional<std::vector<ComponentId>> only;
+  std::vector<LinkTerm> links;
+};
+
+struct ScanColumn {
+  enum class Kind : std::uint8_t {
+    // The entity. For a link or a singleton, an ENTITY value that names the row inside storage.
+    kId,
+    // NULL where the entity lacks the component.
+    kField,
+    // Whether the entity has `field.component`.
+    kPresence,
+  };
+
+  ColumnId id{};
+  Kind kind = Kind::kId;
+  FieldId field;
+};
+
+// The rows of an index whose first keys equal `equal`, and whose next key is within the bounds, in
+// value order whatever the key's direction. All are fixed and of the key's own type; a NULL among
+// them, or in those keys, matches nothing.
+struct IndexRange {
+  std::vector<ExprPtr> equal;
+  ExprPtr lower;
+  ExprPtr upper;
+  bool lower_inclusive = true;
+  bool upper_inclusive = true;
+};
+
+// No inputs.
+struct Scan {
+  // A relation or a singleton to read instead of a pattern.
+  std::optional<ComponentId> table;
+  Pattern pattern;
+  std::vector<ScanColumn> columns;
+
+  // At most one of these narrows the scan; a row that is found twice is given once.
+  std::vector<ExprPtr> entities;  // fixed
+  std::optional<IndexId> index;
+  std::vector<IndexRange> ranges;
+
+  std::string alias;
+  // How many written-out joins on `entity` the optimiser folded into this scan.
+  int merged_joins = 0;
+};
+
+// No inputs. Fixed expressions, one for each of `columns`. One empty row is a SELECT without FROM.
+struct Values {
+  std::vector<ColumnId> columns;
+  std::vector<std::vector<ExprPtr>> rows;
+};
+
+// No inputs. Fixed BIGINT bounds; a NULL one gives no rows.
+struct Range {
+  ColumnId column{};
+  ExprPtr start;
+  ExprPtr stop;
+  ExprPtr step;
+};
+
+// Rows from outside storage: a file, or a table of `sys`.
+class ExternalTable {
+ public:
+  virtual ~ExternalTable() = default;
+
+  virtual std::string name() const = 0;
+  virtual const std::vector<Column>& columns() const = 0;
+  // Called once each time that a statement runs.
+  virtual std::shared_ptr<const Rows> Read(const State& state) const = 0;
+  virtual double EstimatedRows() const { return 100; }
+};
+
+// No inputs. One id for each of the table's columns.
+struct ExternalScan {
+  std::shared_ptr<const ExternalTable> table;
+  std::vector<ColumnId> columns;
+};
+
+// Keeps the rows for which `predicate` is true.
+struct Filter {
+  ExprPtr predicate;
+};
+
+struct Computed {
+  ColumnId id{};
+  ExprPtr expr;
+};
+
+// Adds columns to those of its input. They read the input, not each other.
+struct Project {
+  std::vector<Computed> columns;
+};
+
+// Semi and anti joins give the left columns only.
+enum class JoinKind : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+
+enum class JoinMethod : std::uint8_t {
+  // Holds the right input, hashed by `keys`, and streams the left past it. Without keys it is a
+  // nested loop. A right input that reads no outer column and no recursion's working rows is held
+  // once for the whole statement, however often the join restarts: joining a single empty row to
+  // it on outer columns is how a correlated subquery avoids being quadratic.
+  kHash,
+  // The right input is a bare Scan, and the only key equates something on the left with its
+  // entity. Nothing is held. Not for kRight or kFull.
+  kEntityLookup,
+  // Runs the right input again for each left row, whose columns are outer columns there. No keys.
+  // Not for kRight or kFull.
+  kLateral,
+};
+
+// Two expressions of one type, each over its own side, that must be equal.
+struct JoinKey {
+  ExprPtr left;
+  ExprPtr right;
+  bool nulls_match = false;
+};
+
+// Inputs: left, right. Rows come in left order, and those of one left row in right order.
+struct Join {
+  JoinKind kind = JoinKind::kInner;
+  JoinMethod method = JoinMethod::kHash;
+  std::vector<JoinKey> keys;
+  ExprPtr condition;  // over both sides, besides the keys; may be null
+};
+
+struct AggregateCall {
+  ColumnId id{};
+  const Signature* function = nullptr;
+  std::vector<ExprPtr> args;
+  ExprPtr filter;  // may be null
+  bool distinct = false;
+  Span span;
+};
+
+// One row a group, in order of first appearance; without keys, always exactly one. With keys and
+// no calls it is DISTINCT.
+struct Aggregate {
+  std::vector<Computed> keys;
+  std::vector<AggregateCall> calls;
+};
+
+struct SortKey {
+  ColumnId column{};
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+// Stable. With a fixed BIGINT `limit` that is not NULL, it gives only that many first rows after
+// skipping none, and holds no more; `offset`, likewise, adds to them.
+struct Sort {
+  std::vector<SortKey> keys;
+  ExprPtr limit;
+  ExprPtr offset;
+};
+
+// Fixed BIGINTs. Either may be null, or be NULL, for none.
+struct Limit {
+  ExprPtr limit;
+  ExprPtr offset;
+};
+
+enum class SetKind : std::uint8_t { kUnionAll, kIntersect, kIntersectAll, kExcept, kExceptAll };
+
+// Any number of inputs for kUnionAll, else two. UNION is an Aggregate over kUnionAll.
+struct SetOperation {
+  SetKind kind = SetKind::kUnionAll;
+  std::vector<ColumnId> columns;
+  // For each input, its columns in the order and of the types of `columns`.
+  std::vector<std::vector<ColumnId>> input_columns;
+};
+
+enum class CteId : std::uint32_t {};
+
+// Inputs: definition, body. Gives the body's rows. The definition's `columns` are computed when a
+// CteScan in the body first asks for them, and held until this node starts again.
+struct With {
+  CteId cte{};
+  std::vector<ColumnId> columns;
+  std::string name;
+};
+
+// Inputs: seed, step. Inside the step, a CteScan of `cte` gives the rows of the round before.
+// Streams, so a LIMIT above it ends an endless recursion.
+struct Recursion {
+  CteId cte{};
+  bool distinct = false;
+  std::vector<ColumnId> columns;
+  std::vector<std::vector<ColumnId>> input_columns;
+  std::string name;
+};
+
+// No inputs. One id for each column of the With, the Recursion or the Write that defines `cte`.
+struct CteScan {
+  CteId cte{};
+  std::vector<ColumnId> columns;
+  std::string name;
+};
+
+struct Plan {
+  std::variant<Scan, Values, Range, ExternalScan, Filter, Project, Join, Aggregate, Sort, Limit,
+               SetOperation, With, Recursion, CteScan>
+      node;
+  std::vector<PlanPtr> inputs;
+  // The columns that the node gives, in the order of its batches: those that something above it
+  // reads. Set by PruneColumns, the last step of planning.
+  std::vector<ColumnId> output;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_PLANNER_PLAN_H_

@@ -1,0 +1,136 @@
+// A whole planned statement: a query, or writes that may return rows.
+//
+// Every expression and plan in it reads the world as it was before the statement. New values are
+// seen only through FetchedField.
+#ifndef ENTABLE_PLANNER_STATEMENT_PLAN_H_
+#define ENTABLE_PLANNER_STATEMENT_PLAN_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "planner/expr.h"
+#include "planner/plan.h"
+#include "storage/ids.h"
+
+namespace entable::internal {
+
+// `value` is over the source's row and has the field's type. It is written where the entity has
+// the component once the change is made.
+struct Assignment {
+  FieldId field;
+  ExprPtr value;
+  // A default or a bundle's value: written only where this change adds the component.
+  bool only_if_added = false;
+};
+
+// A field read from storage for each written row; NULL where the entity lacks the component.
+struct FetchedField {
+  ColumnId id{};
+  FieldId field;
+};
+
+// Must not be false for any written entity that has the component afterwards.
+struct Check {
+  ComponentId component{};
+  std::vector<FetchedField> fields;
+  ExprPtr predicate;  // over `fields`
+  std::string sql;
+};
+
+// COPY's OPTIONAL components: added only for the rows where `condition` is true.
+struct ConditionalComponent {
+  ComponentId component{};
+  ExprPtr condition;
+};
+
+struct OnConflict {
+  // A proposed row conflicts with one that has its key in any of these unique indexes, or, with
+  // `on_entity`, if the entity that it names has one of the components already.
+  std::vector<IndexId> indexes;
+  bool on_entity = false;
+
+  // The rest is for DO UPDATE, which has one index or `on_entity`. Its expressions read these:
+  ColumnId existing_id{};
+  std::vector<FetchedField> existing;
+  std::vector<ColumnId> proposed;       // `excluded`: one for each of the Write's assignments
+  std::vector<Assignment> assignments;  // empty: DO NOTHING
+  ExprPtr where;                        // may be null
+};
+
+// The rows that a Write leaves for a CteScan of `cte`, one for each row written. Their columns are
+// the id, then `fields` (after the write; before it for a delete), then `source_columns`.
+struct Returned {
+  CteId cte{};
+  std::vector<FieldId> fields;
+  std::vector<ColumnId> source_columns;  // always empty for an insert
+};
+
+struct Write {
+  enum class Kind : std::uint8_t { kInsert, kUpdate, kDelete };
+
+  Kind kind = Kind::kInsert;
+  Span span;
+  PlanPtr source;
+  // The relation or singleton that is written; otherwise entities are.
+  std::optional<ComponentId> table;
+  // Over the source: the row to change. Null for an insert that creates its entities or links.
+  // The source of an update gives each id once; that of a delete may repeat one.
+  ExprPtr id;
+
+  std::vector<ComponentId> add;  // for an insert, the components of its pattern
+  std::vector<ConditionalComponent> add_if;
+  std::vector<ComponentId> remove;
+  // At most one a field. A field of an added component that has none is NULL.
+  std::vector<Assignment> assignments;
+  std::vector<Check> checks;
+  std::optional<OnConflict> on_conflict;
+  // DELETE FROM C, without braces: an error if a matched entity has any other component.
+  std::optional<ComponentId> sole_component;
+  std::optional<Returned> returned;
+};
+
+struct ResultColumn {
+  std::string name;
+  ColumnId id{};
+};
+
+struct ColumnInfo {
+  std::string name;  // for EXPLAIN
+  Type type = Type::null;
+};
+
+// A WITH item of a writing statement, held once for all of its writes and its result.
+struct SharedCte {
+  CteId cte{};
+  PlanPtr definition;
+  std::vector<ColumnId> columns;
+  std::string name;
+};
+
+struct StatementPlan {
+  ColumnId AddColumn(std::string name, Type type) {
+    columns.push_back({std::move(name), type});
+    return static_cast<ColumnId>(columns.size() - 1);
+  }
+  Type TypeOf(ColumnId id) const { return columns[ToIndex(id)].type; }
+
+  std::vector<ColumnInfo> columns;  // by ColumnId
+  std::uint32_t cte_count = 0;
+  std::vector<SharedCte> shared_ctes;
+
+  // Run in order: those in WITH, then the statement's own if it is a write.
+  std::vector<Write> writes;
+  // Run after the writes. RETURNING is a query over a CteScan. Null if no rows are returned.
+  PlanPtr query;
+  std::vector<ResultColumn> result;  // may name one column twice
+
+  std::vector<std::string> warnings;
+  // Binding read a file, so the plan serves one run only.
+  bool single_use = false;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_PLANNER_STATEMENT_PLAN_H_

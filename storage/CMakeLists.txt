@@ -1,0 +1,1 @@
+entable_layer(storage entable_common)
