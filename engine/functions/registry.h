@@ -1,0 +1,69 @@
+// The functions that a statement may use, by name.
+//
+// Every Signature that a registry hands out is a ScalarFunction or, if is_aggregate, an
+// AggregateFunction, and lives as long as the registry. A lookup is a binary search. Any number of
+// threads may read a registry that nobody is adding to.
+#ifndef ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_
+#define ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/functions/function.h"
+#include "entable/value.h"
+#include "planner/signature.h"
+
+namespace entable::internal {
+
+// A row of sys.functions: one overload.
+struct FunctionListing {
+  std::string name;
+  std::string kind;       // "operator", "scalar" or "aggregate"
+  std::string signature;  // "clamp(FLOAT, FLOAT, FLOAT) -> FLOAT"
+  std::string help;
+};
+
+class FunctionRegistry : public FunctionSignatures {
+ public:
+  // A name added here hides the same name in `base`, which must outlive this registry.
+  explicit FunctionRegistry(const FunctionRegistry* base = nullptr) : base_(base) {}
+  FunctionRegistry(const FunctionRegistry&) = delete;
+  FunctionRegistry& operator=(const FunctionRegistry&) = delete;
+
+  static const FunctionRegistry& Builtin();
+
+  const std::vector<const Signature*>& Overloads(std::string_view name) const override;
+  const Signature* Cast(Type from, Type to) const override;
+  std::vector<std::string> Names() const override;
+  // Sorted by name. Leaves out casts and the names that begin with '$'.
+  std::vector<FunctionListing> List() const;
+
+  // Add the overloads of a name narrowest first. The name and the help line are copied.
+  void Add(ScalarFunction function, std::string_view help);
+  void Add(AggregateFunction function, std::string_view help);
+  // Lists a function that the binder builds itself. It has no overloads.
+  void AddSpecialForm(std::string_view name, std::string_view signature, std::string_view help);
+
+ private:
+  struct Entry {
+    std::vector<const Signature*> overloads;
+    std::string special_signature;
+    std::string help;
+  };
+
+  void Index(Signature& function, std::string_view help);
+  std::map<std::string_view, const Entry*> VisibleEntries() const;
+
+  const FunctionRegistry* base_;
+  std::map<std::string, Entry, std::less<>> entries_;
+  std::deque<ScalarFunction> scalars_;
+  std::deque<AggregateFunction> aggregates_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_
