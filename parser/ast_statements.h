@@ -1,0 +1,274 @@
+// The syntax tree of statements. What parser/ast.h says of nodes holds here too.
+#ifndef ENTABLE_PARSER_AST_STATEMENTS_H_
+#define ENTABLE_PARSER_AST_STATEMENTS_H_
+
+#include <cstdint>
+#include <variant>
+
+#include "common/failure.h"
+#include "entable/value.h"
+#include "parser/ast.h"
+
+namespace entable::internal::ast {
+
+// ---- Reading and changing the world ----
+
+struct QueryStatement {
+  const Query* query = nullptr;
+};
+
+struct OnConflict {
+  List<Name> fields;
+  List<Assignment> set;  // empty: DO NOTHING
+  const Expr* where = nullptr;
+  Span span;
+};
+
+struct Insert {
+  With with;
+  Pattern target;
+  Name alias;
+  List<FieldName> fields;
+  const Query* source = nullptr;  // null: DEFAULT VALUES
+  const OnConflict* on_conflict = nullptr;
+  List<SelectItem> returning;
+};
+
+struct Update {
+  With with;
+  Pattern target;
+  Name alias;
+  List<Assignment> set;
+  List<Term> add;  // kWith terms, perhaps with values
+  List<Name> remove;
+  TableList from;
+  const Expr* where = nullptr;
+  const Expr* having = nullptr;
+  List<SelectItem> returning;
+};
+
+struct Delete {
+  With with;
+  Pattern target;
+  Name alias;
+  TableList from;  // USING
+  const Expr* where = nullptr;
+  List<SelectItem> returning;
+};
+
+// ---- Schema ----
+
+enum class OnDelete : std::uint8_t { kUnspecified, kSetNull, kCascade, kRestrict };
+enum class Storage : std::uint8_t { kUnspecified, kArchetype, kSparse };
+
+struct FieldDefinition {
+  Name name;
+  Type type{};
+  bool not_null = false;  // as written: PRIMARY KEY does not set it
+  const Expr* default_value = nullptr;
+  OnDelete on_delete = OnDelete::kUnspecified;  // only on an ENTITY field
+  Span span;
+};
+
+// Written after a field or on its own: both arrive in this form.
+enum class ConstraintKind : std::uint8_t { kPrimaryKey, kUnique, kCheck };
+struct Constraint {
+  ConstraintKind kind{};
+  Name name;
+  List<Name> fields;  // empty for kCheck
+  const Expr* check = nullptr;
+  Span span;
+};
+
+// TABLE is kComponent.
+enum class ObjectKind : std::uint8_t {
+  kComponent,
+  kRelation,
+  kSingleton,
+  kBundle,
+  kView,
+  kIndex,
+  kSystem,
+  kSnapshot,
+};
+
+struct CreateComponent {
+  ObjectKind kind{};  // kComponent, kRelation or kSingleton
+  bool if_not_exists = false;
+  Name name;
+  List<FieldDefinition> fields;
+  List<Constraint> constraints;
+  Storage storage = Storage::kUnspecified;
+  bool tracked = false;
+  const Query* query = nullptr;  // AS query: then kind is kComponent, and there are no fields
+};
+
+struct CreateBundle {
+  bool if_not_exists = false;
+  Name name;
+  Pattern pattern;
+};
+
+struct CreateView {
+  bool or_replace = false;
+  bool if_not_exists = false;
+  Name name;
+  List<Name> columns;
+  const Query* query = nullptr;
+};
+
+struct IndexField {
+  Name name;
+  bool descending = false;
+};
+struct CreateIndex {
+  bool unique = false;
+  bool if_not_exists = false;
+  Name name;
+  Name component;
+  List<IndexField> fields;
+};
+
+struct Drop {
+  ObjectKind kind{};
+  bool if_exists = false;
+  bool cascade = false;
+  List<Name> names;  // one or more
+};
+
+struct AddField {
+  bool if_not_exists = false;
+  FieldDefinition field;
+  List<Constraint> constraints;
+};
+struct DropField {
+  bool if_exists = false;
+  Name name;
+};
+struct RenameField {
+  Name from;
+  Name to;
+};
+struct AddConstraint {
+  Constraint constraint;
+};
+struct SetStorage {
+  Storage storage{};
+};
+struct SetTracked {};
+
+struct AlterComponent {
+  ObjectKind kind{};  // kComponent, kRelation or kSingleton
+  Name name;
+  std::variant<AddField, DropField, RenameField, AddConstraint, SetStorage, SetTracked> action;
+};
+
+// ---- Transactions and settings ----
+
+enum class TransactionAction : std::uint8_t {
+  kBegin,
+  kCommit,
+  kRollback,
+  kSavepoint,
+  kRollbackTo,
+  kRelease,
+};
+struct Transaction {
+  TransactionAction action{};
+  Name savepoint;
+};
+
+// SET name = value. The value may be Default.
+struct Set {
+  Option setting;
+};
+
+// ---- Systems and time ----
+
+// Holds no Parameter.
+struct CreateSystem {
+  bool or_replace = false;
+  bool if_not_exists = false;
+  Name name;
+  Name before;
+  Name after;
+  std::int64_t every = 1;  // at least 1
+  const Expr* when = nullptr;
+  List<const Statement*> body;  // one or more, none of them a CreateSystem
+};
+
+struct AlterSystem {
+  Name name;
+  bool enable = false;
+};
+struct Tick {
+  const Expr* count = nullptr;
+};
+struct Run {
+  Name system;
+};
+struct Snapshot {
+  Name name;
+};
+// RESTORE snapshot, or RESTORE TICK tick.
+struct Restore {
+  Name snapshot;
+  const Expr* tick = nullptr;
+};
+
+// ---- Files. A path is a TextLiteral or a Parameter. ----
+
+struct CopyFrom {
+  Pattern target;
+  List<FieldName> fields;
+  const Expr* path = nullptr;
+  List<Option> options;
+};
+// `COPY pattern [(fields)] TO` arrives as the query SELECT * (or the fields) FROM pattern.
+struct CopyTo {
+  const Query* query = nullptr;
+  const Pattern* pattern = nullptr;  // null if a query was written
+  const Expr* path = nullptr;
+  List<Option> options;
+};
+struct Save {
+  const Expr* path = nullptr;
+};
+struct Load {
+  const Expr* path = nullptr;
+};
+struct ImportFlecs {
+  const Expr* path = nullptr;
+};
+
+// ---- Explaining and normalising ----
+
+enum class ExplainMode : std::uint8_t { kPlan, kAnalyze, kSystems };
+struct Explain {
+  ExplainMode mode{};
+  const Statement* statement = nullptr;  // never an Explain; for kSystems, an Update
+};
+struct ExplainNormalForm {
+  Pattern pattern;
+};
+
+// NORMALIZE component ([determinants ->] fields) INTO into
+struct Normalize {
+  Name component;
+  List<Name> determinants;
+  List<Name> fields;
+  Name into;
+};
+
+struct Statement {
+  std::variant<QueryStatement, Insert, Update, Delete, CreateComponent, CreateBundle, CreateView,
+               CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
+               Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
+               ExplainNormalForm, Normalize>
+      node;
+  Span span;  // without the semicolon
+};
+
+}  // namespace entable::internal::ast
+
+#endif  // ENTABLE_PARSER_AST_STATEMENTS_H_
