@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(SQLite3 REQUIRED)
+
+set(shared_data ${PROJECT_SOURCE_DIR}/../shared/data)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(entable_test_support STATIC ${support_sources})
+entable_own_target(entable_test_support)
+target_include_directories(entable_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(entable_test_support PUBLIC ENTABLE_SHARED_DATA="${shared_data}")
+target_link_libraries(entable_test_support PUBLIC entable SQLite::SQLite3 Threads::Threads)
+
+# Builds `target` from the sources in `folder`. The other arguments are the libraries that it uses.
+function(entable_test_program target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${target} ${sources})
+  entable_own_target(${target})
+  target_link_libraries(${target} PRIVATE entable_test_support ${ARGN})
+endfunction()
+
+entable_test_program(unit_tests unit GTest::gmock GTest::gtest_main absl::flat_hash_map
+                     absl::flat_hash_set absl::strings hwy::hwy)
+entable_test_program(property_tests property GTest::gtest_main)
+entable_test_program(run_sql_tests sql_runner absl::flags absl::flags_parse)
+entable_test_program(run_sqllogictest sqllogictest absl::flags absl::flags_parse OpenSSL::Crypto)
+
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+add_test(NAME property COMMAND property_tests --gtest_brief=1)
+add_test(NAME sql COMMAND run_sql_tests ${CMAKE_CURRENT_SOURCE_DIR}/sql)
+add_test(NAME manual COMMAND run_sql_tests --modes=default ${PROJECT_SOURCE_DIR}/README.md
+                             ${PROJECT_SOURCE_DIR}/docs)
+add_test(NAME sqllogictest COMMAND run_sqllogictest ${shared_data}/sqllogictest)
+set_tests_properties(sqllogictest PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(unit property sql manual sqllogictest PROPERTIES TIMEOUT 900)
+
+if(ENTABLE_BUILD_TOOLS)
+  add_subdirectory(command)
+endif()

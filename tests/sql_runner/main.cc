@@ -1,0 +1,108 @@
+// run_sql_tests [--modes=a,b] FILE_OR_FOLDER...
+// Runs .sql tests and the SQL blocks of .md pages, each on a new world in each mode.
+#include <absl/flags/flag.h>
+#include <absl/flags/parse.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tests/sql_runner/check.h"
+#include "tests/sql_runner/script.h"
+#include "tests/support/modes.h"
+
+ABSL_FLAG(std::vector<std::string>, modes, {}, "the modes to run in; all of them by default");
+
+namespace entable::test {
+namespace {
+
+// A new folder that holds a script's input files, and is the working folder while this lives.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::vector<InputFile>& inputs)
+      : path_(std::filesystem::temp_directory_path() / "entable-test-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot create " + path_);
+    std::filesystem::current_path(path_);
+    for (const InputFile& input : inputs) std::ofstream(input.name) << input.content;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::current_path(previous_, ignored);
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+  std::string path_;
+};
+
+class ScriptRunner {
+ public:
+  void Run(const Script& script, const Mode& mode) {
+    if (std::ranges::count(script.skipped_modes, mode.name) > 0) return;
+    const ScratchFolder scratch(script.inputs);
+    World world = MakeWorld(mode);
+    for (const Step& step : script.steps) {
+      if (std::ranges::count(step.skipped_modes, mode.name) > 0) continue;
+      ++statements_;
+      const std::string faults = CheckStep(world, step);
+      if (faults.empty()) continue;
+      Report(Cat({script.name, ":", std::to_string(step.line)}), mode, step.sql + faults);
+    }
+    if (const Result<void> sound = internal::WorldAccess::CheckIntegrity(world); !sound) {
+      Report(script.name, mode, Cat({"integrity check: ", sound.error().message, "\n"}));
+    }
+  }
+
+  int Finish() const {
+    std::cout << statements_ << " statements run, " << failures_.size() << " failures\n";
+    return failures_.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+
+ private:
+  // A failure that is the same in a later mode is not printed again.
+  void Report(const std::string& place, const Mode& mode, const std::string& text) {
+    if (!failures_.insert(place + text).second) return;
+    std::cout << place << ": [" << mode.name << "] " << text << '\n' << std::flush;
+  }
+
+  std::size_t statements_ = 0;
+  std::set<std::string> failures_;
+};
+
+int RunSqlTests(std::span<char*> paths) {
+  if (paths.empty()) throw std::runtime_error("usage: run_sql_tests [--modes=a,b] PATH...");
+  std::vector<Mode> modes;
+  for (const std::string& name : absl::GetFlag(FLAGS_modes)) modes.push_back(ModeNamed(name));
+  if (modes.empty()) modes.assign(kModes.begin(), kModes.end());
+
+  ScriptRunner runner;
+  for (const char* path : paths) {
+    for (const std::filesystem::path& file : FindFiles(path, {".sql", ".md"})) {
+      const Script script = ReadScript(file);
+      for (const Mode& mode : modes) runner.Run(script, mode);
+    }
+  }
+  return runner.Finish();
+}
+
+}  // namespace
+}  // namespace entable::test
+
+int main(int argc, char** argv) {
+  try {
+    std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
+    return entable::test::RunSqlTests(std::span(arguments).subspan(1));
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+  }
+}
