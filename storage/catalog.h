@@ -23,9 +23,6 @@ namespace entable::internal {
 inline constexpr std::uint32_t kSourceField = 0;
 inline constexpr std::uint32_t kTargetField = 1;
 
-// A number above 0 that this process has not seen before.
-std::uint64_t NewStamp();
-
 std::optional<std::uint32_t> FindField(const Component& component, std::string_view name);
 
 class Catalog {

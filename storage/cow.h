@@ -26,7 +26,7 @@ class RefCount {
   bool shared() const { return count_.load(std::memory_order_acquire) != 1; }
 
  private:
-  std::atomic<std::uint32_t> count_ = 1;
+  std::atomic<std::size_t> count_ = 1;
 };
 
 // Holds nothing at first; Mutable() then makes a T{}.
@@ -52,8 +52,9 @@ class Cow {
   const T& operator*() const { return box_->value; }
   const T* operator->() const { return &box_->value; }
 
+  bool writable() const { return box_ != nullptr && !box_->refs.shared(); }
   T& Mutable() {
-    if (box_ == nullptr || box_->refs.shared()) [[unlikely]]
+    if (!writable()) [[unlikely]]
       Clone();
     return box_->value;
   }

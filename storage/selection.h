@@ -1,0 +1,59 @@
+// Row numbers, as a run or as a list. A run needs no memory, and is copied a page at a time.
+#ifndef ENTABLE_STORAGE_SELECTION_H_
+#define ENTABLE_STORAGE_SELECTION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+
+#include "common/memory.h"
+
+namespace entable::internal {
+
+// Borrows its list.
+struct Selection {
+  static Selection Run(std::size_t first, std::size_t count) {
+    return {nullptr, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count)};
+  }
+  static Selection List(std::span<const std::uint32_t> rows) {
+    return {rows.data(), 0, static_cast<std::uint32_t>(rows.size())};
+  }
+
+  bool is_run() const { return list == nullptr; }
+  std::uint32_t operator[](std::size_t i) const {
+    return is_run() ? first + static_cast<std::uint32_t>(i) : list[i];
+  }
+
+  const std::uint32_t* list = nullptr;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+// Collects a Selection, which stays valid when the RowList is moved.
+class RowList {
+ public:
+  void push_back(std::size_t row) {
+    if (!list_.empty()) {
+      list_.push_back(static_cast<std::uint32_t>(row));
+    } else if (run_.count == 0) {
+      run_ = Selection::Run(row, 1);
+    } else if (row == run_.first + run_.count) {
+      ++run_.count;
+    } else {
+      list_.resize(run_.count);
+      std::iota(list_.begin(), list_.end(), run_.first);
+      list_.push_back(static_cast<std::uint32_t>(row));
+    }
+  }
+  Selection view() const { return list_.empty() ? run_ : Selection::List(list_); }
+  std::size_t size() const { return view().count; }
+
+ private:
+  Selection run_;
+  Array<std::uint32_t> list_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_SELECTION_H_

@@ -1,0 +1,56 @@
+// The rows of a sparse component, a relation or a singleton: a Table outside the archetypes, and a
+// paged array from an id's slot to its row. Changes take the two steps of PagedArray.
+#ifndef ENTABLE_STORAGE_SIDE_TABLE_H_
+#define ENTABLE_STORAGE_SIDE_TABLE_H_
+
+#include <cstdint>
+#include <span>
+
+#include "storage/directory.h"
+#include "storage/schema.h"
+#include "storage/table.h"
+
+namespace entable::internal {
+
+// The id of every singleton's row.
+inline constexpr Entity kSingletonRow{1, 0};
+
+class SideTable {
+ public:
+  SideTable() : SideTable({}, kMaxPageShift) {}
+  SideTable(std::span<const Field> fields, int page_shift);
+
+  const Table& table() const { return table_; }
+  // kNoRow if there is none.
+  std::uint32_t RowOf(Entity id) const {
+    if (id.slot() >= rows_.size()) return kNoRow;
+    const std::uint32_t row = rows_.cells<std::uint32_t>()[id.slot()] - 1;
+    return row != kNoRow && table_.IdAt(row) == id ? row : kNoRow;
+  }
+  void Prefetch(Entity id) const {
+    if (id.slot() < rows_.size()) __builtin_prefetch(&rows_.cells<std::uint32_t>()[id.slot()]);
+  }
+  // Where a relation or a singleton gets the ids of its rows.
+  const Directory& own_ids() const { return own_ids_; }
+  std::size_t bytes() const { return table_.bytes() + rows_.bytes() + own_ids_.bytes(); }
+
+  Table& mutable_table() { return table_; }
+  Directory& mutable_own_ids() { return own_ids_; }
+
+  // Adds a row for each ids[positions[i]]. Its fields are the caller's to reserve and write.
+  void ReserveAppend(std::span<const Entity> ids, Selection positions);
+  void Append(std::span<const Entity> ids, Selection positions) noexcept;
+  void ReserveRemoval(const Removal& removal);
+  void Remove(const Removal& removal) noexcept;
+
+ private:
+  void ReserveSlots(Selection rows);
+
+  Table table_;
+  PagedArray rows_;  // row + 1, or 0
+  Directory own_ids_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_SIDE_TABLE_H_

@@ -1,0 +1,114 @@
+// The live State, and the one path by which it changes.
+//
+// Every call happens wholly or not at all, on a Failure and on std::bad_alloc. Most reserve all
+// that they need and then write in place. One that touches an index or a link, makes an archetype
+// or changes the schema takes a checkpoint, and so copies the pages that it writes.
+//
+// NOT NULL and UNIQUE are enforced here, as of the end of each call, with ErrorCode::constraint;
+// Failure::row is then a position in `ids`, where it is known. CHECK is the caller's job.
+//
+// Ids and values must not lie in the live State's own pages, unless a copy of it is held.
+#ifndef ENTABLE_STORAGE_STORE_H_
+#define ENTABLE_STORAGE_STORE_H_
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "storage/field_write.h"
+#include "storage/state.h"
+
+namespace entable::internal {
+
+class Store {
+ public:
+  explicit Store(int page_shift = kMaxPageShift) : state_(page_shift) {}
+  explicit Store(State state) : state_(std::move(state)) {}
+
+  // Always the same object.
+  const State& state() const { return state_; }
+  const Catalog& catalog() const { return state_.catalog(); }
+  // Takes a State of this Store or of any other.
+  void Restore(State state) noexcept { state_ = std::move(state); }
+  Counters& counters() { return state_.mutable_counters(); }
+
+  // Entities. Components may be of either storage, in any order.
+
+  // Creates an entity for each element of `ids`, and puts its id there. Unwritten fields are NULL.
+  void Spawn(std::span<const ComponentId> components, std::span<const FieldWrite> writes,
+             std::span<Entity> ids);
+  // Moves each entity at most once. A write lands where the entity has the component afterwards.
+  // Adding what is present and removing what is absent do nothing; no component may be in both
+  // lists. A dead id fails with ErrorCode::dead_entity, a repeated one with ErrorCode::cardinality.
+  void Change(std::span<const Entity> ids, std::span<const ComponentId> add,
+              std::span<const ComponentId> remove, std::span<const FieldWrite> writes);
+  // Ids may repeat or be dead. Applies delete rules, and removes links at either end. RESTRICT
+  // refuses only for a referrer that survives. Returns how many of `ids` it destroyed.
+  std::size_t Destroy(std::span<const Entity> ids);
+
+  // Links and singletons, whose rows have ids of their own.
+
+  // Creates a link for each element of `ids`, and puts its id there. Both ends must be alive.
+  void InsertLinks(ComponentId relation, std::span<const FieldWrite> writes, std::span<Entity> ids);
+  // Writes fields of distinct links, their ends too, or of a singleton's kSingletonRow.
+  void ChangeRows(ComponentId table, std::span<const Entity> ids,
+                  std::span<const FieldWrite> writes);
+  // Ids may repeat or be gone. Returns how many links it deleted.
+  std::size_t DeleteLinks(ComponentId relation, std::span<const Entity> ids);
+
+  // Writing a page at a time. The caller enforces NOT NULL, and is as atomic as it makes itself.
+
+  // True for a fixed-width field that is not indexed, tracked or the end of a link.
+  bool AllowsDirectWrite(FieldId field) const;
+  // For a column of an archetype (Archetype::ColumnOf), or a field in a side table. The column
+  // takes a new version. If a copy of the State shared the table, references to the table and its
+  // columns now mean that copy's: take the writers first, and then what is to be read.
+  ColumnWriter WriteColumn(ArchetypeId archetype, std::uint32_t column) {
+    return ColumnWriter(
+        state_.mutable_archetypes().Mutable(archetype).mutable_table().mutable_column(column));
+  }
+  ColumnWriter WriteColumn(FieldId field) {
+    return ColumnWriter(state_.mutable_side_table(field.component)
+                            .mutable_table()
+                            .mutable_column(kFirstFieldColumn + field.position));
+  }
+
+  // Schema. A name that is taken fails with ErrorCode::duplicate_name. SQL text in the catalogue
+  // that names a changed field is the caller's to rewrite.
+
+  // Creates a component, a relation or a singleton, and chooses its id. A relation's first two
+  // fields are its ENTITY ends, which become NOT NULL; give it StorageKind::kSparse unless it is to
+  // make archetypes. `row` has a value of the right type, or NULL, for each field of a singleton.
+  ComponentId CreateComponent(Component component, std::span<const Value> row = {});
+  // Drops any of the three, with its indexes. Destroys the entities that had no other component.
+  void DropComponent(ComponentId id);
+  // The field is NULL in every row and so nullable, whatever it says: fill it, then SetNotNull.
+  FieldId AddField(ComponentId id, Field field);
+  // Fails if a row holds NULL.
+  void SetNotNull(FieldId field);
+  // Drops the indexes that have it as a key. Later fields move up. Refuses the ends of a link.
+  void DropField(FieldId field);
+  void RenameField(FieldId field, std::string name);
+  void SetChecks(ComponentId id, std::vector<std::string> checks_sql);
+  // Converts a component or a relation in place.
+  void SetStorage(ComponentId id, StorageKind storage);
+  void SetTracked(ComponentId id, bool tracked);
+  // Chooses the id, and a name if it has none. A unique one fails if two rows conflict.
+  IndexId CreateIndex(IndexSchema index);
+  // Refuses an implicit one, with ErrorCode::dependency.
+  void DropIndex(IndexId id);
+  void CreateView(View view);
+  void DropView(std::string_view name);
+  void CreateBundle(Bundle bundle);
+  void DropBundle(std::string_view name);
+
+ private:
+  State state_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_STORE_H_
