@@ -1,10 +1,20 @@
+# Fusing a multiply and an add changes bits from one CPU to the next.
+set(ENTABLE_FLOAT_OPTIONS -ffp-contract=off -fno-math-errno)
+
 # Gives one of our own targets the project's language level and warnings.
 function(entable_own_target target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
-  # Fusing a multiply and an add changes bits from one CPU to the next.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra
+  target_compile_options(${target} PRIVATE ${ENTABLE_FLOAT_OPTIONS} -Wall -Wextra
                          -Wno-missing-field-initializers $<$<BOOL:${ENTABLE_WERROR}>:-Werror>)
+  # When it optimises, g++ 12 reports these inside std::string, std::vector and std::optional.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized
+                           -Wno-stringop-overread -Wno-stringop-overflow -Wno-array-bounds)
+  endif()
+  if(ENTABLE_PRECOMPILE)
+    target_compile_options(${target} PRIVATE ${ENTABLE_PRECOMPILED_OPTIONS})
+  endif()
 endfunction()
 
 # Defines entable_<name> from every source below the current folder. The other arguments are the
@@ -14,8 +24,14 @@ function(entable_layer name)
   add_library(entable_${name} OBJECT ${sources})
   entable_own_target(entable_${name})
   set_target_properties(entable_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(entable_${name} PRIVATE -fno-semantic-interposition)
+  # At -O2, g++ otherwise vectorises only loops whose length it knows.
+  target_compile_options(entable_${name} PRIVATE -fno-semantic-interposition
+                         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
   target_include_directories(entable_${name} PUBLIC ${PROJECT_SOURCE_DIR}
                                                     ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(entable_${name} PUBLIC ${ARGN})
+
+  # Highway includes such a file once for each instruction set, so it has to stand alone.
+  list(FILTER sources INCLUDE REGEX "_simd\\.cc$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
