@@ -1,0 +1,42 @@
+-- Only rows that reach an expression can fail it.
+CREATE COMPONENT Raw (kind TEXT, s TEXT, big BIGINT, small INT);
+CREATE COMPONENT Numeric;
+INSERT INTO {Raw, Numeric} VALUES ('number', '1', 1, 0), ('number', '2', 2, 0);
+INSERT INTO Raw VALUES ('word', 'abc', 9223372036854775807, 0), (NULL, NULL, NULL, 0);
+
+SELECT sum(s::INT), sum(big * 2) FROM Raw WHERE kind = 'number';
+--> 3 | 6
+SELECT s FROM Raw WHERE kind = 'number' AND s::INT > 1;
+--> 2
+SELECT count(*) FROM Raw WHERE kind = 'word' OR s::INT > 1;
+--> 2
+SELECT sum(CASE WHEN kind = 'number' THEN s::INT ELSE 10 END) FROM Raw;
+--> 23
+SELECT sum(CASE kind WHEN 'word' THEN 0 ELSE big + 1 END) FROM Raw;
+--> 5
+SELECT count(coalesce(big, s::INT)) FROM Raw;
+--> 3
+SELECT sum(s::INT) FILTER (WHERE kind = 'number') FROM Raw;
+--> 3
+SELECT n FROM (SELECT s::INT AS n FROM Raw WHERE kind = 'number') q WHERE n > 1;
+--> 2
+SELECT sum(s::INT) FROM {Raw, Numeric};
+--> 3
+
+-- Neither pushing a filter down nor folding a constant may bring an error forward.
+SELECT s FROM (SELECT s FROM Raw JOIN (VALUES ('number')) k(kind) USING (kind)) q WHERE s::INT = 1;
+--> 1
+SELECT max(CASE WHEN small = 0 THEN 1 ELSE 'x'::INT END) FROM Raw;
+--> 1
+SELECT 9223372036854775807 + 1 FROM Raw WHERE small = 5;
+-- rows: 0
+SELECT max(CASE WHEN small = 0 THEN 1 ELSE (SELECT big FROM Raw) END) FROM Raw;
+--> 1
+
+UPDATE Raw SET small = big WHERE kind = 'number';
+-- changed: 2
+
+-- The value that a NULL replaced is gone.
+UPDATE Raw SET big = NULL, s = NULL WHERE kind = 'word';
+SELECT sum(big + 1), sum(s::INT) FROM Raw;
+--> 5 | 3
