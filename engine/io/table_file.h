@@ -27,6 +27,10 @@ enum class FileFormat : std::uint8_t { kCsv, kTsv, kJson, kJsonLines };
 enum class FileEncoding : std::uint8_t { kUtf8, kUtf16Le, kUtf16Be, kWindows1252 };
 enum class FileUse : std::uint8_t { kRead, kWrite };
 
+inline bool IsJsonFormat(FileFormat format) {
+  return format == FileFormat::kJson || format == FileFormat::kJsonLines;
+}
+
 // `name = value` as the user wrote it. A name without a value, as in `(HEADER)`, has the value
 // true.
 struct FileOption {
