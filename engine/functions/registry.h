@@ -42,7 +42,7 @@ class FunctionRegistry : public FunctionSignatures {
   // Sorted by name. Leaves out casts and the names that begin with '$'.
   std::vector<FunctionListing> List() const;
 
-  // Add the overloads of a name narrowest first. The name and the help line are copied.
+  // The name and the help line are copied. A name has one help line: the first that it is given.
   void Add(ScalarFunction function, std::string_view help);
   void Add(AggregateFunction function, std::string_view help);
   // Lists a function that the binder builds itself. It has no overloads.

@@ -1,0 +1,30 @@
+// The topics of built-in functions. Each has a file of its own.
+#ifndef ENTABLE_ENGINE_FUNCTIONS_BUILTINS_H_
+#define ENTABLE_ENGINE_FUNCTIONS_BUILTINS_H_
+
+#include <array>
+
+#include "common/cell.h"
+#include "engine/functions/registry.h"
+#include "entable/value.h"
+
+namespace entable::internal {
+
+void AddArithmetic(FunctionRegistry& registry);
+void AddComparisons(FunctionRegistry& registry);
+void AddCasts(FunctionRegistry& registry);
+void AddMathematics(FunctionRegistry& registry);
+void AddTextFunctions(FunctionRegistry& registry);
+void AddLike(FunctionRegistry& registry);
+void AddFoldingAggregates(FunctionRegistry& registry);
+void AddPickingAggregates(FunctionRegistry& registry);
+void AddCollectingAggregates(FunctionRegistry& registry);
+
+// The types that a function "of any type" has overloads for.
+inline constexpr std::array kOverloadTypes = {Type::boolean, Type::int32,   Type::int64,
+                                              Type::float32, Type::float64, Type::text,
+                                              Type::entity};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FUNCTIONS_BUILTINS_H_

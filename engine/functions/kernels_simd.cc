@@ -1,0 +1,326 @@
+// The kernels of VectorOp. Highway compiles this file once for each target.
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "common/cell.h"
+#include "engine/functions/overflow.h"
+#include "engine/functions/simd_targets.h"
+#include "engine/functions/vector_ops.h"
+
+#ifndef HWY_TARGET_INCLUDE  // only once, although foreach_target.h includes this file again
+namespace entable::internal {
+namespace {
+
+constexpr std::size_t kVectorOps = static_cast<std::size_t>(VectorOp::kToDouble) + 1;
+constexpr std::size_t kVectorTypes = 4;
+
+constexpr std::size_t KernelSlot(VectorOp op, Type number) {
+  return static_cast<std::size_t>(op) * kVectorTypes + static_cast<std::size_t>(number) -
+         static_cast<std::size_t>(Type::int32);
+}
+
+}  // namespace
+}  // namespace entable::internal
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/functions/kernels_simd.cc"
+#include <hwy/foreach_target.h>
+// After foreach_target.h:
+#include <hwy/highway.h>
+
+#include "engine/functions/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace entable::internal::HWY_NAMESPACE {
+namespace {
+
+// The rows of one turn of an unrolled loop: as many as give a whole vector of Bools.
+constexpr std::size_t kBlockRows = kLanes<Bool>;
+
+template <typename T>
+using Block = std::array<T, kBlockRows>;
+
+// An argument. A constant one is a Block of copies that the loop never advances through, so one
+// loop serves every mix of constants and columns.
+template <typename T>
+struct Operand {
+  const T* cells;
+  std::size_t row_mask;
+
+  HWY_INLINE T operator[](std::size_t row) const { return cells[row & row_mask]; }
+  template <typename D>
+  HWY_INLINE auto Load(D /*d*/, std::size_t row, std::size_t offset = 0) const {
+    return hn::LoadU(hn::Rebind<T, D>(), cells + (row & row_mask) + offset);
+  }
+};
+
+template <typename T>
+HWY_INLINE Operand<T> Open(const Vector& argument, Block<T>& copies) {
+  if (!argument.constant) return {argument.cells<T>(), ~std::size_t{0}};
+  const hn::ScalableTag<T> d;
+  const auto value = hn::Set(d, *argument.cells<T>());
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kBlockRows; i += kLanes<T>) hn::StoreU(value, d, &copies[i]);
+  return {copies.data(), 0};
+}
+
+// A constant that stays in a register.
+template <typename T>
+struct RegisterOperand {
+  T value;
+
+  template <typename D>
+  HWY_INLINE auto Load(D d, std::size_t /*row*/, std::size_t /*offset*/ = 0) const {
+    return hn::Set(d, value);
+  }
+};
+
+template <VectorOp kOp, typename D, typename V>
+HWY_INLINE auto Apply([[maybe_unused]] D d, V a) {
+  if constexpr (kOp == VectorOp::kNegate) return hn::Xor(a, hn::SignBit(d));
+  if constexpr (kOp == VectorOp::kAbs) return hn::AndNot(hn::SignBit(d), a);
+  if constexpr (kOp == VectorOp::kSqrt) return hn::Sqrt(a);
+  if constexpr (kOp == VectorOp::kToFloat) return hn::ConvertTo(d, a);
+  if constexpr (kOp == VectorOp::kToBigint || kOp == VectorOp::kToDouble)
+    return hn::PromoteTo(d, a);
+}
+
+template <VectorOp kOp, typename D, typename V>
+HWY_INLINE V Apply(D /*d*/, V a, V b) {
+  if constexpr (kOp == VectorOp::kAdd) return hn::Add(a, b);
+  if constexpr (kOp == VectorOp::kSubtract) return hn::Sub(a, b);
+  if constexpr (kOp == VectorOp::kMultiply) return hn::Mul(a, b);
+  if constexpr (kOp == VectorOp::kDivide) return hn::Div(a, b);
+  if constexpr (kOp == VectorOp::kLeast) return LanesExtreme<false>(a, b);
+  if constexpr (kOp == VectorOp::kGreatest) return LanesExtreme<true>(a, b);
+}
+
+template <VectorOp kOp, typename D, typename V>
+HWY_INLINE V Apply(D /*d*/, V a, V b, V c) {
+  if constexpr (kOp == VectorOp::kAddProduct) return hn::Add(a, hn::Mul(b, c));
+  if constexpr (kOp == VectorOp::kSubtractProduct) return hn::Sub(a, hn::Mul(b, c));
+  if constexpr (kOp == VectorOp::kClamp) return LanesExtreme<false>(LanesExtreme<true>(a, b), c);
+}
+
+template <VectorOp kOp, typename Out, typename... Operands>
+HWY_INLINE void MapRows(Out* out, std::size_t count, Operands... operands) {
+  const hn::ScalableTag<Out> d;
+  std::size_t row = 0;
+  for (; row + kBlockRows <= count; row += kBlockRows) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kBlockRows; i += kLanes<Out>) {
+      hn::StoreU(Apply<kOp>(d, operands.Load(d, row, i)...), d, out + row + i);
+    }
+  }
+  for (; row + kLanes<Out> <= count; row += kLanes<Out>) {
+    hn::StoreU(Apply<kOp>(d, operands.Load(d, row)...), d, out + row);
+  }
+  const hn::CappedTag<Out, 1> one;
+  for (; row < count; ++row)
+    hn::StoreU(Apply<kOp>(one, operands.Load(one, row)...), one, out + row);
+}
+
+template <VectorOp kOp, typename In, typename Out, std::size_t... kArgument>
+void Map(const KernelCall& call) {
+  HWY_ALIGN std::array<Block<In>, sizeof...(kArgument)> copies;
+  MapRows<kOp>(static_cast<Out*>(call.out), call.count,
+               Open(call.args[kArgument], copies[kArgument])...);
+}
+
+// A column plus a column times a constant is the commonest update, so it saves the third load.
+template <VectorOp kOp, typename T>
+void MapProduct(const KernelCall& call) {
+  const Vector& factor = call.args[2];
+  if (!factor.constant) return Map<kOp, T, T, 0, 1, 2>(call);
+  HWY_ALIGN std::array<Block<T>, 2> copies;
+  MapRows<kOp>(static_cast<T*>(call.out), call.count, Open(call.args[0], copies[0]),
+               Open(call.args[1], copies[1]), RegisterOperand<T>{*factor.cells<T>()});
+}
+
+// Gathers the bits of several comparisons, and spreads them into one vector of Bools.
+template <bool kLess, typename T>
+HWY_NOINLINE void CompareRows(const KernelCall& call, std::size_t left, Bool negate) {
+  HWY_ALIGN std::array<Block<T>, 2> copies;
+  const Operand<T> a = Open(call.args[left], copies[0]);
+  const Operand<T> b = Open(call.args[1 - left], copies[1]);
+  auto* out = static_cast<Bool*>(call.out);
+  const std::size_t count = call.count;
+  const hn::ScalableTag<T> d;
+  const hn::ScalableTag<Bool> bools;
+  const std::uint64_t flip = negate != 0 ? ~std::uint64_t{0} : 0;
+  std::size_t row = 0;
+  for (; row + kBlockRows <= count; row += kBlockRows) {
+    std::uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kBlockRows; i += kLanes<T>) {
+      const auto x = a.Load(d, row, i);
+      const auto y = b.Load(d, row, i);
+      std::uint64_t part = 0;
+      hn::StoreMaskBits(d, kLess ? LanesLess(x, y) : LanesEqual(x, y),
+                        reinterpret_cast<std::uint8_t*>(&part));
+      bits |= part << i;
+    }
+    bits ^= flip;
+    const auto mask = hn::LoadMaskBits(bools, reinterpret_cast<const std::uint8_t*>(&bits));
+    hn::StoreU(hn::IfThenElseZero(mask, hn::Set(bools, 1)), bools, out + row);
+  }
+  for (; row < count; ++row) {
+    out[row] = negate ^ Bool { kLess ? CellLess(a[row], b[row]) : CellEqual(a[row], b[row]) };
+  }
+}
+
+// The order is total, so all six comparisons follow from two.
+template <VectorOp kOp, typename T>
+void Compare(const KernelCall& call) {
+  using enum VectorOp;
+  constexpr bool kSwap = kOp == kGreater || kOp == kLessOrEqual;
+  constexpr bool kInvert = kOp == kNotEqual || kOp == kLessOrEqual || kOp == kGreaterOrEqual;
+  CompareRows<kOp != kEqual && kOp != kNotEqual, T>(call, kSwap ? 1 : 0, Bool{kInvert});
+}
+
+bool IsWanted(const KernelCall& call, std::size_t row) {
+  return call.wanted == nullptr || call.wanted[row] != 0;
+}
+
+// This and NarrowToInt stop before they store a vector that overflowed, so the loop that finds the
+// row still has its operands when `out` is one of them.
+template <bool kSubtract>
+void CheckedSum(const KernelCall& call) {
+  HWY_ALIGN std::array<Block<std::int64_t>, 2> copies;
+  const auto a = Open(call.args[0], copies[0]);
+  const auto b = Open(call.args[1], copies[1]);
+  auto* out = static_cast<std::int64_t*>(call.out);
+  const std::size_t count = call.count;
+  const hn::ScalableTag<std::int64_t> d;
+  std::size_t row = 0;
+  for (; row + kLanes<std::int64_t> <= count; row += kLanes<std::int64_t>) {
+    const auto x = a.Load(d, row);
+    const auto y = b.Load(d, row);
+    const auto result = kSubtract ? hn::Sub(x, y) : hn::Add(x, y);
+    const auto wrong_sign = hn::And(hn::Xor(x, result), hn::Xor(y, kSubtract ? x : result));
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Lt(wrong_sign, hn::Zero(d))))) break;
+    hn::StoreU(result, d, out + row);
+  }
+  for (; row < count; ++row) {
+    std::int64_t result = 0;
+    const bool overflow = kSubtract ? __builtin_sub_overflow(a[row], b[row], &result)
+                                    : __builtin_add_overflow(a[row], b[row], &result);
+    if (overflow && IsWanted(call, row)) FailOverflow(a[row], kSubtract ? '-' : '+', b[row], row);
+    out[row] = result;
+  }
+}
+
+void NarrowToInt(const KernelCall& call) {
+  HWY_ALIGN Block<std::int64_t> copies;
+  const auto wide = Open(call.args[0], copies);
+  auto* out = static_cast<std::int32_t*>(call.out);
+  const std::size_t count = call.count;
+  const hn::ScalableTag<std::uint64_t> d;
+  const hn::Rebind<std::uint32_t, decltype(d)> halves;
+  std::size_t row = 0;
+  for (; row + kLanes<std::int64_t> <= count; row += kLanes<std::int64_t>) {
+    const auto x = hn::BitCast(d, wide.Load(d, row));
+    const auto excess = hn::ShiftRight<32>(hn::Add(x, hn::Set(d, std::uint64_t{1} << 31)));
+    if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))))) break;
+    hn::StoreU(hn::TruncateTo(halves, x), halves, reinterpret_cast<std::uint32_t*>(out + row));
+  }
+  for (; row < count; ++row) {
+    if (!std::in_range<std::int32_t>(wide[row]) && IsWanted(call, row)) {
+      FailToFit(std::to_string(wide[row]), Type::int32, row);
+    }
+    out[row] = static_cast<std::int32_t>(wide[row]);
+  }
+}
+
+template <typename T>
+constexpr Kernel KernelOf(VectorOp op) {
+  using enum VectorOp;
+  if (op == kEqual) return Compare<kEqual, T>;
+  if (op == kNotEqual) return Compare<kNotEqual, T>;
+  if (op == kLess) return Compare<kLess, T>;
+  if (op == kLessOrEqual) return Compare<kLessOrEqual, T>;
+  if (op == kGreater) return Compare<kGreater, T>;
+  if (op == kGreaterOrEqual) return Compare<kGreaterOrEqual, T>;
+  if (op == kLeast) return Map<kLeast, T, T, 0, 1>;
+  if (op == kGreatest) return Map<kGreatest, T, T, 0, 1>;
+  if constexpr (sizeof(T) == 4) {
+    if (op == kToDouble) return Map<kToDouble, T, double, 0>;
+  }
+  if constexpr (std::same_as<T, std::int32_t>) {
+    if (op == kToBigint) return Map<kToBigint, T, std::int64_t, 0>;
+    if (op == kToFloat) return Map<kToFloat, T, float, 0>;
+  } else if (op == kClamp) {
+    return Map<kClamp, T, T, 0, 1, 2>;
+  }
+  if constexpr (std::same_as<T, std::int64_t>) {
+    if (op == kAdd) return CheckedSum<false>;
+    if (op == kSubtract) return CheckedSum<true>;
+    if (op == kToInt) return NarrowToInt;
+  }
+  if constexpr (std::floating_point<T>) {
+    if (op == kAdd) return Map<kAdd, T, T, 0, 1>;
+    if (op == kSubtract) return Map<kSubtract, T, T, 0, 1>;
+    if (op == kMultiply) return Map<kMultiply, T, T, 0, 1>;
+    if (op == kDivide) return Map<kDivide, T, T, 0, 1>;
+    if (op == kNegate) return Map<kNegate, T, T, 0>;
+    if (op == kAbs) return Map<kAbs, T, T, 0>;
+    if (op == kSqrt) return Map<kSqrt, T, T, 0>;
+    if (op == kAddProduct) return MapProduct<kAddProduct, T>;
+    if (op == kSubtractProduct) return MapProduct<kSubtractProduct, T>;
+  }
+  return nullptr;
+}
+
+constexpr auto MakeKernelTable() {
+  std::array<Kernel, kVectorOps * kVectorTypes> table{};
+  for (std::size_t i = 0; i < kVectorOps; ++i) {
+    const auto op = static_cast<VectorOp>(i);
+    table[KernelSlot(op, Type::int32)] = KernelOf<std::int32_t>(op);
+    table[KernelSlot(op, Type::int64)] = KernelOf<std::int64_t>(op);
+    table[KernelSlot(op, Type::float32)] = KernelOf<float>(op);
+    table[KernelSlot(op, Type::float64)] = KernelOf<double>(op);
+  }
+  return table;
+}
+
+void RunKernel(const KernelCall& call, std::size_t slot) {
+  static constexpr auto kTable = MakeKernelTable();
+  kTable[slot](call);
+}
+
+}  // namespace
+}  // namespace entable::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace entable::internal {
+namespace {
+
+HWY_EXPORT(RunKernel);
+
+template <std::size_t kSlot>
+void DispatchKernel(const KernelCall& call) {
+  HWY_DYNAMIC_DISPATCH(RunKernel)(call, kSlot);
+}
+
+template <std::size_t... kSlot>
+constexpr std::array<Kernel, sizeof...(kSlot)> MakeDispatchers(std::index_sequence<kSlot...>) {
+  return {DispatchKernel<kSlot>...};
+}
+
+}  // namespace
+
+Kernel VectorKernel(VectorOp op, Type operand) {
+  static constexpr auto kDispatchers =
+      MakeDispatchers(std::make_index_sequence<kVectorOps * kVectorTypes>());
+  return kDispatchers[KernelSlot(op, operand)];
+}
+
+}  // namespace entable::internal
+#endif  // HWY_ONCE

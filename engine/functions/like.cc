@@ -1,0 +1,171 @@
+// LIKE and ILIKE. A pattern is the segments between its % signs. The first and the last are pinned
+// to the ends of the text and each other takes its leftmost match, so nothing backtracks: time is
+// linear, or the text times the segment where a middle segment has a _.
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/failure.h"
+#include "common/strings.h"
+#include "engine/functions/builtins.h"
+#include "engine/functions/row_function.h"
+#include "engine/functions/utf8.h"
+
+namespace entable::internal {
+namespace {
+
+void AssignLowerCase(std::string_view text, std::string& out) {
+  out.resize(text.size());
+  out.resize(
+      static_cast<std::size_t>(ChangeCase(text, LetterCase::kLower, out.data()) - out.data()));
+}
+
+class LikePattern {
+ public:
+  explicit LikePattern(bool ignore_case) : ignore_case_(ignore_case) {}
+
+  void Compile(std::string_view pattern, std::string_view escape) {
+    if (CountCharacters(escape) > 1) {
+      Fail(ErrorCode::invalid_argument,
+           Concat("the escape of LIKE must be one character or none, not ",
+                  Quote(Abbreviate(escape), '\'')));
+    }
+    meter_.Spend(pattern.size());
+    code_.clear();
+    for (std::string_view rest = pattern; !rest.empty();) {
+      const std::string_view character = TakeCharacter(rest);
+      if (character == escape) {
+        if (rest.empty()) FailOnLastEscape(pattern);
+        AppendLiteral(TakeCharacter(rest));
+      } else if (character == "%") {
+        code_ += kAnyText;
+      } else if (character == "_") {
+        code_ += kAnyCharacter;
+      } else {
+        AppendLiteral(character);
+      }
+    }
+    first_gap_ = code_.find(kAnyText);
+    last_gap_ = code_.rfind(kAnyText);
+  }
+
+  bool Matches(std::string_view text) {
+    meter_.Spend(text.size() + code_.size());
+    if (ignore_case_) {
+      AssignLowerCase(text, lowered_);
+      text = lowered_;
+    }
+    const std::string_view code = code_;
+    if (!TakePrefix(text, code.substr(0, first_gap_))) return false;
+    if (first_gap_ == std::string_view::npos) return text.empty();
+    if (!TakeSuffix(text, code.substr(last_gap_ + 1))) return false;
+    for (std::size_t gap = first_gap_; gap != last_gap_;) {
+      const std::size_t next_gap = code.find(kAnyText, gap + 1);
+      if (!TakeThrough(text, code.substr(gap + 1, next_gap - gap - 1))) return false;
+      gap = next_gap;
+    }
+    return true;
+  }
+
+ private:
+  // Bytes that UTF-8 never uses.
+  static constexpr char kAnyText = '\xFF';
+  static constexpr char kAnyCharacter = '\xFE';
+
+  [[noreturn]] static void FailOnLastEscape(std::string_view pattern) {
+    Fail(ErrorCode::invalid_argument,
+         Concat("the LIKE pattern ", Quote(Abbreviate(pattern), '\''),
+                " ends with its escape character"),
+         {}, "write the escape character twice to match it");
+  }
+
+  static std::string_view TakeCharacter(std::string_view& text) {
+    const std::string_view character = FirstCharacters(text, 1);
+    text.remove_prefix(character.size());
+    return character;
+  }
+
+  void AppendLiteral(std::string_view character) {
+    if (ignore_case_) AssignLowerCase(character, lowered_);
+    code_ += ignore_case_ ? lowered_ : character;
+  }
+
+  static bool TakePrefix(std::string_view& text, std::string_view segment) {
+    for (const char byte : segment) {
+      if (text.empty() || (byte != kAnyCharacter && byte != text.front())) return false;
+      text.remove_prefix(byte == kAnyCharacter ? FirstCharacters(text, 1).size() : 1);
+    }
+    return true;
+  }
+
+  static bool TakeSuffix(std::string_view& text, std::string_view segment) {
+    for (std::size_t i = segment.size(); i-- > 0;) {
+      const char byte = segment[i];
+      if (text.empty() || (byte != kAnyCharacter && byte != text.back())) return false;
+      text.remove_suffix(byte == kAnyCharacter ? LastCharacters(text, 1).size() : 1);
+    }
+    return true;
+  }
+
+  // Removes everything up to the end of the segment's first match.
+  bool TakeThrough(std::string_view& text, std::string_view segment) {
+    const std::string_view literal = segment.substr(0, segment.find(kAnyCharacter));
+    while (text.size() >= segment.size()) {
+      const std::size_t at = FindPart(text, literal);
+      if (at == std::string_view::npos) return false;
+      std::string_view rest = text.substr(at + literal.size());
+      if (TakePrefix(rest, segment.substr(literal.size()))) {
+        text = rest;
+        return true;
+      }
+      text.remove_prefix(at);
+      TakeCharacter(text);
+      meter_.Spend(segment.size());
+    }
+    return false;
+  }
+
+  bool ignore_case_;
+  std::string code_;
+  std::size_t first_gap_ = 0;
+  std::size_t last_gap_ = 0;
+  std::string lowered_;
+  TextWorkMeter meter_;
+};
+
+template <bool kIgnoreCase>
+void LikeKernel(const KernelCall& call) {
+  const Text* texts = call.args[0].cells<Text>();
+  const Text* patterns = call.args[1].cells<Text>();
+  const Text* escapes = call.args.size() > 2 ? call.args[2].cells<Text>() : nullptr;
+  LikePattern pattern(kIgnoreCase);
+  std::optional<std::size_t> compiled;
+  ComputeWantedRows<Bool>(call, [&](std::size_t row) {
+    if (!compiled.has_value() || patterns[row] != patterns[*compiled] ||
+        (escapes != nullptr && escapes[row] != escapes[*compiled])) {
+      pattern.Compile(patterns[row].view(), escapes == nullptr ? "\\" : escapes[row].view());
+      compiled = row;
+    }
+    return pattern.Matches(texts[row].view());
+  });
+}
+
+}  // namespace
+
+void AddLike(FunctionRegistry& registry) {
+  for (const std::size_t arity : {2, 3}) {
+    Signature signature{.name = "like",
+                        .parameters = std::vector(arity, Type::text),
+                        .result = Type::boolean,
+                        .can_fail = true};
+    registry.Add(ScalarFunction{signature, LikeKernel<false>},
+                 "Matches a pattern, in which % is any text and _ is one character.");
+    signature.name = "ilike";
+    registry.Add(ScalarFunction{signature, LikeKernel<true>}, "LIKE, ignoring case.");
+  }
+}
+
+}  // namespace entable::internal

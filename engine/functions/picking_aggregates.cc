@@ -1,0 +1,205 @@
+// The aggregates that keep one row of each group: arg_min and arg_max, min and max of text, and the
+// planner's own $first and $only. Merging offers the kept rows again, as if they were input.
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/failure.h"
+#include "common/memory.h"
+#include "engine/functions/aggregate.h"
+#include "engine/functions/builtins.h"
+#include "engine/functions/simd.h"
+
+namespace entable::internal {
+namespace {
+
+// One cell for each group, NULL until it is set. A long text overwrites the group's previous one,
+// so memory follows the number of groups and not of rows.
+class KeptCells {
+ public:
+  explicit KeptCells(Type type) : type_(type) {}
+
+  void Resize(std::size_t groups) {
+    cells_.resize(groups * CellBytes(type_), std::byte{0});
+    nulls_.resize(groups, 1);
+  }
+
+  void Set(std::size_t group, const Vector& source, std::size_t row) {
+    nulls_[group] = Bool{source.is_null(row)};
+    if (source.is_null(row)) return;
+    VisitCell(type_, [&]<typename T>(T cell) {
+      cell = source.cells<T>()[row];
+      if constexpr (std::same_as<T, Text>) cell = Own(group, cell);
+      reinterpret_cast<T*>(cells_.data())[group] = cell;
+    });
+  }
+
+  Vector view() const { return {cells_.data(), nulls_.data(), type_}; }
+
+  std::size_t bytes() const {
+    return cells_.bytes() + nulls_.bytes() + texts_.capacity() * sizeof(Array<char>) + text_bytes_;
+  }
+
+ private:
+  Text Own(std::size_t group, const Text& text) {
+    if (text.is_inline()) return text;
+    if (group >= texts_.size()) texts_.resize(group + 1);
+    Array<char>& bytes = texts_[group];
+    const std::size_t before = bytes.bytes();
+    bytes.resize(text.size());
+    text_bytes_ += bytes.bytes() - before;
+    std::ranges::copy(text.view(), bytes.data());
+    return Text({bytes.data(), bytes.size()});
+  }
+
+  Type type_;
+  Array<std::byte> cells_;
+  Array<Bool> nulls_;
+  std::vector<Array<char>> texts_;
+  std::size_t text_bytes_ = 0;
+};
+
+// Keeps every argument of the chosen row. The first one is the result.
+class PickingAccumulator : public Accumulator {
+ public:
+  explicit PickingAccumulator(std::span<const Type> types)
+      : columns_(types.begin(), types.end()), views_(types.size()) {}
+
+  void Resize(std::size_t groups) final {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].Resize(groups);
+      views_[i] = columns_[i].view();
+    }
+    empty_.resize(groups, 1);
+  }
+
+  void Update(const Batch& args, const std::uint32_t* groups) final {
+    Offer(args, nullptr, groups);
+  }
+
+  void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) final {
+    const auto& other = static_cast<const PickingAccumulator&>(later);
+    Offer({groups.size(), other.views_}, other.empty_.data(), groups.data());
+  }
+
+  void Finish(ColumnBuffer& out) final {
+    Vector results = views_[0];
+    if (CountTrue(results.nulls, empty_.size()) == 0) results.nulls = nullptr;
+    out.Append(results, empty_.size());
+  }
+
+  std::size_t bytes() const final {
+    std::size_t total = empty_.bytes();
+    for (const KeptCells& column : columns_) total += column.bytes();
+    return total;
+  }
+
+ protected:
+  // Considers the rows whose flag in `absent`, if there is one, is 0.
+  virtual void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) = 0;
+
+  bool is_empty(std::size_t group) const { return empty_[group] != 0; }
+  std::span<const Vector> kept() const { return views_; }
+  void Keep(std::size_t group, const Batch& rows, std::size_t row) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].Set(group, rows.columns[i], row);
+    empty_[group] = 0;
+  }
+
+ private:
+  std::vector<KeptCells> columns_;
+  std::vector<Vector> views_;
+  Array<Bool> empty_;
+};
+
+template <bool kOnly>
+class FirstRowAccumulator final : public PickingAccumulator {
+ public:
+  using PickingAccumulator::PickingAccumulator;
+
+ private:
+  void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) override {
+    ForEachPresentRow(absent, rows.size, [&](std::size_t row) {
+      const std::uint32_t group = GroupOfRow(groups, row);
+      if (is_empty(group)) {
+        Keep(group, rows, row);
+      } else if (kOnly) {
+        Fail(ErrorCode::cardinality,
+             "several rows match one entity, so a FROM column has no single value", {},
+             "choose among them with an aggregate, such as min or arg_min");
+      }
+    });
+  }
+};
+
+// The key is the arguments after the first, or the first if it is alone.
+template <bool kGreatest>
+class BestKeyAccumulator final : public PickingAccumulator {
+ public:
+  using PickingAccumulator::PickingAccumulator;
+
+ private:
+  template <typename T>
+  static bool IsBetter(const T& a, const T& b) {
+    return kGreatest ? CellLess(b, a) : CellLess(a, b);
+  }
+
+  static bool Beats(std::span<const Vector> keys, std::size_t row,
+                    std::span<const Vector> best_keys, std::size_t group) {
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const int lead = VisitCell(keys[i].type, [&]<typename T>(T) {
+        const T& key = keys[i].cells<T>()[row];
+        const T& best = best_keys[i].cells<T>()[group];
+        return int{IsBetter(key, best)} - int{IsBetter(best, key)};
+      });
+      if (lead != 0) return lead > 0;
+    }
+    return false;
+  }
+
+  // An empty group's key is NULL, so `absent` adds nothing.
+  void Offer(const Batch& rows, const Bool* /*absent*/, const std::uint32_t* groups) override {
+    const std::size_t first_key = rows.columns.size() == 1 ? 0 : 1;
+    const std::span<const Vector> keys = rows.columns.subspan(first_key);
+    const std::span<const Vector> best_keys = kept().subspan(first_key);
+    VisitCell(keys[0].type, [&]<typename T>(T) {
+      const T* leading = keys[0].cells<T>();
+      const T* best_leading = best_keys[0].cells<T>();
+      ForEachPresentRow(keys[0].nulls, rows.size, [&](std::size_t row) {
+        const std::uint32_t group = GroupOfRow(groups, row);
+        if (!is_empty(group) && IsBetter(best_leading[group], leading[row])) return;
+        if (std::ranges::any_of(keys, [&](const Vector& key) { return key.is_null(row); })) return;
+        if (is_empty(group) || Beats(keys, row, best_keys, group)) Keep(group, rows, row);
+      });
+    });
+  }
+};
+
+template <bool kGreatest>
+AggregateFunction ArgExtreme(std::string_view name, Type type) {
+  AggregateFunction function = AggregateOf<BestKeyAccumulator<kGreatest>>(name, {type}, type);
+  function.variadic = true;
+  return function;
+}
+
+}  // namespace
+
+void AddPickingAggregates(FunctionRegistry& registry) {
+  registry.Add(AggregateOf<BestKeyAccumulator<false>>("min", {Type::text}, Type::text), kMinHelp);
+  registry.Add(AggregateOf<BestKeyAccumulator<true>>("max", {Type::text}, Type::text), kMaxHelp);
+  for (const Type type : kOverloadTypes) {
+    registry.Add(ArgExtreme<false>("arg_min", type),
+                 "arg_min(value, key) is the value of the first row with the least key.");
+    registry.Add(ArgExtreme<true>("arg_max", type),
+                 "arg_max(value, key) is the value of the first row with the greatest key.");
+    registry.Add(AggregateOf<FirstRowAccumulator<false>>("$first", {type}, type),
+                 "The value of the first row.");
+    AggregateFunction only = AggregateOf<FirstRowAccumulator<true>>("$only", {type}, type);
+    only.can_fail = true;
+    registry.Add(std::move(only), "The value of the only row.");
+  }
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,132 @@
+#include "engine/functions/registry.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "common/strings.h"
+#include "engine/functions/builtins.h"
+
+namespace entable::internal {
+namespace {
+
+bool IsHiddenFunction(std::string_view name) { return name == "cast" || name.starts_with('$'); }
+
+bool IsOperatorName(std::string_view name) {
+  return name == "not" || name == "like" || name == "ilike" || name.starts_with("is ") ||
+         name.find_first_of("+-*/%|<=>") == 0;
+}
+
+std::string SignatureText(const Signature& function) {
+  std::vector<std::string> parameters;
+  parameters.reserve(function.parameters.size() + 1);
+  for (const Type type : function.parameters) parameters.emplace_back(to_string(type));
+  if (function.variadic) parameters.emplace_back("...");
+  if (function.is_aggregate && parameters.empty()) parameters.emplace_back("*");
+  return Concat(function.name, "(", JoinStrings(parameters, ", "), ") -> ",
+                to_string(function.result));
+}
+
+void AddSpecialForms(FunctionRegistry& registry) {
+  registry.AddSpecialForm("coalesce", "coalesce(any, ...) -> any",
+                          "The first argument that is not NULL; later ones are not evaluated.");
+  registry.AddSpecialForm("alive", "alive(ENTITY) -> BOOL", "Whether the entity exists now.");
+  registry.AddSpecialForm("current_tick", "current_tick() -> BIGINT",
+                          "The number of finished ticks.");
+  registry.AddSpecialForm("distance", "distance(point, point) -> FLOAT or DOUBLE",
+                          "The distance between components or tuples of two or three numbers.");
+}
+
+std::unique_ptr<FunctionRegistry> MakeBuiltins() {
+  auto registry = std::make_unique<FunctionRegistry>();
+  for (const auto add :
+       {AddArithmetic, AddComparisons, AddCasts, AddMathematics, AddTextFunctions, AddLike,
+        AddFoldingAggregates, AddPickingAggregates, AddCollectingAggregates, AddSpecialForms}) {
+    add(*registry);
+  }
+  return registry;
+}
+
+}  // namespace
+
+const FunctionRegistry& FunctionRegistry::Builtin() {
+  // Never destroyed, so that a host's static World may still use it at exit.
+  static const FunctionRegistry* const builtins = MakeBuiltins().release();
+  return *builtins;
+}
+
+const std::vector<const Signature*>& FunctionRegistry::Overloads(std::string_view name) const {
+  static constinit const std::vector<const Signature*> none;
+  for (const FunctionRegistry* layer = this; layer != nullptr; layer = layer->base_) {
+    const auto found = layer->entries_.find(name);
+    if (found != layer->entries_.end()) return found->second.overloads;
+  }
+  return none;
+}
+
+const Signature* FunctionRegistry::Cast(Type from, Type to) const {
+  for (const Signature* cast : Overloads("cast")) {
+    if (cast->result == to && cast->parameters[0] == from) return cast;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> FunctionRegistry::Names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : VisibleEntries()) {
+    if (!IsOperatorName(name)) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::vector<FunctionListing> FunctionRegistry::List() const {
+  std::vector<FunctionListing> rows;
+  for (const auto& [name, entry] : VisibleEntries()) {
+    const char* kind = IsOperatorName(name) ? "operator" : "scalar";
+    if (!entry->special_signature.empty()) {
+      rows.push_back({std::string(name), kind, entry->special_signature, entry->help});
+    }
+    for (const Signature* function : entry->overloads) {
+      rows.push_back({std::string(name), function->is_aggregate ? "aggregate" : kind,
+                      SignatureText(*function), entry->help});
+    }
+  }
+  return rows;
+}
+
+void FunctionRegistry::Add(ScalarFunction function, std::string_view help) {
+  Index(scalars_.emplace_back(std::move(function)), help);
+}
+
+void FunctionRegistry::Add(AggregateFunction function, std::string_view help) {
+  function.is_aggregate = true;
+  Index(aggregates_.emplace_back(std::move(function)), help);
+}
+
+void FunctionRegistry::AddSpecialForm(std::string_view name, std::string_view signature,
+                                      std::string_view help) {
+  entries_.emplace(name, Entry{{}, std::string(signature), std::string(help)});
+}
+
+void FunctionRegistry::Index(Signature& function, std::string_view help) {
+  auto& [name, entry] = *entries_.try_emplace(std::string(function.name)).first;
+  function.name = name;
+  if (entry.help.empty()) entry.help = help;
+  // Type lists the numbers narrowest first.
+  const auto place =
+      std::ranges::upper_bound(entry.overloads, function.parameters, {}, &Signature::parameters);
+  entry.overloads.insert(place, &function);
+}
+
+std::map<std::string_view, const FunctionRegistry::Entry*> FunctionRegistry::VisibleEntries()
+    const {
+  std::map<std::string_view, const Entry*> visible;
+  for (const FunctionRegistry* layer = this; layer != nullptr; layer = layer->base_) {
+    for (const auto& [name, entry] : layer->entries_) {
+      if (!IsHiddenFunction(name)) visible.emplace(name, &entry);
+    }
+  }
+  return visible;
+}
+
+}  // namespace entable::internal
