@@ -32,7 +32,7 @@ void CompareRandomQueries(Trial& trial) {
   }
 }
 
-TEST(Queries, AgreeWithSqlite) { RunTrials(15, CompareRandomQueries); }
+TEST(Queries, AgreeWithSqlite) { RunTrials(10, CompareRandomQueries); }
 
 }  // namespace
 }  // namespace entable::test

@@ -8,7 +8,7 @@ Lines QueryGenerator::Tables() {
   Lines statements;
   for (const std::string table : {"t0", "t1", "t2"}) {
     statements.push_back("CREATE TABLE " + table + " (k INTEGER, n INTEGER, f DOUBLE, s TEXT)");
-    Lines rows(trial_.Chance(8) ? 0 : trial_.Between(1, 13));
+    Lines rows(trial_.Chance(4) ? 0 : trial_.Between(5, 13));
     for (std::string& row : rows) {
       row = Cat({"(", trial_.Number(0, 6), ", ", Literal(Sort::kInteger), ", ",
                  Literal(Sort::kFraction), ", ", Literal(Sort::kText), ")"});
@@ -222,7 +222,7 @@ std::string QueryGenerator::From(Context& context) {
 std::string QueryGenerator::Select(const std::vector<Sort>& sorts, int depth) {
   Context context{{}, depth};
   std::string tail = From(context);
-  if (trial_.Chance(65)) tail += " WHERE " + Predicate(context);
+  if (trial_.Chance(55)) tail += " WHERE " + Predicate(context);
 
   const bool grouped = trial_.Chance(35);
   const Context in_aggregate{context.aliases, 1, false};

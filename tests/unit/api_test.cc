@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cstdint>
@@ -280,6 +281,70 @@ TEST(Scale, NestingPastTheLimitIsAnError) {
                 Cat({"SELECT ", std::string(100'000, '('), "1", std::string(100'000, ')')}))),
             "limit");
   EXPECT_EQ(ErrorNameOf(world.query("SELECT " + Join(Lines(100'000, "1"), " + "))), "limit");
+}
+
+TEST(Scale, ArchetypesOfDeadTargetsAreReclaimed) {
+  World world;
+  world
+      .query(
+          "CREATE COMPONENT Unit; CREATE COMPONENT Zone; CREATE RELATION Within STORAGE ARCHETYPE")
+      .value();
+  world.query("INSERT INTO Unit DEFAULT VALUES").value();
+  const auto churn = [&] {
+    for (int round = 0; round < 300; ++round) {
+      world
+          .query(R"(
+        INSERT INTO Zone DEFAULT VALUES;
+        INSERT INTO Within SELECT u.entity, z.entity FROM Unit u CROSS JOIN Zone z;
+        DELETE FROM Zone)")
+          .value();
+    }
+    return AnswerOf(world.query("SELECT count(*), sum(bytes) FROM sys.archetypes"));
+  };
+  const std::string settled = churn();
+  EXPECT_EQ(churn(), settled);
+}
+
+// The promise of 512 KB is for optimised builds. Others have far larger frames.
+#if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__)
+constexpr std::size_t kSmallStackBytes = std::size_t{512} << 10;
+#else
+constexpr std::size_t kSmallStackBytes = std::size_t{16} << 20;
+#endif
+
+// Wraps `1` ever deeper until the statement is refused.
+void NestUntilRefused(std::string_view before, std::string_view after) {
+  World world;
+  std::string expression = "1";
+  for (int depth = 0; depth < 1000; ++depth) {
+    const Result<QueryResult> result = world.query("SELECT " + expression);
+    if (!result) {
+      EXPECT_EQ(ErrorNameOf(result), "limit") << before << after;
+      EXPECT_GT(depth, 30) << before << after;
+      return;
+    }
+    ASSERT_EQ(AnswerOf(result), "1") << before << after;
+    expression = Cat({before, expression, after});
+  }
+}
+
+TEST(Scale, DeepestStatementsRunOnASmallStack) {
+  const auto body = [](void* /*unused*/) -> void* {
+    NestUntilRefused("(", ")");
+    NestUntilRefused("", " * 1");
+    NestUntilRefused("abs(", ")");
+    NestUntilRefused("CASE WHEN random() < 1 THEN ", " END");
+    NestUntilRefused("(SELECT max(i) + ", " FROM range(1))");
+    NestUntilRefused("(SELECT v FROM (SELECT ", " AS v) q ORDER BY v LIMIT 1)");
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, kSmallStackBytes), 0);
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 }  // namespace
