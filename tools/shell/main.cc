@@ -1,0 +1,75 @@
+// The entable command. docs/command.md describes it.
+#include <langinfo.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+#include <csignal>
+#include <cstdlib>
+#include <new>
+#include <string_view>
+
+#include "tools/shell/arguments.h"
+#include "tools/shell/pipe.h"
+#include "tools/shell/runner.h"
+#include "tools/shell/script.h"
+#include "tools/shell/shell.h"
+#include "tools/shell/streams.h"
+
+namespace entable::shell {
+namespace {
+
+// Text is UTF-8 whatever the environment says; libedit and wcwidth have to agree.
+void UseUtf8() {
+  std::setlocale(LC_CTYPE, "");
+  if (std::string_view(nl_langinfo(CODESET)) != "UTF-8") std::setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+Outcome RunInput(Runner& runner, const Input& input) {
+  if (input.kind == Input::Kind::kSql) return RunText(runner, input.text, {.name = "<command>"});
+  if (input.kind == Input::Kind::kWorld) return runner.LoadWorld(input.text);
+  if (input.kind == Input::Kind::kScript) {
+    LineReader file(input.text);
+    return RunLines(runner, file, {.name = input.text});
+  }
+  LineReader standard_input;
+  return RunLines(runner, standard_input, {.name = "<stdin>"});
+}
+
+bool Run(const Arguments& arguments) {
+  Runner runner;
+  runner.display().format = arguments.format;
+  runner.display().prints_results = !arguments.pipe;  // its reader expects only replies
+  for (const Input& input : arguments.inputs) {
+    const Outcome outcome = RunInput(runner, input);
+    if (outcome != Outcome::kDone) return outcome == Outcome::kQuit;
+  }
+  if (arguments.pipe) return ServePipe(runner.world());
+
+  const auto is_world = [](const Input& input) { return input.kind == Input::Kind::kWorld; };
+  if (!arguments.interactive && !std::ranges::all_of(arguments.inputs, is_world)) return true;
+  if (isatty(STDIN_FILENO) == 0)
+    return RunInput(runner, {.kind = Input::Kind::kStandardInput}) != Outcome::kFailed;
+  RunShell(runner);
+  return true;
+}
+
+int Main(int argc, const char* const* argv) {
+  UseUtf8();
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const Arguments arguments = ParseArguments(argc, argv);
+    Flush();
+    if (arguments.exit_status) return *arguments.exit_status;
+    return Run(arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
+  } catch (const std::bad_alloc&) {
+    Report("entable: error: out of memory");
+    return EXIT_FAILURE;
+  }
+}
+
+}  // namespace
+}  // namespace entable::shell
+
+int main(int argc, char** argv) { return entable::shell::Main(argc, argv); }

@@ -1,0 +1,80 @@
+#include "tools/shell/runner.h"
+
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include "tools/shell/streams.h"
+#include "tools/shell/table.h"
+#include "tools/shell/text.h"
+
+namespace entable::shell {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+bool StartsWithWrite(std::string_view sql) {
+  const std::string word = LowerCase(Trim(sql).substr(0, 6));
+  return word == "insert" || word == "update" || word == "delete";
+}
+
+void ReportTime(std::chrono::duration<double, std::milli> time) {
+  std::array<char, 48> text{};
+  std::snprintf(text.data(), text.size(), "time: %.3f ms", time.count());
+  Report(text.data());
+}
+
+}  // namespace
+
+Outcome Runner::RunSql(std::string_view sql, const Source& source) {
+  bool is_write = StartsWithWrite(sql);
+  Clock::time_point start = Clock::now();
+  const Result<void> status = world_.run_script(sql, [&](const QueryResult& result) {
+    const Clock::duration time = Clock::now() - start;
+    if (display_.prints_results) Show(result, std::exchange(is_write, false));
+    for (const std::string& warning : result.warnings()) {
+      Report((source.name.empty() ? "" : source.name + ": ") + "warning: " + warning);
+    }
+    if (display_.timer) ReportTime(time);
+    Flush();
+    start = Clock::now();
+  });
+  return status ? Outcome::kDone : ReportError(status.error(), sql, source);
+}
+
+Outcome Runner::LoadWorld(const std::string& path) {
+  const Result<void> status = world_.run_script("LOAD " + Quote(path, '\''));
+  if (status) return Outcome::kDone;
+  Error error = status.error();
+  error.line = 0;  // the user never saw the statement
+  return ReportError(std::move(error), {}, {.name = path});
+}
+
+void Runner::Show(const QueryResult& result, bool is_write) {
+  if (!result.columns().empty()) ShowRows(result);
+  if (!display_.interactive) return;
+  if (is_write || result.changed() > 0) Print(std::to_string(result.changed()) + " changed\n");
+}
+
+void Runner::ShowRows(const QueryResult& result) {
+  const bool is_aligned = display_.format == Format::kTable || display_.format == Format::kMarkdown;
+  if (std::exchange(has_shown_rows_, true) && is_aligned && !display_.interactive) Print("\n");
+  if (display_.interactive && display_.format == Format::kTable) {
+    PrintShortTable(result, TerminalWidth());
+  } else {
+    PrintResult(result, display_.format);
+  }
+}
+
+Outcome ReportError(Error error, std::string_view text, const Source& source) {
+  std::string place = source.name;
+  if (error.line != 0) {
+    error.line += source.line - 1;
+    place += ":" + std::to_string(error.line) + ":" + std::to_string(error.column);
+  }
+  Report((source.name.empty() ? "" : place + ": ") + "error: " + error.describe(text));
+  return Outcome::kFailed;
+}
+
+}  // namespace entable::shell

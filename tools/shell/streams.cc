@@ -1,0 +1,106 @@
+#include "tools/shell/streams.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "tools/shell/interrupt.h"
+#include "tools/shell/text.h"
+
+namespace entable::shell {
+namespace {
+
+constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
+
+std::string& UnwrittenOutput() {
+  static std::string output;
+  return output;
+}
+
+// Whether a read or write that failed is worth repeating. Waits if the file is non-blocking.
+bool MayRetry(int file, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd request{.fd = file, .events = event};
+  poll(&request, 1, -1);
+  return true;
+}
+
+bool WriteAll(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(file, text.data(), text.size());
+    if (written < 0 && !MayRetry(file, POLLOUT)) return false;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return true;
+}
+
+}  // namespace
+
+void Print(std::string_view text) {
+  UnwrittenOutput() += text;
+  if (UnwrittenOutput().size() >= kBufferBytes) Flush();
+}
+
+void Flush() {
+  if (!WriteAll(STDOUT_FILENO, UnwrittenOutput())) {
+    if (errno == EPIPE) std::_Exit(128 + SIGPIPE);
+    const std::string reason = std::strerror(errno);
+    WriteAll(STDERR_FILENO, "entable: error: cannot write the output: " + reason + "\n");
+    std::_Exit(EXIT_FAILURE);
+  }
+  UnwrittenOutput().clear();
+}
+
+void Report(std::string_view message) {
+  Flush();
+  WriteAll(STDERR_FILENO, VisibleLines(message) + "\n");
+}
+
+std::size_t TerminalWidth() {
+  if (isatty(STDOUT_FILENO) == 0) return 0;
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+LineReader::LineReader(const std::string& path)
+    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), owns_file_(file_ >= 0), at_end_(file_ < 0) {
+  if (file_ < 0) error_ = std::strerror(errno);
+}
+
+LineReader::~LineReader() {
+  if (owns_file_) close(file_);
+}
+
+bool LineReader::Next(std::string& line) {
+  line.clear();
+  do {
+    const std::size_t newline = buffer_.find('\n', position_);
+    const std::size_t end = newline == std::string::npos ? buffer_.size() : newline + 1;
+    line.append(buffer_, position_, end - position_);
+    position_ = end;
+    if (newline != std::string::npos) return true;
+  } while (Refill());
+  return !line.empty() && error_.empty();
+}
+
+bool LineReader::Refill() {
+  if (at_end_) return false;
+  buffer_.resize(kBufferBytes);
+  ssize_t count = 0;
+  do {
+    count = read(file_, buffer_.data(), buffer_.size());
+  } while (count < 0 && !Interrupted() && MayRetry(file_, POLLIN));
+  if (count < 0) error_ = std::strerror(errno);
+  at_end_ = count <= 0;
+  buffer_.resize(at_end_ ? 0 : count);
+  position_ = 0;
+  return !at_end_;
+}
+
+}  // namespace entable::shell

@@ -1,0 +1,114 @@
+#include "tools/shell/text.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdio>
+#include <cwchar>
+
+namespace entable::shell {
+namespace {
+
+bool IsControl(char32_t code) {
+  const bool breaks_or_reorders =
+      (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return code < ' ' || (code >= 0x7F && code < 0xA0) || breaks_or_reorders;
+}
+
+std::string SpellOut(Character character) {
+  if (character.code == '\n') return "\\n";
+  if (character.code == '\r') return "\\r";
+  if (character.code == '\t') return "\\t";
+  std::array<char, 16> text{};
+  std::snprintf(text.data(), text.size(), character.bytes == 1 ? "\\x%02x" : "\\u%04x",
+                static_cast<unsigned>(character.code));
+  return text.data();
+}
+
+std::string MakeVisible(std::string_view text, bool keep_newlines) {
+  std::string visible;
+  while (!text.empty()) {
+    const Character next = FirstCharacter(text);
+    if (next.valid && (!IsControl(next.code) || (keep_newlines && next.code == '\n'))) {
+      visible += text.substr(0, next.bytes);
+    } else {
+      visible += SpellOut(next);
+    }
+    text.remove_prefix(next.bytes);
+  }
+  return visible;
+}
+
+std::size_t WidthOf(Character character) {
+  const int width = character.bytes == 1 ? 1 : wcwidth(static_cast<wchar_t>(character.code));
+  return width < 0 ? 1 : width;
+}
+
+}  // namespace
+
+Character FirstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t bytes = std::countl_one(lead);
+  if (bytes == 0) return {.code = lead};
+  const Character invalid{.code = lead, .valid = false};
+  if (bytes == 1 || bytes > 4 || bytes > text.size()) return invalid;
+
+  char32_t code = lead & (0x7FU >> bytes);
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if ((byte & 0xC0) != 0x80) return invalid;
+    code = code << 6 | (byte & 0x3F);
+  }
+  constexpr std::array<char32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xD800 && code < 0xE000;
+  if (code < kSmallest[bytes] || code > 0x10FFFF || surrogate) return invalid;
+  return {.code = code, .bytes = bytes};
+}
+
+std::string Visible(std::string_view text) { return MakeVisible(text, false); }
+std::string VisibleLines(std::string_view text) { return MakeVisible(text, true); }
+
+std::size_t Width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const Character next = FirstCharacter(text);
+    width += WidthOf(next);
+    text.remove_prefix(next.bytes);
+  }
+  return width;
+}
+
+std::string CutToWidth(std::string_view text, std::size_t width) {
+  if (Width(text) <= width) return std::string(text);
+  std::size_t end = 0;
+  for (std::size_t used = 1;;) {
+    const Character next = FirstCharacter(text.substr(end));
+    used += WidthOf(next);
+    if (used > width) return std::string(text.substr(0, end)) + "…";
+    end += next.bytes;
+  }
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::string LowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
+bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+std::string Quote(std::string_view text, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+  return quoted += quote;
+}
+
+}  // namespace entable::shell

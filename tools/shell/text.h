@@ -1,0 +1,40 @@
+// UTF-8 text on its way to a terminal. Every function accepts invalid bytes.
+#ifndef ENTABLE_TOOLS_SHELL_TEXT_H_
+#define ENTABLE_TOOLS_SHELL_TEXT_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace entable::shell {
+
+struct Character {
+  char32_t code = 0;  // the byte itself if it is not valid
+  std::size_t bytes = 1;
+  bool valid = true;
+};
+
+// `text` must not be empty.
+Character FirstCharacter(std::string_view text);
+
+// Spells out what a terminal would act on rather than show, as in \n, \x1b and \u202e.
+std::string Visible(std::string_view text);
+// The same, but newlines stay.
+std::string VisibleLines(std::string_view text);
+
+// The columns that visible text takes up.
+std::size_t Width(std::string_view text);
+// Visible text cut to `width` columns, ending in an ellipsis if any is missing.
+std::string CutToWidth(std::string_view text, std::size_t width);
+
+std::string_view Trim(std::string_view text);
+std::string LowerCase(std::string_view text);  // of ASCII letters
+bool IsLetter(char c);
+bool IsDigit(char c);
+
+// `text` between two `quote`s, with each one inside it doubled.
+std::string Quote(std::string_view text, char quote);
+
+}  // namespace entable::shell
+
+#endif  // ENTABLE_TOOLS_SHELL_TEXT_H_
