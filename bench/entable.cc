@@ -1,0 +1,267 @@
+// Entable as shipped: the public API, ordinary SQL and ordinary nullable fields.
+#include "entable/entable.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/data.h"
+#include "bench/harness.h"
+
+namespace entable::bench {
+namespace {
+
+using WorldPtr = std::shared_ptr<World>;
+
+constexpr const char* kMove =
+    "UPDATE {Position, Velocity} SET x = x + dx * :dt, y = y + dy * :dt, z = z + dz * :dt";
+constexpr const char* kGroup = "SELECT avg(hp), team FROM Health GROUP BY team ORDER BY team";
+constexpr const char* kSumOfPositions = "SELECT sum(x) + sum(y) + sum(z) FROM Position";
+
+WorldPtr EmptyWorld() {
+  auto world = std::make_shared<World>();
+  world
+      ->run_script(R"(
+      SET threads = 1;
+      SET result_cache = off;
+      CREATE COMPONENT Position (x FLOAT, y FLOAT, z FLOAT);
+      CREATE COMPONENT Velocity (dx FLOAT, dy FLOAT, dz FLOAT);
+      CREATE COMPONENT Health (hp INT, team INT);
+      CREATE COMPONENT Target (who ENTITY DEFAULT #1);
+      CREATE COMPONENT Serial (id INT, target INT);)")
+      .value();
+  return world;
+}
+
+void Insert(World& world, const std::string& pattern, const std::string& fields,
+            std::int64_t entities) {
+  world
+      .query("INSERT INTO " + pattern + " (" + fields + ") SELECT " +
+                 FieldsInSql(fields, entities) + " FROM range(?)",
+             entities)
+      .value();
+}
+
+void Populate(World& world, std::int64_t entities) {
+  Insert(world, "{Position, Velocity, Health, Target}", "x, y, z, dx, dy, dz, hp, team", entities);
+}
+
+WorldPtr FullWorld(std::int64_t entities) {
+  WorldPtr world = EmptyWorld();
+  Populate(*world, entities);
+  return world;
+}
+
+// The full world after `statements`, which may use each entity's Serial.
+WorldPtr ArrangedWorld(std::int64_t entities, const std::string& statements) {
+  WorldPtr world = EmptyWorld();
+  Insert(*world, "{Position, Velocity, Health, Target, Serial}",
+         "x, y, z, dx, dy, dz, hp, team, id, target", entities);
+  world->run_script(statements + "; UPDATE Serial REMOVE Serial").value();
+  return world;
+}
+
+double DigestOf(const QueryResult& result) {
+  Digest digest;
+  for (const auto [number] : result.rows<double>()) digest.Add(number);
+  return digest.value();
+}
+
+std::function<double()> AnswerOf(const WorldPtr& world, const std::string& sql) {
+  return [world, sql] { return DigestOf(world->query(sql).value()); };
+}
+
+template <typename... Parameters>
+std::function<void()> Prepared(const WorldPtr& world, const std::string& sql,
+                               Parameters... parameters) {
+  return [world, statement = world->prepare(sql).value(), parameters...]() mutable {
+    statement.run(parameters...).value();
+  };
+}
+
+Trial Query(const WorldPtr& world, const std::string& sql) {
+  auto result = std::make_shared<QueryResult>();
+  return {.run = [world, result,
+                  statement =
+                      world->prepare(sql).value()]() mutable { *result = statement.run().value(); },
+          .answer = [result] { return DigestOf(*result); }};
+}
+
+// `read` gives one number each time that it is called.
+template <typename Read>
+Trial Reads(Read read) {
+  auto sum = std::make_shared<double>();
+  return {.run =
+              [sum, read]() mutable {
+                for (std::int64_t i = 0; i < kReadsPerRun; ++i) *sum += read();
+              },
+          .answer = [sum] { return *sum; },
+          .operations = kReadsPerRun};
+}
+
+Probes<Entity> EntityProbes(World& world, std::int64_t entities) {
+  const QueryResult ids = world.query("SELECT entity FROM Health ORDER BY entity").value();
+  return {entities, [&](std::int64_t i) { return ids.at(i, 0).as<Entity>(); }};
+}
+
+Trial MoveIn(const WorldPtr& world) {
+  return {.run = Prepared(world, kMove, kTimeStep), .answer = AnswerOf(world, kSumOfPositions)};
+}
+
+Trial Move(std::int64_t entities) { return MoveIn(FullWorld(entities)); }
+
+Trial MoveOverArchetypes(std::int64_t entities) {
+  std::string statements;
+  for (int bit = 0; bit < 10; ++bit) {
+    const std::string tag = "Tag" + std::to_string(bit);
+    statements += (bit == 0 ? "CREATE COMPONENT " : "; CREATE COMPONENT ") + tag +
+                  "; UPDATE Serial ADD " + tag + " WHERE id / " + std::to_string(1 << bit) +
+                  " % 2 = 1";
+  }
+  return MoveIn(ArrangedWorld(entities, statements));
+}
+
+Trial Filter(std::int64_t entities) {
+  return Query(FullWorld(entities),
+               "SELECT count(*) FROM {Position, Health} WHERE hp < 50 AND x > 0");
+}
+
+Trial Group(std::int64_t entities) { return Query(FullWorld(entities), kGroup); }
+
+Trial TopTen(std::int64_t entities) {
+  return Query(FullWorld(entities), "SELECT x, entity FROM Position ORDER BY x DESC LIMIT 10");
+}
+
+Trial Sort(std::int64_t entities) {
+  return Query(FullWorld(entities), "SELECT x, entity FROM Position ORDER BY x");
+}
+
+Trial HashJoin(std::int64_t entities) {
+  const WorldPtr world = EmptyWorld();
+  world->query("CREATE COMPONENT Badge (code INT, wanted INT)").value();
+  Insert(*world, "{Health, Badge}", "hp, code, wanted", entities);
+  return Query(world, "SELECT sum(b.hp) FROM Badge a JOIN {Badge, Health} b ON a.wanted = b.code");
+}
+
+Trial Chase(std::int64_t entities) {
+  const WorldPtr world = ArrangedWorld(
+      entities, "UPDATE {Target, Serial} a SET who = b.entity FROM Serial b WHERE a.target = b.id");
+  return {.run = Prepared(world, R"(UPDATE {Position, Velocity, Target}
+              SET dx = who->Position.x - x, dy = who->Position.y - y, dz = who->Position.z - z
+              WHERE alive(who))"),
+          .answer = AnswerOf(world, "SELECT sum(dx) + sum(dy) + sum(dz) FROM Velocity")};
+}
+
+Trial Spawn(std::int64_t entities) {
+  const auto world = std::make_shared<WorldPtr>();
+  return {.run =
+              [=] {
+                (*world)
+                    ->query(
+                        "INSERT INTO {Position, Velocity} SELECT i, 0, 0, 1, 2, 3 FROM range(?)",
+                        entities)
+                    .value();
+              },
+          .answer = [=] { return AnswerOf(*world, kSumOfPositions)(); },
+          .prepare = [=] { *world = EmptyWorld(); }};
+}
+
+Trial AddThenRemove(std::int64_t entities, const std::string& storage) {
+  const WorldPtr world = FullWorld(entities);
+  world->query("CREATE COMPONENT Burning (heat FLOAT) " + storage).value();
+  const auto changes = std::make_shared<std::uint64_t>();
+  return {.run =
+              [world, changes,
+               add = world->prepare("UPDATE Health ADD Burning(heat = 1) WHERE hp < 50").value(),
+               remove = world->prepare("UPDATE Burning REMOVE Burning").value()]() mutable {
+                *changes = add.run()->changed();
+                *changes += remove.run()->changed();
+              },
+          .answer = [changes] { return static_cast<double>(*changes); }};
+}
+
+Trial Destroy(std::int64_t entities) {
+  const auto world = std::make_shared<WorldPtr>();
+  return {.run = [=] { (*world)->query("DELETE FROM {Health} WHERE hp < 50").value(); },
+          .answer = [=] { return AnswerOf(*world, kSumOfPositions)(); },
+          .prepare = [=] { *world = FullWorld(entities); }};
+}
+
+Trial ReadByEntity(std::int64_t entities) {
+  const WorldPtr world = FullWorld(entities);
+  return Reads([world, probes = EntityProbes(*world, entities),
+                read = world->prepare("SELECT hp FROM Health WHERE entity = ?").value()]() mutable {
+    return read.run(probes.Next())->at(0, 0).as<int>();
+  });
+}
+
+Trial ReadByUniqueField(std::int64_t entities) {
+  const WorldPtr world = EmptyWorld();
+  world->query("CREATE COMPONENT Badge (code INT UNIQUE)").value();
+  Insert(*world, "{Health, Badge}", "hp, code", entities);
+  return Reads(
+      [world, probes = Probes<std::int32_t>(entities, CodeOf),
+       read = world->prepare("SELECT hp FROM {Health, Badge} WHERE code = ?").value()]() mutable {
+        return read.run(probes.Next())->at(0, 0).as<int>();
+      });
+}
+
+Trial NewQuery(std::int64_t entities) {
+  const WorldPtr world = FullWorld(entities);
+  return Reads([world, probes = EntityProbes(*world, entities), serial = 0]() mutable {
+    const std::string sql = "SELECT hp + " + std::to_string(serial++) +
+                            " FROM Health WHERE team < 8 AND entity = " + to_string(probes.Next());
+    return world->query(sql)->at(0, 0).as<int>();
+  });
+}
+
+// `toggle` undoes itself, so the first run has the answer of Group only if it is not stale.
+Trial RepeatAfter(std::int64_t entities, const std::string& toggle) {
+  const WorldPtr world = FullWorld(entities);
+  world->query("SET result_cache = on").value();
+  Trial trial = Query(world, kGroup);
+  trial.prepare = Prepared(world, toggle, EntityProbes(*world, entities).Next());
+  trial.prepare();
+  trial.run();
+  return trial;
+}
+
+Trial Memory(std::int64_t entities) {
+  const WorldPtr world = EmptyWorld();
+  return {.run = [=] { Populate(*world, entities); },
+          .answer = AnswerOf(world, kSumOfPositions),
+          .measures_memory = true};
+}
+
+}  // namespace
+
+std::vector<Workload> Workloads() {
+  return {
+      {"move", Move},
+      {"move_archetypes", MoveOverArchetypes},
+      {"filter", Filter},
+      {"group", Group},
+      {"top10", TopTen},
+      {"hash_join", HashJoin},
+      {"sort", Sort},
+      {"chase", Chase},
+      {"spawn_bulk", Spawn},
+      {"add_remove", [](std::int64_t n) { return AddThenRemove(n, ""); }},
+      {"add_remove_sparse", [](std::int64_t n) { return AddThenRemove(n, "STORAGE SPARSE"); }},
+      {"destroy", Destroy},
+      {"read_entity", ReadByEntity},
+      {"read_unique", ReadByUniqueField},
+      {"new_query", NewQuery},
+      {"repeat_unread",
+       [](std::int64_t n) {
+         return RepeatAfter(n, "UPDATE Position SET x = -x WHERE entity = ?");
+       }},
+      {"repeat_one_row",
+       [](std::int64_t n) {
+         return RepeatAfter(n, "UPDATE Health SET hp = 99 - hp WHERE entity = ?");
+       }},
+      {"memory", Memory},
+  };
+}
+
+}  // namespace entable::bench

@@ -1,0 +1,109 @@
+#include "bench/harness.h"
+
+#include <benchmark/benchmark.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <fstream>
+#include <iostream>
+#include <optional>
+#include <utility>
+
+namespace entable::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Resident memory that no file backs, so it counts the same whichever allocator is used.
+double BytesInUse() {
+  malloc_trim(0);
+  double total = 0;
+  double resident = 0;
+  double shared = 0;
+  std::ifstream("/proc/self/statm") >> total >> resident >> shared;
+  return (resident - shared) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+// Google Benchmark calls this several times, to choose a number of iterations and to repeat them.
+class Measurement {
+ public:
+  Measurement(Workload workload, std::int64_t entities)
+      : workload_(std::move(workload)), entities_(entities) {}
+
+  void operator()(benchmark::State& state) {
+    if (!trial_) Start();
+    const std::chrono::duration<double, std::nano> time = Time(state);
+    const auto operations =
+        static_cast<double>(trial_->operations > 0 ? trial_->operations : entities_);
+    const double cost =
+        trial_->measures_memory ? bytes_ : time.count() / static_cast<double>(state.iterations());
+    state.counters["cost"] = cost / operations;
+    state.counters["answer"] = answer_;
+  }
+
+ private:
+  void Start() {
+    trial_ = workload_.build(entities_);
+    if (trial_->prepare) trial_->prepare();
+    const double bytes_before = trial_->measures_memory ? BytesInUse() : 0;
+    trial_->run();
+    if (trial_->measures_memory) {
+      bytes_ = BytesInUse() - bytes_before;
+      trial_->run = [] {};
+    }
+    answer_ = trial_->answer();
+  }
+
+  // The library's own timer is left running through `prepare`, so that it bounds the wait too.
+  Clock::duration Time(benchmark::State& state) {
+    if (!trial_->prepare) {
+      const Clock::time_point start = Clock::now();
+      while (state.KeepRunning()) trial_->run();
+      return Clock::now() - start;
+    }
+    Clock::duration time{};
+    while (state.KeepRunning()) {
+      trial_->prepare();
+      const Clock::time_point start = Clock::now();
+      trial_->run();
+      time += Clock::now() - start;
+    }
+    return time;
+  }
+
+  Workload workload_;
+  std::int64_t entities_;
+  std::optional<Trial> trial_;
+  double answer_ = 0;
+  double bytes_ = 0;
+};
+
+void RunWorkloads(std::int64_t entities) {
+  for (const Workload& workload : Workloads()) {
+    benchmark::RegisterBenchmark(workload.name.c_str(), Measurement(workload, entities))
+        ->UseRealTime();
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();
+}
+
+}  // namespace
+}  // namespace entable::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  const std::int64_t entities = argc == 2 ? std::strtoll(argv[1], nullptr, 10) : 0;
+  if (entities <= 0) {
+    std::cerr << "usage: " << argv[0] << " [--benchmark_...] ENTITIES\n";
+    return 2;
+  }
+  try {
+    entable::bench::RunWorkloads(entities);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+  }
+}

@@ -1,0 +1,188 @@
+"""Runs Entable beside its peers, checks that their answers agree, and prints a table.
+
+A filter is part of a workload's name, a number of entities (1000, 100k, 10m), or a peer. Naming
+peers leaves out the others; `entable` leaves out all but the one that each target needs.
+The exit status is 1 if a workload fails or answers differ. A missed target is only reported.
+"""
+
+import argparse
+import functools
+import json
+import math
+import re
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from targets import PEERS, ROWS, Row
+
+DEFAULT_SIZES = [1_000, 10_000, 100_000, 1_000_000]
+# These take seconds for each run of a large world. They run once where no target depends on them.
+SLOW_PEERS = ("sqlite", "duckdb")
+
+
+@dataclass(frozen=True)
+class Measured:
+    label: str  # "entt:view", or "sqlite" for a contender that has one form
+    cost: float
+    answer: float
+
+
+class WorkloadError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Programs:
+    folder: Path
+    seconds: float
+    repetitions: int
+
+    def has(self, contender: str) -> bool:
+        return (self.folder / f"bench_{contender}").exists()
+
+    def call(self, contender: str, size: int, *options: str) -> str:
+        command = [str(self.folder / f"bench_{contender}"), *options, str(size)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise WorkloadError(f"{contender}: {done.stderr.strip() or done.returncode}")
+        return done.stdout
+
+
+@functools.cache
+def workloads_of(programs: Programs, contender: str) -> list[str]:
+    listed = programs.call(contender, 1, "--benchmark_list_tests")
+    return [name.split("/")[0] for name in listed.split()]
+
+
+@functools.cache
+def measure(programs: Programs, contender: str, workload: str, size: int) -> Measured:
+    """The median of the repetitions, in a process that runs nothing else."""
+    name, _, form = workload.partition(":")
+    targeted = any(row.against == contender and row.name == name for row in ROWS)
+    once = contender in SLOW_PEERS and size >= 1_000_000 and not targeted
+    output = programs.call(
+        contender,
+        size,
+        f"--benchmark_filter=^{workload}/",
+        f"--benchmark_min_time={programs.seconds}",
+        f"--benchmark_repetitions={1 if once else programs.repetitions}",
+        "--benchmark_format=json",
+    )
+    # The aggregates hold NaN when an answer is 0.
+    runs = json.loads(output.replace("-NaN", "NaN"))["benchmarks"]
+    runs = [run for run in runs if run["run_type"] == "iteration"]
+    label = f"{contender}:{form}" if form else contender
+    return Measured(label, statistics.median(run["cost"] for run in runs), runs[0]["answer"])
+
+
+def measure_forms(programs: Programs, contender: str, name: str, size: int) -> list[Measured]:
+    if not programs.has(contender):
+        return []
+    forms = [form for form in workloads_of(programs, contender) if form.split(":")[0] == name]
+    return [measure(programs, contender, form, size) for form in forms]
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def ratio_text(ratio: float) -> str:
+    return f"{number(ratio)}x" if ratio >= 1 else f"1/{number(1 / ratio)}"
+
+
+def judge(row: Row, size: int, ours: float, others: list[Measured]) -> tuple[str, str, str]:
+    """The ratio, the target and the verdict."""
+    limit = row.limit_at(size)
+    if row.against is None:
+        score, ratio, target = ours, "", f"<= {row.limit:g}"
+    else:
+        costs = [m.cost for m in others if row.against in (m.label, m.label.split(":")[0])]
+        if not costs:
+            return "", "", f"no {row.against}"
+        score = ours / min(costs)
+        ratio = f"{ratio_text(score)} {row.against}"
+        target = f"<= {ratio_text(limit or row.limit)}"
+    if limit is None:
+        return ratio, "", ""
+    return ratio, target, "met" if score <= limit else "MISSED"
+
+
+def print_line(size: str, ours: str, ratio: str, target: str, verdict: str, others: str) -> None:
+    print(f"{size:>12}  {ours:>8}  {ratio:<20}{target:<11}{verdict:<11}{others}", flush=True)
+
+
+def report(programs: Programs, row: Row, size: int, peers: list[str]) -> str:
+    """Prints one line of the table, and returns its verdict."""
+    ours = measure_forms(programs, "entable", row.name, size)
+    against = (row.against or "").split(":")[0]
+    others = [
+        measured
+        for contender in ("entable", *PEERS)
+        if contender == against or (contender in peers and against != "entable")
+        for measured in measure_forms(programs, contender, row.beside or row.name, size)
+    ]
+    everyone = ours + others
+    if not all(math.isclose(m.answer, everyone[0].answer, rel_tol=1e-11) for m in everyone):
+        answers = ", ".join(f"{m.label} {m.answer!r}" for m in everyone)
+        raise WorkloadError(f"the answers differ: {answers}")
+    ratio, target, verdict = judge(row, size, ours[0].cost, others) if ours else ("", "", "")
+    costs = "  ".join(f"{m.label} {number(m.cost)}" for m in others)
+    print_line(f"{size:,}", number(ours[0].cost) if ours else "-", ratio, target, verdict, costs)
+    return verdict
+
+
+def read_size(word: str) -> int | None:
+    match = re.fullmatch(r"([1-9][\d,_]*)([km]?)", word.lower())
+    if not match:
+        return None
+    return int(re.sub("[,_]", "", match[1])) * {"": 1, "k": 1_000, "m": 1_000_000}[match[2]]
+
+
+def rows_named(word: str) -> list[Row]:
+    return [row for row in ROWS if row.name == word] or [row for row in ROWS if word in row.name]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        epilog="Workloads: " + ", ".join(r.name for r in ROWS),
+    )
+    parser.add_argument("filters", nargs="*", metavar="FILTER")
+    parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--seconds", type=float, default=0.03, help="least time for a repetition")
+    parser.add_argument("--repetitions", type=int, default=3, help="how many give the median")
+    options = parser.parse_intermixed_args()
+
+    sizes = [size for word in options.filters if (size := read_size(word))]
+    peers = [word for word in options.filters if word in ("entable", *PEERS)]
+    names = [word for word in options.filters if word not in peers and not read_size(word)]
+    for name in names:
+        if not rows_named(name):
+            parser.error(f"{name} is not a workload, a size or a peer; see --help")
+    rows = [row for name in names for row in rows_named(name)] or list(ROWS)
+
+    programs = Programs(options.programs, options.seconds, options.repetitions)
+    for contender in ("entable", *PEERS):
+        if not programs.has(contender):
+            print(f"{contender} is missing")
+    print_line("entities", "entable", "ratio", "target", "verdict", "others")
+    verdicts = []
+    for row in rows:
+        print(f"{row.name} ({row.unit})")
+        for size in sizes or DEFAULT_SIZES:
+            try:
+                verdicts.append(report(programs, row, size, peers or list(PEERS)))
+            except WorkloadError as error:
+                print_line(f"{size:,}", "-", "", "", "FAILED", str(error))
+                verdicts.append("FAILED")
+    met, missed, failed = (verdicts.count(verdict) for verdict in ("met", "MISSED", "FAILED"))
+    print(f"\n{met} targets met, {missed} missed; {failed} lines failed or had answers that differ")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
