@@ -1,5 +1,6 @@
 #include "engine/io/csv_convert.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -23,6 +24,12 @@ bool ParsePlainNumber(std::string_view text, T& value) {
   return true;
 }
 
+std::string_view SwapDecimalMarks(std::string_view text, std::string& scratch) {
+  scratch = text;
+  for (char& c : scratch) c = c == ',' ? '.' : c == '.' ? ',' : c;
+  return scratch;
+}
+
 // `parse` is given each cell that is not NULL, and the place for its value.
 template <typename T, typename Parse>
 const CsvCell* AppendParsedCells(const CsvTable& table, const CsvCells& cells, ColumnBuffer& values,
@@ -44,7 +51,7 @@ const CsvCell* AppendParsedCells(const CsvTable& table, const CsvCells& cells, C
 
 }  // namespace
 
-const CsvCell* AppendPlainCells(const CsvTable& table, const CsvCells& cells,
+const CsvCell* AppendPlainCells(const CsvTable& table, const CsvCells& cells, char decimal,
                                 ColumnBuffer& values) {
   std::string scratch;
   return VisitCell(values.type(), [&]<typename T>(T /*zero*/) {
@@ -59,7 +66,9 @@ const CsvCell* AppendPlainCells(const CsvTable& table, const CsvCells& cells,
       } else if constexpr (std::same_as<T, Entity>) {
         return ParseCell(cell.text(), value);
       } else {
-        return ParsePlainNumber(cell.text(), value);
+        return std::floating_point<T> && decimal == ','
+                   ? ParsePlainNumber(SwapDecimalMarks(cell.text(), scratch), value)
+                   : ParsePlainNumber(cell.text(), value);
       }
     });
   });
@@ -70,7 +79,7 @@ const CsvCell* AppendAnyCells(const CsvTable& table, const CsvCells& cells, char
   std::string plain;
   return VisitCell(values.type(), [&]<typename T>(T /*zero*/) {
     if constexpr (std::same_as<T, Text> || std::same_as<T, Entity>) {
-      return AppendPlainCells(table, cells, values);
+      return AppendPlainCells(table, cells, decimal, values);
     } else {
       return AppendParsedCells<T>(table, cells, values, [&](const CsvCell& cell, T& value) {
         const std::string_view text = TrimBlanks(cell.text());

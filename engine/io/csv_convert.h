@@ -9,7 +9,8 @@
 namespace entable::internal {
 
 // The quick way. It takes only spellings that leave no doubt about the type: 12, -0.5, 1e3, true.
-const CsvCell* AppendPlainCells(const CsvTable& table, const CsvCells& cells, ColumnBuffer& values);
+const CsvCell* AppendPlainCells(const CsvTable& table, const CsvCells& cells, char decimal,
+                                ColumnBuffer& values);
 
 // Takes every spelling of the type: 007, 1.234,5 or yes.
 const CsvCell* AppendAnyCells(const CsvTable& table, const CsvCells& cells, char decimal,

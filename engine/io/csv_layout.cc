@@ -104,6 +104,7 @@ std::size_t FindHeaderRecord(std::span<const SampledRecord> records, std::size_t
     }
   }
   if (first == 0 || first == records.size() || records[first].has_number) return 0;
+  if (records[first].filled <= records[0].filled) return 0;
   const bool set_apart = records[first].follows_empty_row || *records[0].start == '#' ||
                          (first + 1 < records.size() && records[first + 1].has_number);
   return set_apart ? first : 0;
@@ -127,7 +128,8 @@ CsvSample SampleWithBestDelimiter(std::string_view text, const FileOptions& opti
   const bool tsv = options.format == FileFormat::kTsv;
   const auto merit = [&](const CsvSample& sample) {
     const bool splits = !sample.records.empty() && sample.records[sample.header].width > 1;
-    if (!splits) return std::tuple(false, 0.0, false, std::size_t{0});
+    if (!splits || (!options.header && sample.delimiter == options.decimal))
+      return std::tuple(false, 0.0, false, std::size_t{0});
     // Without a header to go by, more columns may only be decimal commas.
     const bool favoured =
         tsv ? sample.delimiter == '\t' : !options.header && sample.delimiter != ',';
@@ -142,9 +144,11 @@ CsvSample SampleWithBestDelimiter(std::string_view text, const FileOptions& opti
   if (std::get<0>(merit(*best))) return *best;
   // Rows that split under a header that does not are refused later, rather than read as one column.
   const auto splitting = std::ranges::find_if(samples, [&](const CsvSample& sample) {
-    return !tsv && sample.usual_width > 1 && sample.regularity > 0.5;
+    return !tsv && sample.delimiter != options.decimal && sample.usual_width > 1 &&
+           sample.regularity > 0.5;
   });
-  return splitting != samples.end() ? *splitting : samples[kUsualDelimiters.find(tsv ? '\t' : ',')];
+  return splitting != samples.end() ? *splitting
+                                    : samples[kUsualDelimiters.find(UsualDelimiter(options))];
 }
 
 std::string_view TakeFirstLine(std::string_view& text) {

@@ -10,6 +10,7 @@
 #include "engine/io/csv_convert.h"
 #include "engine/io/csv_survey.h"
 #include "engine/io/csv_table.h"
+#include "engine/io/number_text.h"
 
 namespace entable::internal {
 namespace {
@@ -21,6 +22,7 @@ struct CsvColumn {
   ColumnBuffer values{Type::text};
   // Of the first batch with a value, or of every cell once the column is to be read again.
   CsvSurvey survey;
+  char decimal = '.';
   bool read_again = false;
 
   bool may_hold_numbers() const {
@@ -105,16 +107,17 @@ class CsvReader {
     const bool typed = column.field != nullptr || options_.all_text;
     if (column.survey.empty() && (!typed || IsNumeric(column.values.type()))) {
       column.survey.Add(table_, cells);
+      column.decimal = options_.decimal.value_or(column.survey.proven_decimal().value_or('.'));
       if (!typed && !column.survey.empty()) GuessType(column);
     }
-    column.read_again |= options_.decimal == ',' && IsFloat(column.values.type());
-    column.read_again =
-        column.read_again || AppendPlainCells(table_, cells, column.values) != nullptr;
+
+    column.read_again = column.read_again ||
+                        AppendPlainCells(table_, cells, column.decimal, column.values) != nullptr;
   }
 
   // The rows so far were empty.
   void GuessType(CsvColumn& column) const {
-    const Type type = column.survey.TypeUnder(options_.decimal.value_or('.'));
+    const Type type = column.survey.TypeUnder(column.decimal);
     if (type == Type::text) {
       column.read_again = !column.survey.is_surely_text();
     } else {
@@ -148,8 +151,8 @@ class CsvReader {
   // Returns whether there are any.
   bool SurveyDoubtfulColumns() {
     // Where decimal commas are possible, 1.234 may be over a thousand.
-    const bool commas_possible =
-        table_.layout().delimiter == ';' || std::ranges::any_of(columns_, &CsvColumn::read_again);
+    const bool commas_possible = table_.layout().delimiter == ';' || SomeColumnProves(',') ||
+                                 std::ranges::any_of(columns_, &CsvColumn::read_again);
     for (CsvColumn& column : columns_) {
       column.read_again |= commas_possible && !options_.decimal && IsFloat(column.values.type()) &&
                            !column.survey.proven_decimal();
@@ -195,20 +198,21 @@ class CsvReader {
   void ReadAgain() {
     const bool points = SomeColumnProves('.');
     const bool commas = SomeColumnProves(',');
-    std::vector<std::pair<CsvColumn*, char>> pending;
+    std::vector<CsvColumn*> pending;
     for (CsvColumn& column : columns_) {
       if (!column.read_again) continue;
-      const char decimal = ChooseDecimal(column, points, commas);
-      if (column.field == nullptr) column.values = ColumnBuffer(column.survey.TypeUnder(decimal));
+      column.decimal = ChooseDecimal(column, points, commas);
+      if (column.field == nullptr)
+        column.values = ColumnBuffer(column.survey.TypeUnder(column.decimal));
       column.values.Reserve(rows_);
-      pending.emplace_back(&column, decimal);
+      pending.push_back(&column);
     }
     table_.ForEachBatch([&](const CsvBatch& batch) {
       const CsvCell* first_bad = nullptr;
       const CsvColumn* at_fault = nullptr;
-      for (const auto& [column, decimal] : pending) {
+      for (CsvColumn* column : pending) {
         const CsvCell* bad =
-            AppendAnyCells(table_, batch.column(column->index), decimal, column->values);
+            AppendAnyCells(table_, batch.column(column->index), column->decimal, column->values);
         if (bad == nullptr || (first_bad != nullptr && first_bad < bad)) continue;
         first_bad = bad;
         at_fault = column;
@@ -220,8 +224,9 @@ class CsvReader {
   [[noreturn]] void FailOnCell(const CsvColumn& column, const CsvCell& cell) const {
     const std::string_view text = cell.text();
     std::string hint;
-    if (text.find_first_of("0123456789") == std::string_view::npos) {
-      hint = Concat("if it means NULL, give null = ", ShowText(text));
+    std::string plain;
+    if (!NormalizeNumber(text, '.', plain) && !NormalizeNumber(text, ',', plain)) {
+      hint = Concat("correct it, or if it means NULL, give null = ", ShowText(text));
     } else if (IsNumeric(column.values.type()) &&
                text.find_first_of(".,") != std::string_view::npos) {
       hint = "if its decimal mark was misread, give decimal = '.' or decimal = ','";
@@ -243,8 +248,7 @@ class CsvReader {
 
   void WarnIfMeantAsNumbers(const CsvColumn& column) {
     if (column.values.type() != Type::text || column.survey.empty()) return;
-    const char decimal = options_.decimal.value_or(column.survey.proven_decimal().value_or('.'));
-    if (const auto doubt = column.survey.DoubtAboutText(decimal)) {
+    if (const auto doubt = column.survey.DoubtAboutText(column.decimal)) {
       source_.WarnAt(doubt->cell.start(),
                      Concat("the column ", ShowText(column.name), " is TEXT because ",
                             ShowText(doubt->cell.text()), ' ', doubt->reason));

@@ -78,7 +78,8 @@ inline bool CsvTable::IsEmptyRow(std::span<const CsvCell> row) const {
 }
 
 void CsvTable::CheckWidth(std::span<const CsvCell> row) const {
-  const bool too_few = row.size() < least_width_;
+  // Filling out rows without a bound would let a small file take gigabytes.
+  const bool too_few = row.size() < std::max(least_width_, names_.size() / 4);
   if (!too_few && WidthWithoutEmptyTail(row) <= names_.size()) return;
   const std::string_view text(row[0].start(),
                               row.back().data + row.back().size + (row.back().quoted ? 1 : 0));

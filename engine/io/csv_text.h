@@ -4,10 +4,18 @@
 
 #include <string_view>
 
+#include "engine/io/table_file.h"
+
 namespace entable::internal {
 
 // The delimiters that are detected. Of two that fit a file equally well, the earlier is taken.
 inline constexpr std::string_view kUsualDelimiters = "\t;,|";
+
+// The delimiter to write, and to assume where a file shows none.
+inline char UsualDelimiter(const FileOptions& options) {
+  if (options.format == FileFormat::kTsv) return '\t';
+  return options.decimal == ',' ? ';' : ',';
+}
 
 // Unquoted, this is always NULL. It keeps a row of NULL texts from being an empty row.
 inline constexpr std::string_view kNullMark = "\\N";

@@ -160,7 +160,7 @@ const FileOptionRule& FindFileOptionRule(const FileOption& option) {
   std::string hint =
       SuggestName(FindOptionWord(kForeignOptionNames, option.name).value_or(option.name), names);
   if (hint.empty()) hint = "the options are " + JoinStrings(names, ", ");
-  Fail(ErrorCode::unknown_name, Concat("unknown option ", Abbreviate(option.name)), option.span,
+  Fail(ErrorCode::invalid_argument, Concat("unknown option ", Abbreviate(option.name)), option.span,
        std::move(hint));
 }
 

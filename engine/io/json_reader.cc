@@ -153,6 +153,7 @@ class JsonReader {
   void NameColumns() {
     if (data_.columns.empty()) source_.FailWhole("has no keys to make columns of");
     std::vector<std::string> names;
+    names.reserve(data_.columns.size());
     for (const Column& column : data_.columns) names.push_back(column.name);
     names = MakeNamesUnique(std::move(names));
     for (std::size_t i = 0; i < names.size(); ++i) data_.columns[i].name = std::move(names[i]);

@@ -56,7 +56,8 @@ SourceText::SourceText(std::string_view name, std::string bytes,
                        std::optional<FileEncoding> encoding)
     : name_(Concat('\'', name, '\'')), bytes_(std::move(bytes)), text_(bytes_) {
   RefuseOtherFormats();
-  switch (encoding ? *encoding : DetectEncoding()) {
+  const std::size_t bad = FindInvalidUtf8(text_);
+  switch (encoding ? *encoding : DetectEncoding(bad)) {
     case FileEncoding::kUtf16Le:
       ConvertToUtf8(text_.starts_with("\xFE\xFF") ? "UTF-16BE" : "UTF-16LE");
       break;
@@ -67,16 +68,14 @@ SourceText::SourceText(std::string_view name, std::string bytes,
       ConvertToUtf8("WINDOWS-1252");
       break;
     case FileEncoding::kUtf8:
-      break;
+      if (bad == std::string_view::npos) break;
+      FailAt(text_.data() + bad, "this is not valid UTF-8",
+             "save the file as UTF-8, or give encoding = 'windows-1252'");
   }
   const std::size_t size = bytes_.size();
   bytes_.append(kPadding, '\n');
   text_ = std::string_view(bytes_).substr(0, size);
   while (text_.starts_with(kUtf8Mark)) text_.remove_prefix(kUtf8Mark.size());
-  if (const std::size_t bad = FindInvalidUtf8(text_); bad != std::string_view::npos) {
-    FailAt(text_.data() + bad, "this is not valid UTF-8",
-           "save the file as UTF-8, or give encoding = 'windows-1252'");
-  }
 }
 
 void SourceText::RefuseOtherFormats() const {
@@ -87,7 +86,7 @@ void SourceText::RefuseOtherFormats() const {
   }
 }
 
-FileEncoding SourceText::DetectEncoding() {
+FileEncoding SourceText::DetectEncoding(std::size_t first_invalid) {
   if (text_.starts_with(kUtf8Mark)) return FileEncoding::kUtf8;
   if (text_.starts_with("\xFF\xFE")) return FileEncoding::kUtf16Le;
   if (text_.starts_with("\xFE\xFF")) return FileEncoding::kUtf16Be;
@@ -96,9 +95,8 @@ FileEncoding SourceText::DetectEncoding() {
     if (!zero(0) && zero(1) && !zero(2) && zero(3)) return FileEncoding::kUtf16Le;
     if (zero(0) && !zero(1) && zero(2) && !zero(3)) return FileEncoding::kUtf16Be;
   }
-  const std::size_t bad = FindInvalidUtf8(text_);
-  if (bad == std::string_view::npos || IsMostlyUtf8(text_)) return FileEncoding::kUtf8;
-  Warn(Concat("was read as Windows-1252, because line ", LineOf(text_.data() + bad),
+  if (first_invalid == std::string_view::npos || IsMostlyUtf8(text_)) return FileEncoding::kUtf8;
+  Warn(Concat("was read as Windows-1252, because line ", LineOf(text_.data() + first_invalid),
               " is not UTF-8; if its letters look wrong, save it as UTF-8"));
   return FileEncoding::kWindows1252;
 }

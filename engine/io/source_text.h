@@ -38,7 +38,7 @@ class SourceText {
   std::vector<std::string> TakeWarnings();
 
  private:
-  FileEncoding DetectEncoding();
+  FileEncoding DetectEncoding(std::size_t first_invalid);
   void RefuseOtherFormats() const;
   void ConvertToUtf8(const char* encoding);
   std::string PlaceOf(const char* at) const;

@@ -71,7 +71,8 @@ struct TableData {
   std::vector<Column> columns;
   Rows rows;
   // Given wanted fields: for each column, the index of the one that it feeds, whose type it has.
-  // No two feed the same, and columns that feed none are left out.
+  // No two feed the same, and columns that feed none are left out. JSON without keys has no
+  // columns.
   std::vector<std::size_t> feeds;
   std::vector<std::string> warnings;
 };

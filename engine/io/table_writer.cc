@@ -63,11 +63,6 @@ class CsvRowWriter {
   void End(std::string& /*out*/) const {}
 
  private:
-  static char UsualDelimiter(const FileOptions& options) {
-    if (options.format == FileFormat::kTsv) return '\t';
-    return options.decimal == ',' ? ';' : ',';
-  }
-
   // In a column of numbers or BOOLs, "" is NULL to this reader and to most others.
   std::optional<std::size_t> FindColumnWithNonText() const {
     for (std::size_t i = 0; i < rows_.columns.size(); ++i) {
@@ -138,6 +133,7 @@ class JsonRowWriter {
 
   void Begin(std::string& out, std::span<const Column> columns) {
     std::vector<std::string> names;
+    names.reserve(columns.size());
     for (const Column& column : columns) names.push_back(column.name);
     for (const std::string& name : MakeNamesUnique(std::move(names))) {
       std::string& key = keys_.emplace_back(keys_.empty() ? "" : ",");
