@@ -143,7 +143,61 @@ void MapProduct(const KernelCall& call) {
                Open(call.args[1], copies[1]), RegisterOperand<T>{*factor.cells<T>()});
 }
 
-// Gathers the bits of several comparisons, and spreads them into one vector of Bools.
+#if HWY_TARGET != HWY_SCALAR
+// A 32-bit lane a row, all ones where the comparison holds, for one quarter of the block at `row`.
+template <bool kLess, typename T>
+HWY_INLINE auto CompareQuarter(Operand<T> a, Operand<T> b, std::size_t row, std::size_t quarter) {
+  const hn::ScalableTag<T> d;
+  const hn::ScalableTag<std::uint32_t> words;
+  std::array<hn::Vec<decltype(words)>, sizeof(T) / 4> parts;
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::size_t offset = (quarter * parts.size() + i) * kLanes<T>;
+    const auto x = a.Load(d, row, offset);
+    const auto y = b.Load(d, row, offset);
+    parts[i] = hn::BitCast(words, hn::VecFromMask(d, kLess ? LanesLess(x, y) : LanesEqual(x, y)));
+  }
+  if constexpr (sizeof(T) == 8) return hn::ConcatEven(words, parts[1], parts[0]);
+  return parts[0];
+}
+
+constexpr auto QuarterOrder() {
+  constexpr std::uint32_t kWordsInQuarter = kLanes<std::uint32_t> / 4;
+  std::array<std::uint32_t, kLanes<std::uint32_t>> order{};
+  for (std::uint32_t i = 0; i < order.size(); ++i) {
+    order[i] = i % kWordsInQuarter * 4 + i / kWordsInQuarter;
+  }
+  return order;
+}
+
+// Each quarter of a block takes one byte of every 32-bit lane, and two shuffles put the bytes in
+// row order, so that the block is one store. There must be at least one block.
+template <bool kLess, typename T>
+HWY_INLINE void CompareBlocks(Operand<T> a, Operand<T> b, Bool negate, Bool* out,
+                              std::size_t count) {
+  alignas(16) static constexpr std::array<std::uint8_t, 16> kTranspose = {
+      0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  static constexpr auto kQuarterOrder = QuarterOrder();
+  const hn::ScalableTag<std::uint32_t> words;
+  const hn::ScalableTag<Bool> bools;
+  const auto transpose = hn::BitCast(words, hn::LoadDup128(bools, kTranspose.data()));
+  const auto order = hn::SetTableIndices(words, kQuarterOrder.data());
+  const auto flip = hn::Set(bools, negate);
+  const std::size_t last = count - kBlockRows;
+  for (std::size_t next = 0; next < count; next += kBlockRows) {
+    const std::size_t row = std::min(next, last);  // the last block may overlap the one before
+    auto flags = hn::Zero(words);
+#pragma GCC unroll 4
+    for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+      flags = hn::OrAnd(flags, CompareQuarter<kLess>(a, b, row, quarter),
+                        hn::Set(words, 1U << (8 * quarter)));
+    }
+    flags = hn::TableLookupLanes(hn::TableLookupBytes(flags, transpose), order);
+    hn::StoreU(hn::Xor(hn::BitCast(bools, flags), flip), bools, out + row);
+  }
+}
+#endif
+
 template <bool kLess, typename T>
 HWY_NOINLINE void CompareRows(const KernelCall& call, std::size_t left, Bool negate) {
   HWY_ALIGN std::array<Block<T>, 2> copies;
@@ -151,26 +205,10 @@ HWY_NOINLINE void CompareRows(const KernelCall& call, std::size_t left, Bool neg
   const Operand<T> b = Open(call.args[1 - left], copies[1]);
   auto* out = static_cast<Bool*>(call.out);
   const std::size_t count = call.count;
-  const hn::ScalableTag<T> d;
-  const hn::ScalableTag<Bool> bools;
-  const std::uint64_t flip = negate != 0 ? ~std::uint64_t{0} : 0;
-  std::size_t row = 0;
-  for (; row + kBlockRows <= count; row += kBlockRows) {
-    std::uint64_t bits = 0;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kBlockRows; i += kLanes<T>) {
-      const auto x = a.Load(d, row, i);
-      const auto y = b.Load(d, row, i);
-      std::uint64_t part = 0;
-      hn::StoreMaskBits(d, kLess ? LanesLess(x, y) : LanesEqual(x, y),
-                        reinterpret_cast<std::uint8_t*>(&part));
-      bits |= part << i;
-    }
-    bits ^= flip;
-    const auto mask = hn::LoadMaskBits(bools, reinterpret_cast<const std::uint8_t*>(&bits));
-    hn::StoreU(hn::IfThenElseZero(mask, hn::Set(bools, 1)), bools, out + row);
-  }
-  for (; row < count; ++row) {
+#if HWY_TARGET != HWY_SCALAR
+  if (count >= kBlockRows) return CompareBlocks<kLess>(a, b, negate, out, count);
+#endif
+  for (std::size_t row = 0; row < count; ++row) {
     out[row] = negate ^ Bool { kLess ? CellLess(a[row], b[row]) : CellEqual(a[row], b[row]) };
   }
 }

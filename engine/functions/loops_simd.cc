@@ -23,6 +23,16 @@ HWY_BEFORE_NAMESPACE();
 namespace entable::internal::HWY_NAMESPACE {
 namespace {
 
+std::uint64_t EightFlags(const Bool* mask) {
+  std::uint64_t flags = 0;
+  std::memcpy(&flags, mask, sizeof flags);
+  return flags;
+}
+
+// These products gather the eight Bools in their top byte: added up, or a bit each.
+std::size_t CountEight(std::uint64_t flags) { return flags * 0x0101'0101'0101'0101 >> 56; }
+std::size_t PackEight(std::uint64_t flags) { return flags * 0x0102'0408'1020'4080 >> 56; }
+
 std::size_t CountFlags(const Bool* mask, std::size_t count) {
   constexpr std::size_t kStep = kLanes<Bool>;
   const hn::ScalableTag<Bool> d;
@@ -34,6 +44,7 @@ std::size_t CountFlags(const Bool* mask, std::size_t count) {
     sums = hn::Add(sums, hn::SumsOf8(pairs));
   }
   std::size_t total = hn::GetLane(hn::SumOfLanes(words, sums));
+  for (; row + 8 <= count; row += 8) total += CountEight(EightFlags(mask + row));
   for (; row < count; ++row) total += mask[row];
   return total;
 }
@@ -51,23 +62,19 @@ constexpr auto ListSetBits() {
 
 std::size_t SelectFlags(const Bool* mask, std::size_t count, std::uint32_t* rows) {
   static constexpr auto kSetBits = ListSetBits();
-  // Times eight Bools, these leave in the top byte the Bools as bits, and their sum.
-  constexpr std::uint64_t kPack = 0x0102'0408'1020'4080;
-  constexpr std::uint64_t kSum = 0x0101'0101'0101'0101;
   const hn::CappedTag<std::uint32_t, 8> d;
   const hn::Rebind<std::uint8_t, decltype(d)> bytes;
   auto first_row = hn::Zero(d);
   std::size_t selected = 0;
   std::size_t row = 0;
   for (; row + 8 <= count; row += 8) {
-    std::uint64_t flags = 0;
-    std::memcpy(&flags, mask + row, sizeof flags);
-    const std::uint8_t* offsets = kSetBits[flags * kPack >> 56].data();
+    const std::uint64_t flags = EightFlags(mask + row);
+    const std::uint8_t* offsets = kSetBits[PackEight(flags)].data();
     for (std::size_t i = 0; i < 8; i += hn::MaxLanes(d)) {
       const auto numbers = hn::Add(first_row, hn::PromoteTo(d, hn::LoadU(bytes, offsets + i)));
       hn::StoreU(numbers, d, rows + selected + i);
     }
-    selected += flags * kSum >> 56;
+    selected += CountEight(flags);
     first_row = hn::Add(first_row, hn::Set(d, 8));
   }
   for (; row < count; ++row) {
@@ -94,7 +101,8 @@ HWY_INLINE std::size_t CombineFrom(D d, std::size_t row, const Bool* a, const Bo
 
 template <MaskOp kOp>
 void CombineFlags(const Bool* a, const Bool* b, Bool* out, std::size_t count) {
-  const std::size_t row = CombineFrom<kOp>(hn::ScalableTag<Bool>(), 0, a, b, out, count);
+  std::size_t row = CombineFrom<kOp>(hn::ScalableTag<Bool>(), 0, a, b, out, count);
+  row = CombineFrom<kOp>(hn::CappedTag<Bool, 4>(), row, a, b, out, count);
   CombineFrom<kOp>(hn::CappedTag<Bool, 1>(), row, a, b, out, count);
 }
 

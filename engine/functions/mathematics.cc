@@ -154,10 +154,10 @@ void AddRoundingFunctions(FunctionRegistry& registry) {
   registry.Add(TotalFunction<RoundToPlaces<double>>("round"), kRound);
 }
 
+constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 constexpr std::string_view kLogHelp = "The logarithm to base 10; log(b, x) is to base b.";
 
 void AddFunctionsOfOneFloat(FunctionRegistry& registry) {
-  constexpr double kDegree = std::numbers::pi / 180;
   const auto add = [&](std::string_view name, auto row, std::string_view help) {
     AddFloatFunction(registry, name, row, help);
   };
@@ -177,10 +177,10 @@ void AddFunctionsOfOneFloat(FunctionRegistry& registry) {
   add("cosh", [](auto x) { return std::cosh(x); }, "The hyperbolic cosine.");
   add("tanh", [](auto x) { return std::tanh(x); }, "The hyperbolic tangent.");
   add(
-      "degrees", [](auto x) { return static_cast<decltype(x)>(x / kDegree); },
+      "degrees", [](auto x) { return static_cast<decltype(x)>(x / kRadiansPerDegree); },
       "Radians to degrees.");
   add(
-      "radians", [](auto x) { return static_cast<decltype(x)>(x * kDegree); },
+      "radians", [](auto x) { return static_cast<decltype(x)>(x * kRadiansPerDegree); },
       "Degrees to radians.");
   add("isnan", [](auto x) { return std::isnan(x); }, "Whether the number is NaN.");
   add("isinf", [](auto x) { return std::isinf(x); }, "Whether the number is infinite.");
