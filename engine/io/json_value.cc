@@ -21,13 +21,13 @@ bool NarrowsSafely(double real) {
 template <typename T>
 bool TakeJsonValueDirectly(simdjson::dom::element value, T& cell) {
   if constexpr (std::signed_integral<T>) {
-    if (!value.is_int64() || !std::in_range<T>(std::int64_t(value))) return false;
-    cell = static_cast<T>(std::int64_t(value));
+    if (!value.is_int64() || !std::in_range<T>(static_cast<std::int64_t>(value))) return false;
+    cell = static_cast<T>(static_cast<std::int64_t>(value));
     return true;
   } else if constexpr (std::floating_point<T>) {
     if (!value.is_number()) return false;
-    if (std::same_as<T, float> && !NarrowsSafely(double(value))) return false;
-    cell = static_cast<T>(double(value));
+    if (std::same_as<T, float> && !NarrowsSafely(static_cast<double>(value))) return false;
+    cell = static_cast<T>(static_cast<double>(value));
     return true;
   } else {
     return false;
@@ -36,9 +36,9 @@ bool TakeJsonValueDirectly(simdjson::dom::element value, T& cell) {
 
 std::string_view TextOfJsonValue(simdjson::dom::element value, std::string& scratch) {
   if (value.is_string()) return std::string_view(value);
-  if (value.is_bool()) return bool(value) ? "true" : "false";
+  if (value.is_bool()) return static_cast<bool>(value) ? "true" : "false";
   if (value.type() == simdjson::dom::element_type::DOUBLE) {
-    AppendCell(scratch, double(value));
+    AppendCell(scratch, static_cast<double>(value));
   } else {
     scratch = simdjson::minify(value);
   }
@@ -57,7 +57,7 @@ void JsonSurvey::Add(simdjson::dom::element value) {
       break;
     case element_type::INT64:
       ++integers_;
-      has_inexact_integer_ |= !IsExactAsDouble(std::int64_t(value));
+      has_inexact_integer_ |= !IsExactAsDouble(static_cast<std::int64_t>(value));
       break;
     case element_type::DOUBLE:
       ++reals_;
