@@ -72,15 +72,14 @@ struct Peer {
     const auto registry = FullWorld(entities);
     const auto rows = Select<F, Position, Health>(*registry);
     const auto result = std::make_shared<double>();
-    return {.run =
-                [registry, rows, result] {
-                  std::int32_t count = 0;
-                  rows.each([&](const Position& p, const Health& h) {
-                    count += (h.hp < 50) & (p.x > 0);
-                  });
-                  *result = count;
-                },
-            .answer = [=] { return *result; }};
+    return {
+        .run =
+            [registry, rows, result] {
+              std::int32_t count = 0;
+              rows.each([&](const Position& p, const Health& h) { count += Matches(h.hp, p.x); });
+              *result = count;
+            },
+        .answer = [=] { return *result; }};
   }
 
   static Trial Group(std::int64_t entities) {

@@ -88,7 +88,7 @@ Trial Filter(std::int64_t entities) {
   return Query(entities, [](const Arrays& world) {
     const std::vector<float>& x = world.position[0];
     std::int32_t count = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) count += (world.hp[i] < 50) & (x[i] > 0);
+    for (std::size_t i = 0; i < x.size(); ++i) count += Matches(world.hp[i], x[i]);
     return count;
   });
 }

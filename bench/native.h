@@ -16,6 +16,9 @@ inline void MoveOne(Position& p, const Velocity& v) {
   p.z += v.dz * kTimeStep;
 }
 
+// Without a branch, so that a loop over it vectorises.
+inline std::int32_t Matches(std::int32_t hp, float x) { return (hp < 50) & (x > 0); }
+
 inline Velocity Towards(const Position& to, const Position& from) {
   return {to.x - from.x, to.y - from.y, to.z - from.z};
 }

@@ -1,7 +1,7 @@
 """Runs Entable beside its peers, checks that their answers agree, and prints a table.
 
 A filter is part of a workload's name, a number of entities (1000, 100k, 10m), or a peer. Naming
-peers leaves out the others; `entable` leaves out all but the one that each target needs.
+peers leaves out the others, except the one that a target needs; `entable` names none of them.
 The exit status is 1 if a workload fails or answers differ. A missed target is only reported.
 """
 
@@ -118,10 +118,10 @@ def report(programs: Programs, row: Row, size: int, peers: list[str]) -> str:
     """Prints one line of the table, and returns its verdict."""
     ours = measure_forms(programs, "entable", row.name, size)
     against = (row.against or "").split(":")[0]
+    contenders = [peer for peer in PEERS if peer == against or peer in peers]
     others = [
         measured
-        for contender in ("entable", *PEERS)
-        if contender == against or (contender in peers and against != "entable")
+        for contender in (["entable"] if against == "entable" else contenders)
         for measured in measure_forms(programs, contender, row.beside or row.name, size)
     ]
     everyone = ours + others
