@@ -22,14 +22,12 @@ void Optimize(StatementPlan& statement, const State& state, const FunctionSignat
 
 // The last step of planning, with or without Optimize, which does not call it. Drops the scan
 // columns, computed columns and aggregate calls that nothing reads, and sets every Plan::output to
-// the columns that are read above the node, in the order in which its inputs and then the node
-// itself give them. The exceptions:
-//   - A Scan gives its `columns`, in order.
-//   - A Limit gives the output of its input, and a With that of its body.
-//   - A subquery gives its `column` only, or nothing for kExists. A Project of no columns is put
-//     on top where that takes one.
-// The column lists of a SetOperation of kUnionAll are pruned too. Those of Values, ExternalScan,
-// CteScan, With, Recursion and the other set operations stay whole.
+// exactly the columns that are read above the node: its inputs' first, then its own. So a Scan
+// gives its `columns` in order, a Limit the output of its input, a With that of its body, and a
+// subquery its `column` only, or nothing for kExists.
+//
+// The column lists of a kUnionAll are pruned too. Those of Values, ExternalScan, CteScan, With,
+// Recursion and the other set operations stay whole.
 void PruneColumns(StatementPlan& statement);
 
 }  // namespace entable::internal

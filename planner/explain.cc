@@ -1,0 +1,256 @@
+#include "planner/explain.h"
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "absl/container/flat_hash_set.h"
+#include "common/interrupt.h"
+#include "common/strings.h"
+#include "planner/explain_scan.h"
+#include "planner/expr_text.h"
+#include "planner/walk.h"
+#include "storage/state.h"
+
+namespace entable::internal {
+namespace {
+
+// Gives the first line of each kind of node.
+class NodeTitles {
+ public:
+  explicit NodeTitles(ExprPrinter& printer) : printer_(printer) {}
+
+  std::string operator()(const Scan& scan) const { return ScanTitle(scan, printer_); }
+
+  std::string operator()(const Values& values) const {
+    if (values.columns.empty() && values.rows.size() == 1) return "One row";
+    const auto row_text = [this](const std::vector<ExprPtr>& row) {
+      return Concat("(", printer_.PrintList(row), ")");
+    };
+    return "Values " + ListText(values.rows, row_text, 3);
+  }
+
+  std::string operator()(const Range& range) const {
+    return Concat("Range", Clause(" from ", range.start), Clause(" up to ", range.stop),
+                  Clause(" by ", range.step));
+  }
+
+  std::string operator()(const ExternalScan& scan) const { return "Read " + scan.table->name(); }
+  std::string operator()(const Filter& filter) const { return Clause("Filter ", filter.predicate); }
+  std::string operator()(const Project& project) const {
+    return "Compute " + ComputedList(project.columns);
+  }
+
+  std::string operator()(const Join& join) const {
+    static constexpr std::array<std::string_view, 6> kKinds = {
+        "join", "left join", "right join", "full join", "semi join", "anti join"};
+    std::string_view method = join.keys.empty() ? "Nested loop" : "Hash";
+    if (join.method == JoinMethod::kEntityLookup) method = "Entity lookup";
+    if (join.method == JoinMethod::kLateral) method = "Lateral";
+    std::string title = Concat(method, " ", kKinds[ToIndex(join.kind)]);
+    for (const JoinKey& key : join.keys) {
+      title += &key == join.keys.data() ? " on " : " AND ";
+      title += printer_.PrintOperand(*key.left);
+      title += key.nulls_match ? " IS NOT DISTINCT FROM " : " = ";
+      title += printer_.PrintOperand(*key.right);
+    }
+    return title + Clause(join.keys.empty() ? " on " : ", checking ", join.condition);
+  }
+
+  std::string operator()(const Aggregate& aggregate) const {
+    const std::string keys = ComputedList(aggregate.keys);
+    if (aggregate.calls.empty()) return keys.empty() ? "Aggregate to one row" : "Distinct " + keys;
+    const std::string calls =
+        ListText(aggregate.calls, [this](const AggregateCall& call) { return CallText(call); });
+    return Concat("Aggregate ", calls, keys.empty() ? "" : " by ", keys);
+  }
+
+  std::string operator()(const Sort& sort) const {
+    const auto key_text = [this](const SortKey& key) {
+      std::string text = Concat(printer_.Name(key.column), key.descending ? " DESC" : "");
+      if (key.nulls_first == key.descending) return text;
+      return text + (key.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+    };
+    return Concat("Sort by ", ListText(sort.keys, key_text),
+                  Clause(", keeping the first ", sort.limit), Clause(" + ", sort.offset));
+  }
+
+  std::string operator()(const Limit& limit) const {
+    return Concat("Limit", Clause(" ", limit.limit), Clause(" skipping ", limit.offset));
+  }
+
+  std::string operator()(const SetOperation& set) const {
+    static constexpr std::array<std::string_view, 5> kKinds = {
+        "Union all", "Intersect", "Intersect all", "Except", "Except all"};
+    return std::string(kKinds[ToIndex(set.kind)]);
+  }
+
+  std::string operator()(const With& with) const {
+    return Concat("With ", with.name, " held from the first input, for the second");
+  }
+  std::string operator()(const Recursion& recursion) const {
+    return Concat("Recursion ", recursion.name, ": the first input, then the second until it",
+                  recursion.distinct ? " gives no new row" : " gives no row");
+  }
+  std::string operator()(const CteScan& scan) const {
+    return scan.name.empty() ? "Read the written rows" : "Read " + scan.name;
+  }
+
+ private:
+  std::string Clause(std::string_view words, const ExprPtr& expr) const {
+    return expr == nullptr ? "" : Concat(words, printer_.Print(*expr));
+  }
+
+  // Most columns are named after what they compute, which need not be said twice.
+  std::string Named(std::string text, ColumnId id) const {
+    const std::string& name = printer_.Name(id);
+    return name.empty() || SameName(name, text) ? text : Concat(text, " AS ", name);
+  }
+
+  std::string ComputedList(const std::vector<Computed>& columns) const {
+    return ListText(columns, [this](const Computed& column) {
+      return Named(printer_.Print(*column.expr), column.id);
+    });
+  }
+
+  std::string CallText(const AggregateCall& call) const {
+    const std::string_view name = call.function->name;
+    std::string text =
+        Concat(name.substr(name.starts_with('$') ? 1 : 0), call.distinct ? "(DISTINCT " : "(",
+               call.args.empty() ? "*" : printer_.PrintList(call.args), ")");
+    if (call.filter != nullptr) text += Clause(" FILTER (WHERE ", call.filter) + ")";
+    return Named(std::move(text), call.id);
+  }
+
+  ExprPrinter& printer_;
+};
+
+class Explainer {
+ public:
+  Explainer(const StatementPlan& statement, const State& state, const PlanAnnotator& annotate,
+            std::span<const std::string> parameter_names)
+      : statement_(statement),
+        state_(state),
+        annotate_(annotate),
+        printer_(statement, state.catalog(), parameter_names) {}
+
+  std::vector<std::string> Lines() && {
+    for (const SharedCte& cte : statement_.shared_ctes) {
+      AddLine(0, "With " + cte.name);
+      AddPlan(1, *cte.definition);
+    }
+    for (const Write& write : statement_.writes) AddWrite(write);
+    if (statement_.query != nullptr) {
+      const auto name = [](const ResultColumn& column) { return column.name; };
+      AddLine(0, "Return " + ListText(statement_.result, name));
+      AddPlan(1, *statement_.query);
+    }
+    return std::move(lines_);
+  }
+
+ private:
+  // Names and texts may hold line breaks, which would break the indentation.
+  void AddLine(std::size_t depth, std::string_view text) {
+    std::string& line = lines_.emplace_back(2 * depth, ' ');
+    for (const char c : text) line += c == '\n' || c == '\r' ? ' ' : c;
+  }
+
+  void AddDetail(std::size_t depth, std::string_view text) { AddLine(depth, Concat("- ", text)); }
+
+  [[gnu::noinline]] void AddNode(std::size_t depth, const Plan& plan) {
+    std::string title = std::visit(NodeTitles(printer_), plan.node);
+    const std::string note = annotate_ ? annotate_(plan) : "";
+    AddLine(depth, note.empty() ? title : Concat(title, "  ", note));
+    if (const auto* scan = std::get_if<Scan>(&plan.node)) {
+      for (const std::string& line : ScanDetails(*scan, state_, printer_)) {
+        AddDetail(depth + 1, line);
+      }
+    }
+  }
+
+  void AddPlan(std::size_t depth, const Plan& plan) {
+    CheckInterrupt();
+    AddNode(depth, plan);
+    for (const PlanPtr& input : plan.inputs) AddPlan(depth + 1, *input);
+    ForEachExpr(plan, [&](const ExprPtr& expr) { AddSubqueries(depth + 1, *expr); });
+  }
+
+  [[gnu::noinline]] void AddSubqueryTitle(std::size_t depth, const Plan& subquery) {
+    const ColumnSet outer = OuterColumns(subquery);
+    const std::string names = ListText(std::span(outer.begin(), outer.end()),
+                                       [this](ColumnId id) { return printer_.Name(id); });
+    AddLine(depth, Concat("Subquery ", printer_.NumberOf(subquery),
+                          outer.empty() ? "" : ", run for each ", names));
+  }
+
+  void AddSubqueries(std::size_t depth, const Expr& expr) {
+    ForEachSubquery(expr, [&](const Expr& each) {
+      if (!shown_.insert(each.subquery.get()).second) return;
+      AddSubqueryTitle(depth, *each.subquery);
+      AddPlan(depth + 1, *each.subquery);
+    });
+  }
+
+  std::string WriteTitle(const Write& write) const {
+    const std::string target = write.table ? printer_.Name(*write.table) : "entities";
+    if (write.kind == Write::Kind::kUpdate) return "Update " + target;
+    if (write.kind == Write::Kind::kDelete) {
+      return write.table ? "Delete from " + target : "Destroy entities";
+    }
+    if (write.table) return "Insert into " + target;
+    return write.id == nullptr ? "Create entities" : "Attach components to entities";
+  }
+
+  void AddComponentList(std::string_view verb, const std::vector<ComponentId>& components) {
+    if (components.empty()) return;
+    const auto name = [this](ComponentId id) { return printer_.Name(id); };
+    AddDetail(1, Concat(verb, ListText(components, name)));
+  }
+
+  void AddAssignments(std::string_view verb, const std::vector<Assignment>& assignments) {
+    for (const Assignment& each : assignments) {
+      AddDetail(1, Concat(verb, printer_.Name(each.field), " = ", printer_.Print(*each.value),
+                          each.only_if_added ? " where it is new" : ""));
+    }
+  }
+
+  void AddConflict(const OnConflict& conflict) {
+    if (conflict.assignments.empty()) AddDetail(1, "on conflict does nothing");
+    AddAssignments("on conflict sets ", conflict.assignments);
+    if (conflict.where != nullptr) AddDetail(1, "if " + printer_.Print(*conflict.where));
+  }
+
+  void AddWrite(const Write& write) {
+    AddLine(0, WriteTitle(write));
+    if (!write.table) AddComponentList("adds ", write.add);
+    for (const ConditionalComponent& added : write.add_if) {
+      AddDetail(1, Concat("adds ", printer_.Name(added.component), " where ",
+                          printer_.Print(*added.condition)));
+    }
+    AddComponentList("removes ", write.remove);
+    AddAssignments("sets ", write.assignments);
+    for (const Check& check : write.checks) AddDetail(1, "checks " + check.sql);
+    if (write.on_conflict) AddConflict(*write.on_conflict);
+    AddPlan(1, *write.source);
+    ForEachExpr(write, [this](const ExprPtr& expr) { AddSubqueries(1, *expr); });
+  }
+
+  const StatementPlan& statement_;
+  const State& state_;
+  const PlanAnnotator& annotate_;
+  ExprPrinter printer_;
+  absl::flat_hash_set<const Plan*> shown_;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace
+
+std::vector<std::string> Explain(const StatementPlan& statement, const State& state,
+                                 const PlanAnnotator& annotate,
+                                 std::span<const std::string> parameter_names) {
+  return Explainer(statement, state, annotate, parameter_names).Lines();
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,52 @@
+// What the optimiser's passes share while they rewrite one statement.
+#ifndef ENTABLE_PLANNER_OPTIMIZE_CONTEXT_H_
+#define ENTABLE_PLANNER_OPTIMIZE_CONTEXT_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "planner/optimize/optimizer.h"
+#include "planner/walk.h"
+#include "storage/catalog.h"
+
+namespace entable::internal {
+
+struct OptimizerContext {
+  // Whether `plan` gives the same rows however often the nodes above it restart.
+  bool IsInvariant(const Plan& plan) const {
+    if (!OuterColumns(plan).empty()) return false;
+    return working_ctes.empty() || std::ranges::none_of(OuterCtes(plan), [this](CteId cte) {
+             return std::ranges::count(working_ctes, cte) != 0;
+           });
+  }
+
+  // Replaces each input of `plan` by `rewrite` of it.
+  template <typename Rewrite>
+  void RewriteInputs(Plan& plan, Rewrite rewrite) {
+    const auto* recursion = std::get_if<Recursion>(&plan.node);
+    if (recursion != nullptr) working_ctes.push_back(recursion->cte);
+    for (PlanPtr& input : plan.inputs) input = rewrite(std::move(input));
+    if (recursion != nullptr) working_ctes.pop_back();
+  }
+
+  StatementPlan& statement;
+  const State& state;
+  const Catalog& catalog;
+  const FunctionSignatures& functions;
+  OptimizerOptions options;
+
+  // How many places evaluate each subquery that has not been optimised yet.
+  absl::flat_hash_map<const Plan*, int> subquery_uses;
+  // Those of the recursions that enclose the node being rewritten.
+  std::vector<CteId> working_ctes;
+  // False in the source of an UPDATE that may be able to write in place.
+  bool may_add_joins = true;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_PLANNER_OPTIMIZE_CONTEXT_H_

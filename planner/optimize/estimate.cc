@@ -1,0 +1,137 @@
+#include "planner/optimize/estimate.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "planner/make.h"
+#include "planner/matching.h"
+#include "planner/optimize/access_paths.h"
+#include "planner/optimize/predicates.h"
+#include "storage/state.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr double kEqualShare = 0.1;
+constexpr double kOtherShare = 0.3;
+constexpr double kUnknownRows = 1000;
+constexpr double kWorkingRows = 10;
+
+RowEstimate UnfilteredRows(double rows) { return {ClampRows(rows), ClampRows(rows)}; }
+
+std::size_t CountScanRows(const State& state, const Scan& scan) {
+  if (scan.table) return state.RowCount(*scan.table);
+  std::size_t rows = 0;
+  for (const ArchetypeId id : MatchingArchetypes(state, scan.pattern)) {
+    rows += state.archetype(id).table().size();
+  }
+  for (const ComponentId component : scan.pattern.all) {
+    if (state.HasSideTable(component)) rows = std::min(rows, state.RowCount(component));
+  }
+  return rows;
+}
+
+std::optional<double> ConstantNumber(const ExprPtr& bound) {
+  if (bound == nullptr) return std::nullopt;
+  const Value& value = IsCall(*bound, "cast") ? bound->args[0]->value : bound->value;
+  if (!IsInteger(value.type())) return std::nullopt;
+  return value.as<double>();
+}
+
+double EstimateRange(const Range& range) {
+  const std::optional<double> stop = ConstantNumber(range.stop);
+  const double step = ConstantNumber(range.step).value_or(1);
+  if (!stop || step == 0) return kUnknownRows;
+  return (*stop - ConstantNumber(range.start).value_or(0)) / step;
+}
+
+[[gnu::noinline]] double EstimateLeaf(const OptimizerContext& context, const Plan& plan) {
+  if (const auto* scan = std::get_if<Scan>(&plan.node)) {
+    return static_cast<double>(CountScanRows(context.state, *scan));
+  }
+  if (const auto* values = std::get_if<Values>(&plan.node)) {
+    return static_cast<double>(values->rows.size());
+  }
+  if (const auto* range = std::get_if<Range>(&plan.node)) return EstimateRange(*range);
+  if (const auto* external = std::get_if<ExternalScan>(&plan.node)) {
+    return external->table->EstimatedRows();
+  }
+  const CteId cte = std::get<CteScan>(plan.node).cte;
+  return std::ranges::count(context.working_ctes, cte) != 0 ? kWorkingRows : kUnknownRows;
+}
+
+[[gnu::noinline]] double EstimateFilter(const OptimizerContext& context, const Plan& plan,
+                                        double input_rows) {
+  const ExprPtr& predicate = std::get<Filter>(plan.node).predicate;
+  const double rows = input_rows * Selectivity(*predicate);
+  const FilteredScan target(plan.inputs[0]);
+  if (target.scan == nullptr) return rows;
+  const std::optional<AccessPath> path = FindAccessPath(context, target, Conjuncts(predicate));
+  if (!path || !path->unique) return rows;
+  return std::min(rows, static_cast<double>(path->entities.size() + path->ranges.size()));
+}
+
+RowEstimate EstimateJoin(const Join& join, RowEstimate left, RowEstimate right) {
+  if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {
+    return {left.rows / 2, left.unfiltered};
+  }
+  if (join.condition == nullptr && join.keys.empty()) {
+    return {left.rows * right.rows, left.unfiltered * right.unfiltered};
+  }
+  double rows = left.rows * right.rows / std::min(left.unfiltered, right.unfiltered);
+  if (join.kind != JoinKind::kInner) rows = std::max(rows, left.rows);
+  return {rows, std::max(left.unfiltered, right.unfiltered)};
+}
+
+RowEstimate EstimateNode(const OptimizerContext& context, const Plan& plan) {
+  if (plan.inputs.empty()) return UnfilteredRows(EstimateLeaf(context, plan));
+  if (std::holds_alternative<With>(plan.node)) return EstimateRows(context, *plan.inputs[1]);
+  if (std::holds_alternative<Recursion>(plan.node)) return UnfilteredRows(kUnknownRows);
+  RowEstimate estimate = EstimateRows(context, *plan.inputs[0]);
+  if (const auto* join = std::get_if<Join>(&plan.node)) {
+    return EstimateJoin(*join, estimate, EstimateRows(context, *plan.inputs[1]));
+  }
+  if (std::holds_alternative<Filter>(plan.node)) {
+    estimate.rows = EstimateFilter(context, plan, estimate.rows);
+  } else if (const auto* aggregate = std::get_if<Aggregate>(&plan.node)) {
+    return UnfilteredRows(aggregate->keys.empty() ? 1 : estimate.rows * kOtherShare);
+  } else if (const auto* limit = std::get_if<Limit>(&plan.node)) {
+    estimate.rows = std::min(estimate.rows, ConstantNumber(limit->limit).value_or(kUnknownRows));
+  } else if (const auto* set = std::get_if<SetOperation>(&plan.node)) {
+    for (std::size_t i = 1; set->kind == SetKind::kUnionAll && i < plan.inputs.size(); ++i) {
+      const RowEstimate more = EstimateRows(context, *plan.inputs[i]);
+      estimate.rows += more.rows;
+      estimate.unfiltered += more.unfiltered;
+    }
+  }
+  return estimate;
+}
+
+}  // namespace
+
+RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan) {
+  const RowEstimate estimate = EstimateNode(context, plan);
+  return {ClampRows(estimate.rows), ClampRows(estimate.unfiltered)};
+}
+
+double Selectivity(const Expr& predicate) {
+  if (predicate.kind == ExprKind::kAnd || predicate.kind == ExprKind::kOr) {
+    const bool all = predicate.kind == ExprKind::kAnd;
+    double share = all ? 1 : 0;
+    for (const ExprPtr& arg : predicate.args) {
+      const double part = Selectivity(*arg);
+      share = all ? share * part : share + part - share * part;
+    }
+    return share;
+  }
+  if (predicate.kind == ExprKind::kInList) {
+    return std::min(0.5, kEqualShare * static_cast<double>(predicate.args.size() - 1));
+  }
+  if (IsEquality(predicate) || IsCall(predicate, "is null")) return kEqualShare;
+  if (IsCall(predicate, "<>") || IsCall(predicate, "is not null")) return 1 - kEqualShare;
+  return IsCall(predicate, "not") ? 1 - Selectivity(*predicate.args[0]) : kOtherShare;
+}
+
+}  // namespace entable::internal

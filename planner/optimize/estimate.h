@@ -1,0 +1,28 @@
+// Guesses at row counts, from the sizes of today's tables and fixed selectivities. They steer the
+// optimiser's choices and never reach an answer. A guess costs a pass over the plan.
+#ifndef ENTABLE_PLANNER_OPTIMIZE_ESTIMATE_H_
+#define ENTABLE_PLANNER_OPTIMIZE_ESTIMATE_H_
+
+#include <algorithm>
+
+#include "planner/optimize/context.h"
+
+namespace entable::internal {
+
+// Both are at least 1.
+struct RowEstimate {
+  double rows = 1;
+  // How many there would be without filters.
+  double unfiltered = 1;
+};
+
+// Keeps products of many tables finite, and those with an empty one apart.
+inline double ClampRows(double rows) { return std::clamp(rows, 1.0, 1e100); }
+
+RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan);
+// The share of rows that pass.
+double Selectivity(const Expr& predicate);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_PLANNER_OPTIMIZE_ESTIMATE_H_

@@ -1,0 +1,26 @@
+// Chooses how a join runs: by entity lookup, by probing an index, or by hashing on its keys.
+#ifndef ENTABLE_PLANNER_OPTIMIZE_JOIN_METHODS_H_
+#define ENTABLE_PLANNER_OPTIMIZE_JOIN_METHODS_H_
+
+#include <vector>
+
+#include "planner/optimize/context.h"
+#include "planner/optimize/estimate.h"
+#include "planner/optimize/predicates.h"
+
+namespace entable::internal {
+
+// Rough nanoseconds for the method that ChooseJoinMethod would take.
+double EstimateJoinCost(const OptimizerContext& context, RowEstimate left_rows,
+                        const PlanPtr& right, RowEstimate right_rows, const Predicates& condition);
+
+// For a kHash join whose right side has no access path yet.
+void ChooseJoinMethod(const OptimizerContext& context, Plan& plan);
+
+// Moves the equalities between `right` and other columns out of `condition`. One that can fail is
+// taken only if there is no other, and is guarded by the earlier predicates on each of its sides.
+std::vector<JoinKey> TakeJoinKeys(Predicates& condition, const ColumnSet& right);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_PLANNER_OPTIMIZE_JOIN_METHODS_H_
