@@ -1,9 +1,27 @@
+// Sizes round up to classes of 64 bytes plus a payload, four classes to each doubling, so a page of
+// 2^k bytes and its header waste nothing. Small classes are cut from 2 MB slabs, and a larger block
+// is a mapping of its own. Empty slabs and freed mappings wait in one cache of bounded size.
 #include "common/memory.h"
 
+#include <sys/mman.h>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <mutex>
 #include <new>
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define ENTABLE_ADDRESS_SANITIZER
+#endif
+#endif
 
 namespace entable::internal {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(ENTABLE_ADDRESS_SANITIZER)
+
+// A pool would hide overruns and stale pointers from the sanitizer.
 void* AllocateBlock(std::size_t bytes) {
   return ::operator new(bytes, std::align_val_t{kBlockAlignment});
 }
@@ -11,5 +29,198 @@ void* AllocateBlock(std::size_t bytes) {
 void FreeBlock(void* block, std::size_t /*bytes*/) noexcept {
   ::operator delete(block, std::align_val_t{kBlockAlignment});
 }
+
+#else
+
+namespace {
+
+constexpr std::size_t kSlabBytes = std::size_t{2} << 20;  // one huge page
+constexpr std::size_t kMaxCachedBytes = std::size_t{256} << 20;
+constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 46;
+// A multiple of every system's page size.
+constexpr std::size_t kMappingUnit = std::size_t{64} << 10;
+
+struct SizeClass {
+  std::size_t index;
+  std::size_t bytes;
+};
+
+constexpr SizeClass SizeClassOf(std::size_t bytes) {
+  const std::size_t payload = (std::max<std::size_t>(bytes, 1) - 1) / kBlockAlignment;
+  if (payload <= 8) return {payload, (payload + 1) * kBlockAlignment};
+  const std::size_t shift = std::bit_width(payload - 1) - 3;
+  const std::size_t steps = ((payload - 1) >> shift) + 1;
+  return {4 * shift + steps, ((steps << shift) + 1) * kBlockAlignment};
+}
+
+constexpr std::size_t kSlabClasses = SizeClassOf(kSlabBytes / 8).index + 1;
+constexpr std::size_t kSizeClasses = SizeClassOf(kMaxBlockBytes).index + 1;
+// In the cache, slabs take a list that no larger block uses.
+constexpr SizeClass kWholeSlab{0, kSlabBytes};
+
+constexpr std::size_t RoundUpBytes(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+// Aligned to kSlabBytes if it is that large. nullptr if the system refuses.
+void* MapMemory(std::size_t bytes, [[maybe_unused]] bool huge_pages) {
+  const std::size_t slack = bytes >= kSlabBytes ? kSlabBytes : 0;
+  void* mapped =
+      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  if (slack == 0) return mapped;
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t before = RoundUpBytes(address, kSlabBytes) - address;
+  std::byte* start = static_cast<std::byte*>(mapped) + before;
+  if (before != 0) munmap(mapped, before);
+  munmap(start + bytes, slack - before);
+#ifdef MADV_HUGEPAGE
+  if (huge_pages) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+  return start;
+}
+
+class MappingCache {
+ public:
+  void* Take(SizeClass size, bool huge_pages) {
+    const std::lock_guard lock(mutex_);
+    if (Idle* idle = lists_[size.index]) {
+      lists_[size.index] = idle->next;
+      bytes_ -= idle->bytes;
+      return idle;
+    }
+    const std::size_t bytes = RoundUpBytes(size.bytes, kMappingUnit);
+    if (void* mapping = MapMemory(bytes, huge_pages)) return mapping;
+    ShrinkTo(0);
+    if (void* mapping = MapMemory(bytes, huge_pages)) return mapping;
+    throw std::bad_alloc();
+  }
+
+  void Give(void* mapping, SizeClass size) {
+    const std::size_t bytes = RoundUpBytes(size.bytes, kMappingUnit);
+    if (bytes > kMaxCachedBytes / 2) {
+      munmap(mapping, bytes);
+      return;
+    }
+    const std::lock_guard lock(mutex_);
+    ShrinkTo(kMaxCachedBytes - bytes);
+    lists_[size.index] = new (mapping) Idle{lists_[size.index], bytes};
+    bytes_ += bytes;
+  }
+
+ private:
+  struct Idle {
+    Idle* next;
+    std::size_t bytes;
+  };
+
+  // The classes take turns, so that one no longer in use cannot keep its share.
+  void ShrinkTo(std::size_t limit) {
+    for (; bytes_ > limit; victim_ = (victim_ + 1) % kSizeClasses) {
+      Idle* idle = lists_[victim_];
+      if (idle == nullptr) continue;
+      lists_[victim_] = idle->next;
+      bytes_ -= idle->bytes;
+      munmap(idle, idle->bytes);
+    }
+  }
+
+  std::mutex mutex_;
+  std::array<Idle*, kSizeClasses> lists_{};
+  std::size_t bytes_ = 0;
+  std::size_t victim_ = 0;
+};
+
+constinit MappingCache mapping_cache;
+
+// The slabs of one size class.
+class alignas(kBlockAlignment) SlabPool {
+ public:
+  void* Allocate(std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (with_room_ == nullptr) AddSlab();
+    Slab* slab = with_room_;
+    void* block = slab->freed;
+    if (block != nullptr) {
+      slab->freed = slab->freed->next;
+    } else {
+      block = reinterpret_cast<std::byte*>(slab) + slab->cut_bytes;
+      slab->cut_bytes += bytes;
+    }
+    ++slab->live;
+    if (slab->IsFull(bytes)) Unlink(slab);
+    return block;
+  }
+
+  void Free(void* block, std::size_t bytes) {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(block) % kSlabBytes;
+    auto* slab = reinterpret_cast<Slab*>(static_cast<std::byte*>(block) - offset);
+    const std::lock_guard lock(mutex_);
+    if (slab->IsFull(bytes)) Link(slab);
+    slab->freed = new (block) Freed{slab->freed};
+    if (--slab->live != 0 || (slab->previous == nullptr && slab->next == nullptr)) return;
+    Unlink(slab);
+    --slab_count_;
+    mapping_cache.Give(slab, kWholeSlab);
+  }
+
+ private:
+  struct Freed {
+    Freed* next;
+  };
+  struct alignas(kBlockAlignment) Slab {
+    bool IsFull(std::size_t bytes) const {
+      return freed == nullptr && cut_bytes + bytes > kSlabBytes;
+    }
+
+    Slab* previous = nullptr;
+    Slab* next = nullptr;
+    Freed* freed = nullptr;
+    std::size_t cut_bytes = kBlockAlignment;
+    std::size_t live = 0;
+  };
+
+  void AddSlab() {
+    // The first slab takes small pages, so that a small world stays small.
+    Link(new (mapping_cache.Take(kWholeSlab, slab_count_ != 0)) Slab);
+    ++slab_count_;
+  }
+  void Link(Slab* slab) {
+    slab->previous = nullptr;
+    slab->next = with_room_;
+    if (with_room_ != nullptr) with_room_->previous = slab;
+    with_room_ = slab;
+  }
+  void Unlink(Slab* slab) {
+    (slab->previous != nullptr ? slab->previous->next : with_room_) = slab->next;
+    if (slab->next != nullptr) slab->next->previous = slab->previous;
+  }
+
+  std::mutex mutex_;
+  Slab* with_room_ = nullptr;
+  std::size_t slab_count_ = 0;
+};
+
+constinit std::array<SlabPool, kSlabClasses> slab_pools;
+
+}  // namespace
+
+void* AllocateBlock(std::size_t bytes) {
+  if (bytes > kMaxBlockBytes) throw std::bad_alloc();
+  const SizeClass size = SizeClassOf(bytes);
+  if (size.index < kSlabClasses) return slab_pools[size.index].Allocate(size.bytes);
+  return mapping_cache.Take(size, true);
+}
+
+void FreeBlock(void* block, std::size_t bytes) noexcept {
+  const SizeClass size = SizeClassOf(bytes);
+  if (size.index < kSlabClasses) {
+    slab_pools[size.index].Free(block, size.bytes);
+  } else {
+    mapping_cache.Give(block, size);
+  }
+}
+
+#endif
 
 }  // namespace entable::internal

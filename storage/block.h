@@ -15,7 +15,7 @@ class Block {
   Block() = default;
   // A block of text starts out all empty texts, and owns each. Any other is uninitialised.
   Block(std::size_t bytes, bool holds_text);
-  static Block Zeroed(std::size_t bytes);
+  static Block Zeroed(std::size_t bytes, bool holds_text = false);
   Block(const Block& other) noexcept : data_(other.data_) {
     if (data_ != nullptr) header().refs.Retain();
   }
@@ -36,8 +36,8 @@ class Block {
   std::size_t bytes() const { return data_ == nullptr ? 0 : header().bytes; }
   bool shared() const { return data_ != nullptr && header().refs.shared(); }
 
-  // A new block of `bytes`, no fewer than this one's, that begins with its content.
-  Block Clone(std::size_t bytes) const;
+  // A new block, no smaller than this one, that has its content and then zeros.
+  Block Clone(std::size_t new_bytes) const;
 
  private:
   struct alignas(kBlockAlignment) Header {

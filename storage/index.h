@@ -68,6 +68,7 @@ class Index {
   };
 
   std::size_t Seek(const Node& node, const Bound& from) const;
+  std::optional<Entity> FindFirst(const Bound& prefix) const;
   template <typename Visit>
   bool Scan(const Node& node, const Bound& from, const Bound& to, const Visit& visit) const;
   template <typename Visit>

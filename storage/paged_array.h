@@ -109,7 +109,11 @@ class PagedArray {
       ReservePages(rows, nulls);
     }
   }
-  // Grows to whole pages that hold at least `size` rows. The new ones share a single page of zeros.
+  // After ReserveList, for an array whose page versions nobody reads.
+  void UnsharePage(std::size_t page) {
+    if (pages_[page].cells.shared() || pages_[page].nulls.shared()) ClonePage(page);
+  }
+  // For an array that grows in no other way. The new pages share a single page of zeros.
   void GrowWithZeros(std::size_t size);
 
   // Step two, on rows that were reserved.
@@ -127,6 +131,8 @@ class PagedArray {
     if (size < size_) Truncate(size);
     size_ = static_cast<std::uint32_t>(size);
   }
+  // Last of all: frees the flags of pages that a large write to `rows` left without a NULL.
+  void TrimNulls(Selection rows) noexcept;
 
  private:
   friend class ColumnWriter;
@@ -144,14 +150,16 @@ class PagedArray {
   bool FindNull(Selection rows) const;
   std::size_t page_capacity() const { return std::min<std::size_t>(capacity_, page_rows()); }
   void UnshareList();
-  void UnsharePage(std::size_t page);
+  void ClonePage(std::size_t page);
   void ReservePages(Selection rows, bool nulls);
   void Grow(std::size_t capacity);
   void GrowFirstPage(std::size_t capacity);
+  void AppendPage(Block cells);
   void AddNulls(std::size_t page);
   void DropNulls(std::size_t page) noexcept;
   void SetNull(std::size_t row, bool null) noexcept;
   void WriteNulls(Selection rows, const Vector& values, Selection positions) noexcept;
+  void ClearFrom(std::size_t row) noexcept;
   void Truncate(std::size_t size) noexcept;
 
   Cow<PageList> list_;

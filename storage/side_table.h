@@ -30,7 +30,7 @@ class SideTable {
   void Prefetch(Entity id) const {
     if (id.slot() < rows_.size()) __builtin_prefetch(&rows_.cells<std::uint32_t>()[id.slot()]);
   }
-  // Where a relation or a singleton gets the ids of its rows.
+  // Where a relation or a singleton gets the ids of its rows. Its locations mean nothing.
   const Directory& own_ids() const { return own_ids_; }
   std::size_t bytes() const { return table_.bytes() + rows_.bytes() + own_ids_.bytes(); }
 
@@ -45,6 +45,11 @@ class SideTable {
 
  private:
   void ReserveSlots(Selection rows);
+  // Emptying the table frees the slots' pages too, unless building them again would cost more than
+  // the removal did.
+  bool ForgetsSlots(const Removal& removal) const {
+    return removal.new_size() == 0 && removal.rows().count > 16 + rows_.page_count();
+  }
 
   Table table_;
   PagedArray rows_;  // row + 1, or 0

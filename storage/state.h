@@ -135,8 +135,7 @@ class State {
   std::size_t& mutable_link_churn() { return link_churn_; }
 
  private:
-  void LocateInArchetypes(std::span<const Entity> ids, ComponentId component, Locations& out,
-                          const Bool* id_nulls) const;
+  void LocateInArchetypes(std::span<const Entity> ids, ComponentId component, Locations& out) const;
 
   int page_shift_;
   Counters counters_;

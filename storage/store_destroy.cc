@@ -1,0 +1,129 @@
+// Destroying entities, and what that does to whatever refers to them.
+#include <algorithm>
+#include <vector>
+
+#include "common/interrupt.h"
+#include "storage/checkpoint.h"
+#include "storage/edit.h"
+#include "storage/index_update.h"
+#include "storage/slot_set.h"
+#include "storage/store.h"
+#include "storage/violations.h"
+
+namespace entable::internal {
+namespace {
+
+// The rows in which one field names a doomed entity.
+struct Referrers {
+  Reference reference;
+  bool destroys_entities = false;
+  Array<Entity> ids;
+};
+
+// Adds to `doomed` what cascades from it, breadth first, and returns the other referrers.
+std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doomed, SlotSet& seen) {
+  std::vector<Referrers> all;
+  for (const Reference& reference : state.references()) {
+    if (state.index(reference.index).size() == 0) continue;
+    const ComponentKind kind = state.catalog().component(reference.field.component).kind;
+    all.push_back({reference,
+                   reference.rule == DeleteRule::kCascade && kind == ComponentKind::kComponent,
+                   {}});
+  }
+  for (std::size_t i = 0; !all.empty() && i < doomed.size(); ++i) {
+    if (i % 1024 == 0) CheckInterrupt();
+    const Entity target = doomed[i];
+    const Vector key{&target, nullptr, Type::entity};
+    for (Referrers& referrers : all) {
+      state.index(referrers.reference.index).Lookup({{&key, 1}}, referrers.ids);
+      if (!referrers.destroys_entities) continue;
+      for (const Entity referrer : referrers.ids) {
+        if (seen.Insert(referrer)) doomed.push_back(referrer);
+      }
+      referrers.ids.clear();
+    }
+  }
+  std::erase_if(all, [](const Referrers& referrers) { return referrers.ids.empty(); });
+  return all;
+}
+
+// The ids are alive and distinct.
+void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity> ids) {
+  ArchetypeGroups groups = GroupByArchetype(state, ids);
+  IndexUpdate indexes(state, ids);
+  for (ArchetypeGroup& group : groups) {
+    group.to = kNoArchetype;
+    indexes.Touch(state.archetype(group.from).components());
+  }
+  absl::InlinedVector<ComponentId, 8> sparse;
+  for (const ComponentId component : state.sparse_components()) {
+    const SideTable& side = state.side_table(component);
+    if (side.table().size() != 0 &&
+        std::ranges::any_of(ids, [&](Entity id) { return side.RowOf(id) != kNoRow; })) {
+      sparse.push_back(component);
+    }
+  }
+  indexes.Touch(sparse);
+  if (!indexes.empty()) {
+    checkpoint.Take();
+    indexes.Before();
+  }
+
+  Edit edit(state, ids, {});
+  edit.PlanMoves(groups);
+  for (const ComponentId component : sparse) edit.PlanSideRemoval(component);
+  edit.Apply();
+  if (!indexes.empty()) indexes.After();
+}
+
+// RESTRICT and SET NULL, for the referrers that are still there.
+void SettleSurvivors(Store& store, const Referrers& referrers) {
+  const FieldId field = referrers.reference.field;
+  Array<Entity> survivors;
+  for (const Entity id : referrers.ids) {
+    if (store.state().Has(id, field.component)) survivors.push_back(id);
+  }
+  if (survivors.empty()) return;
+  if (referrers.reference.rule == DeleteRule::kRestrict) {
+    FailRestricted(store.state(), field, survivors[0]);
+  }
+  if (store.catalog().field(field).not_null) {
+    FailNotNull(store.catalog(), field, survivors[0], std::nullopt);
+  }
+  const FieldWrite write{field, NullVector(Type::entity)};
+  if (store.catalog().component(field.component).kind == ComponentKind::kComponent) {
+    store.Change(survivors, {}, {}, {&write, 1});
+  } else {
+    store.ChangeRows(field.component, survivors, {&write, 1});
+  }
+}
+
+}  // namespace
+
+std::size_t Store::Destroy(std::span<const Entity> ids) {
+  Checkpoint checkpoint(state_);
+  if (ids.size() == 1 && state_.references().empty()) {
+    if (!state_.Alive(ids[0])) return 0;
+    EraseEntities(state_, checkpoint, ids);
+    checkpoint.Commit();
+    return 1;
+  }
+  SlotSet seen(state_.directory());
+  Array<Entity> doomed = DistinctLiving(state_.directory(), ids, seen);
+  const std::size_t count = doomed.size();
+  if (count == 0) return 0;
+  const std::vector<Referrers> all = FollowReferences(state_, doomed, seen);
+  if (!all.empty()) checkpoint.Take();
+  EraseEntities(state_, checkpoint, doomed);
+  for (const Referrers& referrers : all) {
+    if (referrers.reference.rule != DeleteRule::kCascade) continue;
+    DeleteLinks(referrers.reference.field.component, referrers.ids);
+  }
+  for (const Referrers& referrers : all) {
+    if (referrers.reference.rule != DeleteRule::kCascade) SettleSurvivors(*this, referrers);
+  }
+  checkpoint.Commit();
+  return count;
+}
+
+}  // namespace entable::internal
