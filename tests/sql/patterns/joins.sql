@@ -69,10 +69,14 @@ SELECT a FROM {A, B};
 -- plan has: {A, B}
 SELECT a FROM A JOIN B USING (entity);
 -- plan has: {A, B}
+-- plan has: folded into this pattern
+-- skip: no_optimizer
+SELECT p.a FROM A p JOIN B q ON p.entity = q.entity;
+-- plan has: {A, B}
 -- skip: no_optimizer
 SELECT a FROM A WHERE NOT EXISTS (SELECT 1 FROM B WHERE B.entity = A.entity);
 -- plan has: {A, NOT B}
 -- skip: no_optimizer
 SELECT a, b FROM A LEFT JOIN B USING (entity);
--- plan has: {A
+-- plan has: {A, OPTIONAL B}
 -- skip: no_optimizer
