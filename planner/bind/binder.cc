@@ -1,0 +1,219 @@
+#include "planner/bind/binder.h"
+
+#include <utility>
+#include <variant>
+
+#include "absl/container/flat_hash_set.h"
+#include "common/strings.h"
+#include "planner/bind/binding.h"
+#include "planner/bind/ctes.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
+#include "planner/bind/patterns.h"
+#include "planner/bind/queries.h"
+#include "planner/bind/types.h"
+#include "planner/bind/writes.h"
+#include "planner/make.h"
+
+namespace entable::internal {
+namespace {
+
+using binder::Binding;
+using binder::BoundQuery;
+
+// Plans a statement with `bind`, which takes a Binding and gives the query of the result.
+template <typename Bind>
+StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed, Bind bind) {
+  StatementPlan plan;
+  Binding binding(context, parsed, plan);
+  BoundQuery query = bind(binding);
+  plan.query = std::move(query.plan);
+  plan.result.reserve(query.columns.size());
+  for (const binder::NamedColumn& column : query.columns) {
+    plan.result.push_back({std::string(column.name), column.id});
+  }
+  for (const Write& write : plan.writes) binding.CheckDepth(write);
+  if (!plan.writes.empty() && plan.query != nullptr) {
+    binding.CheckDepth(*plan.query, plan.writes.back().span);
+  }
+  return plan;
+}
+
+template <typename Change>
+BoundQuery BindChange(Binding& binding, const Change& change, Span span,
+                      BoundQuery (*bind)(Binding&, const Change&, Span)) {
+  using binder::WithClause;
+  const auto with =
+      WithClause::Open(binding, nullptr, change.with, WithClause::Position::kTopWrite);
+  BoundQuery returning = bind(binding, change, span);
+  if (with != nullptr) with->Close(nullptr, span);
+  return returning;
+}
+
+void CheckBundleTerms(Binding& binding, const ast::Pattern& pattern) {
+  if (pattern.only || !pattern.schema.empty()) {
+    Fail(ErrorCode::invalid_statement, "a bundle takes only plain components and bundles",
+         pattern.span);
+  }
+  const binder::Additions additions = binder::BindAdditions(binding, pattern.terms, "a bundle");
+  Write write;
+  binder::Scope scope(binding, nullptr, {"a bundle", binder::Allowed::kStored});
+  binder::AssignTermValues(scope, additions, write);
+}
+
+void CheckViewColumns(std::span<binder::NamedColumn> columns, const ast::CreateView& view) {
+  binder::RenameColumns(columns, view.columns);
+  absl::flat_hash_set<std::string> names;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (names.insert(FoldCase(columns[i].name)).second) continue;
+    Fail(ErrorCode::duplicate_name,
+         Concat("the view has two columns named ", Abbreviate(columns[i].name)),
+         i < view.columns.size() ? view.columns[i].span : columns[i].span, "rename one with AS");
+  }
+}
+
+}  // namespace
+
+StatementPlan BindStatement(const BindContext& context, const ParsedStatement& parsed,
+                            const ast::Statement& statement) {
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
+      return BindChange(binding, *insert, statement.span, binder::BindInsert);
+    }
+    if (const auto* update = std::get_if<ast::Update>(&statement.node)) {
+      return BindChange(binding, *update, statement.span, binder::BindUpdate);
+    }
+    if (const auto* deletion = std::get_if<ast::Delete>(&statement.node)) {
+      return BindChange(binding, *deletion, statement.span, binder::BindDelete);
+    }
+    return binder::BindTopQuery(binding, *std::get<ast::QueryStatement>(statement.node).query);
+  });
+}
+
+StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parsed,
+                        const ast::Query& query) {
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    return binder::BindOperandQuery(binding, nullptr, query);
+  });
+}
+
+StatementPlan BindPatternQuery(const BindContext& context, const ParsedStatement& parsed,
+                               const ast::Pattern& pattern) {
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    binder::Scope scope(binding, nullptr);
+    PlanPtr rows =
+        binder::BindTable(scope, {.node = ast::PatternTable{pattern}, .span = pattern.span});
+    std::vector<binder::NamedExpr> items;
+    binder::ExpandStar(scope, 0, pattern.span, items);
+    return binder::ProjectItems(scope, std::move(rows), items);
+  });
+}
+
+StatementPlan BindValueQuery(const BindContext& context, const ParsedStatement& parsed,
+                             const ast::Expr& expr, Type type) {
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    binder::Scope scope(binding, nullptr, {"this statement"});
+    binder::NamedExpr item = {"value", binder::BindExpr(scope, expr)};
+    if (type != Type::null) {
+      item.expr =
+          binder::ConvertForStore(binding, std::move(item.expr), {"the value wanted", type});
+    }
+    return binder::ProjectItems(scope, MakeSingleRow(), {&item, 1});
+  });
+}
+
+std::vector<CopyTarget> CopyTargets(const BindContext& context, const ast::CopyFrom& copy) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  return binder::ListCopyTargets(binding, copy);
+}
+
+StatementPlan BindCopyFrom(const BindContext& context, const ParsedStatement& parsed,
+                           const ast::CopyFrom& copy, std::shared_ptr<const ExternalTable> table,
+                           std::span<const std::size_t> feeds) {
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    binding.plan().single_use = true;
+    binder::BindCopy(binding, copy, std::move(table), feeds);
+    return BoundQuery{};
+  });
+}
+
+StatementPlan BindTableInsert(const BindContext& context, ComponentId component,
+                              std::shared_ptr<const ExternalTable> table, Span span) {
+  return PlanWith(context, nullptr, [&](Binding& binding) {
+    binder::BindInsertOfTable(binding, context.catalog.component(component), std::move(table),
+                              span);
+    return BoundQuery{};
+  });
+}
+
+void ValidateDefault(const BindContext& context, const ParsedStatement& parsed, const Field& field,
+                     const ast::Expr& value) {
+  StatementPlan plan;
+  Binding binding(context, &parsed, plan);
+  binder::BindStoredValue(binding, field, value, "DEFAULT");
+}
+
+void ValidateCheck(const BindContext& context, const ParsedStatement& parsed,
+                   const Component& component, const ast::Expr& predicate) {
+  StatementPlan plan;
+  Binding binding(context, &parsed, plan);
+  binder::BindCheck(binding, component, predicate);
+}
+
+void ValidateView(const BindContext& context, const ParsedStatement& parsed,
+                  const ast::CreateView& view) {
+  Dependencies own;
+  BindContext tracked = context;
+  if (tracked.dependencies == nullptr) tracked.dependencies = &own;
+  StatementPlan plan;
+  Binding binding(tracked, &parsed, plan);
+  binding.allows_parameters = false;
+  BoundQuery query = binder::BindNestedQuery(binding, nullptr, *view.query);
+  CheckViewColumns(query.columns, view);
+  const View* replaced = context.catalog.FindView(view.name.text);
+  if (view.or_replace && replaced != nullptr &&
+      tracked.dependencies->views.contains(replaced->name)) {
+    Fail(ErrorCode::dependency, Concat("view ", replaced->name, " would read itself"),
+         view.name.span);
+  }
+}
+
+void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
+                    const ast::Pattern& pattern) {
+  StatementPlan plan;
+  Binding binding(context, &parsed, plan);
+  binding.Nest(pattern.span);
+  CheckBundleTerms(binding, pattern);
+}
+
+std::vector<Check> BindChecks(const BindContext& context, const Component& component,
+                              StatementPlan& plan, Span span) {
+  Binding binding(context, nullptr, plan);
+  return binder::BindStoredChecks(binding, component, span);
+}
+
+void RebindView(const BindContext& context, const View& view) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  binding.InView(
+      view, {}, [&](const ast::Query& query) { binder::BindNestedQuery(binding, nullptr, query); });
+}
+
+void RebindBundle(const BindContext& context, const Bundle& bundle) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  binding.InBundle(bundle, {},
+                   [&](const ast::Pattern& pattern) { CheckBundleTerms(binding, pattern); });
+}
+
+void RebindComponent(const BindContext& context, const Component& component) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  for (std::uint32_t i = 0; i < component.fields.size(); ++i) {
+    binder::BindStartingValue(binding, {&component, i}, {}, {});
+  }
+  binder::BindStoredChecks(binding, component, {});
+}
+
+}  // namespace entable::internal

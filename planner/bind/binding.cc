@@ -1,0 +1,239 @@
+#include "planner/bind/binding.h"
+
+#include <algorithm>
+
+#include "common/interrupt.h"
+#include "common/limits.h"
+#include "common/strings.h"
+#include "planner/make.h"
+#include "planner/walk.h"
+
+namespace entable::internal::binder {
+namespace {
+
+// Views and WITH items let a short statement stand for a plan of any size. These bound it.
+constexpr std::size_t kMaxPlanNodes = 500'000;
+constexpr std::size_t kMaxPlanColumns = 2'000'000;
+constexpr std::size_t kMaxExpandedBytes = std::size_t{8} << 20;
+constexpr int kMaxPlanDepth = 4 * kMaxNesting + 16;
+// Casts and negations add to the height that the parser counted.
+constexpr int kMaxBoundHeight = 2 * kMaxExpressionHeight;
+constexpr int kMaxSyntaxHeight = kMaxExpressionHeight + kMaxNesting;
+
+bool FitsDepth(const Plan& plan, int plans, int exprs);
+
+bool FitsDepth(const Expr& expr, int plans, int exprs) {
+  if (exprs == 0) return false;
+  for (const ExprPtr& arg : expr.args) {
+    if (!FitsDepth(*arg, plans, exprs - 1)) return false;
+  }
+  return expr.subquery == nullptr || FitsDepth(*expr.subquery, plans, exprs - 1);
+}
+
+bool FitsDepth(const Plan& plan, int plans, int exprs) {
+  if (plans == 0) return false;
+  for (const PlanPtr& input : plan.inputs) {
+    if (!FitsDepth(*input, plans - 1, exprs)) return false;
+  }
+  bool fits = true;
+  ForEachExpr(plan, [&](const ExprPtr& e) { fits = fits && FitsDepth(*e, plans - 1, exprs); });
+  return fits;
+}
+
+[[noreturn]] void FailTooDeep(Span span) {
+  Fail(ErrorCode::limit, "the statement nests too deeply, with its views and WITH items", span,
+       "store a step of it with CREATE COMPONENT ... AS");
+}
+
+[[noreturn]] void FailTooLarge(Span span) {
+  Fail(ErrorCode::limit, "the statement is too large, with its views and bundles written out", span,
+       "store a step of it with CREATE COMPONENT ... AS");
+}
+
+template <typename Key, typename Node>
+const Parsed<Node>& ParseOnce(std::map<Key, Parsed<Node>>& cache, Key key, std::string_view sql,
+                              Parsed<Node> (*parse)(std::string_view)) {
+  auto found = cache.find(key);
+  if (found == cache.end()) found = cache.emplace(key, parse(sql)).first;
+  return found->second;
+}
+
+}  // namespace
+
+Binding::Binding(const BindContext& context, const ParsedStatement* parsed, StatementPlan& plan)
+    : context_(context), statement_(parsed), plan_(plan), origins_(plan.columns.size()) {
+  constexpr std::size_t kUsualColumns = 8;
+  plan.columns.reserve(kUsualColumns);
+}
+
+ColumnId Binding::AddColumn(std::string_view name, Type type) {
+  if (origins_.size() >= kMaxPlanColumns) FailTooLarge({});
+  origins_.emplace_back();
+  return plan_.AddColumn(Abbreviate(name), type);
+}
+
+ExprPtr Binding::Read(ColumnId id, Span span) const { return MakeColumn(id, TypeOf(id), span); }
+
+void Binding::Warn(std::string warning) {
+  constexpr std::size_t kMostWarnings = 20;
+  std::vector<std::string>& warnings = plan_.warnings;
+  if (warnings.size() < kMostWarnings && std::ranges::find(warnings, warning) == warnings.end()) {
+    warnings.push_back(std::move(warning));
+  }
+}
+
+void Binding::CountPlanNode() {
+  CheckInterrupt();
+  if (++plan_nodes_ > kMaxPlanNodes) FailTooLarge({});
+}
+
+PlanPtr Binding::NewFilter(PlanPtr input, ExprPtr predicate) {
+  if (predicate == nullptr) return input;
+  return NewPlan(Filter{std::move(predicate)}, std::move(input));
+}
+
+PlanPtr Binding::NewProject(PlanPtr input, std::vector<Computed> columns) {
+  if (columns.empty()) return input;
+  return NewPlan(Project{std::move(columns)}, std::move(input));
+}
+
+void Binding::Descend(Span span) {
+  if (++steps_ % kBatchRows == 0) CheckInterrupt();
+  if (++height_ > kMaxSyntaxHeight) FailTooDeep(span);
+}
+
+void Binding::Nest(Span span) {
+  if (++nesting_ > kMaxNesting) FailTooDeep(span);
+}
+
+bool Binding::IsSurelyShallow() const {
+  // No step down the syntax adds more than a few levels.
+  constexpr std::size_t kLevelsPerStep = 8;
+  return plan_nodes_ < kMaxPlanDepth && steps_ * kLevelsPerStep < kMaxBoundHeight;
+}
+
+void Binding::CheckDepth(const Plan& plan, Span span) const {
+  if (IsSurelyShallow()) return;
+  CheckInterrupt();
+  if (!FitsDepth(plan, kMaxPlanDepth, kMaxBoundHeight)) FailTooDeep(span);
+}
+
+void Binding::CheckDepth(const Write& write) const {
+  if (IsSurelyShallow()) return;
+  CheckDepth(*write.source, write.span);
+  ForEachExpr(write, [&](const ExprPtr& expr) {
+    if (!FitsDepth(*expr, kMaxPlanDepth, kMaxBoundHeight)) FailTooDeep(write.span);
+  });
+}
+
+void Binding::Expand(std::size_t bytes, Span span) {
+  expanded_bytes_ += bytes;
+  if (expanded_bytes_ > kMaxExpandedBytes) FailTooLarge(span);
+}
+
+std::string_view Binding::Text(Span span) const {
+  return view_ != nullptr ? view_->Text(span) : statement_->Text(span);
+}
+
+void Binding::InStoredSql(std::string_view kind, std::string_view owner, Span span,
+                          absl::FunctionRef<void()> bind) {
+  if (place_) return bind();
+  place_ = span;
+  try {
+    bind();
+  } catch (Failure& failure) {
+    failure.span = span;
+    failure.message = Concat("in ", kind, " ", owner, ": ", failure.message);
+    throw;
+  }
+  place_.reset();
+}
+
+void Binding::InView(const View& view, Span span, absl::FunctionRef<void(const ast::Query&)> bind) {
+  if (context_.dependencies != nullptr) context_.dependencies->views.insert(view.name);
+  if (views_.contains(&view)) Expand(view.query_sql.size(), span);
+  InStoredSql("view", view.name, span, [&] {
+    const auto* outer_view =
+        std::exchange(view_, &ParseOnce(views_, &view, view.query_sql, ParseQuery));
+    WithClause* const outer_with = std::exchange(with, nullptr);
+    bind(**view_);
+    with = outer_with;
+    view_ = outer_view;
+  });
+}
+
+void Binding::InBundle(const Bundle& bundle, Span span,
+                       absl::FunctionRef<void(const ast::Pattern&)> bind) {
+  if (context_.dependencies != nullptr) context_.dependencies->bundles.insert(bundle.name);
+  if (bundles_.contains(&bundle)) Expand(bundle.pattern_sql.size(), span);
+  Nest(span);
+  InStoredSql("bundle", bundle.name, span,
+              [&] { bind(*ParseOnce(bundles_, &bundle, bundle.pattern_sql, ParsePattern)); });
+  Unnest();
+}
+
+void Binding::InExpression(const std::string& sql, std::string_view kind, std::string_view owner,
+                           Span span, absl::FunctionRef<void(const ast::Expr&)> bind) {
+  InStoredSql(kind, owner, span,
+              [&] { bind(*ParseOnce(expressions_, &sql, sql, ParseExpression)); });
+}
+
+void Binding::Use(const Component& component) const {
+  if (context_.dependencies != nullptr) context_.dependencies->components.insert(component.id);
+}
+
+void Binding::Use(FieldId field) const {
+  if (context_.dependencies != nullptr) context_.dependencies->fields.insert(field);
+}
+
+const Component* Binding::FindComponent(std::string_view name) const {
+  const Component* component = catalog().FindComponent(name);
+  if (component != nullptr) Use(*component);
+  return component;
+}
+
+void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {
+  if (catalog().HasName(name.text)) {
+    const Component* component = catalog().FindComponent(name.text);
+    const std::string_view kind = component != nullptr                       ? KindName(*component)
+                                  : catalog().FindView(name.text) != nullptr ? "view"
+                                                                             : "bundle";
+    Fail(ErrorCode::invalid_statement,
+         Concat(name.text, " is a ", kind, ", but a ", wanted, " is needed here"), name.span);
+  }
+  std::vector<std::string> names;
+  for (const Component* component : catalog().components()) names.push_back(component->name);
+  for (const Bundle* bundle : catalog().bundles()) names.push_back(bundle->name);
+  for (const View* view : catalog().views()) names.push_back(view->name);
+  std::string hint = SuggestName(name.text, names);
+  if (hint.empty()) {
+    hint = names.empty() ? "there is none yet; make one with CREATE COMPONENT"
+                         : Concat("the world has ", ListNames(names));
+  }
+  Fail(ErrorCode::unknown_name, Concat("unknown ", wanted, " ", Abbreviate(name.text)), name.span,
+       std::move(hint));
+}
+
+std::string_view KindName(const Component& component) {
+  if (component.kind == ComponentKind::kRelation) return "relation";
+  return component.kind == ComponentKind::kSingleton ? "singleton" : "component";
+}
+
+std::string CountOf(std::size_t count, std::string_view noun) {
+  return Concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string ListNames(std::span<const std::string> names) {
+  constexpr std::size_t kMostListed = 12;
+  if (names.size() <= kMostListed) return JoinStrings(names, ", ");
+  return Concat(JoinStrings(names.first(kMostListed), ", "), " and ", names.size() - kMostListed,
+                " more");
+}
+
+void CheckColumnCount(std::size_t count, std::string_view noun, Span span) {
+  if (count > kMaxColumns) {
+    Fail(ErrorCode::limit, Concat("more than ", CountOf(kMaxColumns, noun)), span);
+  }
+}
+
+}  // namespace entable::internal::binder

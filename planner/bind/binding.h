@@ -1,0 +1,159 @@
+// What the parts of the binder share while they work on one statement.
+//
+// A Binding that has thrown is of no further use, so nothing here restores state on the way out.
+// Names are views into the syntax trees, the catalogue and the external tables, which outlive it.
+#ifndef ENTABLE_PLANNER_BIND_BINDING_H_
+#define ENTABLE_PLANNER_BIND_BINDING_H_
+
+#include <cstddef>
+#include <forward_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
+#include "planner/bind/binder.h"
+
+namespace entable::internal::binder {
+
+struct Source;
+class WithClause;
+
+// The scope through which a column was last named. Scopes are numbered from 1 as they open, so
+// those around one have lower numbers, and those of its subqueries higher ones.
+struct ColumnOrigin {
+  const Source* source = nullptr;
+  int scope = 0;
+  bool is_aggregate = false;
+};
+
+struct NamedColumn {
+  std::string_view name;
+  ColumnId id{};
+  Span span;
+  // Computed from literals and parameters alone.
+  bool is_literal = false;
+  bool in_star = true;
+};
+
+struct BoundQuery {
+  PlanPtr plan;
+  std::vector<NamedColumn> columns;
+};
+
+class Binding {
+ public:
+  // `parsed` may be nullptr if only stored SQL is bound.
+  Binding(const BindContext& context, const ParsedStatement* parsed, StatementPlan& plan);
+
+  const BindContext& context() const { return context_; }
+  const Catalog& catalog() const { return context_.catalog; }
+  const FunctionSignatures& functions() const { return context_.functions; }
+  StatementPlan& plan() { return plan_; }
+
+  ColumnId AddColumn(std::string_view name, Type type);
+  Type TypeOf(ColumnId id) const { return plan_.TypeOf(id); }
+  ExprPtr Read(ColumnId id, Span span = {}) const;
+  ColumnOrigin& origin(ColumnId id) { return origins_[ToIndex(id)]; }
+  int NewScopeNumber() { return ++scopes_; }
+  CteId NewCte() { return static_cast<CteId>(plan_.cte_count++); }
+  void Warn(std::string warning);
+  // These keep names alive while binding lasts.
+  std::string_view Keep(std::string name) { return names_.emplace_front(std::move(name)); }
+  void Keep(std::shared_ptr<const ExternalTable> table) { tables_.push_back(std::move(table)); }
+
+  template <typename Node, typename... Inputs>
+  [[gnu::noinline]] PlanPtr NewPlan(Node&& node, Inputs&&... inputs) {
+    CountPlanNode();
+    auto plan = std::make_shared<Plan>();
+    plan->node = std::forward<Node>(node);
+    plan->inputs.reserve(sizeof...(inputs));
+    (plan->inputs.push_back(std::forward<Inputs>(inputs)), ...);
+    return plan;
+  }
+  // These give `input` itself if there is nothing to do.
+  PlanPtr NewFilter(PlanPtr input, ExprPtr predicate);
+  PlanPtr NewProject(PlanPtr input, std::vector<Computed> columns);
+
+  // Around each step down a syntax tree, and around each query or bundle inside another.
+  void Descend(Span span);
+  void Ascend() { --height_; }
+  void Nest(Span span);
+  void Unnest() { --nesting_; }
+  // Fails if later passes could not recurse over `plan`. Costs nothing in a small statement.
+  void CheckDepth(const Plan& plan, Span span) const;
+  void CheckDepth(const Write& write) const;
+  // Accounts for binding so much more SQL than the statement holds.
+  void Expand(std::size_t bytes, Span span);
+
+  // Where an expression at `span` of the tree being bound is in the user's text.
+  Span Place(Span span) const { return place_.value_or(span); }
+  std::string_view Text(Span span) const;
+
+  // These call `bind` with the tree of stored SQL that was used at `span`.
+  void InView(const View& view, Span span, absl::FunctionRef<void(const ast::Query&)> bind);
+  void InBundle(const Bundle& bundle, Span span, absl::FunctionRef<void(const ast::Pattern&)> bind);
+  void InExpression(const std::string& sql, std::string_view kind, std::string_view owner,
+                    Span span, absl::FunctionRef<void(const ast::Expr&)> bind);
+  // Runs `bind`, which binds some of the stored SQL of `owner`.
+  void InStoredSql(std::string_view kind, std::string_view owner, Span span,
+                   absl::FunctionRef<void()> bind);
+
+  void Use(const Component& component) const;
+  void Use(FieldId field) const;
+  // nullptr if there is none. Also finds relations and singletons.
+  const Component* FindComponent(std::string_view name) const;
+  // For a name that the catalogue lacks, or has as something that is not a `wanted`.
+  [[noreturn]] void FailNoSuch(std::string_view wanted, const ast::Name& name) const;
+
+  WithClause* with = nullptr;  // the innermost
+  bool allows_parameters = true;
+  // Cast to DOUBLE in so many words, and so DOUBLE even beside a FLOAT.
+  absl::flat_hash_set<ExprPtr> explicit_doubles;
+  // The rare decimals whose nearest FLOAT is not that of their nearest DOUBLE.
+  absl::flat_hash_map<ExprPtr, float> exact_floats;
+
+ private:
+  void CountPlanNode();
+  bool IsSurelyShallow() const;
+
+  const BindContext& context_;
+  const ParsedStatement* statement_;
+  StatementPlan& plan_;
+  absl::InlinedVector<ColumnOrigin, 16> origins_;
+  int scopes_ = 0;
+  std::forward_list<std::string> names_;
+  std::vector<std::shared_ptr<const ExternalTable>> tables_;
+
+  int height_ = 0;
+  int nesting_ = 0;
+  std::size_t steps_ = 0;
+  std::size_t plan_nodes_ = 0;
+  std::size_t expanded_bytes_ = 0;
+
+  std::optional<Span> place_;
+  const Parsed<ast::Query>* view_ = nullptr;
+  std::map<const View*, Parsed<ast::Query>> views_;
+  std::map<const Bundle*, Parsed<ast::Pattern>> bundles_;
+  std::map<const std::string*, Parsed<ast::Expr>> expressions_;
+};
+
+// "component", "relation" or "singleton".
+std::string_view KindName(const Component& component);
+// "1 column", "2 columns".
+std::string CountOf(std::size_t count, std::string_view noun);
+// The first few, with commas between them.
+std::string ListNames(std::span<const std::string> names);
+// Fails past kMaxColumns.
+void CheckColumnCount(std::size_t count, std::string_view noun, Span span);
+
+}  // namespace entable::internal::binder
+
+#endif  // ENTABLE_PLANNER_BIND_BINDING_H_

@@ -1,0 +1,66 @@
+// WITH. Each item is bound once, and each use of it starts as a CteScan. When the clause closes, an
+// item that is read once takes its reader's place, and any other is held and shared.
+#ifndef ENTABLE_PLANNER_BIND_CTES_H_
+#define ENTABLE_PLANNER_BIND_CTES_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "planner/bind/scope.h"
+
+namespace entable::internal::binder {
+
+struct CommonTable {
+  // The first two are an item of WITH RECURSIVE while its own query is bound.
+  enum class State : std::uint8_t { kInSeed, kInStep, kBound };
+
+  const ast::CommonTable* syntax = nullptr;
+  State state = State::kInSeed;
+  CteId cte{};
+  // No plan for an INSERT without RETURNING. In the step, the columns of the round before.
+  BoundQuery rows;
+  // Weak, as a plan that binding threw away reads nothing.
+  std::vector<std::weak_ptr<Plan>> readers;
+
+  CteId working_cte{};
+  int working_reads = 0;
+};
+
+class WithClause {
+ public:
+  enum class Position : std::uint8_t { kNested, kTopQuery, kTopWrite };
+
+  // Binds the items and brings them into sight. nullptr if there are none.
+  static std::unique_ptr<WithClause> Open(Binding& binding, Scope* outer, const ast::With& with,
+                                          Position position);
+  // Ends the clause around `body`, which is nullptr for kTopWrite.
+  void Close(PlanPtr* body, Span span);
+
+  WithClause(Binding& binding, bool is_shared)
+      : binding_(binding), outer_(binding.with), is_shared_(is_shared) {}
+
+  // Here or in a clause around this one.
+  CommonTable* Find(const std::string& folded_name);
+
+ private:
+  void Define(Scope* outer, CommonTable& table, bool recursive, Position position);
+
+  Binding& binding_;
+  WithClause* outer_;
+  // The statement writes, so what is held must serve several plans.
+  bool is_shared_;
+  std::vector<CommonTable> tables_;
+  absl::flat_hash_map<std::string, CommonTable*> names_;
+};
+
+// nullptr if no such item is in sight.
+CommonTable* FindCommonTable(Binding& binding, std::string_view name);
+BoundQuery ReadCommonTable(Binding& binding, CommonTable& table, Span span);
+
+}  // namespace entable::internal::binder
+
+#endif  // ENTABLE_PLANNER_BIND_CTES_H_

@@ -1,0 +1,215 @@
+#include "planner/bind/grouping.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/interrupt.h"
+#include "common/strings.h"
+#include "planner/bind/types.h"
+#include "planner/make.h"
+#include "planner/walk.h"
+
+namespace entable::internal::binder {
+namespace {
+
+using LetPairs = std::vector<std::pair<ColumnId, ColumnId>>;
+
+bool EquivalentUnder(const Expr& a, const Expr& b, LetPairs& lets) {
+  if (a.kind != b.kind || a.type != b.type || a.function != b.function || a.field != b.field ||
+      a.args.size() != b.args.size()) {
+    return false;
+  }
+  if (a.kind == ExprKind::kColumn) {
+    return a.column == b.column ||
+           std::ranges::find(lets, std::pair(a.column, b.column)) != lets.end();
+  }
+  if (a.args.empty() || a.subquery != nullptr) return SameExpr(a, b);
+  if (a.kind == ExprKind::kLet) lets.emplace_back(a.column, b.column);
+  for (std::size_t i = a.args.size(); i-- > 0;) {
+    if (!EquivalentUnder(*a.args[i], *b.args[i], lets)) return false;
+  }
+  if (a.kind == ExprKind::kLet) lets.pop_back();
+  return true;
+}
+
+bool Repeats(const ExprPtr& a, const ExprPtr& b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return Equivalent(*a, *b) && !IsVolatile(*a);
+}
+
+bool SameAggregate(const AggregateCall& a, const AggregateCall& b) {
+  return a.function == b.function && a.distinct == b.distinct && Repeats(a.filter, b.filter) &&
+         std::ranges::equal(a.args, b.args, Repeats);
+}
+
+bool SameOrderKey(const OrderKey& a, const OrderKey& b) {
+  return a.descending == b.descending && a.nulls_first == b.nulls_first &&
+         Equivalent(*a.expr, *b.expr);
+}
+
+// The innermost scope whose columns the call reads.
+Scope& OwnerOf(Scope& scope, const AggregateCall& call, std::span<const OrderKey> order) {
+  int innermost = 0;
+  int innermost_aggregate = 0;
+  const auto note = [&](const ExprPtr& expr) {
+    for (const ColumnId id : ColumnsRead(*expr)) {
+      const ColumnOrigin& origin = scope.binding.origin(id);
+      innermost = std::max(innermost, origin.scope);
+      if (origin.is_aggregate) innermost_aggregate = std::max(innermost_aggregate, origin.scope);
+    }
+  };
+  std::ranges::for_each(call.args, note);
+  if (call.filter != nullptr) note(call.filter);
+  for (const OrderKey& key : order) note(key.expr);
+  if (innermost == 0) return scope;
+  if (innermost == innermost_aggregate) {
+    Fail(ErrorCode::invalid_statement, "an aggregate cannot hold another", call.span,
+         "compute the inner one in a subquery in FROM");
+  }
+  Scope* owner = &scope;
+  while (owner->number > innermost) owner = owner->outer;
+  return *owner;
+}
+
+void AdoptOrder(Scope& owner, std::vector<OrderKey>& order, Span span) {
+  if (order.empty()) return;
+  CheckColumnCount(order.size(), "sort key", span);
+  if (owner.aggregate_order.empty()) {
+    owner.aggregate_order = std::move(order);
+  } else if (!std::ranges::equal(owner.aggregate_order, order, SameOrderKey)) {
+    Fail(ErrorCode::unsupported, "the aggregates of one query cannot have different ORDER BYs",
+         span, "compute one of them in a subquery");
+  }
+}
+
+void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replacement) {
+  ForEachExprSlot(plan, [&](ExprPtr& expr) { expr = ReplaceEverywhere(expr, replacement); });
+  for (const PlanPtr& input : plan.inputs) ReplaceInPlan(*input, replacement);
+}
+
+bool IsIdOf(const Source& source, ColumnId id) {
+  return source.scanned != nullptr &&
+         std::ranges::any_of(*source.scanned, [&](const ScanColumn& column) {
+           return column.id == id && column.kind == ScanColumn::Kind::kId;
+         });
+}
+
+}  // namespace
+
+[[gnu::noinline]] ExprPtr RegisterAggregate(Scope& scope, std::string_view name,
+                                            AggregateCall& call, std::vector<OrderKey>& order) {
+  Binding& binding = scope.binding;
+  const Span span = call.span;
+  Scope& owner = OwnerOf(scope, call, order);
+  RequireAllowed(owner, Allowed::kAggregates, "an aggregate", span);
+  const Overload overload = ResolveOverload(binding, name, call.args, span);
+  call.function = overload.function;
+  AdoptOrder(owner, order, span);
+
+  CheckInterrupt();
+  auto same = std::ranges::find_if(
+      owner.aggregates, [&](const AggregateCall& other) { return SameAggregate(other, call); });
+  if (same == owner.aggregates.end()) {
+    CheckColumnCount(owner.aggregates.size() + 1, "aggregate", span);
+    call.id = binding.AddColumn(name, call.function->result);
+    binding.origin(call.id) = {nullptr, owner.number, true};
+    same = owner.aggregates.insert(same, std::move(call));
+  }
+  return overload.is_open ? MakeConstant({}, Type::null, span) : binding.Read(same->id, span);
+}
+
+bool Equivalent(const Expr& a, const Expr& b) {
+  LetPairs lets;
+  return &a == &b || EquivalentUnder(a, b, lets);
+}
+
+ExprPtr ReplaceEverywhere(const ExprPtr& expr,
+                          absl::FunctionRef<ExprPtr(const Expr&)> replacement) {
+  return ReplaceSubtrees(expr, [&](const Expr& each) {
+    ExprPtr replaced = replacement(each);
+    if (replaced == nullptr && each.subquery != nullptr) ReplaceInPlan(*each.subquery, replacement);
+    return replaced;
+  });
+}
+
+void Grouping::AddKey(const ExprPtr& key) {
+  Binding& binding = scope_.binding;
+  for (const ColumnId id : ColumnsRead(*key)) {
+    const ColumnOrigin& origin = binding.origin(id);
+    if (origin.is_aggregate && origin.scope == scope_.number) {
+      Fail(ErrorCode::invalid_statement, "an aggregate is not allowed in GROUP BY", key->span);
+    }
+  }
+  CheckColumnCount(keys_.size() + 1, "grouping key", key->span);
+  if (key->kind != ExprKind::kColumn) {
+    const auto same = [&](const Computed& other) { return Equivalent(*other.expr, *key); };
+    if (std::ranges::any_of(computed_keys_, same)) return;
+    keys_.push_back({binding.AddColumn("key", key->type), key});
+    // A literal stays as it is above the groups, where an IN list may need it to be one.
+    if (!IsLiteral(binding, key)) computed_keys_.push_back(keys_.back());
+    return;
+  }
+  if (lifted_.contains(key->column)) return;
+  const ColumnOrigin origin = binding.origin(key->column);
+  const ColumnId id =
+      binding.AddColumn(binding.plan().columns[ToIndex(key->column)].name, key->type);
+  keys_.push_back({id, key});
+  if (origin.scope != scope_.number) return;
+  lifted_.emplace(key->column, id);
+  if (IsIdOf(*origin.source, key->column)) grouped_by_entity_.insert(origin.source);
+}
+
+ExprPtr Grouping::Lift(const ExprPtr& expr) {
+  if (expr == nullptr) return nullptr;
+  CheckInterrupt();
+  return ReplaceEverywhere(expr, [this](const Expr& each) { return LiftNode(each); });
+}
+
+ExprPtr Grouping::LiftNode(const Expr& expr) {
+  Binding& binding = scope_.binding;
+  if (expr.kind != ExprKind::kColumn) {
+    for (const Computed& key : computed_keys_) {
+      if (Equivalent(*key.expr, expr)) return binding.Read(key.id, expr.span);
+    }
+    return nullptr;
+  }
+  const ColumnOrigin origin = binding.origin(expr.column);
+  if (origin.scope != scope_.number || origin.is_aggregate) return nullptr;
+  auto found = lifted_.find(expr.column);
+  if (found == lifted_.end()) found = lifted_.emplace(expr.column, Carry(expr)).first;
+  if (expr.type == Type::null) return MakeConstant({}, Type::null, expr.span);
+  return binding.Read(found->second, expr.span);
+}
+
+ColumnId Grouping::Carry(const Expr& column) {
+  Binding& binding = scope_.binding;
+  const std::string name = binding.plan().columns[ToIndex(column.column)].name;
+  const bool determined = grouped_by_entity_.contains(binding.origin(column.column).source);
+  if (!determined && !one_row_each_) {
+    Fail(ErrorCode::invalid_statement, Concat(name, " must be in GROUP BY or inside an aggregate"),
+         column.span, Concat("group by it, or pick one of its values, as with min(", name, ")"));
+  }
+  AggregateCall call = {.args = {binding.Read(column.column, column.span)}, .span = column.span};
+  call.function =
+      ResolveOverload(binding, determined ? "$first" : "$only", call.args, column.span).function;
+  call.id = binding.AddColumn(name, call.function->result);
+  return scope_.aggregates.emplace_back(std::move(call)).id;
+}
+
+PlanPtr Grouping::Finish(PlanPtr input) {
+  Binding& binding = scope_.binding;
+  if (!scope_.aggregate_order.empty()) {
+    Sort sort;
+    std::vector<Computed> columns;
+    for (OrderKey& key : scope_.aggregate_order) {
+      columns.push_back({binding.AddColumn("order", key.expr->type), std::move(key.expr)});
+      sort.keys.push_back({columns.back().id, key.descending, key.nulls_first});
+    }
+    input =
+        binding.NewPlan(std::move(sort), binding.NewProject(std::move(input), std::move(columns)));
+  }
+  return binding.NewPlan(Aggregate{std::move(keys_), std::move(scope_.aggregates)},
+                         std::move(input));
+}
+
+}  // namespace entable::internal::binder

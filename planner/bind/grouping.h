@@ -1,0 +1,55 @@
+// Aggregates and GROUP BY.
+//
+// Expressions are first bound over the rows of FROM, with each aggregate as a column. Once all of
+// them are known, a Grouping lifts them onto the groups.
+#ifndef ENTABLE_PLANNER_BIND_GROUPING_H_
+#define ENTABLE_PLANNER_BIND_GROUPING_H_
+
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "planner/bind/scope.h"
+
+namespace entable::internal::binder {
+
+// Gives `call` its function, and hands it to the innermost scope whose columns it reads. Returns
+// its value. Moves from `call` and `order`.
+ExprPtr RegisterAggregate(Scope& scope, std::string_view name, AggregateCall& call,
+                          std::vector<OrderKey>& order);
+
+// SameExpr, where it does not matter which column a kLet defines.
+bool Equivalent(const Expr& a, const Expr& b);
+// ReplaceSubtrees that also rewrites, in place, the plans of subqueries.
+ExprPtr ReplaceEverywhere(const ExprPtr& expr, absl::FunctionRef<ExprPtr(const Expr&)> replacement);
+
+class Grouping {
+ public:
+  // With `one_row_each`, as in UPDATE ... FROM, a column that the keys do not determine may be
+  // read too, and fails at run time for a group of several rows.
+  explicit Grouping(Scope& scope, bool one_row_each = false)
+      : scope_(scope), one_row_each_(one_row_each) {}
+
+  void AddKey(const ExprPtr& key);
+  // `expr` over the groups. At most once for an expression, as its subqueries change in place.
+  ExprPtr Lift(const ExprPtr& expr);
+  PlanPtr Finish(PlanPtr input);
+
+ private:
+  ExprPtr LiftNode(const Expr& expr);
+  ColumnId Carry(const Expr& column);
+
+  Scope& scope_;
+  bool one_row_each_;
+  std::vector<Computed> keys_;
+  std::vector<Computed> computed_keys_;
+  // From a column of the rows to the key or the aggregate that gives it.
+  absl::flat_hash_map<ColumnId, ColumnId> lifted_;
+  absl::flat_hash_set<const Source*> grouped_by_entity_;
+};
+
+}  // namespace entable::internal::binder
+
+#endif  // ENTABLE_PLANNER_BIND_GROUPING_H_

@@ -1,0 +1,245 @@
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "common/limits.h"
+#include "common/strings.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
+#include "planner/bind/types.h"
+#include "planner/make.h"
+#include "planner/walk.h"
+
+namespace entable::internal::binder {
+namespace {
+
+// The sources of a join: [left, right) and [right, the last).
+struct Sides {
+  std::size_t left = 0;
+  std::size_t right = 0;
+};
+
+PlanPtr BindFromItem(Scope& scope, const ast::TableRef& table);
+
+std::size_t ReadsOfLeft(const Scope& scope, Sides sides) {
+  std::size_t reads = 0;
+  for (std::size_t i = sides.left; i < sides.right; ++i) reads += scope.sources[i]->reads;
+  return reads;
+}
+
+// Joins `left`, the plan of the sources from `first` on, to `right`, with no condition yet.
+PlanPtr JoinTo(Scope& scope, std::size_t first, PlanPtr left, const ast::TableRef& right,
+               JoinKind kind) {
+  const Sides sides = {first, scope.sources.size()};
+  const std::size_t reads = ReadsOfLeft(scope, sides);
+  PlanPtr right_plan = BindFromItem(scope, right);
+  const bool lateral = ReadsOfLeft(scope, sides) != reads;
+  if (lateral && (kind == JoinKind::kRight || kind == JoinKind::kFull)) {
+    Fail(ErrorCode::invalid_statement,
+         "the right side of a RIGHT or FULL join cannot read the left side", right.span);
+  }
+  return scope.binding.NewPlan(Join{kind, lateral ? JoinMethod::kLateral : JoinMethod::kHash},
+                               std::move(left), std::move(right_plan));
+}
+
+JoinKind PlanKindOf(ast::JoinKind kind) {
+  if (kind == ast::JoinKind::kLeft) return JoinKind::kLeft;
+  if (kind == ast::JoinKind::kRight) return JoinKind::kRight;
+  return kind == ast::JoinKind::kFull ? JoinKind::kFull : JoinKind::kInner;
+}
+
+bool HasNameIn(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::any_of(names, [&](std::string_view each) { return SameName(each, name); });
+}
+
+// The columns that both sides give. `entity` counts if a side gives it as a column, or if nothing
+// else is shared, so that tables with keys of their own join on those.
+std::vector<ast::Name> NaturalNames(Scope& scope, Sides sides, Span span) {
+  const std::size_t end = scope.sources.size();
+  const std::vector<std::string_view> left = StarNames(scope, sides.left, sides.right);
+  const std::vector<std::string_view> right = StarNames(scope, sides.right, end);
+  std::vector<ast::Name> names;
+  for (const std::string_view name : left) {
+    if (HasNameIn(right, name)) names.push_back({name, span});
+  }
+  const ast::Name entity = {kEntityName, span};
+  if ((names.empty() || HasNameIn(left, kEntityName) != HasNameIn(right, kEntityName)) &&
+      FindColumn(scope, sides.left, sides.right, entity) &&
+      FindColumn(scope, sides.right, end, entity)) {
+    names.push_back(entity);
+  }
+  return names;
+}
+
+NamedExpr UsingColumn(Scope& scope, std::size_t first, std::size_t last, const ast::Name& name,
+                      std::string_view side) {
+  if (auto found = FindColumn(scope, first, last, name)) return *std::move(found);
+  const std::vector<std::string_view> names = StarNames(scope, first, last);
+  const std::vector<std::string> known(names.begin(), names.end());
+  FailUnknownField(scope.binding, name, Concat("the ", side, " side of the join"), known);
+}
+
+ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right) {
+  std::vector<ExprPtr> both = {std::move(left), std::move(right)};
+  const Type type = Unify(binding, both, Purpose::kValue, "USING");
+  if (kind == JoinKind::kRight) return both[1];
+  if (kind != JoinKind::kFull || type == Type::null) return both[0];
+  const Span span = both[0]->span;
+  return MakeExpr(ExprKind::kCoalesce, type, std::move(both), span);
+}
+
+bool StarShowsEntity(Scope& scope, Sides sides) {
+  return HasNameIn(StarNames(scope, sides.left, scope.sources.size()), kEntityName);
+}
+
+[[gnu::noinline]] PlanPtr MergeColumns(Scope& scope, Sides sides, PlanPtr plan,
+                                       const ast::Join& syntax, Span span) {
+  Binding& binding = scope.binding;
+  auto& join = std::get<Join>(plan->node);
+  std::vector<ast::Name> names(syntax.using_columns.begin(), syntax.using_columns.end());
+  if (syntax.natural) names = NaturalNames(scope, sides, span);
+
+  auto merge = std::make_unique<Source>();
+  merge->is_merge = true;
+  std::vector<std::string_view> merged;
+  std::vector<ExprPtr> equalities;
+  std::vector<Computed> computed;
+  for (const ast::Name& name : names) {
+    if (HasNameIn(merged, name.text)) {
+      Fail(ErrorCode::duplicate_name, Concat(name.text, " is in USING twice"), name.span);
+    }
+    const NamedExpr left = UsingColumn(scope, sides.left, sides.right, name, "left");
+    const NamedExpr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right");
+    equalities.push_back(Compare(binding, "=", left.expr->span, left.expr, right.expr));
+    ExprPtr value = MergedValue(binding, join.kind, left.expr, right.expr);
+    ColumnId id = value->column;
+    if (value->kind != ExprKind::kColumn) {
+      id = binding.AddColumn(left.name, value->type);
+      computed.push_back({id, std::move(value)});
+    }
+    const bool in_star = !SameName(name.text, kEntityName) || StarShowsEntity(scope, sides);
+    merge->columns.push_back({.name = left.name, .id = id, .in_star = in_star});
+    merged.push_back(name.text);
+  }
+  join.condition = MakeAnd(std::move(equalities));
+
+  for (std::size_t i = sides.left; i < scope.sources.size(); ++i) {
+    std::vector<std::string_view>& hidden = scope.sources[i]->merged_names;
+    for (const std::string_view name : merged) {
+      if (!HasNameIn(hidden, name)) hidden.push_back(name);
+    }
+  }
+  scope.sources.insert(scope.sources.begin() + sides.left, std::move(merge));
+  return binding.NewProject(std::move(plan), std::move(computed));
+}
+
+PlanPtr BindJoin(Scope& scope, const ast::Join& join, const ast::TableRef& table) {
+  Sides sides = {scope.sources.size()};
+  PlanPtr plan = BindFromItem(scope, *join.left);
+  sides.right = scope.sources.size();
+  plan = JoinTo(scope, sides.left, std::move(plan), *join.right, PlanKindOf(join.kind));
+  if (join.on != nullptr) {
+    scope.first_visible = sides.left;
+    std::get<Join>(plan->node).condition = BindCondition(scope, join.on, {"ON"});
+    scope.first_visible = 0;
+  } else if (join.natural || !join.using_columns.empty()) {
+    plan = MergeColumns(scope, sides, std::move(plan), join, table.span);
+  }
+  if (!table.alias.empty()) RenameSources(scope, sides.left, table);
+  return plan;
+}
+
+[[gnu::noinline]] void CheckNewTable(Scope& scope, const ast::TableRef& table) {
+  if (++scope.tables > kMaxJoinedTables) {
+    Fail(ErrorCode::limit, Concat("a FROM joins at most ", kMaxJoinedTables, " tables"),
+         table.span);
+  }
+  for (const auto& source : scope.sources) {
+    if (source->has_alias && SameName(source->name, table.alias.text)) {
+      Fail(ErrorCode::duplicate_name, Concat("the alias ", table.alias.text, " is used twice"),
+           table.alias.span);
+    }
+  }
+}
+
+PlanPtr BindFromItem(Scope& scope, const ast::TableRef& table) {
+  const auto* join = std::get_if<ast::Join>(&table.node);
+  if (join == nullptr) {
+    CheckNewTable(scope, table);
+    return BindTable(scope, table);
+  }
+  scope.binding.Descend(table.span);
+  PlanPtr plan = BindJoin(scope, *join, table);
+  scope.binding.Ascend();
+  return plan;
+}
+
+// For each source, a number that it shares with those that `where` links it to.
+std::vector<std::size_t> LinkedGroups(Scope& scope, const ExprPtr& where) {
+  std::vector<std::size_t> groups(scope.sources.size());
+  std::iota(groups.begin(), groups.end(), 0);
+  for (const ExprPtr& conjunct : Conjuncts(where)) {
+    std::optional<std::size_t> first;
+    for (const ColumnId id : ColumnsRead(*conjunct)) {
+      const ColumnOrigin& origin = scope.binding.origin(id);
+      if (origin.scope != scope.number) continue;
+      const auto source = std::ranges::find_if(
+          scope.sources, [&](const auto& each) { return each.get() == origin.source; });
+      const std::size_t group = groups[source - scope.sources.begin()];
+      if (!first) first = group;
+      if (group != *first) std::ranges::replace(groups, group, *first);
+    }
+  }
+  return groups;
+}
+
+std::string SpellMembers(const Source& source) {
+  std::vector<std::string> names;
+  for (const Member& member : source.members) names.push_back(member.component->name);
+  return ListNames(names);
+}
+
+bool IsPlainPattern(const Source& source) { return source.has_entity && !source.members.empty(); }
+
+}  // namespace
+
+PlanPtr BindFrom(Scope& scope, ast::TableList tables, PlanPtr left) {
+  for (const ast::TableRef* table : tables) {
+    left = left == nullptr ? BindFromItem(scope, *table)
+                           : JoinTo(scope, 0, std::move(left), *table, JoinKind::kInner);
+  }
+  return left != nullptr ? std::move(left) : MakeSingleRow();
+}
+
+[[gnu::noinline]] void WarnOfProduct(Scope& scope, ast::TableList tables, const ExprPtr& where) {
+  const auto may_link = [](const ast::TableRef* table) {
+    const auto* pattern = std::get_if<ast::PatternTable>(&table->node);
+    return std::holds_alternative<ast::Join>(table->node) ||
+           (pattern != nullptr &&
+            std::ranges::any_of(pattern->pattern.terms,
+                                [](const ast::Term& term) { return term.link_target != nullptr; }));
+  };
+  if (tables.size() < 2 || std::ranges::any_of(tables, may_link)) return;
+  const std::vector<std::size_t> groups = LinkedGroups(scope, where);
+  for (std::size_t right = 1; right < groups.size(); ++right) {
+    for (std::size_t left = 0; left < right; ++left) {
+      const Source& a = *scope.sources[left];
+      const Source& b = *scope.sources[right];
+      if (groups[left] == groups[right] || !IsPlainPattern(a) || !IsPlainPattern(b) ||
+          std::ranges::equal(a.members, b.members, {}, &Member::component, &Member::component)) {
+        continue;
+      }
+      const std::string first = SpellMembers(a);
+      const std::string second = SpellMembers(b);
+      return scope.binding.Warn(
+          Concat("nothing links ", first, " and ", second,
+                 ", so every row of one is paired with every row of the other; for the entities "
+                 "that have both write {",
+                 first, ", ", second, "}, or write CROSS JOIN if this is meant"));
+    }
+  }
+}
+
+}  // namespace entable::internal::binder

@@ -1,0 +1,128 @@
+// The names that an expression can see, and how they resolve.
+//
+// A field becomes a column only when something names it, so unread fields cost nothing. A lookup
+// compares the name with each field in sight.
+#ifndef ENTABLE_PLANNER_BIND_SCOPE_H_
+#define ENTABLE_PLANNER_BIND_SCOPE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "planner/bind/binding.h"
+
+namespace entable::internal::binder {
+
+inline constexpr std::string_view kEntityName = "entity";
+
+struct Member {
+  const Component* component = nullptr;
+  bool optional = false;
+};
+using Members = absl::InlinedVector<Member, 4>;
+
+// An item of FROM: stored components, or the columns of some other table.
+struct Source {
+  // Given by AS, or else the name of the view, WITH item, bundle or function.
+  std::string_view name;
+  bool has_alias = false;
+
+  Members members;
+  bool has_entity = false;
+  // Receives the fields of `members` as they are named.
+  std::vector<ScanColumn>* scanned = nullptr;
+
+  std::vector<NamedColumn> columns;
+  // These are the merged columns of a USING, which stay those of the side that they came from.
+  bool is_merge = false;
+
+  // Names that a USING has merged. Here they answer only when qualified.
+  std::vector<std::string_view> merged_names;
+  bool qualified_only = false;
+  bool in_star = true;
+  std::size_t reads = 0;
+};
+
+// What the expressions of a clause may hold. Each allows less than the one before.
+enum class Allowed : std::uint8_t {
+  kAggregates,
+  kSubqueries,
+  // Kept in the catalogue: no parameters either.
+  kStored,
+  // Nothing volatile, and nothing of the world but the fields in sight.
+  kFieldsOnly,
+};
+
+struct Clause {
+  std::string_view name;
+  Allowed allowed = Allowed::kSubqueries;
+};
+
+struct OrderKey {
+  ExprPtr expr;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct Scope {
+  Scope(Binding& binding, Scope* outer, Clause clause = {})
+      : binding(binding), outer(outer), number(binding.NewScopeNumber()), clause(clause) {}
+
+  Source& AddSource() { return *sources.emplace_back(std::make_unique<Source>()); }
+
+  Binding& binding;
+  Scope* outer;
+  int number;
+  Clause clause;
+  absl::InlinedVector<std::unique_ptr<Source>, 2> sources;
+  std::size_t tables = 0;
+  // An ON sees only the sources of its join.
+  std::size_t first_visible = 0;
+
+  std::vector<AggregateCall> aggregates;
+  std::vector<OrderKey> aggregate_order;
+};
+
+struct NamedExpr {
+  std::string_view name;
+  ExprPtr expr;
+};
+
+ExprPtr ReadId(Scope& scope, Source& source, Span span);
+ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std::uint32_t position,
+                  Span span);
+ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t position, Span span);
+
+// x, Position.x, e.x, e.Position.x or Clock.dt, here or in a scope around this one.
+NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span);
+// An unqualified name among the sources [first, last); nothing if they lack it.
+std::optional<NamedExpr> FindColumn(Scope& scope, std::size_t first, std::size_t last,
+                                    const ast::Name& name);
+// The fields of `Position`, `e.Position` or a singleton.
+std::vector<ExprPtr> ResolveComponent(Scope& scope, ast::List<ast::Name> parts, Span span);
+
+// The names that `*` gives for the sources [first, last), without reading them.
+std::vector<std::string_view> StarNames(Scope& scope, std::size_t first, std::size_t last);
+// `*` for the sources from `first` on.
+void ExpandStar(Scope& scope, std::size_t first, Span span, std::vector<NamedExpr>& out);
+// `t.*` or `e.Position.*`.
+void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span span,
+                         std::vector<NamedExpr>& out);
+
+// These fail with a hint: a near miss, or another component that has such a field.
+std::uint32_t ResolveField(const Binding& binding, const Component& component,
+                           const ast::Name& field);
+[[noreturn]] void FailUnknownField(const Binding& binding, const ast::Name& field,
+                                   std::string_view owner, std::span<const std::string> known);
+
+// Fails unless the clause allows at least `needed`, which `what` takes.
+void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span);
+
+}  // namespace entable::internal::binder
+
+#endif  // ENTABLE_PLANNER_BIND_SCOPE_H_

@@ -1,0 +1,343 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "common/interrupt.h"
+#include "common/strings.h"
+#include "planner/bind/ctes.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
+#include "planner/bind/grouping.h"
+#include "planner/bind/queries.h"
+#include "planner/bind/types.h"
+#include "planner/make.h"
+
+namespace entable::internal::binder {
+namespace {
+
+// A query between its FROM and its result.
+struct Selection {
+  Selection(Binding& binding, Scope* outer) : scope(binding, outer) {}
+
+  struct Order {
+    std::size_t item = 0;
+    const ast::OrderItem* syntax = nullptr;
+  };
+
+  Scope scope;
+  PlanPtr plan;
+  // The result's columns, then those that only ORDER BY needs.
+  std::vector<NamedExpr> items;
+  std::size_t shown = 0;
+  bool distinct = false;
+  std::vector<ExprPtr> keys;
+  ExprPtr having;
+  std::vector<Order> order;
+};
+
+// Empty for an expression that has no name of its own.
+std::string_view NameOfExpr(const ast::Expr& root) {
+  for (const ast::Expr* expr = &root;;) {
+    if (const auto* column = std::get_if<ast::ColumnRef>(&expr->node))
+      return column->parts.back().text;
+    if (const auto* follow = std::get_if<ast::Follow>(&expr->node)) return follow->field.text;
+    if (const auto* call = std::get_if<ast::Call>(&expr->node)) return call->name.text;
+    if (const auto* cast = std::get_if<ast::Cast>(&expr->node)) {
+      expr = cast->operand;
+      continue;
+    }
+    const auto* subquery = std::get_if<ast::Subquery>(&expr->node);
+    const auto* select =
+        subquery == nullptr ? nullptr : std::get_if<ast::Select>(&subquery->query->body);
+    if (select == nullptr || select->items.empty()) return {};
+    if (!select->items[0].alias.empty()) return select->items[0].alias.text;
+    expr = select->items[0].expr;
+  }
+}
+
+[[gnu::noinline]] std::string_view NameOfItem(Binding& binding, const ast::SelectItem& item) {
+  if (!item.alias.empty()) return item.alias.text;
+  const std::string_view name = NameOfExpr(*item.expr);
+  if (name.empty()) return binding.Text(item.expr->span);
+  const bool is_call = std::holds_alternative<ast::Call>(item.expr->node);
+  return is_call ? binding.Keep(FoldCase(name)) : name;
+}
+
+[[gnu::noinline]] void BindStar(Scope& scope, const ast::Star& star, Span span,
+                                std::vector<NamedExpr>& out) {
+  if (!star.qualifiers.empty()) return ExpandQualifiedStar(scope, star.qualifiers, span, out);
+  if (scope.sources.empty()) Fail(ErrorCode::invalid_statement, "* needs a FROM", span);
+  ExpandStar(scope, 0, span, out);
+}
+
+const ast::Name* BareName(const ast::Expr& expr) {
+  const auto* column = std::get_if<ast::ColumnRef>(&expr.node);
+  return column != nullptr && column->parts.size() == 1 ? column->parts.data() : nullptr;
+}
+
+// The result column that `expr` gives the number or the name of.
+[[gnu::noinline]] std::optional<std::size_t> FindItem(const Selection& selection,
+                                                      const ast::Expr& expr,
+                                                      std::string_view clause) {
+  if (const auto* number = std::get_if<ast::IntegerLiteral>(&expr.node)) {
+    if (number->value < 1 || std::cmp_greater(number->value, selection.shown)) {
+      Fail(ErrorCode::invalid_statement,
+           Concat(clause, " ", number->value, " names no column: the result has ", selection.shown),
+           expr.span);
+    }
+    return number->value - 1;
+  }
+  const ast::Name* name = BareName(expr);
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; name != nullptr && i < selection.shown; ++i) {
+    if (!SameName(selection.items[i].name, name->text)) continue;
+    if (!found) found = i;
+    if (!Equivalent(*selection.items[*found].expr, *selection.items[i].expr)) {
+      Fail(
+          ErrorCode::ambiguous_name,
+          Concat(name->text, " is ambiguous: it names result columns ", *found + 1, " and ", i + 1),
+          name->span, Concat("write its number, as in ", clause, " ", *found + 1));
+    }
+  }
+  return found;
+}
+
+// Here a column of FROM comes before a result column of the same name.
+[[gnu::noinline]] void BindGroupKey(Selection& selection, const ast::Expr& key) {
+  Scope& scope = selection.scope;
+  const ast::Name* name = BareName(key);
+  if (name == nullptr || !FindColumn(scope, 0, scope.sources.size(), *name)) {
+    if (const auto item = FindItem(selection, key, "GROUP BY")) {
+      return selection.keys.push_back(selection.items[*item].expr);
+    }
+  }
+  for (ExprPtr& part : BindRow(scope, key)) selection.keys.push_back(std::move(part));
+}
+
+std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key) {
+  if (const auto item = FindItem(selection, key, "ORDER BY")) return *item;
+  ExprPtr expr = BindExpr(selection.scope, key);
+  for (std::size_t i = 0; i < selection.items.size(); ++i) {
+    if (Equivalent(*selection.items[i].expr, *expr)) return i;
+  }
+  if (selection.distinct) {
+    Fail(ErrorCode::invalid_statement, "SELECT DISTINCT can be ordered only by its own columns",
+         key.span, "add this to the select list, or use GROUP BY and order by an aggregate");
+  }
+  selection.items.push_back({"order", std::move(expr)});
+  return selection.items.size() - 1;
+}
+
+[[gnu::noinline]] void BindOrder(Selection& selection, ast::List<ast::OrderItem> order) {
+  for (const ast::OrderItem& item : order) {
+    CheckColumnCount(order.size(), "sort key", item.expr->span);
+    CheckInterrupt();
+    selection.order.push_back({ItemToSortBy(selection, *item.expr), &item});
+  }
+}
+
+[[gnu::noinline]] void GroupSelection(Selection& selection) {
+  Scope& scope = selection.scope;
+  if (selection.keys.empty() && selection.having == nullptr && scope.aggregates.empty()) return;
+  Grouping grouping(scope);
+  for (const ExprPtr& key : selection.keys) grouping.AddKey(key);
+  for (NamedExpr& item : selection.items) item.expr = grouping.Lift(item.expr);
+  ExprPtr having = grouping.Lift(selection.having);
+  selection.plan =
+      scope.binding.NewFilter(grouping.Finish(std::move(selection.plan)), std::move(having));
+}
+
+[[gnu::noinline]] BoundQuery FinishSelection(Selection& selection) {
+  Binding& binding = selection.scope.binding;
+  GroupSelection(selection);
+  BoundQuery query = ProjectItems(selection.scope, std::move(selection.plan), selection.items);
+  if (selection.distinct) RemoveDuplicates(binding, query);
+  if (selection.order.empty()) return query;
+  Sort sort;
+  for (const Selection::Order& order : selection.order) {
+    const OrderKey key = MakeOrderKey(*order.syntax, nullptr);
+    sort.keys.push_back({query.columns[order.item].id, key.descending, key.nulls_first});
+  }
+  query.plan = binding.NewPlan(std::move(sort), std::move(query.plan));
+  query.columns.resize(selection.shown);
+  return query;
+}
+
+[[gnu::noinline]] BoundQuery BindSelect(Binding& binding, Scope* outer, const ast::Select& select,
+                                        ast::List<ast::OrderItem> order) {
+  Selection selection(binding, outer);
+  Scope& scope = selection.scope;
+  selection.plan = BindFrom(scope, select.from);
+  ExprPtr where = BindCondition(scope, select.where, {"WHERE"});
+  WarnOfProduct(scope, select.from, where);
+  selection.plan = binding.NewFilter(std::move(selection.plan), std::move(where));
+
+  scope.clause = {"SELECT", Allowed::kAggregates};
+  selection.items = BindItems(scope, select.items);
+  selection.shown = selection.items.size();
+  selection.distinct = select.distinct;
+  BindOrder(selection, order);
+  selection.having = BindCondition(scope, select.having, {"HAVING", Allowed::kAggregates});
+  scope.clause = {"GROUP BY"};
+  for (const ast::Expr* key : select.group_by) BindGroupKey(selection, *key);
+  return FinishSelection(selection);
+}
+
+// ORDER BY over something other than a SELECT.
+[[gnu::noinline]] void SortResult(Binding& binding, Scope* outer, BoundQuery& query,
+                                  ast::List<ast::OrderItem> order) {
+  Selection selection(binding, outer);
+  selection.scope.clause = {"this ORDER BY"};
+  selection.scope.AddSource().columns = std::move(query.columns);
+  selection.plan = std::move(query.plan);
+  ExpandStar(selection.scope, 0, order[0].expr->span, selection.items);
+  selection.shown = selection.items.size();
+  BindOrder(selection, order);
+  query = FinishSelection(selection);
+}
+
+[[gnu::noinline]] void LimitResult(Binding& binding, Scope* outer, BoundQuery& query,
+                                   const ast::Query& syntax) {
+  const auto count = [&](const ast::Expr* expr, std::string_view clause) -> ExprPtr {
+    if (expr == nullptr) return nullptr;
+    Scope scope(binding, outer, {clause});
+    return Expect(binding, BindExpr(scope, *expr), Type::int64, clause);
+  };
+  query.plan = binding.NewPlan(Limit{count(syntax.limit, "LIMIT"), count(syntax.offset, "OFFSET")},
+                               std::move(query.plan));
+}
+
+BoundQuery BindBody(Binding& binding, Scope* outer, const ast::Query& query,
+                    CommonTable* recursive) {
+  if (const auto* select = std::get_if<ast::Select>(&query.body)) {
+    return BindSelect(binding, outer, *select, query.order_by);
+  }
+  if (const auto* values = std::get_if<ast::Values>(&query.body)) {
+    return BindValues(binding, outer, *values);
+  }
+  if (const auto* operation = std::get_if<ast::SetOperation>(&query.body)) {
+    return BindSetOperation(binding, outer, *operation, recursive, query.span);
+  }
+  return BindOperandQuery(binding, outer, *std::get<ast::Subquery>(query.body).query);
+}
+
+BoundQuery BindWholeQuery(Binding& binding, Scope* outer, const ast::Query& query,
+                          CommonTable* recursive, WithClause::Position position) {
+  const std::unique_ptr<WithClause> with = WithClause::Open(binding, outer, query.with, position);
+  BoundQuery bound = BindBody(binding, outer, query, recursive);
+  if (!query.order_by.empty() && !std::holds_alternative<ast::Select>(query.body)) {
+    SortResult(binding, outer, bound, query.order_by);
+  }
+  if (query.limit != nullptr || query.offset != nullptr) LimitResult(binding, outer, bound, query);
+  if (with != nullptr) with->Close(&bound.plan, query.span);
+  binding.CheckDepth(*bound.plan, query.span);
+  return bound;
+}
+
+}  // namespace
+
+BoundQuery BindTopQuery(Binding& binding, const ast::Query& query) {
+  return BindWholeQuery(binding, nullptr, query, nullptr, WithClause::Position::kTopQuery);
+}
+
+BoundQuery BindNestedQuery(Binding& binding, Scope* outer, const ast::Query& query,
+                           CommonTable* recursive) {
+  binding.Nest(query.span);
+  BoundQuery bound =
+      BindWholeQuery(binding, outer, query, recursive, WithClause::Position::kNested);
+  binding.Unnest();
+  return bound;
+}
+
+BoundQuery BindOperandQuery(Binding& binding, Scope* outer, const ast::Query& query) {
+  binding.Descend(query.span);
+  BoundQuery bound = BindWholeQuery(binding, outer, query, nullptr, WithClause::Position::kNested);
+  binding.Ascend();
+  return bound;
+}
+
+std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items) {
+  std::vector<NamedExpr> bound;
+  bound.reserve(items.size());
+  for (const ast::SelectItem& item : items) {
+    const ast::Expr& expr = *item.expr;
+    if (const auto* star = std::get_if<ast::Star>(&expr.node)) {
+      BindStar(scope, *star, expr.span, bound);
+    } else if (const auto* column = std::get_if<ast::ColumnRef>(&expr.node)) {
+      bound.push_back(ResolveColumn(scope, column->parts, expr.span));
+      if (!item.alias.empty()) bound.back().name = item.alias.text;
+    } else {
+      bound.push_back({NameOfItem(scope.binding, item), BindExpr(scope, expr)});
+    }
+    CheckColumnCount(bound.size(), "column", expr.span);
+  }
+  return bound;
+}
+
+BoundQuery ProjectItems(Scope& scope, PlanPtr input, std::span<const NamedExpr> items) {
+  Binding& binding = scope.binding;
+  BoundQuery query;
+  query.columns.reserve(items.size());
+  std::vector<Computed> computed;
+  for (const auto& [name, expr] : items) {
+    ColumnId id = expr->column;
+    const int owner = expr->kind == ExprKind::kColumn ? binding.origin(id).scope : -1;
+    if (owner != 0 && owner != scope.number) {
+      id = binding.AddColumn(name, expr->type);
+      computed.push_back({id, expr});
+    }
+    query.columns.push_back({name, id, expr->span, IsLiteral(binding, expr)});
+  }
+  query.plan = binding.NewProject(std::move(input), std::move(computed));
+  return query;
+}
+
+void RemoveDuplicates(Binding& binding, BoundQuery& query) {
+  if (query.columns.empty()) {
+    query.plan =
+        binding.NewPlan(Limit{MakeConstant(std::int64_t{1}, Type::int64)}, std::move(query.plan));
+    return;
+  }
+  Aggregate distinct;
+  for (NamedColumn& column : query.columns) {
+    ExprPtr key = binding.Read(column.id, column.span);
+    column.id = binding.AddColumn(column.name, key->type);
+    distinct.keys.push_back({column.id, std::move(key)});
+  }
+  query.plan = binding.NewPlan(std::move(distinct), std::move(query.plan));
+}
+
+void RequireWidth(const BoundQuery& query, std::size_t width, Span span) {
+  if (query.columns.size() == width) return;
+  Fail(ErrorCode::invalid_statement,
+       Concat("this query gives ", CountOf(query.columns.size(), "column"), ", but must give ",
+              width),
+       span);
+}
+
+void RenameColumns(std::span<NamedColumn> columns, ast::List<ast::Name> names) {
+  if (names.size() > columns.size()) {
+    Fail(ErrorCode::invalid_statement,
+         Concat(CountOf(names.size(), "name"), " for a table of ",
+                CountOf(columns.size(), "column")),
+         names[columns.size()].span);
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) columns[i].name = names[i].text;
+}
+
+std::vector<NamedColumn> CopyColumns(Binding& binding, std::span<const NamedColumn> columns) {
+  std::vector<NamedColumn> copies(columns.begin(), columns.end());
+  for (NamedColumn& copy : copies) copy.id = binding.AddColumn(copy.name, binding.TypeOf(copy.id));
+  return copies;
+}
+
+std::vector<ColumnId> IdsOf(std::span<const NamedColumn> columns) {
+  std::vector<ColumnId> ids;
+  ids.reserve(columns.size());
+  for (const NamedColumn& column : columns) ids.push_back(column.id);
+  return ids;
+}
+
+}  // namespace entable::internal::binder

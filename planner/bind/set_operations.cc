@@ -1,0 +1,192 @@
+// VALUES, UNION, INTERSECT and EXCEPT, and the UNION that is a recursion.
+#include <algorithm>
+#include <utility>
+
+#include "common/strings.h"
+#include "planner/bind/ctes.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/queries.h"
+#include "planner/bind/types.h"
+
+namespace entable::internal::binder {
+namespace {
+
+std::string_view SetOpName(ast::SetOp op) {
+  if (op == ast::SetOp::kUnion) return "UNION";
+  return op == ast::SetOp::kIntersect ? "INTERSECT" : "EXCEPT";
+}
+
+// Widens `types` to hold the columns of `query` too, and tells whether any changed.
+bool WidenTypes(const Binding& binding, std::vector<Type>& types, const BoundQuery& query,
+                ast::SetOp op) {
+  bool changed = false;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const Type type = binding.TypeOf(query.columns[i].id);
+    const std::optional<Type> wider = WiderType(types[i], type);
+    if (!wider) {
+      Fail(ErrorCode::type_mismatch,
+           Concat(SetOpName(op), " cannot mix ", to_string(types[i]), " with ", to_string(type),
+                  " in column ", i + 1),
+           query.columns[i].span, "convert one of them with CAST");
+    }
+    changed |= std::exchange(types[i], *wider) != *wider;
+  }
+  return changed;
+}
+
+std::vector<Type> CommonTypes(const Binding& binding, std::span<const BoundQuery> inputs,
+                              ast::SetOp op) {
+  std::vector<Type> types(inputs[0].columns.size(), Type::null);
+  for (const BoundQuery& input : inputs) WidenTypes(binding, types, input, op);
+  return types;
+}
+
+void ConvertColumns(Binding& binding, BoundQuery& query, std::span<const Type> types) {
+  std::vector<Computed> casts;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    NamedColumn& column = query.columns[i];
+    if (binding.TypeOf(column.id) == types[i]) continue;
+    ExprPtr cast = Convert(binding, binding.Read(column.id, column.span), types[i]);
+    column.id = binding.AddColumn(column.name, types[i]);
+    casts.push_back({column.id, std::move(cast)});
+  }
+  query.plan = binding.NewProject(std::move(query.plan), std::move(casts));
+}
+
+// `inputs` are of the same types.
+BoundQuery Combine(Binding& binding, SetKind kind, std::span<BoundQuery> inputs) {
+  if (inputs.size() == 1) return std::move(inputs[0]);
+  BoundQuery query = {binding.NewPlan(SetOperation{kind}), CopyColumns(binding, inputs[0].columns)};
+  auto& node = std::get<SetOperation>(query.plan->node);
+  node.columns = IdsOf(query.columns);
+  for (BoundQuery& input : inputs) {
+    node.input_columns.push_back(IdsOf(input.columns));
+    query.plan->inputs.push_back(std::move(input.plan));
+    for (std::size_t i = 0; i < input.columns.size(); ++i) {
+      query.columns[i].is_literal &= input.columns[i].is_literal;
+    }
+  }
+  return query;
+}
+
+// By halves, so that a long run makes a shallow plan.
+BoundQuery IntersectAll(Binding& binding, SetKind kind, std::span<BoundQuery> inputs) {
+  if (inputs.size() <= 2) return Combine(binding, kind, inputs);
+  std::vector<BoundQuery> halves;
+  halves.push_back(IntersectAll(binding, kind, inputs.first(inputs.size() / 2)));
+  halves.push_back(IntersectAll(binding, kind, inputs.subspan(inputs.size() / 2)));
+  return Combine(binding, kind, halves);
+}
+
+[[gnu::noinline]] BoundQuery CombineOperands(Binding& binding, const ast::SetOperation& operation,
+                                             std::span<BoundQuery> inputs) {
+  const std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
+  for (BoundQuery& input : inputs) ConvertColumns(binding, input, types);
+  if (operation.op == ast::SetOp::kIntersect) {
+    return IntersectAll(binding, operation.all ? SetKind::kIntersectAll : SetKind::kIntersect,
+                        inputs);
+  }
+  if (operation.op == ast::SetOp::kExcept) {
+    // Taking them away one by one is taking away their union.
+    inputs[1] = Combine(binding, SetKind::kUnionAll, inputs.subspan(1));
+    return Combine(binding, operation.all ? SetKind::kExceptAll : SetKind::kExcept,
+                   inputs.first(2));
+  }
+  BoundQuery query = Combine(binding, SetKind::kUnionAll, inputs);
+  if (!operation.all) RemoveDuplicates(binding, query);
+  return query;
+}
+
+void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
+                std::vector<BoundQuery>& inputs) {
+  inputs.push_back(BindOperandQuery(binding, outer, operand));
+  RequireWidth(inputs.back(), inputs[0].columns.size(), operand.span);
+}
+
+[[gnu::noinline]] void OfferWorkingRows(Binding& binding, CommonTable& table,
+                                        const BoundQuery& seed, std::span<const Type> types) {
+  table.rows.columns = seed.columns;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    table.rows.columns[i].id = binding.AddColumn(seed.columns[i].name, types[i]);
+  }
+  RenameColumns(table.rows.columns, table.syntax->columns);
+  table.state = CommonTable::State::kInStep;
+  table.working_reads = 0;
+}
+
+[[gnu::noinline]] BoundQuery MakeRecursion(Binding& binding, const ast::SetOperation& operation,
+                                           CommonTable& table, std::span<BoundQuery> inputs,
+                                           std::span<const Type> types) {
+  for (BoundQuery& input : inputs) ConvertColumns(binding, input, types);
+  BoundQuery seed = Combine(binding, SetKind::kUnionAll, inputs.first(inputs.size() - 1));
+  BoundQuery& step = inputs.back();
+  BoundQuery query = {nullptr, table.rows.columns};
+  for (NamedColumn& column : query.columns) column.is_literal = false;
+  query.plan = binding.NewPlan(Recursion{table.working_cte,
+                                         !operation.all,
+                                         IdsOf(query.columns),
+                                         {IdsOf(seed.columns), IdsOf(step.columns)},
+                                         std::string(table.syntax->name.text)},
+                               std::move(seed.plan), std::move(step.plan));
+  return query;
+}
+
+// `inputs` hold all operands but the last, which may read `table`. It is bound again for as long
+// as it widens the types that it reads.
+[[gnu::noinline]] BoundQuery BindRecursiveUnion(Binding& binding, Scope* outer,
+                                                const ast::SetOperation& operation,
+                                                CommonTable& table, std::vector<BoundQuery>& inputs,
+                                                Span span) {
+  const ast::Query& step = *operation.operands.back();
+  std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
+  table.working_cte = binding.NewCte();
+  while (true) {
+    OfferWorkingRows(binding, table, inputs[0], types);
+    AddOperand(binding, outer, step, inputs);
+    table.state = CommonTable::State::kInSeed;
+    if (table.working_reads == 0) return CombineOperands(binding, operation, inputs);
+    if (!WidenTypes(binding, types, inputs.back(), operation.op)) break;
+    inputs.pop_back();
+    binding.Expand(step.span.end - step.span.begin, span);
+  }
+  return MakeRecursion(binding, operation, table, inputs, types);
+}
+
+}  // namespace
+
+[[gnu::noinline]] BoundQuery BindSetOperation(Binding& binding, Scope* outer,
+                                              const ast::SetOperation& operation,
+                                              CommonTable* recursive, Span span) {
+  const bool may_recur = recursive != nullptr && operation.op == ast::SetOp::kUnion;
+  std::vector<BoundQuery> inputs;
+  for (std::size_t i = 0; i + (may_recur ? 1 : 0) < operation.operands.size(); ++i) {
+    AddOperand(binding, outer, *operation.operands[i], inputs);
+  }
+  if (may_recur) return BindRecursiveUnion(binding, outer, operation, *recursive, inputs, span);
+  return CombineOperands(binding, operation, inputs);
+}
+
+[[gnu::noinline]] BoundQuery BindValues(Binding& binding, Scope* outer, const ast::Values& values) {
+  const std::size_t width = values.rows[0].items.size();
+  CheckColumnCount(width, "column", values.rows[0].span);
+  Scope scope(binding, outer, {"VALUES"});
+  BoundQuery query = {binding.NewPlan(Values{})};
+  auto& node = std::get<Values>(query.plan->node);
+  node.rows.assign(values.rows.size(), std::vector<ExprPtr>(width));
+  std::vector<ExprPtr> cells(values.rows.size());
+  for (std::size_t i = 0; i < width; ++i) {
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      cells[row] = BindExpr(scope, *values.rows[row].items[i]);
+    }
+    const bool is_literal =
+        std::ranges::all_of(cells, [&](const ExprPtr& cell) { return IsLiteral(binding, cell); });
+    const std::string_view name = binding.Keep(Concat("column", i + 1));
+    const ColumnId id = binding.AddColumn(name, Unify(binding, cells, Purpose::kValue, "VALUES"));
+    query.columns.push_back({name, id, cells[0]->span, is_literal});
+    for (std::size_t row = 0; row < cells.size(); ++row) node.rows[row][i] = std::move(cells[row]);
+  }
+  node.columns = IdsOf(query.columns);
+  return query;
+}
+
+}  // namespace entable::internal::binder

@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "common/strings.h"
+#include "planner/bind/ctes.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
+#include "planner/bind/patterns.h"
+#include "planner/bind/queries.h"
+#include "planner/bind/types.h"
+#include "planner/make.h"
+
+namespace entable::internal::binder {
+namespace {
+
+[[gnu::noinline]] PlanPtr AddDerived(Scope& scope, BoundQuery&& query, std::string_view name,
+                                     const ast::TableRef& table) {
+  RenameColumns(query.columns, table.column_aliases);
+  Source& source = scope.AddSource();
+  source.has_alias = !table.alias.empty();
+  source.name = source.has_alias ? table.alias.text : name;
+  source.columns = std::move(query.columns);
+  return std::move(query.plan);
+}
+
+[[gnu::noinline]] BoundQuery BindSystemTable(Binding& binding, const ast::Pattern& pattern) {
+  const ast::Name& name = pattern.terms[0].name;
+  if (!SameName(pattern.schema.text, "sys")) {
+    Fail(ErrorCode::unknown_name, Concat("unknown schema ", Abbreviate(pattern.schema.text)),
+         pattern.schema.span, "the only schema is sys, which holds the catalogue");
+  }
+  Environment& environment = binding.context().environment;
+  if (auto table = environment.SystemTable(FoldCase(name.text))) {
+    return ScanExternalTable(binding, std::move(table), binding.Place(pattern.span));
+  }
+  const std::vector<std::string> names = environment.SystemTableNames();
+  const std::string hint = SuggestName(name.text, names);
+  Fail(ErrorCode::unknown_name, Concat("unknown table sys.", Abbreviate(name.text)), name.span,
+       hint.empty() ? Concat("sys has ", ListNames(names)) : hint);
+}
+
+[[gnu::noinline]] BoundQuery BindView(Binding& binding, const View& view, Span span) {
+  BoundQuery query;
+  binding.InView(view, span, [&](const ast::Query& syntax) {
+    query = BindNestedQuery(binding, nullptr, syntax);
+  });
+  for (std::size_t i = 0; i < view.column_names.size() && i < query.columns.size(); ++i) {
+    query.columns[i].name = view.column_names[i];
+  }
+  return query;
+}
+
+PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast::TableRef& table) {
+  Binding& binding = scope.binding;
+  const ast::Pattern& pattern = node.pattern;
+  if (node.as_of != nullptr)
+    Fail(ErrorCode::unsupported, "AS OF is not supported", node.as_of->span);
+  if (!pattern.braces) {
+    const ast::Name& name = pattern.terms[0].name;
+    if (!pattern.schema.empty()) {
+      return AddDerived(scope, BindSystemTable(binding, pattern), name.text, table);
+    }
+    if (CommonTable* common = FindCommonTable(binding, name.text)) {
+      return AddDerived(scope, ReadCommonTable(binding, *common, name.span), name.text, table);
+    }
+    if (const View* view = binding.catalog().FindView(name.text)) {
+      return AddDerived(scope, BindView(binding, *view, name.span), name.text, table);
+    }
+  }
+  PlanPtr scan = BindScan(scope, pattern, table.alias);
+  if (!table.column_aliases.empty()) RenameSources(scope, scope.sources.size() - 1, table);
+  return scan;
+}
+
+BoundQuery BindFile(Binding& binding, const FileRequest& request) {
+  binding.plan().single_use = true;
+  try {
+    return ScanExternalTable(
+        binding, binding.context().environment.OpenFile(request, binding.plan().warnings),
+        request.span);
+  } catch (Failure& failure) {
+    if (failure.span.empty()) failure.span = request.span;
+    throw;
+  }
+}
+
+Value ConstantArgument(Scope& scope, const ast::Expr& expr, std::string_view what) {
+  const ExprPtr bound = BindExpr(scope, expr);
+  if (bound->kind != ExprKind::kConstant) {
+    Fail(ErrorCode::unsupported, Concat(what, " must be a literal"), expr.span,
+         "a file's columns have to be known before the statement runs");
+  }
+  return bound->value;
+}
+
+BoundQuery BindFileFunction(Scope& scope, const ast::FunctionTable& call, Span span) {
+  FileRequest request = {.function = FoldCase(call.name.text), .span = scope.binding.Place(span)};
+  const Value path = call.arguments.size() == 1
+                         ? ConstantArgument(scope, *call.arguments[0], "the path")
+                         : Value();
+  if (path.type() != Type::text) {
+    Fail(ErrorCode::invalid_argument, Concat(request.function, " takes a path, then named options"),
+         span, Concat("as in ", request.function, "('file', name = value)"));
+  }
+  request.path = path.text();
+  for (const ast::Option& option : call.options) {
+    request.options.push_back(
+        {std::string(option.name.text), ConstantArgument(scope, *option.value, "an option"),
+         scope.binding.Place({option.name.span.begin, option.value->span.end})});
+  }
+  return BindFile(scope.binding, request);
+}
+
+BoundQuery BindRange(Scope& scope, const ast::FunctionTable& call, Span span) {
+  if (call.arguments.empty() || call.arguments.size() > 3 || !call.options.empty()) {
+    Fail(ErrorCode::invalid_argument, "range takes one to three numbers", span,
+         "range(stop), or range(start, stop [, step])");
+  }
+  Binding& binding = scope.binding;
+  const auto argument = [&](std::size_t i) {
+    return Expect(binding, BindExpr(scope, *call.arguments[i]), Type::int64, "range");
+  };
+  const std::size_t count = call.arguments.size();
+  const ColumnId id = binding.AddColumn("i", Type::int64);
+  Range range = {id, count > 1 ? argument(0) : MakeConstant(std::int64_t{0}, Type::int64),
+                 argument(count > 1 ? 1 : 0),
+                 count > 2 ? argument(2) : MakeConstant(std::int64_t{1}, Type::int64)};
+  return {binding.NewPlan(std::move(range)), {{"i", id, binding.Place(span)}}};
+}
+
+[[gnu::noinline]] BoundQuery BindFunctionTable(Scope& scope, const ast::FunctionTable& call,
+                                               Span span) {
+  scope.clause = {"FROM"};
+  const std::string_view name = call.name.text;
+  if (SameName(name, "range")) return BindRange(scope, call, span);
+  if (SameName(name, "read_csv") || SameName(name, "read_json")) {
+    return BindFileFunction(scope, call, span);
+  }
+  if (SameName(name, "removed")) Fail(ErrorCode::unsupported, "removed() is not supported", span);
+  Fail(ErrorCode::unknown_name, Concat("unknown table function ", Abbreviate(name)), call.name.span,
+       scope.binding.catalog().HasName(name)
+           ? Concat("a term goes in braces: {", name, "(...)}")
+           : "the table functions are range, read_csv and read_json");
+}
+
+[[gnu::noinline]] BoundQuery BindFileTable(Binding& binding, const ast::String& path) {
+  return BindFile(binding, {.path = std::string(path.text), .span = binding.Place(path.span)});
+}
+
+}  // namespace
+
+PlanPtr BindTable(Scope& scope, const ast::TableRef& table) {
+  if (const auto* pattern = std::get_if<ast::PatternTable>(&table.node)) {
+    return BindPatternTable(scope, *pattern, table);
+  }
+  if (const auto* call = std::get_if<ast::FunctionTable>(&table.node)) {
+    return AddDerived(scope, BindFunctionTable(scope, *call, table.span), call->name.text, table);
+  }
+  if (const auto* file = std::get_if<ast::FileTable>(&table.node)) {
+    return AddDerived(scope, BindFileTable(scope.binding, file->path), {}, table);
+  }
+  const auto& subquery = std::get<ast::SubqueryTable>(table.node);
+  scope.clause = {"FROM"};
+  Scope* outer = subquery.lateral ? &scope : scope.outer;
+  return AddDerived(scope, BindNestedQuery(scope.binding, outer, *subquery.query), {}, table);
+}
+
+[[gnu::noinline]] void RenameSources(Scope& scope, std::size_t first, const ast::TableRef& table) {
+  std::vector<NamedExpr> items;
+  ExpandStar(scope, first, table.span, items);
+  BoundQuery renamed;
+  for (const NamedExpr& item : items) renamed.columns.push_back({item.name, item.expr->column});
+  RenameColumns(renamed.columns, table.column_aliases);
+
+  for (std::size_t i = first; i < scope.sources.size(); ++i) {
+    Source& source = *scope.sources[i];
+    const auto is_entity = [](std::string_view name) { return SameName(name, kEntityName); };
+    if (std::ranges::any_of(source.merged_names, is_entity)) continue;
+    if (source.has_entity) {
+      renamed.columns.push_back(
+          {.name = kEntityName, .id = ReadId(scope, source, table.span)->column, .in_star = false});
+    }
+    for (const NamedColumn& column : source.columns) {
+      if (!column.in_star) renamed.columns.push_back(column);
+    }
+  }
+  scope.sources.resize(first);
+  AddDerived(scope, std::move(renamed), {}, table);
+}
+
+BoundQuery ScanExternalTable(Binding& binding, std::shared_ptr<const ExternalTable> table,
+                             Span span) {
+  CheckColumnCount(table->columns().size(), "column", span);
+  BoundQuery query;
+  for (const Column& column : table->columns()) {
+    query.columns.push_back({column.name, binding.AddColumn(column.name, column.type), span});
+  }
+  binding.Keep(table);
+  query.plan = binding.NewPlan(ExternalScan{std::move(table), IdsOf(query.columns)});
+  return query;
+}
+
+}  // namespace entable::internal::binder

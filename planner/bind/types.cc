@@ -1,0 +1,307 @@
+#include "planner/bind/types.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "common/cell.h"
+#include "common/cell_text.h"
+#include "common/strings.h"
+#include "planner/make.h"
+
+namespace entable::internal::binder {
+namespace {
+
+constexpr int kNoConversion = -1;
+
+float NearestFloat(const Binding& binding, const ExprPtr& constant) {
+  if (IsInteger(constant->type)) return constant->value.as<float>();
+  const auto exact = binding.exact_floats.find(constant);
+  return exact != binding.exact_floats.end() ? exact->second : constant->value.as<float>();
+}
+
+// Nothing if the cast has to wait for run time, where only a row that reaches it can fail it.
+std::optional<Value> FoldCast(const Binding& binding, const ExprPtr& constant, Type type) {
+  const Value& value = constant->value;
+  if (value.is_null()) return Value();
+  if (value.type() == Type::text && type == Type::entity) {
+    Entity entity;
+    if (ParseCell(value.text(), entity)) return entity;
+  }
+  if (!IsNumeric(value.type())) return std::nullopt;
+  if (type == Type::float64) return value.as<double>();
+  if (type == Type::float32) {
+    const float nearest = NearestFloat(binding, constant);
+    if (std::isfinite(nearest)) return nearest;
+  }
+  if (!IsInteger(value.type())) return std::nullopt;
+  const auto integer = value.as<std::int64_t>();
+  if (type == Type::int64) return integer;
+  if (type == Type::int32 && std::in_range<std::int32_t>(integer)) {
+    return static_cast<std::int32_t>(integer);
+  }
+  return std::nullopt;
+}
+
+ExprPtr ConvertAt(Binding& binding, ExprPtr expr, Type type, Span span) {
+  if (expr->type == type) return expr;
+  if (expr->type == Type::null) {
+    if (expr->kind != ExprKind::kParameter) return MakeConstant({}, type, span);
+    auto typed = std::make_shared<Expr>(*expr);
+    typed->type = type;
+    return typed;
+  }
+  const Signature* cast = binding.functions().Cast(expr->type, type);
+  if (cast == nullptr) {
+    Fail(ErrorCode::type_mismatch,
+         Concat("cannot cast ", to_string(expr->type), " to ", to_string(type)), span);
+  }
+  if (expr->kind == ExprKind::kConstant) {
+    if (auto folded = FoldCast(binding, expr, type)) {
+      return MakeConstant(*std::move(folded), type, span);
+    }
+  }
+  std::vector<ExprPtr> args;
+  args.push_back(std::move(expr));
+  return MakeCall(cast, std::move(args), span);
+}
+
+// Unlike a store, arithmetic never fails: a decimal beyond FLOAT is infinite beside one.
+ExprPtr ConvertOperand(Binding& binding, ExprPtr expr, Type type) {
+  if (type == Type::float32 && expr->value.type() == Type::float64) {
+    return MakeConstant(NearestFloat(binding, expr), type, expr->span);
+  }
+  return Convert(binding, std::move(expr), type);
+}
+
+// How far `arg` is from `type`. `as_float` is StaysFloat of all the arguments.
+int ConversionCost(const Binding& binding, const ExprPtr& arg, Type type, bool as_float) {
+  const Type from = arg->type;
+  if (from == type) return 0;
+  if (from == Type::null) return type == Type::float32 && !as_float ? 2 : 1;
+  if (type == Type::int64) return from == Type::int32 ? 1 : kNoConversion;
+  if (type == Type::float64) return IsNumeric(from) ? 3 : kNoConversion;
+  if (type == Type::float32 && as_float && IsNumeric(from)) return IsInteger(from) ? 2 : 0;
+  if (type == Type::entity && from == Type::text && IsLiteral(binding, arg)) return 4;
+  return kNoConversion;
+}
+
+Type ParameterType(const Signature& function, std::size_t position, Type given) {
+  if (position < function.parameters.size()) return function.parameters[position];
+  if (!function.is_aggregate) return function.parameters.back();
+  return given == Type::null ? Type::boolean : given;
+}
+
+int OverloadCost(const Binding& binding, const Signature& function, std::span<const ExprPtr> args,
+                 bool as_float) {
+  const std::size_t count = function.parameters.size();
+  if (args.size() < count || (args.size() > count && !function.variadic)) return kNoConversion;
+  int total = 0;
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const Type type = ParameterType(function, i, args[i]->type);
+    const int cost = ConversionCost(binding, args[i], type, as_float);
+    if (cost == kNoConversion) return kNoConversion;
+    total += cost;
+  }
+  return total;
+}
+
+std::string ConversionHint(Type from, Type to) {
+  if (to == Type::boolean && IsNumeric(from)) return "compare it with something, as in x <> 0";
+  if (from == Type::text && IsNumeric(to)) {
+    return Concat("text never becomes a number by itself; write CAST(... AS ", to_string(to), ")");
+  }
+  if (to == Type::entity && IsNumeric(from)) return "an entity is written #12";
+  if (from == Type::entity && to != Type::text) return "an entity is written #12";
+  return Concat("convert it with CAST(... AS ", to_string(to), ")");
+}
+
+[[noreturn]] void FailNoOverload(const Binding& binding, std::string_view name,
+                                 std::span<const ExprPtr> args, Span span) {
+  std::vector<std::string> given;
+  for (const ExprPtr& arg : args) given.emplace_back(to_string(arg->type));
+  const bool is_word = name[0] >= 'a' && name[0] <= 'z';
+  if (!is_word) {
+    const bool adds_text = name == "+" && args.front()->type == args.back()->type &&
+                           args.size() == 2 && args[0]->type == Type::text;
+    Fail(ErrorCode::type_mismatch,
+         Concat("cannot apply ", name, " to ", JoinStrings(given, " and ")), span,
+         adds_text ? "join texts with ||" : "it takes numbers; convert with CAST");
+  }
+  std::vector<std::string> forms;
+  for (const Signature* function : binding.functions().Overloads(name)) {
+    std::vector<std::string> types;
+    for (const Type type : function->parameters) types.emplace_back(to_string(type));
+    if (function->variadic) types.emplace_back("...");
+    forms.push_back(Concat("(", JoinStrings(types, ", "), ")"));
+  }
+  Fail(ErrorCode::type_mismatch, Concat(name, " does not take (", ListNames(given), ")"), span,
+       Concat("it takes ", ListNames(forms)));
+}
+
+[[noreturn]] void FailToUnify(Type so_far, const Expr& next, Purpose purpose,
+                              std::string_view what) {
+  const std::string types = Concat(to_string(so_far), " with ", to_string(next.type));
+  const bool so_far_converts = so_far == Type::text || next.type == Type::entity;
+  Fail(ErrorCode::type_mismatch,
+       purpose == Purpose::kComparison ? Concat("cannot compare ", types)
+                                       : Concat(what, " cannot mix ", types),
+       next.span,
+       so_far_converts ? ConversionHint(so_far, next.type) : ConversionHint(next.type, so_far));
+}
+
+Type CommonType(const Binding& binding, std::span<const ExprPtr> exprs, Purpose purpose,
+                std::string_view what) {
+  const bool has_entity =
+      std::ranges::any_of(exprs, [](const ExprPtr& expr) { return expr->type == Type::entity; });
+  Type common = Type::null;
+  for (const ExprPtr& expr : exprs) {
+    if (has_entity && expr->type == Type::text && IsLiteral(binding, expr)) continue;
+    const std::optional<Type> wider = WiderType(common, expr->type);
+    if (!wider) FailToUnify(common, *expr, purpose, what);
+    common = *wider;
+  }
+  if (common == Type::null && purpose == Purpose::kComparison) return Type::boolean;
+  if (!IsFloat(common)) return common;
+  if (!StaysFloat(binding, exprs)) return Type::float64;
+  const bool would_round =
+      purpose == Purpose::kComparison && std::ranges::any_of(exprs, [&](const ExprPtr& expr) {
+        return IsInteger(expr->type) && !IsLiteral(binding, expr);
+      });
+  return would_round ? Type::float64 : Type::float32;
+}
+
+}  // namespace
+
+bool IsLiteral(const Binding& binding, const ExprPtr& expr) {
+  if (expr->type == Type::float64 && binding.explicit_doubles.contains(expr)) return false;
+  switch (expr->kind) {
+    case ExprKind::kConstant:
+    case ExprKind::kParameter:
+      return true;
+    case ExprKind::kCall:
+      if (expr->function->is_volatile) return false;
+      break;
+    case ExprKind::kAnd:
+    case ExprKind::kOr:
+    case ExprKind::kCoalesce:
+    case ExprKind::kCase:
+    case ExprKind::kInList:
+      break;
+    default:
+      return false;
+  }
+  // From the right, where a long chain of operators is shallow.
+  for (std::size_t i = expr->args.size(); i-- > 0;) {
+    if (!IsLiteral(binding, expr->args[i])) return false;
+  }
+  return true;
+}
+
+ExprPtr Convert(Binding& binding, ExprPtr expr, Type type) {
+  const Span span = expr->span;
+  return ConvertAt(binding, std::move(expr), type, span);
+}
+
+ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, Type type, Span span) {
+  expr = ConvertAt(binding, std::move(expr), type, span);
+  if (type == Type::float64 && IsLiteral(binding, expr)) binding.explicit_doubles.insert(expr);
+  return expr;
+}
+
+ExprPtr Expect(Binding& binding, ExprPtr expr, Type type, std::string_view what) {
+  if (ConversionCost(binding, expr, type, false) == kNoConversion) {
+    Fail(ErrorCode::type_mismatch,
+         Concat(what, " needs ", to_string(type), ", not ", to_string(expr->type)), expr->span,
+         ConversionHint(expr->type, type));
+  }
+  return Convert(binding, std::move(expr), type);
+}
+
+ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field, bool is_literal) {
+  const bool fits = WiderType(expr->type, field.type).has_value() ||
+                    (expr->type == Type::text && field.type == Type::entity &&
+                     (is_literal || IsLiteral(binding, expr)));
+  if (!fits) {
+    Fail(ErrorCode::type_mismatch,
+         Concat(field.name, " is ", to_string(field.type), ", but this is ", to_string(expr->type)),
+         expr->span,
+         field.type == Type::boolean ? "write TRUE, FALSE or a condition"
+                                     : ConversionHint(expr->type, field.type));
+  }
+  return Convert(binding, std::move(expr), field.type);
+}
+
+std::optional<Type> WiderType(Type a, Type b) {
+  if (a == b || b == Type::null) return a;
+  if (a == Type::null) return b;
+  if (IsNumeric(a) && IsNumeric(b)) return std::max(a, b);
+  return std::nullopt;
+}
+
+bool StaysFloat(const Binding& binding, std::span<const ExprPtr> exprs) {
+  return std::ranges::any_of(exprs, [](const ExprPtr& e) { return e->type == Type::float32; }) &&
+         std::ranges::all_of(exprs, [&](const ExprPtr& e) {
+           return e->type != Type::float64 || IsLiteral(binding, e);
+         });
+}
+
+Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::string_view what) {
+  const Type type = CommonType(binding, exprs, purpose, what);
+  for (ExprPtr& expr : exprs) expr = ConvertOperand(binding, std::move(expr), type);
+  return type;
+}
+
+Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<ExprPtr>& args,
+                         Span span) {
+  const bool as_float = StaysFloat(binding, args);
+  Overload best;
+  int lowest = std::numeric_limits<int>::max();
+  for (const Signature* function : binding.functions().Overloads(name)) {
+    const int cost = OverloadCost(binding, *function, args, as_float);
+    if (cost == kNoConversion || cost > lowest) continue;
+    if (cost < lowest) {
+      best = {function};
+      lowest = cost;
+      if (cost == 0) break;
+    } else if (!WiderType(function->result, best.function->result)) {
+      best.is_open = true;
+    }
+  }
+  if (best.function == nullptr) FailNoOverload(binding, name, args, span);
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const Type type = ParameterType(*best.function, i, args[i]->type);
+    args[i] = ConvertOperand(binding, std::move(args[i]), type);
+  }
+  return best;
+}
+
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, std::vector<ExprPtr> args) {
+  const Overload overload = ResolveOverload(binding, name, args, span);
+  if (overload.is_open) return MakeConstant({}, Type::null, span);
+  return MakeCall(overload.function, std::move(args), span);
+}
+
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr arg) {
+  std::vector<ExprPtr> args;
+  args.push_back(std::move(arg));
+  return Apply(binding, name, span, std::move(args));
+}
+
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr left, ExprPtr right) {
+  std::vector<ExprPtr> args(2);
+  args[0] = std::move(left);
+  args[1] = std::move(right);
+  return Apply(binding, name, span, std::move(args));
+}
+
+ExprPtr Compare(Binding& binding, std::string_view name, Span span, ExprPtr left, ExprPtr right) {
+  std::array<ExprPtr, 2> sides = {std::move(left), std::move(right)};
+  Unify(binding, sides, Purpose::kComparison, name);
+  return Apply(binding, name, span, std::move(sides[0]), std::move(sides[1]));
+}
+
+}  // namespace entable::internal::binder

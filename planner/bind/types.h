@@ -1,0 +1,59 @@
+// Which types meet in which, and the casts that take them there.
+//
+// Numbers widen, a NULL fits anywhere, and a literal text may be an ENTITY. A literal, here, is
+// any expression of only literals and parameters: it is FLOAT beside a FLOAT. Nothing else changes
+// type unasked.
+#ifndef ENTABLE_PLANNER_BIND_TYPES_H_
+#define ENTABLE_PLANNER_BIND_TYPES_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "planner/bind/binding.h"
+
+namespace entable::internal::binder {
+
+bool IsLiteral(const Binding& binding, const ExprPtr& expr);
+
+// `expr` as `type`, by any cast that exists. A plain literal is converted at once if it fits.
+ExprPtr Convert(Binding& binding, ExprPtr expr, Type type);
+// CAST(expr AS type).
+ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, Type type, Span span);
+// `expr` as the `type` that `what` needs, if it gets there unasked.
+ExprPtr Expect(Binding& binding, ExprPtr expr, Type type, std::string_view what);
+// `expr` as it is stored in `field`: any number fits a numeric one, subject to its range.
+ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field,
+                        bool is_literal = false);
+
+// The narrowest type that both widen to.
+std::optional<Type> WiderType(Type a, Type b);
+
+enum class Purpose : std::uint8_t { kValue, kComparison };
+
+// Converts all of `exprs` to one type and gives it. For kValue that is Type::null if all of theirs
+// are. `what` names the construct in an error.
+Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::string_view what);
+// Whether one of `exprs` is FLOAT and none but literals is DOUBLE.
+bool StaysFloat(const Binding& binding, std::span<const ExprPtr> exprs);
+
+struct Overload {
+  const Signature* function = nullptr;
+  // Untyped NULLs leave the type of the result open, and the result NULL.
+  bool is_open = false;
+};
+
+// Chooses among the overloads of `name`, and converts `args` to fit.
+Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<ExprPtr>& args,
+                         Span span);
+// A call of a scalar function or an operator.
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, std::vector<ExprPtr> args);
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr arg);
+ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr left, ExprPtr right);
+ExprPtr Compare(Binding& binding, std::string_view name, Span span, ExprPtr left, ExprPtr right);
+
+}  // namespace entable::internal::binder
+
+#endif  // ENTABLE_PLANNER_BIND_TYPES_H_

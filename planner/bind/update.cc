@@ -1,0 +1,146 @@
+// UPDATE and DELETE.
+#include <algorithm>
+#include <utility>
+
+#include "common/strings.h"
+#include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
+#include "planner/bind/grouping.h"
+#include "planner/bind/writes.h"
+
+namespace entable::internal::binder {
+namespace {
+
+// Fills in which rows `write` changes. The target becomes the first source of `scope`.
+void BindMatches(Scope& scope, const ast::Pattern& target, const ast::Name& alias,
+                 ast::TableList from, const ast::Expr* where, Write& write) {
+  RequireWritable(scope.binding, target);
+  PlanPtr scan = BindScan(scope, target, alias);
+  scope.tables = 1;
+  write.table = std::get<Scan>(scan->node).table;
+  write.id = ReadId(scope, *scope.sources[0], target.span);
+  PlanPtr rows = BindFrom(scope, from, std::move(scan));
+  write.source = scope.binding.NewFilter(std::move(rows), BindCondition(scope, where, {"WHERE"}));
+}
+
+void BindRemovals(Binding& binding, ast::List<ast::Name> names, Write& write) {
+  Members removed;
+  for (const ast::Name& name : names) {
+    for (const Member& member : MembersOfName(binding, name)) {
+      if (std::ranges::find(write.add, member.component->id) != write.add.end()) {
+        Fail(ErrorCode::invalid_statement,
+             Concat(member.component->name, " is both added and removed"), name.span);
+      }
+      AddMember(removed, member);
+    }
+  }
+  for (const Member& member : removed) write.remove.push_back(member.component->id);
+}
+
+void CheckClauses(const ast::Update& update, const Source& target) {
+  if (!target.has_entity && (!update.add.empty() || !update.remove.empty())) {
+    const Component& table = *target.members[0].component;
+    Fail(ErrorCode::invalid_statement,
+         Concat(table.name, " is a ", KindName(table), ", whose rows are not entities"),
+         update.add.empty() ? update.remove[0].span : update.add[0].span, "only SET changes them");
+  }
+  if (update.having != nullptr && update.from.empty()) {
+    Fail(ErrorCode::invalid_statement, "HAVING needs a FROM, whose matching rows it tests",
+         update.having->span, "use WHERE");
+  }
+}
+
+BoundQuery BindUpdateReturning(Scope& scope, const ast::Update& update, const Members& added,
+                               Write& write, absl::FunctionRef<ColumnId(const Expr&)> carry) {
+  if (update.returning.empty()) return {};
+  Members members = scope.sources[0]->members;
+  for (const Member& member : added) AddMember(members, member);
+  return BindReturning(scope, update.returning, std::move(members), write, carry);
+}
+
+// Makes one row of each target's matches.
+BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members& added,
+                         Write& write) {
+  ExprPtr having = BindCondition(scope, update.having, {"HAVING", Allowed::kAggregates});
+  // With aggregates, several rows are meant to match, and `*` could not choose among them.
+  for (std::size_t i = 1; i < scope.sources.size(); ++i) {
+    scope.sources[i]->in_star = scope.aggregates.empty();
+  }
+  Grouping grouping(scope, true);
+  grouping.AddKey(write.id);
+  write.id = grouping.Lift(write.id);
+  for (Assignment& assignment : write.assignments)
+    assignment.value = grouping.Lift(assignment.value);
+  having = grouping.Lift(having);
+  BoundQuery returning = BindUpdateReturning(scope, update, added, write, [&](const Expr& column) {
+    return grouping.Lift(scope.binding.Read(column.column, column.span))->column;
+  });
+  write.source =
+      scope.binding.NewFilter(grouping.Finish(std::move(write.source)), std::move(having));
+  return returning;
+}
+
+ColumnId SameColumn(const Expr& column) { return column.column; }
+
+}  // namespace
+
+BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
+  Write write = {.kind = Write::Kind::kUpdate, .span = span};
+  Scope scope(binding, nullptr);
+  BindMatches(scope, update.target, update.alias, update.from, update.where, write);
+  const Source& target = *scope.sources[0];
+  CheckClauses(update, target);
+
+  scope.clause = update.from.empty() ? Clause{"an UPDATE without FROM"}
+                                     : Clause{"UPDATE", Allowed::kAggregates};
+  write.assignments.reserve(update.set.size());
+  for (const ast::Assignment& assignment : update.set) {
+    const FieldRef field =
+        ResolveWrittenField(binding, target.members, assignment.target, target.name);
+    Assign(write.assignments, field, BindFieldValue(scope, field, *assignment.value),
+           assignment.target.span);
+  }
+  const Additions additions = BindAdditions(binding, update.add, "ADD");
+  for (const Member& member : additions.members) write.add.push_back(member.component->id);
+  AssignTermValues(scope, additions, write);
+  BindRemovals(binding, update.remove, write);
+
+  BoundQuery returning =
+      update.from.empty() ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
+                          : GroupByTarget(scope, update, additions.members, write);
+  AssignStartingValues(binding, additions, write);
+  AddChecks(binding, additions.members, write);
+  binding.plan().writes.push_back(std::move(write));
+  return returning;
+}
+
+BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) {
+  Write write = {.kind = Write::Kind::kDelete, .span = span};
+  Scope scope(binding, nullptr);
+  BindMatches(scope, deletion.target, deletion.alias, deletion.from, deletion.where, write);
+  if (write.table && binding.catalog().component(*write.table).kind == ComponentKind::kSingleton) {
+    const std::string& name = binding.catalog().component(*write.table).name;
+    Fail(ErrorCode::invalid_statement, Concat(name, " is a singleton, which always has one row"),
+         deletion.target.span, Concat("write UPDATE ", name, " SET ..., or DROP SINGLETON ", name));
+  }
+  if (!write.table && !deletion.target.braces) {
+    const ast::Name& name = deletion.target.terms[0].name;
+    const Component* component = binding.FindComponent(name.text);
+    if (component == nullptr) {
+      Fail(ErrorCode::invalid_statement,
+           Concat("DELETE destroys whole entities, and ", name.text, " is a bundle"), name.span,
+           Concat("write DELETE FROM {", name.text, "} to destroy them, or UPDATE ", name.text,
+                  " REMOVE ", name.text, " to keep them"));
+    }
+    write.sole_component = component->id;
+  }
+  BoundQuery returning;
+  if (!deletion.returning.empty()) {
+    returning =
+        BindReturning(scope, deletion.returning, scope.sources[0]->members, write, SameColumn);
+  }
+  binding.plan().writes.push_back(std::move(write));
+  return returning;
+}
+
+}  // namespace entable::internal::binder
