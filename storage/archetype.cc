@@ -1,9 +1,9 @@
 #include "storage/archetype.h"
 
 #include <iterator>
+#include <set>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/cell.h"
 #include "storage/directory.h"
 
@@ -100,7 +100,7 @@ std::span<const ArchetypeId> ArchetypeGraph::With(ComponentId component) const {
 
 std::vector<ArchetypeEdge> ArchetypeGraph::Edges() const {
   std::vector<ArchetypeEdge> edges;
-  absl::flat_hash_set<std::pair<ArchetypeId, ArchetypeId>> listed;
+  std::set<std::pair<ArchetypeId, ArchetypeId>> listed;
   for (std::size_t i = 0; i < edges_.size(); ++i) {
     const ArchetypeEdge& edge = *edges_[i];
     if (edge.from == edge.to || !listed.emplace(edge.from, edge.to).second) continue;

@@ -6,15 +6,14 @@
 #ifndef ENTABLE_STORAGE_COW_H_
 #define ENTABLE_STORAGE_COW_H_
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
-
-#include "absl/container/flat_hash_map.h"
-#include "absl/hash/hash.h"
 
 namespace entable::internal {
 
@@ -98,18 +97,33 @@ class CowMap {
   const T* Find(const Key& key) const {
     const Shard* shard = shards_ ? (*shards_)[ShardOf(key)].get() : nullptr;
     if (shard == nullptr) return nullptr;
-    const auto found = shard->find(key);
-    return found == shard->end() ? nullptr : &found->second;
+    const auto found = Seek(*shard, key);
+    return found == shard->end() || found->first != key ? nullptr : &found->second;
   }
-  T& Mutable(const Key& key) { return shards_.Mutable()[ShardOf(key)].Mutable()[key]; }
-  void Erase(const Key& key) { shards_.Mutable()[ShardOf(key)].Mutable().erase(key); }
+  T& Mutable(const Key& key) {
+    Shard& shard = shards_.Mutable()[ShardOf(key)].Mutable();
+    auto found = Seek(shard, key);
+    if (found == shard.end() || found->first != key) found = shard.insert(found, {key, T()});
+    return found->second;
+  }
+  void Erase(const Key& key) {
+    std::erase_if(shards_.Mutable()[ShardOf(key)].Mutable(),
+                  [&](const Item& item) { return item.first == key; });
+  }
 
  private:
-  using Shard = absl::flat_hash_map<Key, T>;
+  using Item = std::pair<Key, T>;
+  // Sorted. Abseil's tables are left broken by an allocation that fails.
+  using Shard = std::vector<Item>;
   static constexpr int kShardBits = 7;
 
+  static auto Seek(auto& shard, const Key& key) {
+    return std::lower_bound(
+        shard.begin(), shard.end(), key,
+        [](const Item& item, const Key& sought) { return item.first < sought; });
+  }
   static std::size_t ShardOf(const Key& key) {
-    return std::uint64_t{absl::Hash<Key>()(key)} * 0x9E37'79B9'7F4A'7C15 >> (64 - kShardBits);
+    return std::uint64_t{std::hash<Key>()(key)} * 0x9E37'79B9'7F4A'7C15 >> (64 - kShardBits);
   }
 
   Cow<std::array<Cow<Shard>, 1 << kShardBits>> shards_;

@@ -1,8 +1,7 @@
 #include "storage/edit.h"
 
+#include <unordered_map>
 #include <utility>
-
-#include "absl/container/flat_hash_map.h"
 
 namespace entable::internal {
 namespace {
@@ -42,7 +41,7 @@ void ForEachKeptColumn(Archetype& source, Archetype& target, const Visit& visit)
 
 ArchetypeGroups GroupByArchetype(const State& state, std::span<const Entity> ids) {
   ArchetypeGroups groups;
-  absl::flat_hash_map<ArchetypeId, std::size_t> later_groups;
+  std::unordered_map<ArchetypeId, std::size_t> later_groups;
   ArchetypeGroup* group = nullptr;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const auto [archetype, row] = state.Locate(ids[i]);
@@ -81,7 +80,7 @@ void Edit::PlanMoves(const ArchetypeGroups& groups) {
     std::size_t groups = 0;
     std::size_t rows_so_far = 0;
   };
-  absl::flat_hash_map<ArchetypeId, Arrivals> arrivals;
+  std::unordered_map<ArchetypeId, Arrivals> arrivals;
   for (const ArchetypeGroup& group : groups) ++arrivals[group.to].groups;
   for (const ArchetypeGroup& group : groups) {
     Arrivals& at_target = arrivals[group.to];

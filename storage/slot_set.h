@@ -5,8 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <unordered_set>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/memory.h"
 #include "storage/directory.h"
 
@@ -20,7 +21,7 @@ class SlotSet {
   bool Insert(Entity id) {
     if (!bits_.empty()) return SetBit(id.slot());
     if (!few_.insert(id.slot()).second) return false;
-    if (few_.size() > words_ / 128) {
+    if (few_.size() > words_ / 512) {
       bits_.assign(words_, 0);
       for (const std::uint32_t slot : few_) SetBit(slot);
     }
@@ -36,7 +37,7 @@ class SlotSet {
   }
 
   std::size_t words_;
-  absl::flat_hash_set<std::uint32_t> few_;
+  std::unordered_set<std::uint32_t> few_;
   Array<std::uint64_t> bits_;
 };
 

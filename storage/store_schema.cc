@@ -1,8 +1,8 @@
 // Changes of schema, each under a checkpoint.
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/failure.h"
 #include "common/limits.h"
 #include "common/strings.h"
@@ -34,7 +34,7 @@ void RequireValidFields(const Component& component) {
     Fail(ErrorCode::limit,
          Concat(component.name, " cannot have more than ", kMaxColumns, " fields"));
   }
-  absl::flat_hash_set<std::string> names;
+  std::unordered_set<std::string> names;
   for (const Field& field : component.fields) {
     RequireValidField(component, field);
     if (!names.insert(FoldCase(field.name)).second) {
