@@ -102,6 +102,8 @@ class JoinOrderer {
   }
 
   bool ShouldSwap(const Cluster& left, const Cluster& right, const Predicates& condition) const {
+    // The binder joins a single row to rows that it wants held.
+    if (IsSingleRow(*left.plan)) return false;
     if (left.invariant != right.invariant) return left.invariant;
     return EstimateJoinCost(context_, right.estimate, left.plan, left.estimate, condition) <
            EstimateJoinCost(context_, left.estimate, right.plan, right.estimate, condition);
