@@ -4,6 +4,7 @@
 #define ENTABLE_PARSER_ARENA_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <memory_resource>
@@ -22,8 +23,20 @@ class SyntaxArena {
     return static_cast<T*>(memory_->blocks.allocate(count * sizeof(T), alignof(T)));
   }
   template <typename T>
-  T* New() {
-    return std::construct_at(Allocate<T>(1));
+  T* New(const T& value = {}) {
+    return std::construct_at(Allocate<T>(1), value);
+  }
+  // `list` must have been built by Append alone, which gives it room up to a power of two.
+  template <typename T>
+  void Append(std::span<const T>& list, const std::type_identity_t<T>& item) {
+    const std::size_t size = list.size();
+    T* items = const_cast<T*>(list.data());
+    if (size == 0 || (size > 1 && std::has_single_bit(size))) {
+      items = Allocate<T>(std::max<std::size_t>(2, 2 * size));
+      std::uninitialized_copy(list.begin(), list.end(), items);
+    }
+    std::construct_at(items + size, item);
+    list = {items, size + 1};
   }
   std::string_view Copy(std::string_view text) {
     char* bytes = Allocate<char>(text.size() + 1);
@@ -34,7 +47,7 @@ class SyntaxArena {
  private:
   // The first block holds a small statement whole, so that it costs one allocation.
   struct Memory {
-    alignas(std::max_align_t) std::byte first_block[1920];
+    alignas(std::max_align_t) std::byte first_block[3968];
     std::pmr::monotonic_buffer_resource blocks{first_block, sizeof first_block,
                                                std::pmr::new_delete_resource()};
   };

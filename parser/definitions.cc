@@ -1,0 +1,252 @@
+// CREATE, ALTER and DROP.
+#include <variant>
+
+#include "parser/combinators.h"
+
+namespace entable::internal::grammar {
+namespace {
+
+using ast::AddField;
+using ast::AlterComponent;
+using ast::Constraint;
+using ast::ConstraintKind;
+using ast::CreateComponent;
+using ast::CreateIndex;
+using ast::CreateSystem;
+using ast::CreateView;
+using ast::FieldDefinition;
+using ast::ObjectKind;
+
+constexpr auto kNoParameters = [](const auto& context) { CursorOf(context).ForbidParameters(); };
+constexpr auto kIfExistsWords = "IF"_t >> "EXISTS"_t;
+
+template <typename Node>
+constexpr auto kIfNotExists = -(("IF"_t >> "NOT"_t) > "EXISTS"_t[Put(&Node::if_not_exists, true)]);
+template <typename Node>
+constexpr auto kNewName = kIfNotExists<Node> > kName[Into(&Node::name)];
+
+// ---- Fields and constraints ----
+
+constexpr auto kConstraintName = "CONSTRAINT"_t > kName[Into(&Constraint::name)];
+constexpr auto kKeyWords =
+    ("PRIMARY"_t > "KEY"_t[Put(&Constraint::kind, ConstraintKind::kPrimaryKey)]) |
+    "UNIQUE"_t[Put(&Constraint::kind, ConstraintKind::kUnique)];
+constexpr auto kCheckConstraint = "CHECK"_t[Put(&Constraint::kind, ConstraintKind::kCheck)] >
+                                  Parenthesized(kExpression[Into(&Constraint::check)]);
+
+// The words that begin a constraint may also be the names of fields.
+bool AtTableConstraint(const Cursor& in) {
+  const int at = in.Peek() == Id("CONSTRAINT") ? 2 : 0;
+  const TokenId word = in.Peek(at);
+  const TokenId next = in.Peek(at + 1);
+  return word == Id("PRIMARY") || word == Id("FOREIGN")
+             ? next == Id("KEY")
+             : (word == Id("UNIQUE") || word == Id("CHECK")) && next == Id("(");
+}
+
+bool ReadTableConstraint(Cursor& in, Constraint& constraint) {
+  static constexpr auto kGrammar =
+      If(AtTableConstraint) > -kConstraintName >
+      (kCheckConstraint | (kKeyWords > kNamesInParentheses[Into(&Constraint::fields)]));
+  return Match(in, kGrammar, constraint);
+}
+
+bool ReadFieldConstraint(Cursor& in, AddField& added) {
+  static constexpr auto kGrammar = -kConstraintName >> (kKeyWords | kCheckConstraint);
+  Constraint constraint;
+  if (!Match(in, kGrammar, constraint)) return false;
+  if (constraint.kind != ConstraintKind::kCheck) in.Append(constraint.fields, added.field.name);
+  in.Append(added.constraints, constraint);
+  return true;
+}
+
+void CheckFirstDefault(Cursor& in, FieldDefinition& field) {
+  if (field.default_value != nullptr) {
+    Fail(ErrorCode::syntax, "this field has a default already", in.Previous().span);
+  }
+}
+
+void CheckDeleteRuleFits(Cursor& in, FieldDefinition& field) {
+  if (field.type != Type::entity) {
+    Fail(ErrorCode::type_mismatch, "only an ENTITY field takes ON DELETE", in.Previous().span);
+  }
+  if (field.on_delete != ast::OnDelete::kUnspecified) {
+    Fail(ErrorCode::syntax, "this field has an ON DELETE rule already", in.Previous().span);
+  }
+}
+
+bool ReadFieldOption(Cursor& in, AddField& added) {
+  static constexpr auto kDeleteRule =
+      ("SET"_t > "NULL"_t[Put(&FieldDefinition::on_delete, ast::OnDelete::kSetNull)]) |
+      "CASCADE"_t[Put(&FieldDefinition::on_delete, ast::OnDelete::kCascade)] |
+      "RESTRICT"_t[Put(&FieldDefinition::on_delete, ast::OnDelete::kRestrict)];
+  static constexpr auto kGrammar =
+      -("CONSTRAINT"_t > (Terminal{{}, kWordToken} | Terminal{{}, kQuotedNameToken})) >>
+      (("NOT"_t > "NULL"_t[Put(&FieldDefinition::not_null, true)]) | "NULL"_t |
+       ("DEFAULT"_t[Do(CheckFirstDefault)] > kExpression[Into(&FieldDefinition::default_value)]) |
+       ("ON"_t > "DELETE"_t[Do(CheckDeleteRuleFits)] > kDeleteRule));
+  return Fill(in, kGrammar, added.field);
+}
+
+bool ReadField(Cursor& in, AddField& added) {
+  static constexpr auto kHead =
+      kName[Into(&FieldDefinition::name)] > Rule(ReadType)[Into(&FieldDefinition::type)];
+  static constexpr auto kOptions = *(Part(ReadFieldConstraint) | Part(ReadFieldOption));
+  const Token* start = in.position();
+  if (!Fill(in, kHead, added.field)) return false;
+  Fill(in, kOptions, added);
+  added.field.span = in.SpanFrom(start);
+  return true;
+}
+
+void AppendField(Cursor& in, CreateComponent& create, const AddField& added) {
+  in.Append(create.fields, added.field);
+  for (const Constraint& constraint : added.constraints) in.Append(create.constraints, constraint);
+}
+
+// ---- CREATE ----
+
+// A world lives in memory, so a temporary object is like any other.
+constexpr auto kTemporary = -("TEMP"_t | "TEMPORARY"_t);
+
+bool ReadComponentKind(Cursor& in, ObjectKind& kind) {
+  static constexpr auto kGrammar = ("COMPONENT"_t | "TABLE"_t)[Yield(ObjectKind::kComponent)] |
+                                   "RELATION"_t[Yield(ObjectKind::kRelation)] |
+                                   "SINGLETON"_t[Yield(ObjectKind::kSingleton)];
+  return Match(in, kGrammar, kind);
+}
+
+bool ReadStorage(Cursor& in, ast::Storage& storage) {
+  static constexpr auto kGrammar = "STORAGE"_t > ("SPARSE"_t[Yield(ast::Storage::kSparse)] |
+                                                  "ARCHETYPE"_t[Yield(ast::Storage::kArchetype)]);
+  return Match(in, kGrammar, storage);
+}
+
+void CheckMayHaveQuery(Cursor& in, CreateComponent& create) {
+  if (create.kind != ObjectKind::kComponent || !create.fields.empty() ||
+      !create.constraints.empty()) {
+    Fail(ErrorCode::syntax, "only a component without a list of fields can be created AS a query",
+         in.Previous().span, "create it first, then use INSERT INTO ... SELECT");
+  }
+}
+
+bool ReadCreateComponent(Cursor& in, CreateComponent& create) {
+  static constexpr auto kElement = Rule(ReadTableConstraint)[Onto(&CreateComponent::constraints)] |
+                                   Rule(ReadField)[Do(AppendField)];
+  static constexpr auto kStorage = Rule(ReadStorage)[Into(&CreateComponent::storage)];
+  static constexpr auto kTracked = "TRACKED"_t[Put(&CreateComponent::tracked, true)];
+  static constexpr auto kGrammar =
+      (kTemporary >> Rule(ReadComponentKind)[Into(&CreateComponent::kind)]) >
+      kNewName<CreateComponent> > -("("_t[kNoParameters] > -(kElement % ","_t) > ")"_t) >
+      -((kStorage >> -kTracked) | (kTracked >> -kStorage)) >
+      -("AS"_t[Do(CheckMayHaveQuery)] > kQuery[Into(&CreateComponent::query)]);
+  return Match(in, kGrammar, create);
+}
+
+constexpr auto kCreateBundle =
+    Build<ast::CreateBundle>("BUNDLE"_t[kNoParameters] > kNewName<ast::CreateBundle> > "AS"_t >
+                             kPattern[Into(&ast::CreateBundle::pattern)]);
+
+template <typename Node>
+constexpr auto kOrReplace = -("OR"_t > "REPLACE"_t[Put(&Node::or_replace, true)]);
+
+constexpr auto kCreateView = Build<CreateView>(
+    (kOrReplace<CreateView> >> kTemporary >> "VIEW"_t[kNoParameters]) > kNewName<CreateView> >
+    -kNamesInParentheses[Into(&CreateView::columns)] > "AS"_t > kQuery[Into(&CreateView::query)]);
+
+constexpr auto kIndexField =
+    Build<ast::IndexField>(kName[Into(&ast::IndexField::name)] >>
+                           -("ASC"_t | "DESC"_t[Put(&ast::IndexField::descending, true)]));
+constexpr auto kPartialIndex = If([](const Cursor& in) { return in.Peek() == Id("WHERE"); }) >>
+                               "WHERE"_t >>
+                               Refuse(ErrorCode::unsupported, "partial indexes are not supported");
+constexpr auto kCreateIndex = Build<CreateIndex>(
+    (-"UNIQUE"_t[Put(&CreateIndex::unique, true)] >> "INDEX"_t) > kNewName<CreateIndex> > "ON"_t >
+    kName[Into(&CreateIndex::component)] >
+    Parenthesized(kIndexField[Onto(&CreateIndex::fields)] % ","_t) > -kPartialIndex);
+
+bool ReadSystemPeriod(Cursor& in, CreateSystem& system) {
+  const ast::Expr* period = nullptr;
+  if (in.Peek() != kIntegerToken || !ReadLiteral(in, period)) return in.Miss(kIntegerToken);
+  system.every = std::get<ast::IntegerLiteral>(period->node).value;
+  if (system.every == 0) Fail(ErrorCode::invalid_argument, "EVERY needs at least 1", period->span);
+  return true;
+}
+
+bool ReadCreateSystem(Cursor& in, CreateSystem& system) {
+  static constexpr auto kStatement = Rule(ReadStatementOfSystem)[Onto(&CreateSystem::body)];
+  static constexpr If kInsideBlock(
+      [](const Cursor& at) { return at.Peek() != Id("END") && at.Peek() != kEndToken; });
+  static constexpr auto kBlock =
+      "BEGIN"_t > "ATOMIC"_t > kStatement > *(+";"_t >> -(kInsideBlock >> kStatement)) > "END"_t;
+  static constexpr auto kGrammar = (kOrReplace<CreateSystem> >> "SYSTEM"_t[kNoParameters]) >
+                                   kNewName<CreateSystem> >
+                                   -(("BEFORE"_t > kName[Into(&CreateSystem::before)]) |
+                                     ("AFTER"_t > kName[Into(&CreateSystem::after)])) >
+                                   -("EVERY"_t > Part(ReadSystemPeriod) > ("TICKS"_t | "TICK"_t)) >
+                                   -("WHEN"_t > kExpression[Into(&CreateSystem::when)]) >
+                                   (("AS"_t > (kBlock | kStatement)) | kBlock);
+  return Match(in, kGrammar, system);
+}
+
+// ---- ALTER and DROP ----
+
+// COLUMN may be left out, and may be the field's own name.
+constexpr auto kColumnWord =
+    -(If([](const Cursor& in) { return IsName(in.Peek(1)); }) >> "COLUMN"_t);
+constexpr auto kAsAction = Into(&AlterComponent::action);
+
+constexpr auto kAddAction =
+    "ADD"_t[kNoParameters] >
+    (Build<ast::AddConstraint>(
+         Rule(ReadTableConstraint)[Into(&ast::AddConstraint::constraint)])[kAsAction] |
+     Build<AddField>(kColumnWord >> kIfNotExists<AddField> >> Part(ReadField))[kAsAction]);
+constexpr auto kDropAction = Build<ast::DropField>(
+    "DROP"_t > kColumnWord > -kIfExistsWords[Put(&ast::DropField::if_exists, true)] >
+    kName[Into(&ast::DropField::name)]);
+constexpr auto kRenameComponent = If([](const Cursor& in) {
+                                    return in.Peek() == Id("TO") && in.Peek(2) == kEndToken;
+                                  }) >>
+                                  "TO"_t >> Refuse(ErrorCode::unsupported,
+                                                   "renaming a component is not supported");
+constexpr auto kRenameAction = Build<ast::RenameField>(
+    "RENAME"_t > -kRenameComponent > kColumnWord > kName[Into(&ast::RenameField::from)] > "TO"_t >
+    kName[Into(&ast::RenameField::to)]);
+constexpr auto kSetAction =
+    "SET"_t >
+    (Build<ast::SetStorage>(Rule(ReadStorage)[Into(&ast::SetStorage::storage)])[kAsAction] |
+     Build<ast::SetTracked>("TRACKED"_t)[kAsAction]);
+
+constexpr auto kAlterComponent = Build<AlterComponent>(
+    Rule(ReadComponentKind)[Into(&AlterComponent::kind)] > kName[Into(&AlterComponent::name)] >
+    (kAddAction | kDropAction[kAsAction] | kRenameAction[kAsAction] | kSetAction));
+
+constexpr auto kAlterSystem =
+    Build<ast::AlterSystem>("SYSTEM"_t > kName[Into(&ast::AlterSystem::name)] >
+                            ("ENABLE"_t[Put(&ast::AlterSystem::enable, true)] | "DISABLE"_t));
+
+constexpr auto kDroppedKind = Rule(ReadComponentKind)[Into(&ast::Drop::kind)] |
+                              "BUNDLE"_t[Put(&ast::Drop::kind, ObjectKind::kBundle)] |
+                              "VIEW"_t[Put(&ast::Drop::kind, ObjectKind::kView)] |
+                              "INDEX"_t[Put(&ast::Drop::kind, ObjectKind::kIndex)] |
+                              "SYSTEM"_t[Put(&ast::Drop::kind, ObjectKind::kSystem)] |
+                              "SNAPSHOT"_t[Put(&ast::Drop::kind, ObjectKind::kSnapshot)];
+constexpr auto kDrop =
+    Build<ast::Drop>(kDroppedKind > -kIfExistsWords[Put(&ast::Drop::if_exists, true)] >
+                     kNames[Into(&ast::Drop::names)] >
+                     -("CASCADE"_t[Put(&ast::Drop::cascade, true)] | "RESTRICT"_t));
+
+}  // namespace
+
+bool ReadDefinition(Cursor& in, ast::Statement& statement) {
+  static constexpr auto kAsNode = Into(&ast::Statement::node);
+  static constexpr auto kGrammar =
+      ("CREATE"_t >
+       (Rule(ReadCreateComponent)[kAsNode] | kCreateBundle[kAsNode] | kCreateIndex[kAsNode] |
+        Rule(ReadCreateSystem)[kAsNode] | kCreateView[kAsNode])) |
+      ("ALTER"_t > (kAlterComponent[kAsNode] | kAlterSystem[kAsNode])) |
+      ("DROP"_t > kDrop[kAsNode]);
+  return Match(in, kGrammar, statement);
+}
+
+}  // namespace entable::internal::grammar

@@ -1,0 +1,85 @@
+// The rules that one part of the grammar lends to another.
+//
+// A rule reads from the cursor and fills its second argument. If the text does not begin like it,
+// it returns false having taken nothing; past its first tokens it is committed, and throws. No rule
+// reads an expression or a query twice, so parsing is linear.
+#ifndef ENTABLE_PARSER_RULES_H_
+#define ENTABLE_PARSER_RULES_H_
+
+#include <cstdint>
+
+#include "parser/ast.h"
+#include "parser/ast_statements.h"
+#include "parser/cursor.h"
+
+namespace entable::internal::grammar {
+
+// PostgreSQL's, from the loosest.
+enum class Precedence : std::uint8_t {
+  kNone,
+  kOr,
+  kAnd,
+  kNot,
+  kIs,
+  kComparison,
+  kMembership,  // BETWEEN, IN, LIKE
+  kConcat,
+  kSum,
+  kProduct,
+  kPower,
+  kSign,
+  kPostfix,
+};
+
+// operators.cc. ReadTighterThan stops at the first operator that is no tighter than `bound`.
+bool ReadTighterThan(Cursor& in, Precedence bound, const ast::Expr*& expr);
+bool ReadExpression(Cursor& in, const ast::Expr*& expr);
+bool ReadExpressions(Cursor& in, ast::ExprList& list);
+
+// operands.cc
+bool ReadOperand(Cursor& in, const ast::Expr*& expr);
+bool ReadValueOrDefault(Cursor& in, const ast::Expr*& expr);
+bool ReadOptionValue(Cursor& in, const ast::Expr*& expr);
+
+// literals.cc
+bool ReadLiteral(Cursor& in, const ast::Expr*& expr);
+bool ReadType(Cursor& in, Type& type);
+
+// names.cc
+bool ReadName(Cursor& in, ast::Name& name);
+bool ReadNames(Cursor& in, ast::List<ast::Name>& names);
+bool ReadNamesInParentheses(Cursor& in, ast::List<ast::Name>& names);
+bool ReadFieldName(Cursor& in, ast::FieldName& name);
+bool ReadFieldNamesInParentheses(Cursor& in, ast::List<ast::FieldName>& names);
+bool ReadTableAlias(Cursor& in, ast::Name& alias);
+bool ReadColumnAlias(Cursor& in, ast::Name& alias);
+
+// tables.cc
+bool ReadAssignment(Cursor& in, ast::Assignment& assignment);
+bool ReadTermWithValues(Cursor& in, ast::Term& term);
+bool ReadPattern(Cursor& in, ast::Pattern& pattern);
+bool ReadTables(Cursor& in, ast::TableList& tables);
+
+// queries.cc
+bool ReadSelectItems(Cursor& in, ast::List<ast::SelectItem>& items);
+bool ReadOrderBy(Cursor& in, ast::List<ast::OrderItem>& items);
+bool ReadWith(Cursor& in, ast::With& with);
+// The rest of a query that began at `start`, once `with` has been read.
+bool ReadQueryAfterWith(Cursor& in, const Token* start, const ast::With& with,
+                        const ast::Query*& query);
+bool ReadQuery(Cursor& in, const ast::Query*& query);
+bool ReadQueryInParentheses(Cursor& in, const ast::Query*& query);
+
+// changes.cc: a query, INSERT, UPDATE or DELETE, with any leading WITH.
+bool ReadQueryOrChange(Cursor& in, ast::Statement& statement);
+
+// definitions.cc: CREATE, ALTER and DROP.
+bool ReadDefinition(Cursor& in, ast::Statement& statement);
+
+// statements.cc. These throw unless there is a statement.
+bool ReadStatement(Cursor& in, const ast::Statement*& statement);
+bool ReadStatementOfSystem(Cursor& in, const ast::Statement*& statement);
+
+}  // namespace entable::internal::grammar
+
+#endif  // ENTABLE_PARSER_RULES_H_
