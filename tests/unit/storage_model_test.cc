@@ -298,7 +298,7 @@ class StorageModelTest : public testing::TestWithParam<int> {
       const ComponentId converted = Below(4) == 0 ? likes_ : id;
       Attempt(true, [&] { store_.SetStorage(converted, storage); });
     } else if (FieldsOf(plain).size() < 3) {
-      const Field field{"f" + std::to_string(random_()), static_cast<Type>(1 + Below(6))};
+      const Field field{std::to_string(random_()), static_cast<Type>(1 + Below(6))};
       if (!Attempt(true, [&] { store_.AddField(plain, field); })) return;
       rows_of_plain([](ModelRow& row) { row.emplace_back(); });
     } else {
