@@ -14,9 +14,13 @@ namespace entable::internal {
 
 class Interrupt {
  public:
-  // Begins a statement, forgetting earlier cancellations. A timeout of 0 is none.
-  void Start(std::int64_t timeout_ms) {
+  // Begins a call from the host, forgetting earlier cancellations and timeouts.
+  void Reset() {
     cancelled_.store(false, std::memory_order_relaxed);
+    timeout_ms_ = 0;
+  }
+  // Begins a statement. A timeout of 0 is none.
+  void StartClock(std::int64_t timeout_ms) {
     timeout_ms_ = timeout_ms;
     if (timeout_ms != 0) started_ = std::chrono::steady_clock::now();
   }

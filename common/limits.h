@@ -19,6 +19,14 @@ inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
 // Rows of one table, and of one intermediate result that has to be held.
 inline constexpr std::size_t kMaxRows = 0xFFFF'FF00;
 
+inline constexpr std::size_t kMaxThreads = 256;
+
+// The budgets of the caches. Past them, the least recently used entries go.
+inline constexpr std::size_t kMaxCachedPlans = 256;
+inline constexpr std::size_t kPlanCacheTextBytes = std::size_t{1} << 19;
+inline constexpr std::size_t kMaxCachedResults = 1024;
+inline constexpr std::size_t kResultCacheBytes = std::size_t{64} << 20;
+
 // The most rows in a page, and so in a batch.
 inline constexpr std::size_t kBatchRows = 4096;
 

@@ -24,7 +24,7 @@ class alignas(8) Text {
   Text() = default;
   // Copies a short text and borrows a long one.
   explicit Text(std::string_view text) : size_(static_cast<std::uint32_t>(text.size())) {
-    if (is_inline()) {
+    if (text.size() <= kInlineBytes) {
       std::copy(text.begin(), text.end(), bytes_.begin());
     } else {
       const char* pointer = text.data();

@@ -1,4 +1,6 @@
-entable_layer(engine entable_planner hwy::hwy)
+find_package(simdjson REQUIRED)
+
+entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
 add_library(entable)
 add_library(entable::entable ALIAS entable)

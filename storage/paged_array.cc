@@ -277,20 +277,17 @@ void PagedArray::Truncate(std::size_t size) noexcept {
   capacity_ = kept << shift_;
 }
 
-void ColumnWriter::UnsharePages() {
-  for (std::size_t page = 0; page < column_->list_->pages.size(); ++page) {
-    column_->UnsharePage(page);
+bool ColumnWriter::FindAllOwned() {
+  for (const PagedArray::Page& page : column_->list_->pages) {
+    if (page.cells.shared() || (page.nulls && page.nulls.shared())) return false;
   }
   column_->list_->exclusive.store(true, std::memory_order_relaxed);
+  return true;
 }
 
 void ColumnWriter::ReplaceSharedCells(std::size_t page) {
   Block& cells = column_->pages_[page].cells;
   if (cells.shared()) cells = Block(cells.bytes(), false);
-}
-
-void ColumnWriter::ReserveNulls() {
-  for (std::size_t page = 0; page < column_->page_count(); ++page) column_->AddNulls(page);
 }
 
 Bool* ColumnWriter::MutableNulls(std::size_t page) {

@@ -180,12 +180,8 @@ class ColumnWriter {
 
   const PagedArray& column() const { return *column_; }
 
-  // After this, only MutableNulls can allocate. A few nanoseconds when nothing is shared.
-  void Unshare() {
-    if (!exclusive()) UnsharePages();
-  }
-  // After this too, nothing can. Call ClearNulls for the pages that turn out to hold no NULL.
-  void ReserveNulls();
+  // If so, only MutableNulls can allocate. A few nanoseconds when that was so the last time.
+  bool OwnsAllPages() { return exclusive() || FindAllOwned(); }
 
   // The cells of a page, which takes a new version. They move if the page was shared.
   void* MutableCells(std::size_t page) {
@@ -213,7 +209,7 @@ class ColumnWriter {
     column_->pages_[page].version = NewStamp();
     return column_->pages_[page];
   }
-  void UnsharePages();
+  bool FindAllOwned();
   void ReplaceSharedCells(std::size_t page);
 
   PagedArray* column_;

@@ -26,7 +26,9 @@ namespace entable::internal {
 struct Counters {
   std::int64_t tick = 0;
   std::uint64_t seed = 0;
+  // How many statements have drawn random numbers: those that write, and those that only read.
   std::uint64_t draws = 0;
+  std::uint64_t read_draws = 0;
 };
 
 // Where a batch of ids keep one component. Reuse one, and it stops allocating.

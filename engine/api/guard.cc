@@ -1,0 +1,41 @@
+#include "engine/api/guard.h"
+
+#include <exception>
+#include <new>
+#include <stdexcept>
+
+namespace entable::internal {
+namespace {
+
+// Its message is short enough to need no allocation.
+Error OutOfMemory() noexcept {
+  return {.code = ErrorCode::out_of_memory, .message = "out of memory"};
+}
+
+Error DescribeCurrentException(std::string_view sql) {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return ToError(failure, sql);
+  } catch (const Exception& exception) {
+    return exception.error();
+  } catch (const std::bad_alloc&) {
+    return OutOfMemory();
+  } catch (const std::length_error&) {
+    return OutOfMemory();
+  } catch (const std::exception& exception) {
+    return {.code = ErrorCode::internal, .message = exception.what()};
+  }
+}
+
+}  // namespace
+
+Error CurrentError(std::string_view sql) noexcept {
+  try {
+    return DescribeCurrentException(sql);
+  } catch (...) {
+    return OutOfMemory();
+  }
+}
+
+}  // namespace entable::internal

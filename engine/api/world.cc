@@ -1,0 +1,159 @@
+// World and Statement.
+#include "entable/world.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/api/arguments.h"
+#include "engine/api/guard.h"
+#include "engine/api/world_access.h"
+#include "engine/session/session.h"
+#include "entable/syntax.h"
+
+namespace entable {
+namespace internal {
+
+class PreparedStatement {
+ public:
+  std::weak_ptr<Session> session;
+  std::string sql;
+  PlacedCommand placed;
+};
+
+namespace {
+
+QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
+                      std::span<const Value> parameters) {
+  session.interrupt.StartClock(session.settings.timeout_ms);
+  return QueryResult(placed.Placing([&] {
+    CheckInterrupt();
+    return placed.command->Run(session, parameters);
+  }));
+}
+
+template <typename Values>
+QueryResult RunAlone(Session& session, const PlacedCommand& placed, const Values& values) {
+  return RunPlaced(session, placed, Arrange(placed.command->parameter_names(), values));
+}
+
+template <typename Values>
+Result<QueryResult> RunText(Session* session, std::string_view sql, const Values& values) {
+  return Guard(session, sql, [&] {
+    session->interrupt.Reset();
+    if (const auto placed = session->plans.Find(sql)) return RunAlone(*session, *placed, values);
+    ScriptReader reader(sql);
+    std::vector<PlacedCommand> commands;
+    while (auto placed = session->plans.Read(reader)) commands.push_back(std::move(*placed));
+    const auto parameters = Arrange(reader.parameter_names(), values);
+    QueryResult result;
+    for (PlacedCommand& placed : commands)
+      result = RunPlaced(*session, std::exchange(placed, {}), parameters);
+    return result;
+  });
+}
+
+template <typename Values>
+Result<QueryResult> RunPrepared(const PreparedStatement* prepared, const Values& values) {
+  if (prepared == nullptr) return Error{ErrorCode::misuse, "the statement has been moved from"};
+  const std::shared_ptr<Session> session = prepared->session.lock();
+  return Guard(session.get(), prepared->sql, [&] {
+    session->interrupt.Reset();
+    return RunAlone(*session, prepared->placed, values);
+  });
+}
+
+PlacedCommand ReadOnlyStatement(Session& session, std::string_view sql) {
+  ScriptReader reader(sql);
+  std::optional<PlacedCommand> placed = session.plans.Read(reader);
+  if (!placed) Fail(ErrorCode::invalid_statement, "there is no statement to prepare");
+  if (const std::optional<ParsedStatement> second = reader.Next()) {
+    Fail(ErrorCode::invalid_statement, "only one statement can be prepared at a time",
+         (*second)->span, "prepare each on its own, or run them together with query");
+  }
+  return std::move(*placed);
+}
+
+}  // namespace
+
+World WorldAccess::Make(const Options& options, const Tuning& tuning) {
+  World world;
+  world.session_ = std::make_shared<Session>(options, tuning);
+  return world;
+}
+
+Session& WorldAccess::SessionOf(World& world) { return *world.session_; }
+
+Result<void> WorldAccess::CheckIntegrity(World& world) {
+  return Guard(world.session_.get(), {}, [&] {
+    world.session_->interrupt.Reset();
+    internal::CheckIntegrity(world.session_->state());
+  });
+}
+
+}  // namespace internal
+
+World::World(const Options& options)
+    : session_(std::make_shared<internal::Session>(options, internal::Tuning())) {}
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+Result<QueryResult> World::query(std::string_view sql, std::span<const Value> values) {
+  return internal::RunText(session_.get(), sql, values);
+}
+
+Result<QueryResult> World::query(std::string_view sql, const NamedValues& values) {
+  return internal::RunText(session_.get(), sql, values);
+}
+
+Result<Statement> World::prepare(std::string_view sql) {
+  return internal::Guard(session_.get(), sql, [&] {
+    session_->interrupt.Reset();
+    internal::PlacedCommand placed = internal::ReadOnlyStatement(*session_, sql);
+    placed.Placing([&] { placed.command->Validate(*session_); });
+    return Statement(std::make_shared<internal::PreparedStatement>(
+        internal::PreparedStatement{session_, std::string(sql), std::move(placed)}));
+  });
+}
+
+Result<void> World::run_script(std::string_view sql,
+                               const std::function<void(const QueryResult&)>& on_result) {
+  const std::shared_ptr<internal::Session> session = session_;  // on_result may do anything
+  std::optional<internal::ScriptReader> reader;
+  const auto run_next = [&]() -> std::optional<QueryResult> {
+    if (!reader) {
+      session->interrupt.Reset();
+      reader.emplace(sql);
+    }
+    const std::optional<internal::PlacedCommand> placed = session->plans.Read(*reader);
+    if (!placed) return std::nullopt;
+    placed->Placing(
+        [&] { internal::Arrange(reader->parameter_names(), std::span<const Value>()); });
+    return internal::RunPlaced(*session, *placed, {});
+  };
+  while (true) {
+    const auto result = internal::Guard(session.get(), sql, run_next);
+    if (!result) return result.error();
+    if (!result->has_value()) return {};
+    if (on_result) on_result(**result);
+  }
+}
+
+void World::cancel() noexcept {
+  if (session_ != nullptr) session_->interrupt.Cancel();
+}
+
+Result<QueryResult> Statement::run(std::span<const Value> values) {
+  return internal::RunPrepared(prepared_.get(), values);
+}
+
+Result<QueryResult> Statement::run(const NamedValues& values) {
+  return internal::RunPrepared(prepared_.get(), values);
+}
+
+std::string_view version() { return ENTABLE_VERSION; }
+
+}  // namespace entable

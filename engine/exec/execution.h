@@ -1,0 +1,66 @@
+// What all the operators of one statement share. It lasts from run to run, as the plan does.
+#ifndef ENTABLE_ENGINE_EXEC_EXECUTION_H_
+#define ENTABLE_ENGINE_EXEC_EXECUTION_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "entable/value.h"
+#include "planner/statement_plan.h"
+
+namespace entable::internal {
+
+class MatchCache;
+class Partials;
+class State;
+class ThreadPool;
+
+// What EXPLAIN ANALYZE reports of one plan node. Its time includes that of its inputs.
+struct NodeProfile {
+  std::uint64_t starts = 0;
+  std::uint64_t rows = 0;
+  std::chrono::nanoseconds time{};
+};
+using Profile = std::map<const Plan*, NodeProfile>;
+
+struct Execution {
+  Execution(const StatementPlan& plan, MatchCache& matches) : plan(plan), matches(matches) {}
+
+  std::vector<Type> TypesOf(std::span<const ColumnId> columns) const {
+    std::vector<Type> types;
+    types.reserve(columns.size());
+    for (const ColumnId column : columns) types.push_back(plan.TypeOf(column));
+    return types;
+  }
+
+  const StatementPlan& plan;
+  MatchCache& matches;
+
+  // These stay as they are while operators exist.
+  std::size_t workers = 1;
+  Profile* profile = nullptr;
+
+  // These are set for each run.
+  const State* state = nullptr;  // the world as it was before the statement
+  std::span<const Value> parameters;
+  ThreadPool* threads = nullptr;
+  Partials* partials = nullptr;  // null when the result cache is not in use
+  bool eager = false;            // see Tuning
+  std::uint64_t next_draw = 0;
+
+  // Counts runs and changes of scopes; see Freshness.
+  std::uint64_t clock = 0;
+  std::uint64_t run_started = 0;
+
+  // Operators that hold rows add their bytes here, so that big ones are not kept between runs.
+  std::size_t held_bytes = 0;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_EXEC_EXECUTION_H_

@@ -1,0 +1,251 @@
+// The nodes of columns, constants, parameters and function calls.
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "common/failure.h"
+#include "engine/exec/expr/node.h"
+#include "engine/functions/simd.h"
+
+namespace entable::internal {
+namespace {
+
+class InputNode final : public ExprNode {
+ public:
+  InputNode(Type type, std::size_t position) : ExprNode(type), position_(position) {}
+  Vector Evaluate(const Frame& frame, const Bool* /*wanted*/) override {
+    return frame.columns[position_];
+  }
+  void Reserve(std::size_t /*rows*/) override {}
+
+ private:
+  std::size_t position_;
+};
+
+class BorrowedNode final : public ExprNode {
+ public:
+  BorrowedNode(Type type, const Vector* value) : ExprNode(type), value_(value) {}
+  Vector Evaluate(const Frame& /*frame*/, const Bool* /*wanted*/) override { return *value_; }
+  void Reserve(std::size_t /*rows*/) override {}
+
+ private:
+  const Vector* value_;
+};
+
+// A constant or a parameter. It borrows the bytes of a long text.
+class ValueNode final : public ExprNode {
+ public:
+  ValueNode(const Expr& expr, const Execution* execution)
+      : ExprNode(expr.type), expr_(expr), execution_(execution) {}
+
+  Vector Evaluate(const Frame& /*frame*/, const Bool* /*wanted*/) override {
+    const Value& value = execution_ == nullptr ? expr_.value : execution_->parameters[expr_.index];
+    if (value.is_null()) return NullVector(expr_.type);
+    VisitCell(expr_.type, [&]<typename T>(T cell) {
+      if constexpr (std::same_as<T, Text>) {
+        cell = Text(value.text());
+      } else if constexpr (std::same_as<T, Bool>) {
+        cell = value.as<bool>() ? 1 : 0;
+      } else {
+        cell = value.as<T>();
+      }
+      std::construct_at(reinterpret_cast<T*>(cell_.data()), cell);
+    });
+    return {cell_.data(), nullptr, expr_.type, true};
+  }
+  void Reserve(std::size_t /*rows*/) override {}
+
+ private:
+  const Expr& expr_;
+  const Execution* execution_;
+  alignas(Text) std::array<std::byte, sizeof(Text)> cell_{};
+};
+
+class FixedNode final : public ExprNode {
+ public:
+  FixedNode(NodePtr node, Type type, Freshness freshness, bool first_cell_only)
+      : ExprNode(type),
+        node_(std::move(node)),
+        freshness_(std::move(freshness)),
+        first_cell_only_(first_cell_only) {
+    choosy = node_->choosy;
+  }
+
+  Vector Evaluate(const Frame& frame, const Bool* wanted) override {
+    if (freshness_.stale()) {
+      if (wanted != nullptr && CountTrue(wanted, frame.size) == 0) return NullVector(out_.type());
+      Compute();
+    }
+    if (first_cell_only_ || frame.size == 1 || value_.nulls != nullptr) return value_;
+    if (out_.size() < frame.size) repeated_ = out_.Repeat(value_, 0, frame.size);
+    return repeated_;
+  }
+
+  void Reserve(std::size_t rows) override {
+    if (!first_cell_only_) out_.Reserve(rows);
+    node_->Reserve(1);
+  }
+
+ private:
+  void Compute() {
+    try {
+      value_ = node_->Evaluate({{1, {}}, ++serial_}, nullptr);
+    } catch (Failure& failure) {
+      failure.row.reset();
+      throw;
+    }
+    value_ = value_.is_null(0) ? NullVector(value_.type)
+                               : Vector{value_.data, nullptr, value_.type, true};
+    out_.Clear();
+    freshness_.MarkFresh();
+  }
+
+  NodePtr node_;
+  Freshness freshness_;
+  bool first_cell_only_;
+  std::uint64_t serial_ = 0;
+  Vector value_;
+  Vector repeated_;
+};
+
+class CallNode final : public ExprNode {
+ public:
+  CallNode(const ScalarFunction& function, Span span, NodeList args, Execution& execution)
+      : ExprNode(function.result, std::move(args)),
+        function_(function),
+        span_(span),
+        execution_(execution),
+        values_(args_.size()),
+        skips_unwanted_(function.can_fail || function.result == Type::text ||
+                        std::ranges::count(function.parameters, Type::text) > 0) {
+    choosy = skips_unwanted_;
+  }
+
+  Vector Evaluate(const Frame& frame, const Bool* wanted) override {
+    out_.Reset(frame.size);
+    return {out_.data(), EvaluateInto(frame, wanted, out_.data()), out_.type()};
+  }
+
+  const Bool* EvaluateInto(const Frame& frame, const Bool* wanted, void* cells) override {
+    const std::size_t count = frame.size;
+    const Bool* nulls = nullptr;
+    for (std::size_t i = 0; i < args_.size(); ++i) {
+      values_[i] = args_[i] == nullptr ? values_[i - 1] : args_[i]->Evaluate(frame, wanted);
+      if (values_[i].nulls != nullptr && function_.strict)
+        nulls = Unite(nulls, values_[i].nulls, count);
+    }
+    KernelCall call{values_, count, wanted, cells, nullptr, &out_.arena()};
+    if (nulls != nullptr && skips_unwanted_) {
+      wanted_.resize(count);
+      AndNotMasks(wanted == nullptr ? BoolVector(true).cells<Bool>() : wanted, nulls,
+                  wanted_.data(), count);
+      call.wanted = wanted_.data();
+    }
+    if (!function_.never_null && (function_.makes_nulls || !function_.strict)) {
+      if (nulls == nullptr) nulls_.assign(count, 0);
+      nulls = call.out_nulls = OwnNulls(nulls, count);
+    }
+    if (function_.is_volatile)
+      call.draw = std::exchange(execution_.next_draw, execution_.next_draw + count);
+    Run(call);
+    return call.out_nulls != nullptr && CountTrue(nulls, count) == 0 ? nullptr : nulls;
+  }
+
+  void Reserve(std::size_t rows) override {
+    ExprNode::Reserve(rows);
+    nulls_.reserve(rows);
+    wanted_.reserve(rows);
+  }
+
+ private:
+  const Bool* Unite(const Bool* so_far, const Bool* more, std::size_t count) {
+    if (so_far == nullptr) return more;
+    nulls_.resize(count);
+    OrMasks(so_far, more, nulls_.data(), count);
+    return nulls_.data();
+  }
+
+  Bool* OwnNulls(const Bool* nulls, std::size_t count) {
+    if (nulls != nullptr && nulls != nulls_.data()) {
+      nulls_.resize(count);
+      std::memcpy(nulls_.data(), nulls, count);
+    }
+    return nulls_.data();
+  }
+
+  void Run(const KernelCall& call) const {
+    try {
+      function_.kernel(call);
+    } catch (Failure& failure) {
+      if (failure.span.empty()) failure.span = span_;
+      throw;
+    }
+  }
+
+  const ScalarFunction& function_;
+  Span span_;
+  Execution& execution_;
+  absl::InlinedVector<Vector, 3> values_;
+  bool skips_unwanted_;
+  Array<Bool> nulls_;
+  Array<Bool> wanted_;
+};
+
+class LetNode final : public ExprNode {
+ public:
+  LetNode(Type type, NodeList args, std::unique_ptr<Vector> slot)
+      : ExprNode(type, std::move(args)), slot_(std::move(slot)) {}
+
+  Vector Evaluate(const Frame& frame, const Bool* wanted) override {
+    *slot_ = args_[0]->Evaluate(frame, wanted);
+    return args_[1]->Evaluate(frame, wanted);
+  }
+
+ private:
+  std::unique_ptr<Vector> slot_;
+};
+
+}  // namespace
+
+const Bool* ExprNode::EvaluateInto(const Frame& frame, const Bool* wanted, void* cells) {
+  const Vector value = Evaluate(frame, wanted);
+  std::memmove(cells, value.data, frame.size * CellBytes(value.type));
+  return value.nulls;
+}
+
+void ExprNode::Reserve(std::size_t rows) {
+  out_.Reserve(rows);
+  for (const NodePtr& arg : args_) {
+    if (arg != nullptr) arg->Reserve(rows);
+  }
+}
+
+NodePtr MakeInputNode(Type type, std::size_t position) {
+  return std::make_unique<InputNode>(type, position);
+}
+
+NodePtr MakeBorrowedNode(Type type, const Vector* value) {
+  return std::make_unique<BorrowedNode>(type, value);
+}
+
+NodePtr MakeConstantNode(const Expr& expr) { return std::make_unique<ValueNode>(expr, nullptr); }
+
+NodePtr MakeParameterNode(const Expr& expr, const Execution& execution) {
+  return std::make_unique<ValueNode>(expr, &execution);
+}
+
+NodePtr MakeFixedNode(NodePtr node, Type type, Freshness freshness, bool first_cell_only) {
+  return std::make_unique<FixedNode>(std::move(node), type, std::move(freshness), first_cell_only);
+}
+
+NodePtr MakeCallNode(const ScalarFunction& function, Span span, NodeList args,
+                     Execution& execution) {
+  return std::make_unique<CallNode>(function, span, std::move(args), execution);
+}
+
+NodePtr MakeLetNode(Type type, NodeList args, std::unique_ptr<Vector> slot) {
+  return std::make_unique<LetNode>(type, std::move(args), std::move(slot));
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,235 @@
+#include "engine/exec/group_table.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <type_traits>
+
+#include "common/cell.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr std::uint64_t kHashOfNull = 0x6A09'E667'F3BC'C909;
+constexpr std::size_t kLeastSlots = 16;
+constexpr std::size_t kSlotsInCache = std::size_t{1} << 14;
+constexpr std::uint64_t kSmallKeyLimit = 1024;
+
+template <typename T, bool kFirst>
+void HashColumn(const Vector& column, std::span<std::uint64_t> hashes) {
+  const T* cells = column.cells<T>();
+  const Bool* nulls = column.nulls;
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    const std::uint64_t hash = nulls != nullptr && nulls[i] != 0 ? kHashOfNull : HashCell(cells[i]);
+    hashes[i] = kFirst ? hash : std::rotl(hashes[i], 23) * 0xD6E8'FEB8'6659'FD93 + hash;
+  }
+}
+
+void HashKeys(const Batch& keys, Array<std::uint64_t>& hashes) {
+  hashes.clear();
+  hashes.resize(keys.size);
+  if (keys.columns.empty()) hashes.assign(keys.size, 0);
+  for (const Vector& column : keys.columns) {
+    VisitCell(column.type, [&]<typename T>(T) {
+      if (&column == keys.columns.data()) return HashColumn<T, true>(column, hashes);
+      return HashColumn<T, false>(column, hashes);
+    });
+  }
+}
+
+std::uint64_t HashAgain(std::uint64_t hash) { return MixBits(hash + 1); }
+
+template <typename T>
+bool SameKeyCell(const Vector& a, std::size_t a_row, const Vector& b, std::size_t b_row) {
+  if (a.is_null(a_row) || b.is_null(b_row)) return a.is_null(a_row) == b.is_null(b_row);
+  return CellEqual(a.cells<T>()[a_row], b.cells<T>()[b_row]);
+}
+
+template <typename T>
+std::uint64_t UnionOfBits(const T* cells, std::size_t count) {
+  constexpr std::size_t kLanes = 16;
+  std::array<std::make_unsigned_t<T>, kLanes> lanes{};
+  std::size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] |= cells[i + lane];
+  }
+  for (; i < count; ++i) lanes[0] |= cells[i];
+  std::uint64_t bits = 0;
+  for (const auto lane : lanes) bits |= lane;
+  return bits;
+}
+
+}  // namespace
+
+void GroupTable::Clear() {
+  if (keys_.size == 0) return;
+  // The next keys are likely to be as many as the last.
+  slots_.assign(std::max(kLeastSlots, std::bit_ceil(4 * std::min(keys_.size, kSlotsInCache / 4))),
+                {});
+  small_.clear();
+  keys_.Clear();
+}
+
+std::span<std::uint32_t> GroupTable::FindOrAdd(const Batch& keys, Lookup& lookup) {
+  lookup.groups_.clear();
+  lookup.groups_.resize(keys.size);
+  if (slots_.empty()) slots_.assign(kLeastSlots, {});
+  if (keys.columns.size() == 1 && keys.columns[0].nulls == nullptr) {
+    const bool done = VisitCell(keys.columns[0].type, [&]<typename T>(T) {
+      if constexpr (std::is_integral_v<T>) return FindOrAddSmall<T>(keys, lookup);
+      return false;
+    });
+    if (done) return lookup.groups_;
+  }
+
+  HashKeys(keys, lookup.hashes_);
+  Prefetch(lookup);
+  lookup.rows_.clear();
+  lookup.rows_.resize(keys.size);
+  std::size_t added = 0;
+  for (std::uint32_t row = 0; row < keys.size; ++row) {
+    const std::size_t next = keys_.size + added;
+    const std::uint32_t group = Claim(lookup.hashes_[row], next);
+    lookup.groups_[row] = group;
+    lookup.rows_[added] = row;
+    added += group == next ? 1 : 0;
+  }
+  keys_.Append(keys, {lookup.rows_.data(), added});
+
+  ListMismatches(keys, lookup);
+  for (const std::uint32_t row : lookup.rows_) {
+    std::uint32_t& group = lookup.groups_[row];
+    for (std::uint64_t hash = lookup.hashes_[row]; !Matches(keys, row, group);) {
+      hash = HashAgain(hash);
+      group = Claim(hash, keys_.size);
+      if (group == keys_.size) keys_.Append(keys, {&row, 1});
+    }
+  }
+  return lookup.groups_;
+}
+
+std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) const {
+  lookup.groups_.clear();
+  if (keys_.size == 0) {
+    lookup.groups_.resize(keys.size, kNoRow);
+    return lookup.groups_;
+  }
+  lookup.groups_.resize(keys.size);
+  HashKeys(keys, lookup.hashes_);
+  Prefetch(lookup);
+  for (std::size_t row = 0; row < keys.size; ++row) {
+    lookup.groups_[row] = slots_[SlotOf(lookup.hashes_[row])].group;
+  }
+
+  ListMismatches(keys, lookup);
+  for (const std::uint32_t row : lookup.rows_) {
+    std::uint32_t& group = lookup.groups_[row];
+    for (std::uint64_t hash = lookup.hashes_[row]; group != kNoRow && !Matches(keys, row, group);) {
+      hash = HashAgain(hash);
+      group = slots_[SlotOf(hash)].group;
+    }
+  }
+  return lookup.groups_;
+}
+
+template <typename T>
+bool GroupTable::FindOrAddSmall(const Batch& keys, Lookup& lookup) {
+  const T* cells = keys.columns[0].cells<T>();
+  const std::uint64_t bound = UnionOfBits(cells, keys.size);
+  if (bound >= kSmallKeyLimit || (bound >= small_.size() && bound > 8 * keys.size)) return false;
+  if (bound >= small_.size()) small_.resize(bound + 1, kNoRow);
+  std::uint32_t* small = small_.data();
+  std::uint32_t* groups = lookup.groups_.data();
+  const std::size_t count = keys.size;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint32_t group = small[cells[i]];
+    if (group == kNoRow) [[unlikely]] {
+      const auto row = static_cast<std::uint32_t>(i);
+      for (std::uint64_t hash = HashCell(cells[i]);; hash = HashAgain(hash)) {
+        group = Claim(hash, keys_.size);
+        if (group == keys_.size) keys_.Append(keys, {&row, 1});
+        if (Matches(keys, row, group)) break;
+      }
+      small[cells[i]] = group;
+    }
+    groups[i] = group;
+  }
+  return true;
+}
+
+inline std::size_t GroupTable::SlotOf(std::uint64_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = hash & mask;
+  while (slots_[slot].hash != hash && slots_[slot].group != kNoRow) slot = (slot + 1) & mask;
+  return slot;
+}
+
+inline std::uint32_t GroupTable::Claim(std::uint64_t hash, std::size_t next) {
+  Slot& slot = slots_[SlotOf(hash)];
+  if (slot.group != kNoRow) return slot.group;
+  slot = {hash, static_cast<std::uint32_t>(next)};
+  // A small table is kept sparser, since there a mispredicted probe costs more than a cache miss.
+  if (next * (slots_.size() < kSlotsInCache ? 4 : 2) >= slots_.size()) Grow();
+  return static_cast<std::uint32_t>(next);
+}
+
+void GroupTable::Grow() {
+  Array<Slot> old;
+  old.assign(slots_.size() * (slots_.size() < 16 * kSlotsInCache ? 4 : 2), {});
+  old.swap(slots_);
+  for (const Slot& slot : old) {
+    if (slot.group != kNoRow) slots_[SlotOf(slot.hash)] = slot;
+  }
+}
+
+void GroupTable::Prefetch(const Lookup& lookup) const {
+  if (slots_.size() <= 2 * kSlotsInCache) return;
+  for (const std::uint64_t hash : lookup.hashes_) {
+    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
+}
+
+void GroupTable::ListMismatches(const Batch& keys, Lookup& lookup) const {
+  lookup.rows_.clear();
+  for (std::size_t i = 0; i < keys.columns.size(); ++i) {
+    const Vector& given = keys.columns[i];
+    const Vector held = keys_.columns[i].view();
+    // The hash of one number is a bijection.
+    if (keys.columns.size() == 1 && given.type != Type::text && given.nulls == nullptr &&
+        held.nulls == nullptr) {
+      return;
+    }
+    VisitCell(given.type, [&]<typename T>(T) {
+      for (std::uint32_t row = 0; row < keys.size; ++row) {
+        const std::uint32_t group = lookup.groups_[row];
+        if (group != kNoRow && !SameKeyCell<T>(given, row, held, group)) [[unlikely]] {
+          lookup.rows_.push_back(row);
+        }
+      }
+    });
+  }
+}
+
+bool GroupTable::Matches(const Batch& keys, std::size_t row, std::uint32_t group) const {
+  for (std::size_t i = 0; i < keys.columns.size(); ++i) {
+    const bool same = VisitCell(keys.columns[i].type, [&]<typename T>(T) {
+      return SameKeyCell<T>(keys.columns[i], row, keys_.columns[i].view(), group);
+    });
+    if (!same) return false;
+  }
+  return true;
+}
+
+const Bool* MarkFirstAppearances(std::span<const std::uint32_t> groups, std::size_t before,
+                                 std::size_t after, Array<Bool>& mask) {
+  // After the rows' flags come the new groups': whether each has had its row.
+  mask.assign(groups.size() + after - before, 0);
+  Bool* taken = mask.data() + groups.size();
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (groups[row] >= before) mask[row] = std::exchange(taken[groups[row] - before], 1) ^ 1;
+  }
+  return mask.data();
+}
+
+}  // namespace entable::internal

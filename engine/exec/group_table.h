@@ -1,0 +1,80 @@
+// Numbers the distinct keys that it is shown, in order of first appearance: the hash table under
+// grouping, joins, set operations and IN. NULL equals NULL here. Without key columns there is one
+// key.
+//
+// A batch is hashed, probed and verified a column at a time. Slots compare whole 64-bit hashes, and
+// a key whose hash belongs to another key is hashed again.
+#ifndef ENTABLE_ENGINE_EXEC_GROUP_TABLE_H_
+#define ENTABLE_ENGINE_EXEC_GROUP_TABLE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "common/memory.h"
+#include "common/vector.h"
+
+namespace entable::internal {
+
+class GroupTable {
+ public:
+  // The numbers that a lookup gave, and its scratch memory. Threads may Find at once, each with
+  // its own.
+  class Lookup {
+   public:
+    std::span<std::uint32_t> groups() { return groups_; }
+
+   private:
+    friend GroupTable;
+
+    Array<std::uint32_t> groups_;
+    Array<std::uint64_t> hashes_;
+    Array<std::uint32_t> rows_;
+  };
+
+  explicit GroupTable(std::span<const Type> key_types) : keys_(key_types) {}
+
+  std::size_t size() const { return keys_.size; }
+  // One row a group.
+  const Rows& keys() const { return keys_; }
+  std::size_t bytes() const { return keys_.bytes() + slots_.bytes() + small_.bytes(); }
+
+  void Clear();
+  // Each row's group, valid until `lookup` is used again.
+  std::span<std::uint32_t> FindOrAdd(const Batch& keys, Lookup& lookup);
+  // kNoRow for a key that is not there.
+  std::span<std::uint32_t> Find(const Batch& keys, Lookup& lookup) const;
+
+ private:
+#pragma pack(push, 4)
+  struct Slot {
+    std::uint64_t hash = 0;
+    std::uint32_t group = kNoRow;
+  };
+#pragma pack(pop)
+
+  template <typename T>
+  bool FindOrAddSmall(const Batch& keys, Lookup& lookup);
+  std::size_t SlotOf(std::uint64_t hash) const;
+  // The group with this hash, or else `next`, which it then has.
+  std::uint32_t Claim(std::uint64_t hash, std::size_t next);
+  void Grow();
+  void Prefetch(const Lookup& lookup) const;
+  // Lists in lookup.rows_ those whose key is not their group's.
+  void ListMismatches(const Batch& keys, Lookup& lookup) const;
+  bool Matches(const Batch& keys, std::size_t row, std::uint32_t group) const;
+
+  Rows keys_;
+  Array<Slot> slots_;
+  // For one integer key: the group of each small value seen, which spares hashing it again.
+  Array<std::uint32_t> small_;
+};
+
+// A mask of the rows that made a new group, given what FindOrAdd returned and the table's size
+// before and after it.
+const Bool* MarkFirstAppearances(std::span<const std::uint32_t> groups, std::size_t before,
+                                 std::size_t after, Array<Bool>& mask);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_EXEC_GROUP_TABLE_H_

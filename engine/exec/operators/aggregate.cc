@@ -1,0 +1,294 @@
+// GROUP BY, DISTINCT and aggregates. Each part of the input is aggregated on its own, by any thread
+// or in an earlier run, and the parts are merged in order.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "common/failure.h"
+#include "common/interrupt.h"
+#include "engine/exec/expr/evaluator.h"
+#include "engine/exec/group_table.h"
+#include "engine/exec/operators/held_rows.h"
+#include "engine/exec/operators/operators.h"
+#include "engine/functions/function.h"
+
+namespace entable::internal {
+namespace {
+
+// A page with more groups than this is quicker to aggregate again than to keep.
+constexpr std::size_t kMostKeptGroups = kBatchRows / 8;
+
+std::vector<ColumnId> GroupedColumns(const Aggregate& node) {
+  std::vector<ColumnId> columns;
+  for (const Computed& key : node.keys) columns.push_back(key.id);
+  for (const AggregateCall& call : node.calls) columns.push_back(call.id);
+  return columns;
+}
+
+template <typename Step>
+void BlamingCall(const AggregateCall& call, Step step) {
+  try {
+    step();
+  } catch (Failure& failure) {
+    if (failure.span.empty()) failure.span = call.span;
+    failure.row.reset();
+    throw;
+  }
+}
+
+// The groups of some run of rows, and the state of each call for each of them.
+class Groups final : public Partial {
+ public:
+  explicit Groups(const Aggregate& node) : node_(node), table_(KeyTypes(node)) {
+    for (const AggregateCall& call : node.calls) {
+      const auto& function = static_cast<const AggregateFunction&>(*call.function);
+      accumulators_.push_back(function.create(TypesOfExprs(call.args)));
+    }
+    Clear();
+  }
+
+  std::size_t size() const { return node_.keys.empty() ? 1 : table_.size(); }
+  Accumulator& accumulator(std::size_t call) { return *accumulators_[call]; }
+
+  void Clear() {
+    table_.Clear();
+    for (const auto& accumulator : accumulators_) accumulator->Resize(0);
+    Extend();
+  }
+
+  // Each row's group, or nullptr if there are no keys.
+  const std::uint32_t* Number(const Batch& keys, GroupTable::Lookup& lookup) {
+    if (node_.keys.empty()) return nullptr;
+    const std::size_t before = table_.size();
+    const std::uint32_t* groups = table_.FindOrAdd(keys, lookup).data();
+    if (table_.size() != before) Extend();
+    return groups;
+  }
+
+  void Merge(const Groups& later, GroupTable::Lookup& lookup) {
+    static constexpr std::uint32_t kOnlyGroup = 0;
+    if (later.size() == 0) return;
+    ViewColumns(later.table_.keys(), views_);
+    const std::uint32_t* groups = Number({later.size(), views_}, lookup);
+    const std::span targets(groups == nullptr ? &kOnlyGroup : groups, later.size());
+    for (std::size_t i = 0; i < accumulators_.size(); ++i) {
+      BlamingCall(node_.calls[i],
+                  [&] { accumulators_[i]->Merge(*later.accumulators_[i], targets); });
+    }
+  }
+
+  void Finish(Rows& out) {
+    out.Clear();
+    out.size = size();
+    const std::size_t keys = node_.keys.size();
+    for (std::size_t i = 0; i < keys; ++i)
+      out.columns[i].Append(table_.keys().columns[i].view(), size());
+    for (std::size_t i = 0; i < accumulators_.size(); ++i) {
+      BlamingCall(node_.calls[i], [&] { accumulators_[i]->Finish(out.columns[keys + i]); });
+    }
+  }
+
+  std::size_t bytes() const {
+    std::size_t total = sizeof *this + table_.bytes();
+    for (const auto& accumulator : accumulators_) total += accumulator->bytes();
+    return total;
+  }
+
+ private:
+  static std::vector<Type> KeyTypes(const Aggregate& node) {
+    std::vector<Type> types;
+    for (const Computed& key : node.keys) types.push_back(key.expr->type);
+    return types;
+  }
+
+  void Extend() {
+    for (const auto& accumulator : accumulators_) accumulator->Resize(size());
+  }
+
+  const Aggregate& node_;
+  GroupTable table_;
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;
+  std::vector<Vector> views_;
+};
+
+// Evaluates one call's arguments, and hands its accumulator the rows that FILTER and DISTINCT keep.
+class CallFeeder {
+ public:
+  CallFeeder(const AggregateCall& call, Evaluator& evaluator)
+      : call_(call),
+        columns_(call.args.size() + 1),
+        filtered_(columns_.size()),
+        first_seen_(columns_.size()) {
+    if (call.filter != nullptr) filter_ = evaluator.AddPredicate(*call.filter);
+    for (const ExprPtr& arg : call.args) args_.push_back(evaluator.Add(*arg));
+    if (call.distinct) {
+      std::vector<Type> types = TypesOfExprs(call.args);
+      types.push_back(Type::int32);
+      seen_.emplace(types);
+    }
+  }
+
+  void Start() {
+    if (seen_) seen_->Clear();
+  }
+
+  void Feed(Evaluator& evaluator, std::size_t size, const std::uint32_t* groups, Accumulator& out) {
+    const Bool* kept = filter_ ? evaluator.Test(*filter_) : nullptr;
+    for (std::size_t i = 0; i < args_.size(); ++i) columns_[i] = evaluator.Evaluate(args_[i], kept);
+    // The group numbers travel as a last column. The cells of NullVector are zeros.
+    columns_.back() = {groups != nullptr ? groups : NullVector(Type::int32).data, nullptr,
+                       Type::int32};
+    Batch rows{size, columns_};
+    if (kept != nullptr) rows = filtered_.Keep(rows, kept);
+    if (seen_ && rows.size > 0) rows = KeepFirstSeen(rows);
+    if (rows.size == 0) return;
+    BlamingCall(call_, [&] {
+      out.Update({rows.size, rows.columns.first(args_.size())},
+                 groups == nullptr ? nullptr : rows.columns.back().cells<std::uint32_t>());
+    });
+  }
+
+ private:
+  Batch KeepFirstSeen(const Batch& rows) {
+    const std::size_t known = seen_->size();
+    const std::span<const std::uint32_t> numbers = seen_->FindOrAdd(rows, lookup_);
+    return first_seen_.Keep(rows, MarkFirstAppearances(numbers, known, seen_->size(), mask_));
+  }
+
+  const AggregateCall& call_;
+  std::optional<std::size_t> filter_;
+  std::vector<std::size_t> args_;
+  std::vector<Vector> columns_;
+  ColumnPicker filtered_;
+  std::optional<GroupTable> seen_;
+  GroupTable::Lookup lookup_;
+  Array<Bool> mask_;
+  ColumnPicker first_seen_;
+};
+
+class Grouper {
+ public:
+  Grouper(const Plan& plan, const Aggregate& node, const Scope& scope)
+      : evaluator_(scope, plan.inputs[0]->output), keys_(node.keys.size()) {
+    for (const Computed& key : node.keys) evaluator_.Add(*key.expr);
+    feeders_.reserve(node.calls.size());
+    for (const AggregateCall& call : node.calls) feeders_.emplace_back(call, evaluator_);
+  }
+
+  void Start() {
+    for (CallFeeder& feeder : feeders_) feeder.Start();
+  }
+
+  void Add(const Batch& batch, Groups& out) {
+    evaluator_.Load(batch);
+    for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
+    const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
+    for (std::size_t i = 0; i < feeders_.size(); ++i) {
+      feeders_[i].Feed(evaluator_, batch.size, groups, out.accumulator(i));
+    }
+  }
+
+  GroupTable::Lookup lookup;
+  std::unique_ptr<Groups> of_part;  // made when first needed
+
+ private:
+  Evaluator evaluator_;
+  std::vector<Vector> keys_;
+  std::vector<CallFeeder> feeders_;
+};
+
+class AggregateOperator final : public HeldRowsOperator {
+ public:
+  AggregateOperator(const Plan& plan, const Aggregate& node, const Scope& scope)
+      : HeldRowsOperator(plan, GroupedColumns(node), scope),
+        plan_(plan),
+        node_(node),
+        scope_(scope),
+        input_(BuildOperator(*plan.inputs[0], scope)),
+        independent_(HasIndependentExprs(plan)),
+        row_local_(HasRowLocalExprs(plan, scope)),
+        has_distinct_(std::ranges::any_of(node.calls, &AggregateCall::distinct)),
+        rounds_(std::ranges::any_of(node.calls, Rounds)),
+        groupers_(execution_),
+        total_(node),
+        rows_(execution_.TypesOf(GroupedColumns(node))) {}
+
+ private:
+  // Whether the result could depend on where the input is cut into parts.
+  static bool Rounds(const AggregateCall& call) { return call.function->result == Type::float64; }
+
+  const Rows& Hold() override {
+    total_.Clear();
+    const bool keeps_pages = row_local_ && !has_distinct_;
+    Work work = keeps_pages ? input_->OpenForKeeper() : input_->Open();
+    work.independent = work.independent && independent_;
+    work.cost *= node_.keys.empty() ? 1 : 3;
+    slots_ = keeps_pages ? PartialsOf(plan_, *input_, work, execution_) : std::span<PartialSlot>();
+    const bool by_parts = rounds_ || !slots_.empty() || ThreadsPay(execution_, work);
+    if (by_parts && work.parts > 1 && !has_distinct_) {
+      ForEachPart(
+          execution_, work, [&](std::size_t part, std::size_t worker) { GroupPart(part, worker); },
+          [&](std::size_t part, std::size_t worker) { MergePart(part, worker); });
+    } else {
+      GrouperOf(0).Start();
+      for (std::size_t part = 0; part < work.parts; ++part) {
+        CheckInterrupt();
+        AddPart(part, 0, total_);
+      }
+    }
+    total_.Finish(rows_);
+    execution_.held_bytes += total_.bytes();
+    return rows_;
+  }
+
+  Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, plan_, node_, scope_); }
+
+  void AddPart(std::size_t part, std::size_t worker, Groups& out) {
+    Grouper& grouper = GrouperOf(worker);
+    input_->Produce(part, worker,
+                    [&](const Batch& batch) { return grouper.Add(batch, out), true; });
+  }
+
+  bool IsKept(std::size_t part) const { return !slots_.empty() && slots_[part].partial != nullptr; }
+
+  void GroupPart(std::size_t part, std::size_t worker) {
+    if (IsKept(part)) return;
+    std::unique_ptr<Groups>& groups = GrouperOf(worker).of_part;
+    if (groups == nullptr) groups = std::make_unique<Groups>(node_);
+    groups->Clear();
+    AddPart(part, worker, *groups);
+    if (!slots_.empty() && groups->size() <= kMostKeptGroups) {
+      slots_[part].bytes = groups->bytes();
+      slots_[part].partial = std::move(groups);
+    }
+  }
+
+  void MergePart(std::size_t part, std::size_t worker) {
+    Grouper& grouper = GrouperOf(worker);
+    total_.Merge(
+        IsKept(part) ? static_cast<const Groups&>(*slots_[part].partial) : *grouper.of_part,
+        grouper.lookup);
+  }
+
+  const Plan& plan_;
+  const Aggregate& node_;
+  const Scope& scope_;
+  OperatorPtr input_;
+  bool independent_;
+  bool row_local_;
+  bool has_distinct_;
+  bool rounds_;
+  PerWorker<Grouper> groupers_;
+  std::span<PartialSlot> slots_;
+  Groups total_;
+  Rows rows_;
+};
+
+}  // namespace
+
+OperatorPtr MakeOperator(const Plan& plan, const Aggregate& node, const Scope& scope) {
+  return std::make_unique<AggregateOperator>(plan, node, scope);
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,201 @@
+// The join that holds its right input, grouped by key, and streams the left past it.
+#include <algorithm>
+#include <numeric>
+
+#include "common/interrupt.h"
+#include "engine/exec/batches.h"
+#include "engine/exec/group_table.h"
+#include "engine/exec/operators/operators.h"
+#include "engine/exec/operators/pair_joiner.h"
+#include "planner/walk.h"
+
+namespace entable::internal {
+namespace {
+
+std::vector<Type> JoinKeyTypes(const Join& node) {
+  std::vector<Type> types;
+  for (const JoinKey& key : node.keys) types.push_back(key.right->type);
+  return types;
+}
+
+// Rows, and which of them have each key.
+class KeyedRows {
+ public:
+  KeyedRows(const Plan& input, const Join& node, const Scope& scope)
+      : execution_(scope.execution()),
+        source_(BuildOperator(input, scope)),
+        keys_(scope, input.output),
+        slicer_(input.output.size()),
+        rows_(execution_.TypesOf(input.output)),
+        table_(JoinKeyTypes(node)) {
+    for (const JoinKey& key : node.keys) keys_.Add(*key.right);
+  }
+
+  void Build() {
+    rows_.Clear();
+    table_.Clear();
+    Collect(execution_, *source_, rows_);
+    ViewColumns(rows_, views_);
+    Array<std::uint32_t> groups;
+    groups.reserve(rows_.size);
+    for (std::size_t part = 0; part < PartsFor(rows_.size); ++part) {
+      CheckInterrupt();
+      const Batch batch = slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size));
+      groups.append(table_.FindOrAdd(keys_.EvaluateAll(batch), lookup_));
+    }
+    ListByGroup(groups);
+    execution_.held_bytes += rows_.bytes() + table_.bytes();
+  }
+
+  std::size_t size() const { return rows_.size; }
+  const std::vector<Vector>& columns() const { return views_; }
+  const GroupTable& table() const { return table_; }
+  // If so, each group's number is that of its row.
+  bool keys_are_unique() const { return members_.empty(); }
+  std::span<const std::uint32_t> RowsOf(std::uint32_t group) const {
+    return {members_.data() + starts_[group], members_.data() + starts_[group + 1]};
+  }
+
+ private:
+  void ListByGroup(const Array<std::uint32_t>& groups) {
+    members_.clear();
+    if (std::ranges::adjacent_find(groups, std::greater_equal()) == groups.end()) return;
+    // Counted two places up, so that filling moves each start into its own.
+    starts_.assign(table_.size() + 2, 0);
+    for (const std::uint32_t group : groups) ++starts_[group + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    members_.resize(groups.size());
+    for (std::uint32_t row = 0; row < groups.size(); ++row)
+      members_[starts_[groups[row] + 1]++] = row;
+  }
+
+  Execution& execution_;
+  OperatorPtr source_;
+  Evaluator keys_;
+  ColumnPicker slicer_;
+  Rows rows_;
+  std::vector<Vector> views_;
+  GroupTable table_;
+  GroupTable::Lookup lookup_;
+  Array<std::uint32_t> starts_;
+  Array<std::uint32_t> members_;
+};
+
+class HashJoinOperator final : public Operator {
+ public:
+  HashJoinOperator(const Plan& plan, const Join& node, const Scope& scope)
+      : plan_(plan),
+        node_(node),
+        scope_(scope),
+        left_(BuildOperator(*plan.inputs[0], scope)),
+        right_(*plan.inputs[1], node, scope),
+        right_freshness_(*plan.inputs[1], scope),
+        right_is_volatile_(IsVolatile(*plan.inputs[1])),
+        keeps_right_(node.kind == JoinKind::kRight || node.kind == JoinKind::kFull),
+        independent_(HasIndependentExprs(plan) && !keeps_right_),
+        probers_(scope.execution()) {
+    for (const JoinKey& key : node.keys) {
+      for (const ColumnId column : ColumnsRead(*key.right)) {
+        if (scope.Gives(column)) right_freshness_.DependOn(scope.Defining(column));
+      }
+      right_is_volatile_ = right_is_volatile_ || !IsIndependent(*key.right);
+    }
+  }
+
+  Work Open() override {
+    const Work left = left_->Open();
+    left_parts_ = left.parts;
+    if (left.parts == 0 && !keeps_right_) return {};
+    if (right_freshness_.stale() || right_is_volatile_) {
+      right_.Build();
+      right_freshness_.MarkFresh();
+    }
+    if (keeps_right_) right_matched_.assign(right_.size(), 0);
+    const bool needs_match = node_.kind == JoinKind::kInner || node_.kind == JoinKind::kSemi;
+    if (needs_match && right_.size() == 0) return {};
+    const std::size_t candidates = right_.size() / std::max<std::size_t>(right_.table().size(), 1);
+    return {left.parts + (keeps_right_ ? PartsFor(right_.size()) : 0),
+            std::min(left.cost, kMaxRows) * (4 + std::min(candidates, kBatchRows)),
+            left.independent && independent_};
+  }
+
+  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+    Prober& prober = probers_.Get(worker, plan_, node_, scope_);
+    if (part >= left_parts_) return GiveUnmatchedRight(part - left_parts_, prober, consumer);
+    return left_->Produce(part, worker, [&](const Batch& batch) {
+      prober.joiner.Begin(batch, right_.columns(), consumer,
+                          keeps_right_ ? right_matched_.data() : nullptr);
+      return AddCandidates(FindGroups(batch, prober), prober.joiner) && prober.joiner.Finish();
+    });
+  }
+
+ private:
+  struct Prober {
+    Prober(const Plan& plan, const Join& node, const Scope& scope)
+        : keys(scope, plan.inputs[0]->output), joiner(plan, node, scope) {
+      for (const JoinKey& key : node.keys) keys.Add(*key.left);
+    }
+
+    Evaluator keys;
+    GroupTable::Lookup lookup;
+    PairJoiner joiner;
+  };
+
+  std::span<const std::uint32_t> FindGroups(const Batch& batch, Prober& prober) const {
+    // Against no rows, the keys are not reached and so cannot fail.
+    const Batch keys = right_.size() == 0 ? Batch{batch.size, {}} : prober.keys.EvaluateAll(batch);
+    const std::span<std::uint32_t> groups = right_.table().Find(keys, prober.lookup);
+    for (std::size_t i = 0; i < keys.columns.size(); ++i) {
+      const Bool* nulls = keys.columns[i].nulls;
+      if (nulls == nullptr || node_.keys[i].nulls_match) continue;
+      for (std::size_t row = 0; row < batch.size; ++row) {
+        groups[row] = nulls[row] != 0 ? kNoRow : groups[row];
+      }
+    }
+    return groups;
+  }
+
+  bool AddCandidates(std::span<const std::uint32_t> groups, PairJoiner& joiner) const {
+    if (right_.keys_are_unique()) return joiner.AddAtMostOneEach(groups);
+    for (std::uint32_t row = 0; row < groups.size(); ++row) {
+      if (groups[row] != kNoRow) {
+        for (const std::uint32_t candidate : right_.RowsOf(groups[row])) {
+          if (!joiner.Add(row, candidate)) return false;
+          if (joiner.NeedsOneCandidate() || joiner.IsSettled(row)) break;
+        }
+      }
+      if (!joiner.EndRow(row)) return false;
+    }
+    return true;
+  }
+
+  bool GiveUnmatchedRight(std::size_t part, Prober& prober, Consumer consumer) {
+    Array<std::uint32_t> rows;
+    const std::size_t first = part * kBatchRows;
+    for (std::size_t row = first; row < first + RowsInPart(part, right_.size()); ++row) {
+      if (right_matched_[row] == 0) rows.push_back(static_cast<std::uint32_t>(row));
+    }
+    return prober.joiner.GiveUnmatched(right_.columns(), rows, consumer);
+  }
+
+  const Plan& plan_;
+  const Join& node_;
+  const Scope& scope_;
+  OperatorPtr left_;
+  KeyedRows right_;
+  Freshness right_freshness_;
+  bool right_is_volatile_;
+  bool keeps_right_;
+  bool independent_;
+  PerWorker<Prober> probers_;
+  std::size_t left_parts_ = 0;
+  Array<Bool> right_matched_;
+};
+
+}  // namespace
+
+OperatorPtr MakeHashJoin(const Plan& plan, const Join& node, const Scope& scope) {
+  return std::make_unique<HashJoinOperator>(plan, node, scope);
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,105 @@
+#include "engine/exec/runner.h"
+
+#include <list>
+#include <vector>
+
+#include "engine/exec/operators/ctes.h"
+#include "engine/exec/operators/operators.h"
+#include "engine/exec/write/undo.h"
+#include "engine/exec/write/writer.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr std::size_t kMostBytesKept = std::size_t{1} << 20;
+
+std::unique_ptr<Writer> MakeWriter(const Write& write, const Scope& scope, const Store& store) {
+  switch (write.kind) {
+    case Write::Kind::kInsert:
+      return MakeInserter(write, scope);
+    case Write::Kind::kUpdate:
+      return MakeUpdater(write, scope, store);
+    case Write::Kind::kDelete:
+      break;
+  }
+  return MakeDeleter(write, scope);
+}
+
+}  // namespace
+
+class Runner::Operators {
+ public:
+  Operators(Execution& execution, const Store& store) : root_(execution) {
+    const StatementPlan& plan = execution.plan;
+    const Scope* scope = &root_;
+    // Which item may read which was settled by the binder, so all can be in one chain of scopes.
+    for (std::size_t i = 0; i < plan.writes.size(); ++i) {
+      if (!plan.writes[i].returned) continue;
+      scope =
+          &returned_.emplace_back(*scope, plan.writes[i].returned->cte,
+                                  [this, i]() -> const Rows& { return writers_[i]->returned(); });
+    }
+    for (const SharedCte& shared : plan.shared_ctes) {
+      scope = &ctes_.emplace_back(shared.cte, *shared.definition, shared.columns, *scope).scope();
+    }
+    for (const Write& write : plan.writes) writers_.push_back(MakeWriter(write, *scope, store));
+    if (plan.query == nullptr) return;
+    std::vector<ColumnId> columns;
+    columns.reserve(plan.result.size());
+    for (const ResultColumn& column : plan.result) columns.push_back(column.id);
+    query_ = BuildOperatorGiving(*plan.query, columns, *scope);
+  }
+
+  std::uint64_t Run(Store& store, Rows& result) {
+    Execution& execution = root_.execution();
+    for (HeldCte& cte : ctes_) cte.Start();
+    if (writers_.empty()) {
+      Collect(execution, *query_, result);
+      return 0;
+    }
+    Undo undo(store, execution);
+    if (writers_.size() > 1 || query_ != nullptr) undo.TakeCheckpoint();
+    std::uint64_t changed = 0;
+    for (const auto& writer : writers_) changed += writer->Run(undo);
+    if (query_ != nullptr) Collect(execution, *query_, result);
+    undo.KeepWrites();
+    return changed;
+  }
+
+ private:
+  Scope root_;
+  std::list<Scope> returned_;
+  std::list<HeldCte> ctes_;
+  std::vector<std::unique_ptr<Writer>> writers_;
+  OperatorPtr query_;
+};
+
+Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile)
+    : matches_(match_counts), execution_(plan, matches_) {
+  execution_.profile = profile;
+}
+
+Runner::~Runner() = default;
+
+std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+  execution_.state = &store.state();
+  execution_.parameters = options.parameters;
+  execution_.threads = execution_.profile == nullptr ? options.threads : nullptr;
+  execution_.partials = options.partials;
+  execution_.eager = options.eager;
+  execution_.next_draw = options.first_draw;
+  execution_.run_started = ++execution_.clock;
+  execution_.held_bytes = 0;
+
+  const std::size_t workers = execution_.threads == nullptr ? 1 : execution_.threads->workers();
+  std::unique_ptr<Operators> operators = std::move(operators_);
+  if (operators == nullptr || workers != execution_.workers) {
+    execution_.workers = workers;
+    operators = std::make_unique<Operators>(execution_, store);
+  }
+  const std::uint64_t changed = operators->Run(store, result);
+  if (execution_.held_bytes <= kMostBytesKept) operators_ = std::move(operators);
+  return changed;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,50 @@
+// Runs one planned statement, as often as wanted, while the schema stays what it was planned for.
+//
+// Its operators are built on the first run and kept, with their scratch memory, unless a run fails
+// or holds much. The archetype matches are kept in any case.
+#ifndef ENTABLE_ENGINE_EXEC_RUNNER_H_
+#define ENTABLE_ENGINE_EXEC_RUNNER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "engine/cache/matches.h"
+#include "engine/exec/execution.h"
+#include "planner/statement_plan.h"
+#include "storage/store.h"
+
+namespace entable::internal {
+
+struct RunOptions {
+  std::span<const Value> parameters;
+  ThreadPool* threads = nullptr;
+  Partials* partials = nullptr;
+  bool eager = false;
+  // Where the statement's random() starts.
+  std::uint64_t first_draw = 0;
+};
+
+class Runner {
+ public:
+  // The plan must outlive this. With a profile it fills that, and uses one thread.
+  Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile = nullptr);
+  ~Runner();
+
+  // All or nothing. Appends the result's rows, and returns how many rows the statement changed.
+  std::uint64_t Run(Store& store, const RunOptions& options, Rows& result);
+
+  MatchCache& matches() { return matches_; }
+
+ private:
+  class Operators;
+
+  MatchCache matches_;
+  Execution execution_;
+  std::unique_ptr<Operators> operators_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_EXEC_RUNNER_H_

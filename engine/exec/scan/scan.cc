@@ -1,0 +1,146 @@
+// Reads storage. Each time that it starts, it drives from the smallest side: the ids that the plan
+// names, the sources of links to one target, a sparse set, or the pages of the matching archetypes.
+#include <algorithm>
+#include <optional>
+
+#include "engine/exec/operators/operators.h"
+#include "engine/exec/scan/id_finder.h"
+#include "engine/exec/scan/scan_reader.h"
+#include "engine/exec/scan/term_filter.h"
+
+namespace entable::internal {
+namespace {
+
+class ScanOperator final : public Operator {
+ public:
+  ScanOperator(const Scan& scan, const Scope& scope)
+      : scan_(scan), execution_(scope.execution()), readers_(execution_) {
+    if (!scan.table) terms_.emplace(scan, scope);
+    if (NamesItsRows(scan)) finder_.emplace(scan, scope);
+  }
+
+  Work Open() override {
+    if (terms_) terms_->Start();
+    origin_ = {};
+    pages_.clear();
+    ids_.clear();
+    if (finder_) {
+      finder_->Find(ids_);
+    } else if (scan_.table) {
+      return ListSideTable(*scan_.table);
+    } else if (!FindLinkSources()) {
+      const std::optional<ComponentId> sparse = terms_->SmallerSparseSet();
+      return sparse ? ListSideTable(*sparse) : ListArchetypes();
+    }
+    execution_.held_bytes += ids_.size() * sizeof(Entity);
+    return {PartsFor(ids_.size()), kCostOfFetch * ids_.size()};
+  }
+
+  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+    ScanReader& reader = readers_.Get(worker, scan_, execution_);
+    Batch batch;
+    if (pages_.empty()) {
+      const std::span<const Entity> ids(&ids_[part * kBatchRows], RowsInPart(part, ids_.size()));
+      batch = reader.Read(ids, terms_ ? terms_->Test(ids, origin_, reader.scratch) : nullptr);
+    } else if (IsWholePages()) {
+      batch = reader.Read(pages_[part]);
+    } else {
+      batch = reader.Read(pages_[part], terms_->Test(pages_[part].ids(), origin_, reader.scratch));
+    }
+    return batch.size == 0 || consumer(batch);
+  }
+
+  bool Identify(std::size_t part, PageIdentity& identity) const override {
+    if (pages_.empty()) return false;
+    if (!IsWholePages() && !terms_->IsJustSparseSet()) return false;
+    const auto& [table, positions, page, table_number] = pages_[part];
+    identity.table = table_number;
+    identity.page = page;
+    identity.versions.push_back(table->ids().PageVersion(page));
+    for (const std::uint32_t position : std::span(positions, scan_.columns.size())) {
+      if (position == kFetchedColumn) return false;
+      identity.versions.push_back(
+          position < kFetchedColumn ? table->column(position).PageVersion(page) : position);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t kCostOfFetch = 10;
+
+  bool IsWholePages() const {
+    return !terms_ || (origin_.matching_archetype && !terms_->tests_rows());
+  }
+
+  Work ListArchetypes() {
+    origin_.matching_archetype = true;
+    const Matches& matches = terms_->matches();
+    std::size_t rows = 0;
+    for (std::size_t match = 0; match < matches.archetypes().size(); ++match) {
+      const Archetype& archetype = execution_.state->archetype(matches.archetypes()[match]);
+      if (terms_->HasWantedLinks(archetype))
+        rows += ListPages(archetype.table(), matches.positions(match), match + 1);
+    }
+    return {pages_.size(), terms_->tests_rows() ? kCostOfFetch * rows : rows};
+  }
+
+  Work ListSideTable(ComponentId component) {
+    origin_.sparse_set = component;
+    side_positions_.clear();
+    for (const ScanColumn& column : scan_.columns) {
+      if (column.kind == ScanColumn::Kind::kId) {
+        side_positions_.push_back(kIdColumn);
+      } else if (column.field.component != component) {
+        side_positions_.push_back(kFetchedColumn);
+      } else if (column.kind == ScanColumn::Kind::kPresence) {
+        side_positions_.push_back(kPresentColumn);
+      } else {
+        side_positions_.push_back(kFirstFieldColumn + column.field.position);
+      }
+    }
+    const std::size_t rows =
+        ListPages(execution_.state->table(component), side_positions_.data(), 0);
+    return {pages_.size(), rows};
+  }
+
+  std::size_t ListPages(const Table& table, const std::uint32_t* positions,
+                        std::size_t table_number) {
+    const std::size_t pages = table.page_count();
+    for (std::size_t page = 0; page < pages; ++page)
+      pages_.push_back({&table, positions, page, table_number});
+    return table.size();
+  }
+
+  bool FindLinkSources() {
+    const TermFilter::Link* link = terms_->LinkToOneTarget();
+    if (link == nullptr) return false;
+    const State& state = *execution_.state;
+    const ComponentId relation = link->term->relation;
+    const Vector target{&link->target, nullptr, Type::entity};
+    state.index(state.TargetIndex(relation)).Lookup({{&target, 1}}, ids_);
+    const auto sources =
+        state.table(relation).column(kFirstFieldColumn + kSourceField).cells<Entity>();
+    for (Entity& id : ids_) id = sources[state.RowOf(relation, id)];
+    return true;
+  }
+
+  const Scan& scan_;
+  Execution& execution_;
+  std::optional<TermFilter> terms_;
+  std::optional<IdFinder> finder_;
+  PerWorker<ScanReader> readers_;
+
+  IdOrigin origin_;
+  // The parts are the pages, or else runs of the ids.
+  Array<ScanPage> pages_;
+  Array<Entity> ids_;
+  std::vector<std::uint32_t> side_positions_;
+};
+
+}  // namespace
+
+OperatorPtr MakeOperator(const Plan& /*plan*/, const Scan& node, const Scope& scope) {
+  return std::make_unique<ScanOperator>(node, scope);
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,124 @@
+#include "engine/exec/scan/term_filter.h"
+
+#include <algorithm>
+
+#include "engine/functions/simd.h"
+
+namespace entable::internal {
+
+TermFilter::TermFilter(const Scan& scan, const Scope& scope)
+    : execution_(scope.execution()), matches_(scope.execution().matches.Of(scan)) {
+  const State& state = *execution_.state;
+  const auto is_sparse = [&](ComponentId component) { return state.HasSideTable(component); };
+  std::ranges::copy_if(scan.pattern.all, std::back_inserter(required_), is_sparse);
+  std::ranges::copy_if(scan.pattern.none, std::back_inserter(excluded_), is_sparse);
+  for (const std::vector<ComponentId>& any : scan.pattern.any) {
+    if (std::ranges::any_of(any, is_sparse)) alternatives_.emplace_back(any);
+  }
+  tests_rows_ = !required_.empty() || !excluded_.empty() || !alternatives_.empty();
+  for (const LinkTerm& term : scan.pattern.links) {
+    const bool in_archetype =
+        state.catalog().component(term.relation).storage == StorageKind::kArchetype;
+    Link& link = links_.emplace_back(Link{&term, in_archetype});
+    if (term.target != nullptr) link.value.emplace(*term.target, scope);
+    tests_rows_ = tests_rows_ || !in_archetype;
+  }
+}
+
+void TermFilter::Start() {
+  matches_.Refresh(*execution_.state);
+  for (Link& link : links_) {
+    if (!link.value) continue;
+    const Vector target = link.value->Evaluate();
+    link.target = target.is_null(0) ? Entity() : target.cells<Entity>()[0];
+  }
+}
+
+const TermFilter::Link* TermFilter::LinkToOneTarget() const {
+  for (const Link& link : links_) {
+    if (link.value && !link.in_archetype && !link.term->negated) return &link;
+  }
+  return nullptr;
+}
+
+std::optional<ComponentId> TermFilter::SmallerSparseSet() const {
+  if (required_.empty()) return std::nullopt;
+  const State& state = *execution_.state;
+  const auto size_of = [&](ComponentId component) { return state.table(component).size(); };
+  const ComponentId smallest = std::ranges::min(required_, {}, size_of);
+  if (matches_.contains_all()) return smallest;
+  std::size_t rows = 0;
+  for (const ArchetypeId id : matches_.archetypes()) {
+    rows += state.archetype(id).table().size();
+    if (rows > size_of(smallest)) return smallest;
+  }
+  return std::nullopt;
+}
+
+bool TermFilter::IsJustSparseSet() const {
+  return required_.size() == 1 && excluded_.empty() && alternatives_.empty() && links_.empty() &&
+         matches_.contains_all();
+}
+
+bool TermFilter::ArchetypeHasWantedLinks(const Archetype& archetype) const {
+  return std::ranges::all_of(links_, [&](const Link& link) {
+    const auto is_wanted = [&](const LinkKey& key) {
+      return key.relation == link.term->relation && (!link.value || key.target == link.target);
+    };
+    return !link.in_archetype ||
+           std::ranges::any_of(archetype.links(), is_wanted) != link.term->negated;
+  });
+}
+
+const Bool* TermFilter::Test(std::span<const Entity> ids, IdOrigin origin, Scratch& scratch) const {
+  if (origin.matching_archetype && !tests_rows_) return nullptr;
+  const State& state = *execution_.state;
+  const std::size_t count = ids.size();
+  const Bool* kept = nullptr;
+  scratch.kept.resize(count);
+  const auto narrow = [&](const Bool* flags, bool negated) {
+    (negated ? AndNotMasks : AndMasks)(kept != nullptr ? kept : BoolVector(true).cells<Bool>(),
+                                       flags, scratch.kept.data(), count);
+    kept = scratch.kept.data();
+  };
+  if (!origin.matching_archetype && !(origin.sparse_set && matches_.contains_all())) {
+    TestArchetypes(ids, scratch.kept.data());
+    kept = scratch.kept.data();
+  }
+  if (!tests_rows_ && links_.empty()) return kept;
+
+  scratch.flags.resize(count);
+  Bool* flags = scratch.flags.data();
+  const auto has = [&](ComponentId component) { return state.Has(ids, component, flags), flags; };
+  for (const ComponentId component : required_) {
+    if (component != origin.sparse_set) narrow(has(component), false);
+  }
+  for (const ComponentId component : excluded_) narrow(has(component), true);
+  for (const std::span<const ComponentId> any : alternatives_) {
+    scratch.any.assign(count, 0);
+    for (const ComponentId component : any)
+      OrMasks(scratch.any.data(), has(component), scratch.any.data(), count);
+    narrow(scratch.any.data(), false);
+  }
+  for (const Link& link : links_) {
+    if (link.in_archetype && origin.matching_archetype) continue;
+    if (link.value) {
+      state.HasLink(link.term->relation, ids, link.target, flags);
+    } else {
+      state.HasLink(link.term->relation, ids, flags);
+    }
+    narrow(flags, link.term->negated);
+  }
+  return kept;
+}
+
+void TermFilter::TestArchetypes(std::span<const Entity> ids, Bool* out) const {
+  constexpr std::size_t kLookAhead = 16;
+  const Directory& directory = execution_.state->directory();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (i + kLookAhead < ids.size()) directory.Prefetch(ids[i + kLookAhead]);
+    out[i] = matches_.Contains(directory.Locate(ids[i]).archetype) ? 1 : 0;
+  }
+}
+
+}  // namespace entable::internal

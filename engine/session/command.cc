@@ -1,0 +1,90 @@
+#include "engine/session/command.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "engine/session/session.h"
+#include "engine/statements/statements.h"
+
+namespace entable::internal {
+
+bool IsPlanned(const ast::Statement& statement) {
+  return std::holds_alternative<ast::QueryStatement>(statement.node) ||
+         std::holds_alternative<ast::Insert>(statement.node) ||
+         std::holds_alternative<ast::Update>(statement.node) ||
+         std::holds_alternative<ast::Delete>(statement.node);
+}
+
+std::vector<Type> TypesOfValues(std::span<const Value> values) {
+  std::vector<Type> types;
+  types.reserve(values.size());
+  for (const Value& value : values) types.push_back(value.type());
+  return types;
+}
+
+void Command::Validate(Session& session) {
+  if (!IsPlanned(*parsed_)) return;
+  if (!parameter_names_.empty()) {
+    BindStatement(session.Binding(), parsed_, *parsed_);
+  } else if (FindPlan(session, {}) == nullptr) {
+    std::unique_ptr<Compiled> compiled = Compile(session, {});
+    Keep(session, {}, compiled);
+  }
+}
+
+ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
+  if (!IsPlanned(*parsed_)) return Execute({session, parsed_, parameters}, *parsed_);
+  if (Compiled* compiled = FindPlan(session, parameters)) {
+    ++session.plans.counts.hits;
+    return compiled->RunCached(session, parameters);
+  }
+  ++session.plans.counts.misses;
+  std::vector<Type> types = TypesOfValues(parameters);
+  std::unique_ptr<Compiled> compiled = Compile(session, types);
+  Compiled& fresh = *compiled;
+  Keep(session, std::move(types), compiled);
+  return compiled == nullptr ? fresh.RunCached(session, parameters)
+                             : fresh.Run(session, parameters);
+}
+
+Compiled* Command::FindPlan(const Session& session, std::span<const Value> parameters) {
+  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer) {
+    variants_.clear();
+    catalog_version_ = session.catalog().version();
+    optimized_ = session.settings.optimizer;
+  }
+  for (const Variant& variant : variants_) {
+    if (std::ranges::equal(variant.parameter_types, parameters, {}, {}, &Value::type)) {
+      return variant.compiled.get();
+    }
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Compiled> Command::Compile(Session& session, std::span<const Type> types) const {
+  return std::make_unique<Compiled>(session,
+                                    BindStatement(session.Binding(types), parsed_, *parsed_));
+}
+
+void Command::Keep(const Session& session, std::vector<Type> types,
+                   std::unique_ptr<Compiled>& compiled) {
+  constexpr std::size_t kMostVariants = 8;
+  if (compiled->plan().single_use || !session.tuning.keep_plans) return;
+  if (variants_.size() == kMostVariants) variants_.erase(variants_.begin());
+  variants_.push_back({std::move(types), std::move(compiled)});
+}
+
+std::size_t Command::match_count() const {
+  std::size_t count = 0;
+  for (const Variant& variant : variants_) count += variant.compiled->matches().size();
+  return count;
+}
+
+std::size_t Command::match_bytes() const {
+  std::size_t total = 0;
+  for (const Variant& variant : variants_) total += variant.compiled->matches().bytes();
+  return total;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,65 @@
+// One parsed statement of any kind, with the plans that were made for it.
+//
+// A query or a write is planned when it first runs with parameters of some types, and again once
+// the schema or the optimiser's setting has changed. Other statements run from their syntax tree.
+#ifndef ENTABLE_ENGINE_SESSION_COMMAND_H_
+#define ENTABLE_ENGINE_SESSION_COMMAND_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/cache/result_data.h"
+#include "engine/session/compiled.h"
+#include "parser/parser.h"
+
+namespace entable::internal {
+
+class Session;
+
+// Whether it is a query, an INSERT, an UPDATE or a DELETE.
+bool IsPlanned(const ast::Statement& statement);
+std::vector<Type> TypesOfValues(std::span<const Value> values);
+
+class Command {
+ public:
+  Command(ParsedStatement parsed, std::span<const std::string> parameter_names)
+      : parsed_(std::move(parsed)),
+        parameter_names_(parameter_names.begin(), parameter_names.end()) {}
+
+  // In the text that it was parsed from, as are the spans of its failures.
+  Span span() const { return parsed_->span; }
+  std::span<const std::string> parameter_names() const { return parameter_names_; }
+
+  // Finds what can be found wrong without the parameters' values, and changes nothing.
+  void Validate(Session& session);
+  ResultPtr Run(Session& session, std::span<const Value> parameters);
+  // The plan that Run would use, if it is made already.
+  Compiled* FindPlan(const Session& session, std::span<const Value> parameters);
+
+  std::size_t match_count() const;
+  std::size_t match_bytes() const;
+
+ private:
+  struct Variant {
+    std::vector<Type> parameter_types;
+    std::unique_ptr<Compiled> compiled;
+  };
+
+  std::unique_ptr<Compiled> Compile(Session& session, std::span<const Type> types) const;
+  // Takes `compiled` unless it serves one run only.
+  void Keep(const Session& session, std::vector<Type> types, std::unique_ptr<Compiled>& compiled);
+
+  ParsedStatement parsed_;
+  std::vector<std::string> parameter_names_;
+  // What the variants were planned for.
+  std::uint64_t catalog_version_ = 0;
+  bool optimized_ = false;
+  std::vector<Variant> variants_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SESSION_COMMAND_H_

@@ -1,0 +1,91 @@
+#include "engine/session/environment.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "common/strings.h"
+#include "engine/io/table_file.h"
+#include "engine/session/session.h"
+#include "engine/sys/system_tables.h"
+
+namespace entable::internal {
+namespace {
+
+class HeldTable final : public ExternalTable {
+ public:
+  HeldTable(std::string name, std::vector<Column> columns, std::shared_ptr<const Rows> rows)
+      : name_(std::move(name)), columns_(std::move(columns)), rows_(std::move(rows)) {}
+
+  std::string name() const override { return name_; }
+  const std::vector<Column>& columns() const override { return columns_; }
+  std::shared_ptr<const Rows> Read(const State& /*state*/) const override { return rows_; }
+  double EstimatedRows() const override { return static_cast<double>(rows_->size); }
+
+ private:
+  std::string name_;
+  std::vector<Column> columns_;
+  std::shared_ptr<const Rows> rows_;
+};
+
+class ListedTable final : public ExternalTable {
+ public:
+  ListedTable(const SystemTableInfo& info, const Session& session)
+      : info_(info), session_(session) {}
+
+  std::string name() const override { return Concat("sys.", info_.name); }
+  const std::vector<Column>& columns() const override { return info_.columns; }
+  std::shared_ptr<const Rows> Read(const State& state) const override {
+    ResultData table(info_.columns);
+    info_.list(session_, state,
+               [&](std::initializer_list<Value> row) { table.rows.AppendRow(row); });
+    return std::make_shared<Rows>(std::move(table.rows));
+  }
+
+ private:
+  const SystemTableInfo& info_;
+  const Session& session_;
+};
+
+}  // namespace
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::SystemTable(std::string_view name) {
+  const auto found = std::ranges::find(SystemTables(), name, &SystemTableInfo::name);
+  return found == SystemTables().end() ? nullptr : std::make_shared<ListedTable>(*found, session_);
+}
+
+std::vector<std::string> SessionEnvironment::SystemTableNames() const {
+  std::vector<std::string> names;
+  for (const SystemTableInfo& table : SystemTables()) names.emplace_back(table.name);
+  return names;
+}
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
+    const FileRequest& request, std::vector<std::string>& warnings) {
+  RequireFileAccess(session_);
+  std::vector<FileOption> given;
+  for (const FileRequest::Option& option : request.options)
+    given.push_back({option.name, option.value, option.span});
+  std::optional<FileFormat> format;
+  if (!request.function.empty())
+    format = request.function == "read_json" ? FileFormat::kJson : FileFormat::kCsv;
+  TableData data =
+      ReadTableFile(request.path, ParseFileOptions(request.path, given, FileUse::kRead, format));
+  warnings.insert(warnings.end(), data.warnings.begin(), data.warnings.end());
+  return MakeHeldTable(Quote(request.path, '\''), std::move(data.columns),
+                       std::make_shared<Rows>(std::move(data.rows)));
+}
+
+void RequireFileAccess(const Session& session) {
+  if (!session.options.allow_files) {
+    Fail(ErrorCode::not_allowed, "SQL may not reach files in this world", {},
+         "a host program allows it with Options::allow_files");
+  }
+}
+
+std::shared_ptr<const ExternalTable> MakeHeldTable(std::string name, std::vector<Column> columns,
+                                                   std::shared_ptr<const Rows> rows) {
+  return std::make_shared<HeldTable>(std::move(name), std::move(columns), std::move(rows));
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,38 @@
+// The tables that the binder finds outside storage: those of `sys`, and files.
+#ifndef ENTABLE_ENGINE_SESSION_ENVIRONMENT_H_
+#define ENTABLE_ENGINE_SESSION_ENVIRONMENT_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "planner/bind/binder.h"
+
+namespace entable::internal {
+
+class Session;
+
+class SessionEnvironment final : public Environment {
+ public:
+  explicit SessionEnvironment(const Session& session) : session_(session) {}
+
+  std::shared_ptr<const ExternalTable> SystemTable(std::string_view name) override;
+  std::vector<std::string> SystemTableNames() const override;
+  std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
+                                                std::vector<std::string>& warnings) override;
+
+ private:
+  const Session& session_;
+};
+
+// Fails unless the host lets SQL reach files.
+void RequireFileAccess(const Session& session);
+
+// Rows that are in memory already, as a table.
+std::shared_ptr<const ExternalTable> MakeHeldTable(std::string name, std::vector<Column> columns,
+                                                   std::shared_ptr<const Rows> rows);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SESSION_ENVIRONMENT_H_

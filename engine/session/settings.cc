@@ -1,0 +1,91 @@
+#include "engine/session/settings.h"
+
+#include <array>
+#include <limits>
+
+#include "common/cell_text.h"
+#include "common/failure.h"
+#include "common/limits.h"
+#include "common/strings.h"
+#include "engine/session/session.h"
+
+namespace entable::internal {
+namespace {
+
+using Given = const std::optional<Value>&;
+
+constexpr std::int64_t kLargestSetting = std::numeric_limits<std::int64_t>::max();
+
+[[noreturn]] void RefuseSetting(const Value& value, std::string_view expected) {
+  Fail(ErrorCode::invalid_argument, Concat("expected ", expected, ", not ", DescribeValue(value)));
+}
+
+std::int64_t WholeNumber(const Value& value, std::int64_t least, std::int64_t most) {
+  std::int64_t number = 0;
+  if (IsFloat(value.type()) || !ParseCell(to_string(value), number))
+    RefuseSetting(value, "a whole number");
+  if (number < least) RefuseSetting(value, Concat("at least ", least));
+  if (number > most) RefuseSetting(value, Concat("at most ", most));
+  return number;
+}
+
+bool IsOn(Given value) {
+  Bool on = 1;
+  if (value && !ParseCell(to_string(*value), on)) RefuseSetting(*value, "on or off");
+  return on != 0;
+}
+
+std::string OnOrOff(bool on) { return on ? "on" : "off"; }
+
+constexpr std::array kSettings = {
+    SettingInfo{
+        "optimizer",
+        "Whether plans are rewritten to run faster.",
+        [](const Session& session) { return OnOrOff(session.settings.optimizer); },
+        [](Session& session, Given value) { session.settings.optimizer = IsOn(value); },
+    },
+    SettingInfo{
+        "result_cache",
+        "Whether a query's result is kept while what it read is unchanged.",
+        [](const Session& session) { return OnOrOff(session.settings.result_cache); },
+        [](Session& session, Given value) {
+          session.settings.result_cache = IsOn(value);
+          if (!session.settings.result_cache) session.results.Clear();
+        },
+    },
+    SettingInfo{
+        "seed",
+        "What random() starts from.",
+        [](const Session& session) {
+          return Concat(static_cast<std::int64_t>(session.state().counters().seed));
+        },
+        [](Session& session, Given value) {
+          const std::int64_t seed =
+              value ? WholeNumber(*value, -kLargestSetting - 1, kLargestSetting) : 0;
+          Counters& counters = session.store.counters();
+          counters = {.tick = counters.tick, .seed = static_cast<std::uint64_t>(seed)};
+        },
+    },
+    SettingInfo{
+        "threads",
+        "How many threads a statement may use.",
+        [](const Session& session) { return Concat(session.settings.threads); },
+        [](Session& session, Given value) {
+          session.settings.threads = value ? WholeNumber(*value, 1, kMaxThreads) : 1;
+        },
+    },
+    SettingInfo{
+        "timeout_ms",
+        "How long a statement may run; 0 is for ever.",
+        [](const Session& session) { return Concat(session.settings.timeout_ms); },
+        [](Session& session, Given value) {
+          session.settings.timeout_ms = value ? WholeNumber(*value, 0, kLargestSetting) : 0;
+        },
+    },
+};
+
+}  // namespace
+
+std::span<const SettingInfo> AllSettings() { return kSettings; }
+
+}  // namespace entable::internal

@@ -1,0 +1,56 @@
+// BEGIN, COMMIT, ROLLBACK and savepoints. Each mark is a copy of the State, so it costs only the
+// pages that are written after it.
+#ifndef ENTABLE_ENGINE_SESSION_TRANSACTIONS_H_
+#define ENTABLE_ENGINE_SESSION_TRANSACTIONS_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "storage/store.h"
+
+namespace entable::internal {
+
+class Transactions {
+ public:
+  explicit Transactions(Store& store) : store_(store) {}
+
+  bool active() const { return !marks_.empty(); }
+
+  void Begin();
+  void Commit();
+  void Rollback();
+  void Savepoint(std::string_view name);
+  void RollbackTo(std::string_view name);
+  void Release(std::string_view name);
+
+ private:
+  struct Mark {
+    std::string name;  // empty for the first, which is BEGIN's
+    State state;
+  };
+
+  void RequireActive(std::string_view action) const;
+  std::vector<Mark>::iterator Find(std::string_view name);
+
+  Store& store_;
+  std::vector<Mark> marks_;
+};
+
+// Runs `change`, and undoes all that it did if it throws.
+template <typename Change>
+auto Atomically(Store& store, Change change) {
+  State before = store.state();
+  try {
+    return change();
+  } catch (...) {
+    store.Restore(std::move(before));
+    throw;
+  }
+}
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SESSION_TRANSACTIONS_H_

@@ -1,0 +1,59 @@
+// Transactions and SET.
+#include <algorithm>
+#include <variant>
+
+#include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/statements/statements.h"
+
+namespace entable::internal {
+
+ResultPtr Execute(const Request& request, const ast::Transaction& transaction) {
+  Transactions& transactions = request.session.transactions;
+  const ast::Name& savepoint = transaction.savepoint;
+  switch (transaction.action) {
+    case ast::TransactionAction::kBegin:
+      transactions.Begin();
+      break;
+    case ast::TransactionAction::kCommit:
+      transactions.Commit();
+      break;
+    case ast::TransactionAction::kRollback:
+      transactions.Rollback();
+      break;
+    case ast::TransactionAction::kSavepoint:
+      transactions.Savepoint(savepoint.text);
+      break;
+    case ast::TransactionAction::kRollbackTo:
+      At(savepoint.span, [&] { transactions.RollbackTo(savepoint.text); });
+      break;
+    case ast::TransactionAction::kRelease:
+      At(savepoint.span, [&] { transactions.Release(savepoint.text); });
+      break;
+  }
+  return nullptr;
+}
+
+ResultPtr Execute(const Request& request, const ast::Set& set) {
+  const ast::Name& name = set.setting.name;
+  const auto setting = std::ranges::find(AllSettings(), FoldCase(name.text), &SettingInfo::name);
+  if (setting == AllSettings().end()) {
+    std::vector<std::string> names;
+    for (const SettingInfo& known : AllSettings()) names.emplace_back(known.name);
+    const std::string suggestion = SuggestName(name.text, names);
+    Fail(ErrorCode::unknown_name, Concat("there is no setting named ", name.text), name.span,
+         suggestion.empty() ? Concat("the settings are ", JoinStrings(names, ", ")) : suggestion);
+  }
+  const ast::Expr& expr = *set.setting.value;
+  std::optional<Value> value;
+  if (!std::holds_alternative<ast::Default>(expr.node)) value = request.Evaluate(expr);
+  try {
+    setting->set(request.session, value);
+  } catch (const Failure& failure) {
+    Fail(failure.code, Concat("cannot set ", setting->name, ": ", failure.message), expr.span,
+         failure.hint);
+  }
+  return nullptr;
+}
+
+}  // namespace entable::internal

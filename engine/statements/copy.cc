@@ -1,0 +1,55 @@
+// COPY FROM and COPY TO.
+#include <utility>
+
+#include "common/strings.h"
+#include "engine/io/table_file.h"
+#include "engine/session/session.h"
+#include "engine/statements/statements.h"
+
+namespace entable::internal {
+namespace {
+
+FileOptions CopyOptions(const Request& request, std::string_view path,
+                        ast::List<ast::Option> options, FileUse use) {
+  std::vector<FileOption> given;
+  for (const ast::Option& option : options) {
+    given.push_back(
+        {std::string(option.name.text), request.Evaluate(*option.value), option.name.span});
+  }
+  return ParseFileOptions(path, given, use);
+}
+
+}  // namespace
+
+ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
+  const std::string path = request.FilePath(*copy.path);
+  std::vector<WantedField> wanted;
+  for (const CopyTarget& target : CopyTargets(request.Binding(), copy)) {
+    wanted.push_back({target.component, target.field, target.type});
+  }
+  if (wanted.empty()) {
+    Fail(ErrorCode::invalid_statement, "the pattern has no field for a file to fill",
+         copy.target.span);
+  }
+  TableData data = At(copy.path->span, [&] {
+    return ReadTableFile(path, CopyOptions(request, path, copy.options, FileUse::kRead), wanted);
+  });
+  const auto table = MakeHeldTable(Quote(path, '\''), std::move(data.columns),
+                                   std::make_shared<Rows>(std::move(data.rows)));
+  StatementPlan insert = BindCopyFrom(request.Binding(), request.parsed, copy, table, data.feeds);
+  insert.warnings.insert(insert.warnings.end(), data.warnings.begin(), data.warnings.end());
+  return request.Run(std::move(insert));
+}
+
+ResultPtr Execute(const Request& request, const ast::CopyTo& copy) {
+  const std::string path = request.FilePath(*copy.path);
+  const FileOptions options = At(
+      copy.path->span, [&] { return CopyOptions(request, path, copy.options, FileUse::kWrite); });
+  const ResultPtr table = request.Run(BindQuery(request.Binding(), request.parsed, *copy.query));
+  auto result = std::make_shared<ResultData>();
+  result->warnings = table->warnings;
+  At(copy.path->span, [&] { WriteTableFile(path, options, table->columns, table->rows); });
+  return result;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,88 @@
+#include "engine/statements/dependents.h"
+
+#include <algorithm>
+
+#include "common/interrupt.h"
+#include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/statements/definitions.h"
+
+namespace entable::internal {
+namespace {
+
+void Rebind(const BindContext& context, const Dependent& dependent) {
+  if (dependent.kind == ast::ObjectKind::kView) {
+    RebindView(context, *context.catalog.FindView(dependent.name));
+  } else if (dependent.kind == ast::ObjectKind::kBundle) {
+    RebindBundle(context, *context.catalog.FindBundle(dependent.name));
+  } else {
+    RebindComponent(context, *context.catalog.FindComponent(dependent.name));
+  }
+}
+
+std::vector<Dependent> PossibleDependents(const Catalog& catalog, const Dependent& needed) {
+  std::vector<Dependent> possible;
+  for (const View* view : catalog.views()) possible.push_back({ast::ObjectKind::kView, view->name});
+  for (const Bundle* bundle : catalog.bundles())
+    possible.push_back({ast::ObjectKind::kBundle, bundle->name});
+  // A default or a check reaches other components only by naming them.
+  const std::string name = FoldCase(needed.name.substr(0, needed.name.find('"')));
+  const auto mentions = [&](std::string_view sql) {
+    return sql.size() > name.size() && FoldCase(sql).find(name) != std::string::npos;
+  };
+  for (const Component* component : catalog.components()) {
+    if (std::ranges::any_of(component->checks_sql, mentions) ||
+        std::ranges::any_of(component->fields, mentions, &Field::default_sql)) {
+      possible.push_back({KindOf(*component), component->name});
+    }
+  }
+  std::erase_if(possible,
+                [&](const Dependent& other) { return SameName(other.name, needed.name); });
+  return possible;
+}
+
+bool Needs(const Dependencies& used, const Catalog& catalog, const Dependent& needed) {
+  if (const View* view = catalog.FindView(needed.name)) return used.views.contains(view->name);
+  if (const Bundle* bundle = catalog.FindBundle(needed.name))
+    return used.bundles.contains(bundle->name);
+  return used.components.contains(catalog.FindComponent(needed.name)->id);
+}
+
+}  // namespace
+
+std::vector<Dependent> FindDependents(Session& session, const Dependent& needed) {
+  std::vector<Dependent> dependents = PossibleDependents(session.catalog(), needed);
+  std::erase_if(dependents, [&](const Dependent& dependent) {
+    CheckInterrupt();
+    Dependencies used;
+    BindContext context = session.Binding();
+    context.dependencies = &used;
+    try {
+      Rebind(context, dependent);
+    } catch (const Failure&) {
+      CheckInterrupt();  // otherwise it reads a file that has changed, and is broken already
+      return true;
+    }
+    return !Needs(used, session.catalog(), needed);
+  });
+  return dependents;
+}
+
+void RequireStillValid(Session& session, std::span<const Dependent> dependents) {
+  for (const Dependent& dependent : dependents) {
+    try {
+      Rebind(session.Binding(), dependent);
+    } catch (const Failure& failure) {
+      CheckInterrupt();
+      Fail(ErrorCode::dependency,
+           Concat("the change would break ", Describe(dependent), ": ", failure.message), {},
+           Concat("drop ", Describe(dependent), " first, and create it again afterwards"));
+    }
+  }
+}
+
+std::string Describe(const Dependent& dependent) {
+  return Concat(KindName(dependent.kind), ' ', dependent.name);
+}
+
+}  // namespace entable::internal

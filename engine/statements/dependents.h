@@ -1,0 +1,29 @@
+// What the SQL in the catalogue needs, found by binding it again.
+#ifndef ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
+#define ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "parser/ast_statements.h"
+
+namespace entable::internal {
+
+class Session;
+
+struct Dependent {
+  ast::ObjectKind kind{};
+  std::string name;
+};
+
+// The others that need `needed`, directly or not: views, bundles, and components by their defaults.
+std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
+// Fails, naming it, if a change of schema has broken one of them.
+void RequireStillValid(Session& session, std::span<const Dependent> dependents);
+// "view Hurt".
+std::string Describe(const Dependent& dependent);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_

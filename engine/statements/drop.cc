@@ -1,0 +1,82 @@
+// DROP.
+#include <algorithm>
+
+#include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/statements/definitions.h"
+#include "engine/statements/dependents.h"
+#include "engine/statements/statements.h"
+
+namespace entable::internal {
+namespace {
+
+bool IsStoredTable(ast::ObjectKind kind) {
+  return kind == ast::ObjectKind::kComponent || kind == ast::ObjectKind::kRelation ||
+         kind == ast::ObjectKind::kSingleton;
+}
+
+void DropByName(Store& store, std::string_view name) {
+  if (const Component* component = store.catalog().FindComponent(name)) {
+    store.DropComponent(component->id);
+  } else if (store.catalog().FindView(name) != nullptr) {
+    store.DropView(name);
+  } else if (store.catalog().FindBundle(name) != nullptr) {
+    store.DropBundle(name);
+  }
+}
+
+void DropIndexNamed(Store& store, const ast::Drop& drop, const ast::Name& name) {
+  if (const IndexSchema* index = store.catalog().FindIndex(name.text)) {
+    store.DropIndex(index->id);
+  } else if (!drop.if_exists) {
+    FailUnknown(store.catalog(), drop.kind, name);
+  }
+}
+
+// Adds the thing to `doomed`, with those that need it if they may go too.
+void Condemn(Session& session, const ast::Drop& drop, const ast::Name& name,
+             std::vector<std::string>& doomed) {
+  const std::optional<ast::ObjectKind> kind = KindOfName(session.catalog(), name.text);
+  if (!kind && drop.if_exists) return;
+  // TABLE, which arrives as kComponent, is also what SQL calls a relation or a singleton.
+  if (!kind ||
+      (*kind != drop.kind && !(drop.kind == ast::ObjectKind::kComponent && IsStoredTable(*kind)))) {
+    FailUnknown(session.catalog(), drop.kind, name);
+  }
+  const Dependent target{*kind, std::string(name.text)};
+  for (const Dependent& dependent : FindDependents(session, target)) {
+    const auto names_it = [&](const ast::Name& other) {
+      return SameName(other.text, dependent.name);
+    };
+    const bool cascades = !IsStoredTable(dependent.kind);
+    if (!(drop.cascade && cascades) && std::ranges::none_of(drop.names, names_it)) {
+      Fail(ErrorCode::dependency,
+           Concat("cannot drop ", Describe(target), ": ", Describe(dependent), " needs it"), {},
+           Concat("drop that first", cascades ? ", or add CASCADE" : ""));
+    }
+    doomed.push_back(dependent.name);
+  }
+  doomed.push_back(target.name);
+}
+
+}  // namespace
+
+ResultPtr Execute(const Request& request, const ast::Drop& drop) {
+  Session& session = request.session;
+  if (drop.kind == ast::ObjectKind::kSystem || drop.kind == ast::ObjectKind::kSnapshot) {
+    Fail(ErrorCode::unsupported, Concat(KindName(drop.kind), "s are not supported yet"));
+  }
+  Atomically(session.store, [&] {
+    std::vector<std::string> doomed;
+    for (const ast::Name& name : drop.names) {
+      At(name.span, [&] {
+        if (drop.kind == ast::ObjectKind::kIndex) return DropIndexNamed(session.store, drop, name);
+        return Condemn(session, drop, name, doomed);
+      });
+    }
+    for (const std::string& name : doomed) DropByName(session.store, name);
+  });
+  return nullptr;
+}
+
+}  // namespace entable::internal

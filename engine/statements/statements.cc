@@ -1,0 +1,43 @@
+#include "engine/statements/statements.h"
+
+#include <utility>
+#include <variant>
+
+#include "common/strings.h"
+#include "engine/session/session.h"
+
+namespace entable::internal {
+
+BindContext Request::Binding() const { return session.Binding(types_); }
+
+ResultPtr Request::Run(StatementPlan bound) const {
+  return Compiled(session, std::move(bound)).Run(session, parameters);
+}
+
+Value Request::Evaluate(const ast::Expr& expr, Type type) const {
+  return QueryResult(Run(BindValueQuery(Binding(), parsed, expr, type))).at(0, 0);
+}
+
+std::string Request::FilePath(const ast::Expr& path) const {
+  At(path.span, [&] { RequireFileAccess(session); });
+  const Value value = Evaluate(path, Type::text);
+  if (value.is_null()) Fail(ErrorCode::invalid_argument, "the path of a file is NULL", path.span);
+  return std::string(value.text());
+}
+
+ResultPtr Execute(const Request& request, const ast::Statement& statement) {
+  return std::visit(
+      [&]<typename Node>(const Node& node) -> ResultPtr {
+        if constexpr (requires {
+                        static_cast<ResultPtr (*)(const Request&, const Node&)>(Execute);
+                      }) {
+          return Execute(request, node);
+        } else {
+          Fail(ErrorCode::unsupported, Concat(Abbreviate(request.parsed.Text(statement.span), 24),
+                                              " is not supported yet"));
+        }
+      },
+      statement.node);
+}
+
+}  // namespace entable::internal
