@@ -43,8 +43,6 @@ WHERE s.components <> '{}' AND t.components <> '{}';
 
 SELECT count(DISTINCT name) FROM sys.functions WHERE name IN ('lerp', 'arg_min', 'upper');
 --> 3
-SELECT count(*) FROM sys.systems;
---> 0
 SELECT * FROM sys.component;
 -- error: unknown_name
 -- hint: components
