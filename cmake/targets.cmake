@@ -31,7 +31,13 @@ function(entable_layer name)
                                                     ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(entable_${name} PUBLIC ${ARGN})
 
-  # Highway includes such a file once for each instruction set, so it has to stand alone.
-  list(FILTER sources INCLUDE REGEX "_simd\\.cc$")
-  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # A unity build compiles a folder at a time. Highway includes a *_simd.cc file once for each
+  # instruction set, so that has to stand alone.
+  set_target_properties(entable_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  list(FILTER sources EXCLUDE REGEX "_simd\\.cc$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()

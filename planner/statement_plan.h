@@ -109,6 +109,13 @@ struct SharedCte {
   std::string name;
 };
 
+// The size of a table, to within a factor of four, on which the optimiser based a choice.
+struct AssumedSize {
+  std::optional<ComponentId> table;
+  Pattern pattern;
+  std::size_t rows = 0;
+};
+
 struct StatementPlan {
   ColumnId AddColumn(std::string name, Type type) {
     columns.push_back({std::move(name), type});
@@ -126,6 +133,7 @@ struct StatementPlan {
   PlanPtr query;
   std::vector<ResultColumn> result;  // may name one column twice
 
+  std::vector<AssumedSize> assumed_sizes;
   std::vector<std::string> warnings;
   // Binding read a file, so the plan serves one run only.
   bool single_use = false;

@@ -28,6 +28,9 @@ struct NodeProfile {
 };
 using Profile = std::map<const Plan*, NodeProfile>;
 
+// The `spatial_join` setting.
+enum class SpatialStrategy : std::uint8_t { kAuto, kPerCell, kPerEntity, kNestedLoop };
+
 struct Execution {
   Execution(const StatementPlan& plan, MatchCache& matches) : plan(plan), matches(matches) {}
 
@@ -51,6 +54,7 @@ struct Execution {
   ThreadPool* threads = nullptr;
   Partials* partials = nullptr;  // null when the result cache is not in use
   bool eager = false;            // see Tuning
+  SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   std::uint64_t next_draw = 0;
 
   // Counts runs and changes of scopes; see Freshness.

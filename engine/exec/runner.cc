@@ -87,6 +87,7 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   execution_.threads = execution_.profile == nullptr ? options.threads : nullptr;
   execution_.partials = options.partials;
   execution_.eager = options.eager;
+  execution_.spatial_join = options.spatial_join;
   execution_.next_draw = options.first_draw;
   execution_.run_started = ++execution_.clock;
   execution_.held_bytes = 0;

@@ -22,6 +22,7 @@ struct RunOptions {
   ThreadPool* threads = nullptr;
   Partials* partials = nullptr;
   bool eager = false;
+  SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   // Where the statement's random() starts.
   std::uint64_t first_draw = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "engine/session/session.h"
 #include "engine/statements/statements.h"
+#include "planner/optimize/optimizer.h"
 
 namespace entable::internal {
 
@@ -54,11 +55,12 @@ Compiled* Command::FindPlan(const Session& session, std::span<const Value> param
     catalog_version_ = session.catalog().version();
     optimized_ = session.settings.optimizer;
   }
-  for (const Variant& variant : variants_) {
-    if (std::ranges::equal(variant.parameter_types, parameters, {}, {}, &Value::type)) {
-      return variant.compiled.get();
-    }
-  }
+  const auto variant = std::ranges::find_if(variants_, [&](const Variant& each) {
+    return std::ranges::equal(each.parameter_types, parameters, {}, {}, &Value::type);
+  });
+  if (variant == variants_.end()) return nullptr;
+  if (AssumedSizesHold(variant->compiled->plan(), session.state())) return variant->compiled.get();
+  variants_.erase(variant);
   return nullptr;
 }
 

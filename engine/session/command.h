@@ -1,7 +1,8 @@
 // One parsed statement of any kind, with the plans that were made for it.
 //
 // A query or a write is planned when it first runs with parameters of some types, and again once
-// the schema or the optimiser's setting has changed. Other statements run from their syntax tree.
+// the schema, the optimiser's setting or the rough size of a joined table has changed. Other
+// statements run from their syntax tree.
 #ifndef ENTABLE_ENGINE_SESSION_COMMAND_H_
 #define ENTABLE_ENGINE_SESSION_COMMAND_H_
 

@@ -70,7 +70,8 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
   if (!request.function.empty())
     format = request.function == "read_json" ? FileFormat::kJson : FileFormat::kCsv;
   TableData data =
-      ReadTableFile(request.path, ParseFileOptions(request.path, given, FileUse::kRead, format));
+      ReadTableFile(request.path, ParseFileOptions(request.path, given, FileUse::kRead, format), {},
+                    ReadingProgress(session_, request.path));
   warnings.insert(warnings.end(), data.warnings.begin(), data.warnings.end());
   return MakeHeldTable(Quote(request.path, '\''), std::move(data.columns),
                        std::make_shared<Rows>(std::move(data.rows)));
@@ -81,6 +82,12 @@ void RequireFileAccess(const Session& session) {
     Fail(ErrorCode::not_allowed, "SQL may not reach files in this world", {},
          "a host program allows it with Options::allow_files");
   }
+}
+
+FileProgress ReadingProgress(const Session& session, std::string_view path) {
+  return [&session, activity = Concat("reading ", path)](std::size_t done, std::size_t total) {
+    session.ReportProgress({activity, done, total});
+  };
 }
 
 std::shared_ptr<const ExternalTable> MakeHeldTable(std::string name, std::vector<Column> columns,

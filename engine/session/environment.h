@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/io/table_file.h"
 #include "planner/bind/binder.h"
 
 namespace entable::internal {
@@ -28,6 +29,9 @@ class SessionEnvironment final : public Environment {
 
 // Fails unless the host lets SQL reach files.
 void RequireFileAccess(const Session& session);
+
+// Tells the host how far the reading of a file has come.
+FileProgress ReadingProgress(const Session& session, std::string_view path);
 
 // Rows that are in memory already, as a table.
 std::shared_ptr<const ExternalTable> MakeHeldTable(std::string name, std::vector<Column> columns,

@@ -35,6 +35,9 @@ class Session {
   BindContext Binding(std::span<const Type> parameter_types = {});
   // Makes a bound plan ready to run, as the settings say.
   StatementPlan Finish(StatementPlan bound) const;
+  void ReportProgress(const Progress& progress) const {
+    if (options.on_progress) options.on_progress(progress);
+  }
   // nullptr for one thread.
   ThreadPool* threads();
 

@@ -1,5 +1,6 @@
 #include "engine/session/settings.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -37,6 +38,18 @@ bool IsOn(Given value) {
 
 std::string OnOrOff(bool on) { return on ? "on" : "off"; }
 
+constexpr auto kSpatialStrategies =
+    std::to_array<std::string_view>({"auto", "per_cell", "per_entity", "nested_loop"});
+
+void SetSpatialJoin(Session& session, Given value) {
+  const auto* found =
+      std::ranges::find(kSpatialStrategies, value ? FoldCase(to_string(*value)) : "auto");
+  if (found == kSpatialStrategies.end())
+    RefuseSetting(*value, "auto, per_cell, per_entity or nested_loop");
+  session.settings.spatial_join = static_cast<SpatialStrategy>(found - kSpatialStrategies.begin());
+  session.results.Clear();
+}
+
 constexpr std::array kSettings = {
     SettingInfo{
         "optimizer",
@@ -65,6 +78,15 @@ constexpr std::array kSettings = {
           Counters& counters = session.store.counters();
           counters = {.tick = counters.tick, .seed = static_cast<std::uint64_t>(seed)};
         },
+    },
+    SettingInfo{
+        "spatial_join",
+        "How pairs within a distance are found.",
+        [](const Session& session) {
+          return std::string(
+              kSpatialStrategies[static_cast<std::size_t>(session.settings.spatial_join)]);
+        },
+        SetSpatialJoin,
     },
     SettingInfo{
         "threads",

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/exec/execution.h"
 #include "entable/value.h"
 
 namespace entable::internal {
@@ -20,6 +21,7 @@ struct Settings {
   std::int64_t timeout_ms = 0;
   bool result_cache = true;
   bool optimizer = true;
+  SpatialStrategy spatial_join = SpatialStrategy::kAuto;
 };
 
 struct SettingInfo {

@@ -32,7 +32,8 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
          copy.target.span);
   }
   TableData data = At(copy.path->span, [&] {
-    return ReadTableFile(path, CopyOptions(request, path, copy.options, FileUse::kRead), wanted);
+    return ReadTableFile(path, CopyOptions(request, path, copy.options, FileUse::kRead), wanted,
+                         ReadingProgress(request.session, path));
   });
   const auto table = MakeHeldTable(Quote(path, '\''), std::move(data.columns),
                                    std::make_shared<Rows>(std::move(data.rows)));

@@ -63,6 +63,9 @@ ResultPtr Execute(const Request& request, const ast::Set& set);
 ResultPtr Execute(const Request& request, const ast::CopyFrom& copy);
 ResultPtr Execute(const Request& request, const ast::CopyTo& copy);
 ResultPtr Execute(const Request& request, const ast::Explain& explain);
+ResultPtr Execute(const Request& request, const ast::ImportFlecs& import);
+ResultPtr Execute(const Request& request, const ast::ExplainNormalForm& explain);
+ResultPtr Execute(const Request& request, const ast::Normalize& normalize);
 
 }  // namespace entable::internal
 

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -25,9 +26,19 @@ class Session;
 struct WorldAccess;
 }  // namespace internal
 
+// How far a long statement has come.
+struct Progress {
+  std::string_view activity;  // for people to read, such as "reading ships.csv"
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+};
+
 struct Options {
   // Whether SQL may read and write files.
   bool allow_files = false;
+  // Called now and then, perhaps often, on the thread that runs the statement. It may cancel the
+  // world, and must not otherwise use it.
+  std::function<void(const Progress&)> on_progress = {};
 };
 
 class World {

@@ -1,8 +1,10 @@
 #include "planner/optimize/estimate.h"
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <tuple>
 #include <variant>
 
 #include "planner/make.h"
@@ -21,7 +23,7 @@ constexpr double kWorkingRows = 10;
 
 RowEstimate UnfilteredRows(double rows) { return {ClampRows(rows), ClampRows(rows)}; }
 
-std::size_t CountScanRows(const State& state, const Scan& scan) {
+std::size_t CountScanRows(const State& state, const AssumedSize& scan) {
   if (scan.table) return state.RowCount(*scan.table);
   std::size_t rows = 0;
   for (const ArchetypeId id : MatchingArchetypes(state, scan.pattern)) {
@@ -31,6 +33,27 @@ std::size_t CountScanRows(const State& state, const Scan& scan) {
     if (state.HasSideTable(component)) rows = std::min(rows, state.RowCount(component));
   }
   return rows;
+}
+
+// The power of four at or below the count.
+std::size_t RoughScanRows(const State& state, const AssumedSize& scan) {
+  return std::size_t{1} << (std::bit_width(CountScanRows(state, scan) | 1) - 1) / 2 * 2;
+}
+
+double EstimateScan(const OptimizerContext& context, const Scan& scan) {
+  if (!context.options.use_table_sizes) return kUnknownRows;
+  std::vector<AssumedSize>& assumed = context.statement.assumed_sizes;
+  const auto is_this_scan = [&](const AssumedSize& other) {
+    return std::tie(other.table, other.pattern.all, other.pattern.none, other.pattern.any,
+                    other.pattern.only) == std::tie(scan.table, scan.pattern.all, scan.pattern.none,
+                                                    scan.pattern.any, scan.pattern.only);
+  };
+  auto found = std::ranges::find_if(assumed, is_this_scan);
+  if (found == assumed.end()) {
+    found = assumed.insert(found, {scan.table, scan.pattern});
+    found->rows = RoughScanRows(context.state, *found);
+  }
+  return static_cast<double>(found->rows);
 }
 
 std::optional<double> ConstantNumber(const ExprPtr& bound) {
@@ -48,9 +71,7 @@ double EstimateRange(const Range& range) {
 }
 
 [[gnu::noinline]] double EstimateLeaf(const OptimizerContext& context, const Plan& plan) {
-  if (const auto* scan = std::get_if<Scan>(&plan.node)) {
-    return static_cast<double>(CountScanRows(context.state, *scan));
-  }
+  if (const auto* scan = std::get_if<Scan>(&plan.node)) return EstimateScan(context, *scan);
   if (const auto* values = std::get_if<Values>(&plan.node)) {
     return static_cast<double>(values->rows.size());
   }
@@ -114,6 +135,12 @@ RowEstimate EstimateNode(const OptimizerContext& context, const Plan& plan) {
 RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan) {
   const RowEstimate estimate = EstimateNode(context, plan);
   return {ClampRows(estimate.rows), ClampRows(estimate.unfiltered)};
+}
+
+bool AssumedSizesHold(const StatementPlan& statement, const State& state) {
+  return std::ranges::all_of(statement.assumed_sizes, [&](const AssumedSize& assumed) {
+    return RoughScanRows(state, assumed) == assumed.rows;
+  });
 }
 
 double Selectivity(const Expr& predicate) {

@@ -15,10 +15,16 @@ class State;
 
 struct OptimizerOptions {
   bool use_indexes = true;
+  // Otherwise the plan follows from the schema alone.
+  bool use_table_sizes = true;
 };
 
 void Optimize(StatementPlan& statement, const State& state, const FunctionSignatures& functions,
               OptimizerOptions options = {});
+
+// Whether optimising the statement now would give the same plan. Planning again when it would not
+// keeps the order of rows independent of when a plan was made, and so of the plan cache.
+bool AssumedSizesHold(const StatementPlan& statement, const State& state);
 
 // The last step of planning, with or without Optimize, which does not call it. Drops the scan
 // columns, computed columns and aggregate calls that nothing reads, and sets every Plan::output to

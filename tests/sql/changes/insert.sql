@@ -30,7 +30,7 @@ INSERT INTO Health (entity) VALUES (#2), (#3);
 -- error: constraint
 -- message: #3
 INSERT INTO Health (entity) VALUES (#2), (#2);
--- error: constraint
+-- error: cardinality
 -- message: #2
 INSERT INTO Health (entity) VALUES (#2), (#99);
 -- error: dead_entity
