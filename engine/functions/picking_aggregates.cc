@@ -126,9 +126,11 @@ class FirstRowAccumulator final : public PickingAccumulator {
       if (is_empty(group)) {
         Keep(group, rows, row);
       } else if (kOnly) {
-        Fail(ErrorCode::cardinality,
-             "several rows match one entity, so a FROM column has no single value", {},
-             "choose among them with an aggregate, such as min or arg_min");
+        Failure failure(ErrorCode::cardinality,
+                        "several rows match, so a FROM column has no single value", {},
+                        "choose among them with an aggregate, such as min or arg_min");
+        failure.row = group;
+        throw failure;
       }
     });
   }

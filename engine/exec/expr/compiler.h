@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/exec/expr/node.h"
 #include "engine/exec/scope.h"
 #include "planner/expr.h"

@@ -7,6 +7,7 @@
 
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "common/strings.h"
 #include "engine/exec/expr/evaluator.h"
 #include "engine/exec/group_table.h"
 #include "engine/exec/operators/held_rows.h"
@@ -26,17 +27,6 @@ std::vector<ColumnId> GroupedColumns(const Aggregate& node) {
   return columns;
 }
 
-template <typename Step>
-void BlamingCall(const AggregateCall& call, Step step) {
-  try {
-    step();
-  } catch (Failure& failure) {
-    if (failure.span.empty()) failure.span = call.span;
-    failure.row.reset();
-    throw;
-  }
-}
-
 // The groups of some run of rows, and the state of each call for each of them.
 class Groups final : public Partial {
  public:
@@ -49,7 +39,6 @@ class Groups final : public Partial {
   }
 
   std::size_t size() const { return node_.keys.empty() ? 1 : table_.size(); }
-  Accumulator& accumulator(std::size_t call) { return *accumulators_[call]; }
 
   void Clear() {
     table_.Clear();
@@ -66,6 +55,10 @@ class Groups final : public Partial {
     return groups;
   }
 
+  void Update(std::size_t call, const Batch& args, const std::uint32_t* groups) {
+    BlamingCall(call, [&] { accumulators_[call]->Update(args, groups); });
+  }
+
   void Merge(const Groups& later, GroupTable::Lookup& lookup) {
     static constexpr std::uint32_t kOnlyGroup = 0;
     if (later.size() == 0) return;
@@ -73,8 +66,7 @@ class Groups final : public Partial {
     const std::uint32_t* groups = Number({later.size(), views_}, lookup);
     const std::span targets(groups == nullptr ? &kOnlyGroup : groups, later.size());
     for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-      BlamingCall(node_.calls[i],
-                  [&] { accumulators_[i]->Merge(*later.accumulators_[i], targets); });
+      BlamingCall(i, [&] { accumulators_[i]->Merge(*later.accumulators_[i], targets); });
     }
   }
 
@@ -85,7 +77,7 @@ class Groups final : public Partial {
     for (std::size_t i = 0; i < keys; ++i)
       out.columns[i].Append(table_.keys().columns[i].view(), size());
     for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-      BlamingCall(node_.calls[i], [&] { accumulators_[i]->Finish(out.columns[keys + i]); });
+      BlamingCall(i, [&] { accumulators_[i]->Finish(out.columns[keys + i]); });
     }
   }
 
@@ -102,6 +94,21 @@ class Groups final : public Partial {
     return types;
   }
 
+  template <typename Step>
+  void BlamingCall(std::size_t call, Step step) const {
+    try {
+      step();
+    } catch (Failure& failure) {
+      if (failure.span.empty()) failure.span = node_.calls[call].span;
+      const std::optional<std::size_t> group = std::exchange(failure.row, std::nullopt);
+      if (group && !node_.keys.empty() && node_.keys[0].expr->type == Type::entity) {
+        failure.message +=
+            Concat(", at entity ", to_string(table_.keys().columns[0].view().ValueAt(*group)));
+      }
+      throw;
+    }
+  }
+
   void Extend() {
     for (const auto& accumulator : accumulators_) accumulator->Resize(size());
   }
@@ -115,8 +122,8 @@ class Groups final : public Partial {
 // Evaluates one call's arguments, and hands its accumulator the rows that FILTER and DISTINCT keep.
 class CallFeeder {
  public:
-  CallFeeder(const AggregateCall& call, Evaluator& evaluator)
-      : call_(call),
+  CallFeeder(const AggregateCall& call, std::size_t number, Evaluator& evaluator)
+      : number_(number),
         columns_(call.args.size() + 1),
         filtered_(columns_.size()),
         first_seen_(columns_.size()) {
@@ -133,7 +140,7 @@ class CallFeeder {
     if (seen_) seen_->Clear();
   }
 
-  void Feed(Evaluator& evaluator, std::size_t size, const std::uint32_t* groups, Accumulator& out) {
+  void Feed(Evaluator& evaluator, std::size_t size, const std::uint32_t* groups, Groups& out) {
     const Bool* kept = filter_ ? evaluator.Test(*filter_) : nullptr;
     for (std::size_t i = 0; i < args_.size(); ++i) columns_[i] = evaluator.Evaluate(args_[i], kept);
     // The group numbers travel as a last column. The cells of NullVector are zeros.
@@ -143,10 +150,8 @@ class CallFeeder {
     if (kept != nullptr) rows = filtered_.Keep(rows, kept);
     if (seen_ && rows.size > 0) rows = KeepFirstSeen(rows);
     if (rows.size == 0) return;
-    BlamingCall(call_, [&] {
-      out.Update({rows.size, rows.columns.first(args_.size())},
-                 groups == nullptr ? nullptr : rows.columns.back().cells<std::uint32_t>());
-    });
+    out.Update(number_, {rows.size, rows.columns.first(args_.size())},
+               groups == nullptr ? nullptr : rows.columns.back().cells<std::uint32_t>());
   }
 
  private:
@@ -156,7 +161,7 @@ class CallFeeder {
     return first_seen_.Keep(rows, MarkFirstAppearances(numbers, known, seen_->size(), mask_));
   }
 
-  const AggregateCall& call_;
+  std::size_t number_;
   std::optional<std::size_t> filter_;
   std::vector<std::size_t> args_;
   std::vector<Vector> columns_;
@@ -173,7 +178,8 @@ class Grouper {
       : evaluator_(scope, plan.inputs[0]->output), keys_(node.keys.size()) {
     for (const Computed& key : node.keys) evaluator_.Add(*key.expr);
     feeders_.reserve(node.calls.size());
-    for (const AggregateCall& call : node.calls) feeders_.emplace_back(call, evaluator_);
+    for (const AggregateCall& call : node.calls)
+      feeders_.emplace_back(call, feeders_.size(), evaluator_);
   }
 
   void Start() {
@@ -184,9 +190,7 @@ class Grouper {
     evaluator_.Load(batch);
     for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
     const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
-    for (std::size_t i = 0; i < feeders_.size(); ++i) {
-      feeders_[i].Feed(evaluator_, batch.size, groups, out.accumulator(i));
-    }
+    for (CallFeeder& feeder : feeders_) feeder.Feed(evaluator_, batch.size, groups, out);
   }
 
   GroupTable::Lookup lookup;
