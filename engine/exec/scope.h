@@ -8,7 +8,6 @@
 #include <optional>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "common/vector.h"
 #include "engine/exec/execution.h"
 #include "planner/plan.h"
@@ -74,7 +73,7 @@ class Freshness {
 
  private:
   const Execution* execution_;
-  absl::InlinedVector<const Scope*, 2> scopes_;
+  std::vector<const Scope*> scopes_;
   std::uint64_t computed_at_ = 0;
 };
 
