@@ -46,6 +46,7 @@ class NodeTitles {
   std::string operator()(const Join& join) const {
     static constexpr std::array<std::string_view, 6> kKinds = {
         "join", "left join", "right join", "full join", "semi join", "anti join"};
+    if (join.proximity) return SpatialTitle(join, *join.proximity, kKinds[ToIndex(join.kind)]);
     std::string_view method = join.keys.empty() ? "Nested loop" : "Hash";
     if (join.method == JoinMethod::kEntityLookup) method = "Entity lookup";
     if (join.method == JoinMethod::kLateral) method = "Lateral";
@@ -101,6 +102,14 @@ class NodeTitles {
  private:
   std::string Clause(std::string_view words, const ExprPtr& expr) const {
     return expr == nullptr ? "" : Concat(words, printer_.Print(*expr));
+  }
+
+  std::string SpatialTitle(const Join& join, const Proximity& near, std::string_view kind) const {
+    const auto key_text = [this](const JoinKey& key) { return printer_.Print(*key.right); };
+    return Concat(join.method == JoinMethod::kNearest ? "Nearest neighbour " : "Spatial ", kind,
+                  " of (", printer_.PrintList(near.left.axes), ") to (",
+                  printer_.PrintList(near.right.axes), ")", join.keys.empty() ? "" : " for each ",
+                  ListText(join.keys, key_text), Clause(", checking ", join.condition));
   }
 
   // Most columns are named after what they compute, which need not be said twice.

@@ -146,6 +146,12 @@ enum class JoinMethod : std::uint8_t {
   // Runs the right input again for each left row, whose columns are outer columns there. No keys.
   // Not for kRight or kFull.
   kLateral,
+  // Holds both inputs, the right as for kHash, and tries only the pairs that `proximity` and `keys`
+  // allow. `condition` repeats the keys. Rows come in any order. Not for kRight or kFull.
+  kSpatial,
+  // An inner join like kSpatial that may also leave out any right row that is further from the
+  // left one than `proximity.limit` matches are. A Sort above it does the rest.
+  kNearest,
 };
 
 // Two expressions of one type, each over its own side, that must be equal.
@@ -155,12 +161,42 @@ struct JoinKey {
   bool nulls_match = false;
 };
 
+// How near two rows must be for their pair to be of use. It only rules pairs out: the written
+// predicate, in the join or above it, still decides. No expression here can fail or is volatile.
+struct Proximity {
+  enum class Shape : std::uint8_t {
+    // The distance between the points is at most the sum of their reaches.
+    kBall,
+    // So is the gap on each axis.
+    kBox,
+    // The same, but written with comparisons that a NaN or an infinity passes beside its like.
+    kRanges,
+  };
+  struct Side {
+    std::vector<ExprPtr> axes;  // two or three numbers
+    ExprPtr reach;              // a DOUBLE that is not negative; null for 0
+  };
+
+  Shape shape = Shape::kBall;
+  // Only kNearest may have no reach on either side, which then means no bound.
+  Side left;
+  Side right;
+  // How far the written arithmetic may misplace a point, as a share of its largest coordinate.
+  double rounding = 0;
+
+  // For kNearest: as in Sort, and the right row's entity if nothing else breaks ties.
+  ExprPtr limit;
+  ExprPtr offset;
+  ExprPtr tie_breaker;
+};
+
 // Inputs: left, right. Rows come in left order, and those of one left row in right order.
 struct Join {
   JoinKind kind = JoinKind::kInner;
   JoinMethod method = JoinMethod::kHash;
   std::vector<JoinKey> keys;
   ExprPtr condition;  // over both sides, besides the keys; may be null
+  std::optional<Proximity> proximity;
 };
 
 struct AggregateCall {

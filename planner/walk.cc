@@ -35,6 +35,11 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
   } else if (auto* join = std::get_if<Join>(&plan.node)) {
     for (auto& key : join->keys) each(key.left, key.right);
     each(join->condition);
+    if (auto& near = join->proximity) {
+      std::ranges::for_each(near->left.axes, each);
+      std::ranges::for_each(near->right.axes, each);
+      each(near->left.reach, near->right.reach, near->limit, near->offset, near->tie_breaker);
+    }
   } else if (auto* aggregate = std::get_if<Aggregate>(&plan.node)) {
     for (auto& key : aggregate->keys) each(key.expr);
     for (auto& call : aggregate->calls) {

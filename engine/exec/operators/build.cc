@@ -69,6 +69,10 @@ OperatorPtr MakeOperator(const Plan& plan, const Join& node, const Scope& scope)
       return MakeEntityLookupJoin(plan, node, scope);
     case JoinMethod::kLateral:
       return MakeLateralJoin(plan, node, scope);
+    case JoinMethod::kSpatial:
+      return MakeSpatialJoin(plan, node, scope);
+    case JoinMethod::kNearest:
+      return MakeNearestJoin(plan, node, scope);
     case JoinMethod::kHash:
       break;
   }

@@ -24,6 +24,8 @@ OperatorPtr MakeOperator(const Plan& plan, const Recursion& node, const Scope& s
 OperatorPtr MakeHashJoin(const Plan& plan, const Join& node, const Scope& scope);
 OperatorPtr MakeEntityLookupJoin(const Plan& plan, const Join& node, const Scope& scope);
 OperatorPtr MakeLateralJoin(const Plan& plan, const Join& node, const Scope& scope);
+OperatorPtr MakeSpatialJoin(const Plan& plan, const Join& node, const Scope& scope);
+OperatorPtr MakeNearestJoin(const Plan& plan, const Join& node, const Scope& scope);
 
 // The operator of `plan`, giving `columns` of its output in that order.
 OperatorPtr BuildOperatorGiving(const Plan& plan, std::span<const ColumnId> columns,

@@ -77,6 +77,19 @@ void PairJoiner::Begin(const Batch& left, const std::vector<Vector>& right,
   while (left_rows_.size() < left.size) MakeRoom();
 }
 
+bool PairJoiner::AddAll(std::span<const std::uint32_t> left_rows,
+                        std::span<const std::uint32_t> right_rows) {
+  for (std::size_t done = 0; done < left_rows.size();) {
+    const std::size_t count = std::min(left_rows.size() - done, left_rows_.size() - pairs_);
+    std::copy_n(&left_rows[done], count, &left_rows_[pairs_]);
+    std::copy_n(&right_rows[done], count, &right_rows_[pairs_]);
+    done += count;
+    pairs_ += count;
+    if (pairs_ == left_rows_.size() && !MakeRoom()) return false;
+  }
+  return true;
+}
+
 bool PairJoiner::AddAtMostOneEach(std::span<const std::uint32_t> right_rows) {
   if (keeps_unmatched_) {
     for (std::uint32_t row = 0; row < right_rows.size(); ++row) {

@@ -33,6 +33,10 @@ class PairJoiner {
     right_rows_[pairs_] = right_row;
     return ++pairs_ < left_rows_.size() || MakeRoom();
   }
+  // Many pairs at once. A right row of kNoRow stands for EndRow, where keeps_unmatched().
+  bool AddAll(std::span<const std::uint32_t> left_rows, std::span<const std::uint32_t> right_rows);
+  bool keeps_unmatched() const { return keeps_unmatched_; }
+  bool tests_only() const { return tests_only_; }
   // After the last candidate of a left row, also if it had none.
   bool EndRow(std::uint32_t left_row) { return !keeps_unmatched_ || Add(left_row, kNoRow); }
   // For a left batch whose row i has the one candidate right_rows[i], or none for kNoRow.
