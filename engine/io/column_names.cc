@@ -1,8 +1,8 @@
 #include "engine/io/column_names.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "common/failure.h"
 #include "common/strings.h"
@@ -23,9 +23,9 @@ std::string MatchingKey(std::string_view name) { return FoldCase(TrimBlanks(name
 }  // namespace
 
 std::vector<std::string> MakeNamesUnique(std::vector<std::string> names) {
-  absl::flat_hash_set<std::string> taken;
+  std::unordered_set<std::string> taken;
   for (const std::string& name : names) taken.insert(FoldCase(name));
-  absl::flat_hash_map<std::string, std::size_t> uses;
+  std::unordered_map<std::string, std::size_t> uses;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool named = !names[i].empty();
     const std::string stem = named ? names[i] : Concat("column", i + 1);

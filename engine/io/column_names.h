@@ -2,13 +2,12 @@
 #ifndef ENTABLE_ENGINE_IO_COLUMN_NAMES_H_
 #define ENTABLE_ENGINE_IO_COLUMN_NAMES_H_
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/io/source_text.h"
@@ -49,14 +48,14 @@ class FieldMatcher {
     std::optional<std::size_t> entry;
     bool has_fields = false;
   };
-  using Index = absl::flat_hash_map<std::string, std::vector<std::size_t>>;
+  using Index = std::unordered_map<std::string, std::vector<std::size_t>>;
 
   SourceText& source_;
   std::span<const WantedField> wanted_;
   Index by_field_;
   Index by_qualified_name_;
-  absl::flat_hash_map<std::string, Component> components_;
-  absl::flat_hash_map<std::size_t, std::string> column_of_field_;
+  std::unordered_map<std::string, Component> components_;
+  std::unordered_map<std::size_t, std::string> column_of_field_;
   std::vector<std::string> unmatched_;
 };
 

@@ -1,8 +1,7 @@
 #include "engine/io/json_reader.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
+#include <unordered_map>
 #include <utility>
 
 #include "common/interrupt.h"
@@ -20,7 +19,7 @@ struct JsonKey {
   std::string_view key;  // its first appearance in the document
   std::string name;      // the whole path
   std::vector<JsonKey*> children;
-  absl::flat_hash_map<std::string_view, JsonKey*> child_by_key;
+  std::unordered_map<std::string_view, JsonKey*> child_by_key;
   JsonSurvey survey;         // of the values that are not objects
   std::size_t last_row = 0;  // counted from 1
   bool has_objects = false;
