@@ -1,5 +1,6 @@
 """Arguments, scripts, dot commands, errors and exit statuses."""
 
+import os
 import subprocess
 
 from command_case import COMMAND, PATIENCE_SECONDS, ROOT, CommandCase
@@ -15,6 +16,10 @@ class ArgumentsTest(CommandCase):
         self.assertEqual(self.csv(stdin="SELECT 1 AS a"), "a\n1\n")
         self.assertEqual(self.csv("-c", "", stdin="SELECT 1 AS a"), "")
         self.assertEqual(self.csv("-i", "-c", "", stdin="SELECT 1 AS a"), "a\n1\n")
+
+    def test_every_core_is_used(self) -> None:
+        threads = self.csv("-c", "SELECT value FROM sys.settings WHERE name = 'threads'")
+        self.assertEqual(threads, f"value\n{min(os.cpu_count() or 1, 256)}\n")
 
     def test_help_and_version(self) -> None:
         self.assertIn("--pipe", self.entable("--help").stdout)
@@ -106,7 +111,7 @@ class ScriptTest(CommandCase):
 class DotCommandTest(CommandCase):
     def test_help_lists_every_command(self) -> None:
         listed = self.entable("-c", ".help").stdout
-        for name in (".format", ".help", ".quit", ".read", ".schema", ".timer"):
+        for name in (".dump", ".format", ".help", ".quit", ".read", ".schema", ".timer"):
             self.assertIn(name, listed)
 
     def test_a_dot_inside_a_statement_is_sql(self) -> None:

@@ -94,6 +94,12 @@ class ShellTest(CommandCase):
         shell.type(CTRL_D)
         self.assertEqual(shell.wait(), 0)
 
+    def test_help_and_exit_need_no_dot(self) -> None:
+        shell = self.open()
+        self.assertIn(".dump", shell.enter("help"))
+        shell.type("EXIT;\r")
+        self.assertEqual(shell.wait(), 0)
+
     def test_writes_say_how_many_changed(self) -> None:
         shell = self.open_world()
         self.assertEqual(

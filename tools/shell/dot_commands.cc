@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "tools/shell/dump.h"
 #include "tools/shell/script.h"
 #include "tools/shell/streams.h"
 #include "tools/shell/text.h"
@@ -38,6 +39,11 @@ struct DotCommand {
   Outcome (*run)(const DotCall&);
 };
 
+Outcome DotDump(const DotCall& call) {
+  const Result<void> status = PrintDump(call.runner.world());
+  return status ? Outcome::kDone : call.Fail(status.error().message, status.error().hint);
+}
+
 Outcome DotFormat(const DotCall& call) {
   Format& format = call.runner.display().format;
   if (call.argument.empty()) {
@@ -68,8 +74,7 @@ Outcome DotSchema(const DotCall& call) {
   bool found = call.argument.empty();
   for (const auto& [name, sql] : schema->rows<std::string, std::string>()) {
     if (!call.argument.empty() && LowerCase(name) != LowerCase(call.argument)) continue;
-    // What goes to a file has to run again exactly as it was.
-    Print((TerminalWidth() > 0 ? VisibleLines(sql) : sql) + ";\n");
+    PrintSql(sql);
     found = true;
   }
   return found ? Outcome::kDone
@@ -87,6 +92,7 @@ Outcome DotQuit(const DotCall& /*call*/) { return Outcome::kQuit; }
 Outcome DotHelp(const DotCall& call);
 
 constexpr auto kDotCommands = std::to_array<DotCommand>({
+    {".dump", "", "print SQL that rebuilds the world", DotDump},
     {".format", "[NAME]", "print results as table, csv, json or markdown", DotFormat},
     {".help", "", "show this list", DotHelp},
     {".quit", "", "leave; Ctrl-D does too", DotQuit},

@@ -1,8 +1,10 @@
 #include "tools/shell/runner.h"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <thread>
 #include <utility>
 
 #include "tools/shell/streams.h"
@@ -13,6 +15,8 @@ namespace entable::shell {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr unsigned kMostThreads = 256;  // that SET threads takes
 
 bool StartsWithWrite(std::string_view sql) {
   const std::string word = LowerCase(Trim(sql).substr(0, 6));
@@ -26,6 +30,11 @@ void ReportTime(std::chrono::duration<double, std::milli> time) {
 }
 
 }  // namespace
+
+Runner::Runner() : world_({.allow_files = true, .on_progress = ShowProgress}) {
+  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads);
+  world_.run_script("SET threads = " + std::to_string(cores)).value();
+}
 
 Outcome Runner::RunSql(std::string_view sql, const Source& source) {
   bool is_write = StartsWithWrite(sql);
@@ -45,6 +54,7 @@ Outcome Runner::RunSql(std::string_view sql, const Source& source) {
 
 Outcome Runner::LoadWorld(const std::string& path) {
   const Result<void> status = world_.run_script("LOAD " + Quote(path, '\''));
+  Flush();
   if (status) return Outcome::kDone;
   Error error = status.error();
   error.line = 0;  // the user never saw the statement

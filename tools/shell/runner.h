@@ -31,6 +31,8 @@ struct Display {
 
 class Runner {
  public:
+  Runner();
+
   World& world() { return world_; }
   Display& display() { return display_; }
 
@@ -42,7 +44,7 @@ class Runner {
   void Show(const QueryResult& result, bool is_write);
   void ShowRows(const QueryResult& result);
 
-  World world_{Options{.allow_files = true}};
+  World world_;
   Display display_;
   bool has_shown_rows_ = false;
 };

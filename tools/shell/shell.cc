@@ -9,9 +9,18 @@
 #include "tools/shell/line_editor.h"
 #include "tools/shell/script.h"
 #include "tools/shell/streams.h"
+#include "tools/shell/text.h"
 
 namespace entable::shell {
 namespace {
+
+// What a newcomer types first. As SQL it would only wait for a semicolon, and then fail.
+std::string WithForgottenDot(const std::string& line) {
+  std::string word = LowerCase(Trim(line));
+  if (word.ends_with(';')) word.pop_back();
+  if (word == "help") return ".help\n";
+  return word == "quit" || word == "exit" ? ".quit\n" : line;
+}
 
 // A dot command, or lines up to the end of a statement. Empty if abandoned; nothing after Ctrl-D.
 std::optional<std::string> ReadEntry(LineEditor& editor) {
@@ -23,7 +32,7 @@ std::optional<std::string> ReadEntry(LineEditor& editor) {
       editor.Remember(entry);
       return "";
     }
-    entry += *line;
+    entry += entry.empty() ? WithForgottenDot(*line) : *line;
   } while (!LooksLikeDotCommand(entry) && !is_complete(entry));
   editor.Remember(entry);
   return entry;

@@ -5,10 +5,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 
 #include "tools/shell/interrupt.h"
 #include "tools/shell/text.h"
@@ -17,6 +20,8 @@ namespace entable::shell {
 namespace {
 
 constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
+constexpr std::chrono::milliseconds kProgressDelay{500};
+constexpr std::chrono::milliseconds kProgressInterval{100};
 
 std::string& UnwrittenOutput() {
   static std::string output;
@@ -40,6 +45,32 @@ bool WriteAll(int file, std::string_view text) {
   return true;
 }
 
+std::size_t WidthOf(int file) {
+  if (isatty(file) == 0) return 0;
+  winsize size{};
+  return ioctl(file, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+struct ProgressLine {
+  std::optional<std::chrono::steady_clock::time_point> next_drawing;
+  std::size_t width = 0;  // of what is on the screen
+};
+
+ProgressLine progress_line;
+
+// Spaces erase on any terminal, whatever escape sequences it knows.
+void DrawProgress(const std::string& text) {
+  WriteAll(STDERR_FILENO, "\r" + std::string(progress_line.width, ' ') + "\r" + text);
+  progress_line.width = Width(text);
+}
+
+std::string ProgressText(const Progress& progress) {
+  if (progress.total == 0) return Visible(progress.activity);
+  const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
+  return std::to_string(static_cast<int>(100 * std::min(share, 1.0))) + "% " +
+         Visible(progress.activity);
+}
+
 }  // namespace
 
 void Print(std::string_view text) {
@@ -47,7 +78,24 @@ void Print(std::string_view text) {
   if (UnwrittenOutput().size() >= kBufferBytes) Flush();
 }
 
+void PrintSql(std::string_view statement) {
+  Print(TerminalWidth() > 0 ? VisibleLines(statement) : std::string(statement));
+  Print(";\n");
+}
+
+void ShowProgress(const Progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!progress_line.next_drawing) progress_line.next_drawing = now + kProgressDelay;
+  if (now < *progress_line.next_drawing) return;
+  progress_line.next_drawing = now + kProgressInterval;
+  // The last column stays empty, so that the line never wraps.
+  const std::size_t width = WidthOf(STDERR_FILENO);
+  if (width > 1) DrawProgress(CutToWidth(ProgressText(progress), width - 1));
+}
+
 void Flush() {
+  if (progress_line.width > 0) DrawProgress("");
+  progress_line.next_drawing.reset();
   if (!WriteAll(STDOUT_FILENO, UnwrittenOutput())) {
     if (errno == EPIPE) std::_Exit(128 + SIGPIPE);
     const std::string reason = std::strerror(errno);
@@ -62,11 +110,7 @@ void Report(std::string_view message) {
   WriteAll(STDERR_FILENO, VisibleLines(message) + "\n");
 }
 
-std::size_t TerminalWidth() {
-  if (isatty(STDOUT_FILENO) == 0) return 0;
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
+std::size_t TerminalWidth() { return WidthOf(STDOUT_FILENO); }
 
 LineReader::LineReader(const std::string& path)
     : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), owns_file_(file_ >= 0), at_end_(file_ < 0) {

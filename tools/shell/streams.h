@@ -10,10 +10,18 @@
 #include <string>
 #include <string_view>
 
+#include "entable/world.h"
+
 namespace entable::shell {
 
 void Print(std::string_view text);
+// Adds the semicolon. Control characters are made visible on a terminal, and only there.
+void PrintSql(std::string_view statement);
 void Flush();
+
+// If standard error is a terminal, shows there how far a statement has come, once it has been
+// reporting for half a second. The next Flush erases the line and starts the wait again.
+void ShowProgress(const Progress& progress);
 
 // Writes a line to standard error, after any output before it, with control characters made
 // visible.
