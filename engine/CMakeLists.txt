@@ -1,6 +1,8 @@
 find_package(simdjson REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(entable_codecs REQUIRED IMPORTED_TARGET libzstd libxxhash)
 
-entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
+entable_layer(engine entable_planner hwy::hwy simdjson::simdjson PkgConfig::entable_codecs)
 
 add_library(entable)
 add_library(entable::entable ALIAS entable)
