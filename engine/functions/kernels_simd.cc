@@ -58,6 +58,16 @@ struct Operand {
   HWY_INLINE auto Load(D /*d*/, std::size_t row, std::size_t offset = 0) const {
     return hn::LoadU(hn::Rebind<T, D>(), cells + (row & row_mask) + offset);
   }
+  // The CPU's own prefetcher starts afresh at each 4 KB, and a column's page is only a few of
+  // those.
+  HWY_INLINE void FetchAheadOfBlock(std::size_t row) const {
+    constexpr std::size_t kBytesAhead = 1024;
+    const auto block = reinterpret_cast<std::uintptr_t>(cells + (row & row_mask));
+#pragma GCC unroll 8
+    for (std::size_t line = 0; line < sizeof(Block<T>); line += kBlockAlignment) {
+      __builtin_prefetch(reinterpret_cast<const void*>(block + kBytesAhead + line));
+    }
+  }
 };
 
 template <typename T>
@@ -79,6 +89,7 @@ struct RegisterOperand {
   HWY_INLINE auto Load(D d, std::size_t /*row*/, std::size_t /*offset*/ = 0) const {
     return hn::Set(d, value);
   }
+  HWY_INLINE void FetchAheadOfBlock(std::size_t /*row*/) const {}
 };
 
 template <VectorOp kOp, typename D, typename V>
@@ -113,6 +124,7 @@ HWY_INLINE void MapRows(Out* out, std::size_t count, Operands... operands) {
   const hn::ScalableTag<Out> d;
   std::size_t row = 0;
   for (; row + kBlockRows <= count; row += kBlockRows) {
+    (operands.FetchAheadOfBlock(row), ...);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kBlockRows; i += kLanes<Out>) {
       hn::StoreU(Apply<kOp>(d, operands.Load(d, row, i)...), d, out + row + i);
@@ -145,8 +157,8 @@ void MapProduct(const KernelCall& call) {
 
 #if HWY_TARGET != HWY_SCALAR
 // A 32-bit lane a row, all ones where the comparison holds, for one quarter of the block at `row`.
-template <bool kLess, typename T>
-HWY_INLINE auto CompareQuarter(Operand<T> a, Operand<T> b, std::size_t row, std::size_t quarter) {
+template <bool kLess, typename T, typename A, typename B>
+HWY_INLINE auto CompareQuarter(A a, B b, std::size_t row, std::size_t quarter) {
   const hn::ScalableTag<T> d;
   const hn::ScalableTag<std::uint32_t> words;
   std::array<hn::Vec<decltype(words)>, sizeof(T) / 4> parts;
@@ -172,9 +184,8 @@ constexpr auto QuarterOrder() {
 
 // Each quarter of a block takes one byte of every 32-bit lane, and two shuffles put the bytes in
 // row order, so that the block is one store. There must be at least one block.
-template <bool kLess, typename T>
-HWY_INLINE void CompareBlocks(Operand<T> a, Operand<T> b, Bool negate, Bool* out,
-                              std::size_t count) {
+template <bool kLess, typename T, typename A, typename B>
+HWY_INLINE void CompareBlocks(A a, B b, Bool negate, Bool* out, std::size_t count) {
   alignas(16) static constexpr std::array<std::uint8_t, 16> kTranspose = {
       0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
   static constexpr auto kQuarterOrder = QuarterOrder();
@@ -186,10 +197,12 @@ HWY_INLINE void CompareBlocks(Operand<T> a, Operand<T> b, Bool negate, Bool* out
   const std::size_t last = count - kBlockRows;
   for (std::size_t next = 0; next < count; next += kBlockRows) {
     const std::size_t row = std::min(next, last);  // the last block may overlap the one before
+    a.FetchAheadOfBlock(row);
+    b.FetchAheadOfBlock(row);
     auto flags = hn::Zero(words);
 #pragma GCC unroll 4
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
-      flags = hn::OrAnd(flags, CompareQuarter<kLess>(a, b, row, quarter),
+      flags = hn::OrAnd(flags, CompareQuarter<kLess, T>(a, b, row, quarter),
                         hn::Set(words, 1U << (8 * quarter)));
     }
     flags = hn::TableLookupLanes(hn::TableLookupBytes(flags, transpose), order);
@@ -206,7 +219,13 @@ HWY_NOINLINE void CompareRows(const KernelCall& call, std::size_t left, Bool neg
   auto* out = static_cast<Bool*>(call.out);
   const std::size_t count = call.count;
 #if HWY_TARGET != HWY_SCALAR
-  if (count >= kBlockRows) return CompareBlocks<kLess>(a, b, negate, out, count);
+  if (count >= kBlockRows) {
+    const auto compare = [&](auto x, auto y)
+                             HWY_ATTR { CompareBlocks<kLess, T>(x, y, negate, out, count); };
+    if (b.row_mask == 0) return compare(a, RegisterOperand<T>{b[0]});
+    if (a.row_mask == 0) return compare(RegisterOperand<T>{a[0]}, b);
+    return compare(a, b);
+  }
 #endif
   for (std::size_t row = 0; row < count; ++row) {
     out[row] = negate ^ Bool { kLess ? CellLess(a[row], b[row]) : CellEqual(a[row], b[row]) };

@@ -129,4 +129,11 @@ std::map<std::string_view, const FunctionRegistry::Entry*> FunctionRegistry::Vis
   return visible;
 }
 
+const ScalarFunction* BuiltinComparison(std::string_view name, Type type) {
+  for (const Signature* overload : FunctionRegistry::Builtin().Overloads(name)) {
+    if (overload->parameters[0] == type) return static_cast<const ScalarFunction*>(overload);
+  }
+  return nullptr;
+}
+
 }  // namespace entable::internal

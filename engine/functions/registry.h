@@ -64,6 +64,9 @@ class FunctionRegistry : public FunctionSignatures {
   std::deque<AggregateFunction> aggregates_;
 };
 
+// "=", "<" and so on, for two values of `type`; nullptr for Type::null.
+const ScalarFunction* BuiltinComparison(std::string_view name, Type type);
+
 }  // namespace entable::internal
 
 #endif  // ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_

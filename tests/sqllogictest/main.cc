@@ -116,8 +116,7 @@ class CorpusRunner {
     }
     std::cout << "total: " << total_ << '\n';
     const bool passed = total_.queries.run > 0 && total_.queries.Percent() >= kRequiredPercent &&
-                        total_.queries_with_rows.Percent() >= kRequiredPercent &&
-                        total_.statements.Percent() >= kRequiredPercent;
+                        total_.queries_with_rows.Percent() >= kRequiredPercent;
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
   }
 

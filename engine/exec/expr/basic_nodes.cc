@@ -18,6 +18,7 @@ class InputNode final : public ExprNode {
     return frame.columns[position_];
   }
   void Reserve(std::size_t /*rows*/) override {}
+  std::uint32_t input_position() const override { return position_; }
 
  private:
   std::size_t position_;
@@ -90,13 +91,17 @@ class FixedNode final : public ExprNode {
  private:
   void Compute() {
     try {
-      value_ = node_->Evaluate({{1, {}}, ++serial_}, nullptr);
+      const Vector value = node_->Evaluate({{1, {}}, ++serial_}, nullptr);
+      if (value.is_null(0)) {
+        value_ = NullVector(out_.type());
+      } else {
+        value_.data = value.data;
+        value_.nulls = nullptr;
+      }
     } catch (Failure& failure) {
       failure.row.reset();
       throw;
     }
-    value_ = value_.is_null(0) ? NullVector(value_.type)
-                               : Vector{value_.data, nullptr, value_.type, true};
     out_.Clear();
     freshness_.MarkFresh();
   }
@@ -105,7 +110,7 @@ class FixedNode final : public ExprNode {
   Freshness freshness_;
   bool first_cell_only_;
   std::uint64_t serial_ = 0;
-  Vector value_;
+  Vector value_ = NullVector(out_.type());
   Vector repeated_;
 };
 
@@ -120,6 +125,8 @@ class CallNode final : public ExprNode {
         skips_unwanted_(function.can_fail || function.result == Type::text ||
                         std::ranges::count(function.parameters, Type::text) > 0) {
     choosy = skips_unwanted_;
+    for (const NodePtr& arg : args_)
+      inputs_.push_back(arg != nullptr ? arg->input_position() : kNotAnInput);
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -131,7 +138,14 @@ class CallNode final : public ExprNode {
     const std::size_t count = frame.size;
     const Bool* nulls = nullptr;
     for (std::size_t i = 0; i < args_.size(); ++i) {
-      values_[i] = args_[i] == nullptr ? values_[i - 1] : args_[i]->Evaluate(frame, wanted);
+      if (inputs_[i] != kNotAnInput) {
+        values_[i] = frame.columns[inputs_[i]];
+      } else if (args_[i] == nullptr) {
+        values_[i] = values_[i - 1];
+      } else {
+        // In place, as copying a Vector that was just written field by field stalls the CPU.
+        new (&values_[i]) Vector(args_[i]->Evaluate(frame, wanted));
+      }
       if (values_[i].nulls != nullptr && function_.strict)
         nulls = Unite(nulls, values_[i].nulls, count);
     }
@@ -187,6 +201,7 @@ class CallNode final : public ExprNode {
   Span span_;
   Execution& execution_;
   absl::InlinedVector<Vector, 3> values_;
+  absl::InlinedVector<std::uint32_t, 4> inputs_;  // spares a call for an argument that is a column
   bool skips_unwanted_;
   Array<Bool> nulls_;
   Array<Bool> wanted_;

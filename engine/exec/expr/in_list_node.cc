@@ -1,4 +1,4 @@
-// `value IN (items)`, by hashing the items once a run.
+// `value IN (items)`, by comparing with each of a few items, or hashing many once a run.
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -7,6 +7,8 @@
 #include "engine/exec/expr/evaluator.h"
 #include "engine/exec/expr/node.h"
 #include "engine/exec/group_table.h"
+#include "engine/functions/registry.h"
+#include "engine/functions/simd.h"
 
 namespace entable::internal {
 namespace {
@@ -17,7 +19,8 @@ class InListNode final : public ExprNode {
       : ExprNode(Type::boolean, std::move(args)),
         list_(expr.args[0]->type, std::span(expr.args).subspan(1), scope),
         freshness_(scope.execution()),
-        members_(std::array{expr.args[0]->type}) {
+        members_(std::array{expr.args[0]->type}),
+        equals_(BuiltinComparison("=", expr.args[0]->type)) {
     choosy = true;
   }
 
@@ -31,8 +34,13 @@ class InListNode final : public ExprNode {
     out_.Reset(count);
     Bool* found = out_.cells<Bool>();
     const Vector cells{value.data, nullptr, value.type};
-    const std::span<std::uint32_t> groups = members_.Find({count, {&cells, 1}}, lookup_);
-    for (std::size_t i = 0; i < count; ++i) found[i] = groups[i] != kNoRow ? 1 : 0;
+    if (members_.size() <= kMostCompared && equals_ != nullptr && equals_->takes_scalars &&
+        !has_null_) {
+      CompareWithEach(cells, found, count);
+    } else {
+      const std::span<std::uint32_t> groups = members_.Find({count, {&cells, 1}}, lookup_);
+      for (std::size_t i = 0; i < count; ++i) found[i] = groups[i] != kNoRow ? 1 : 0;
+    }
     if (!has_null_) return {found, value.nulls, Type::boolean};
     Bool* nulls = out_.nulls();
     for (std::size_t i = 0; i < count; ++i) nulls[i] = value.is_null(i) || found[i] == 0 ? 1 : 0;
@@ -40,6 +48,20 @@ class InListNode final : public ExprNode {
   }
 
  private:
+  // A vector comparison is about a twentieth of the cost of hashing.
+  static constexpr std::size_t kMostCompared = 16;
+
+  void CompareWithEach(const Vector& cells, Bool* found, std::size_t count) {
+    std::fill_n(found, count, 0);
+    equal_.resize(count);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      Vector member = members_.keys().columns[0].view().From(i);
+      member.constant = true;
+      equals_->kernel({std::array{cells, member}, count, nullptr, equal_.data()});
+      OrMasks(found, equal_.data(), found, count);
+    }
+  }
+
   void HashItems() {
     const ColumnBuffer& items = list_.Evaluate();
     members_.Clear();
@@ -56,6 +78,8 @@ class InListNode final : public ExprNode {
   GroupTable members_;
   GroupTable::Lookup lookup_;
   bool has_null_ = false;
+  const ScalarFunction* equals_;
+  Array<Bool> equal_;
 };
 
 }  // namespace

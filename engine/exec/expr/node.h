@@ -40,6 +40,10 @@ class ExprNode {
   // the memory that a tree needs.
   virtual void Reserve(std::size_t rows);
 
+  // Where in the frame its vector is, if it is just a column.
+  static constexpr std::uint32_t kNotAnInput = 0xFFFF'FFFF;
+  virtual std::uint32_t input_position() const { return kNotAnInput; }
+
   // Whether it matters which rows are wanted, because the tree can fail or is slow.
   bool choosy = false;
 

@@ -220,7 +220,9 @@ class AggregateOperator final : public HeldRowsOperator {
 
  private:
   // Whether the result could depend on where the input is cut into parts.
-  static bool Rounds(const AggregateCall& call) { return call.function->result == Type::float64; }
+  static bool Rounds(const AggregateCall& call) {
+    return call.function->result == Type::float64 && IsFloat(call.args[0]->type);
+  }
 
   const Rows& Hold() override {
     total_.Clear();

@@ -35,10 +35,7 @@ class BestRows {
     // With one key, a later row that only ties has lost.
     const bool tie_may_win = keys.size() > 1;
     const auto name = keys[0].descending ? (tie_may_win ? ">=" : ">") : (tie_may_win ? "<=" : "<");
-    for (const Signature* overload : FunctionRegistry::Builtin().Overloads(name)) {
-      if (overload->parameters[0] == cutoff_.type())
-        beats_ = static_cast<const ScalarFunction*>(overload);
-    }
+    beats_ = BuiltinComparison(name, cutoff_.type());
   }
 
   void Start(std::size_t count) {

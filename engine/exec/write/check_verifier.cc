@@ -1,11 +1,13 @@
 #include "engine/exec/write/check_verifier.h"
 
+#include <algorithm>
 #include <string>
 
 #include "common/cell_text.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/exec/batches.h"
+#include "engine/functions/simd.h"
 
 namespace entable::internal {
 
@@ -30,14 +32,32 @@ void CheckVerifier::Verify(const State& state, std::span<const Entity> ids) {
     const std::span batch = ids.subspan(part * kBatchRows, RowsInPart(part, ids.size()));
     present_.resize(batch.size());
     state.Has(batch, check_.component, present_.data());
-    evaluator_.Load(fetcher_.FetchAll(state, batch));
-    const Vector holds = evaluator_.Evaluate(0, present_.data());
-    for (std::size_t row = 0; row < batch.size(); ++row) {
-      if (holds.cells<Bool>()[row] == 0 && present_[row] != 0 && !holds.is_null(row)) {
-        Report(state, batch[row]);
-      }
-    }
+    VerifyBatch(state, batch, fetcher_.FetchAll(state, batch), present_.data());
   }
+}
+
+void CheckVerifier::VerifyPage(const State& state, const Archetype& archetype, std::size_t page,
+                               const Bool* rows) {
+  if (!archetype.Has(check_.component)) return;
+  const Table& table = archetype.table();
+  lent_.clear();
+  for (const FetchedField& fetched : check_.fields) {
+    lent_.push_back(table.column(archetype.ColumnOf(fetched.field)).PageVector(page));
+  }
+  const std::span ids(table.ids().PageVector(page).cells<Entity>(), table.RowsInPage(page));
+  VerifyBatch(state, ids, {ids.size(), lent_},
+              rows != nullptr ? rows : BoolVector(true).cells<Bool>());
+}
+
+void CheckVerifier::VerifyBatch(const State& state, std::span<const Entity> ids,
+                                const Batch& fields, const Bool* rows) {
+  evaluator_.Load(fields);
+  const Vector holds = evaluator_.Evaluate(0, rows);
+  broken_.resize(ids.size());
+  Bool* broken = broken_.data();
+  AndNotMasks(rows, holds.cells<Bool>(), broken, ids.size());
+  if (holds.nulls != nullptr) AndNotMasks(broken, holds.nulls, broken, ids.size());
+  if (CountTrue(broken, ids.size()) > 0) Report(state, ids[std::ranges::find(broken_, 1) - broken]);
 }
 
 void CheckVerifier::Report(const State& state, Entity id) const {

@@ -20,8 +20,13 @@ class CheckVerifier {
   // Fails, naming the component, entity, fields and values, unless it holds for those of `ids` that
   // have the component. There may be any number.
   void Verify(const State& state, std::span<const Entity> ids);
+  // Likewise for the rows of one page that a mask, if there is one, keeps.
+  void VerifyPage(const State& state, const Archetype& archetype, std::size_t page,
+                  const Bool* rows);
 
  private:
+  void VerifyBatch(const State& state, std::span<const Entity> ids, const Batch& fields,
+                   const Bool* rows);
   [[noreturn]] void Report(const State& state, Entity id) const;
 
   const Check& check_;
@@ -29,6 +34,8 @@ class CheckVerifier {
   FieldFetcher fetcher_;
   Evaluator evaluator_;
   Array<Bool> present_;
+  Array<Bool> broken_;
+  std::vector<Vector> lent_;
 };
 
 std::vector<ColumnId> ColumnsOf(std::span<const FetchedField> fields);

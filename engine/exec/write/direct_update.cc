@@ -16,13 +16,25 @@ const Plan& BelowFilter(const Plan& plan) {
   return std::holds_alternative<Filter>(plan.node) ? *plan.inputs[0] : plan;
 }
 
+// Small tables are scattered, so each of their columns would begin with a wait for memory.
+void FetchStartOf(const ScanPage& page, std::size_t columns) {
+  const std::size_t rows = page.rows();
+  for (const std::uint32_t position : std::span(page.positions, columns)) {
+    if (position == kIdColumn || position >= kFetchedColumn) continue;
+    const Vector column = page.table->column(position).PageVector(page.page);
+    const char* cells = column.cells<char>();
+    const std::size_t bytes = std::min<std::size_t>(rows * CellBytes(column.type), 512);
+    for (std::size_t line = 0; line < bytes; line += kBlockAlignment)
+      __builtin_prefetch(cells + line);
+  }
+}
+
 }  // namespace
 
 bool DirectUpdate::Suits(const Write& write, const Store& store) {
   const auto* scan = std::get_if<Scan>(&BelowFilter(*write.source).node);
   if (scan == nullptr || scan->table || NamesItsRows(*scan)) return false;
-  if (!write.add.empty() || !write.remove.empty() || !write.checks.empty() || write.returned)
-    return false;
+  if (!write.add.empty() || !write.remove.empty() || write.returned) return false;
   return std::ranges::all_of(write.assignments, [&](const Assignment& assignment) {
     return store.AllowsDirectWrite(assignment.field) &&
            !store.state().HasSideTable(assignment.field.component);
@@ -36,6 +48,7 @@ DirectUpdate::Local::Local(const DirectUpdate& update)
     held.emplace_back(assignment.value->type);
   }
   if (update.predicate_ != nullptr) evaluator.AddPredicate(*update.predicate_);
+  for (const Check& check : update.write_.checks) checks.emplace_back(check, update.scope_);
 }
 
 DirectUpdate::DirectUpdate(const Write& write, const Scope& scope)
@@ -68,7 +81,7 @@ DirectUpdate::DirectUpdate(const Write& write, const Scope& scope)
       }
     }
   }
-  total_ = total_ && !terms_.tests_rows();
+  total_ = total_ && !terms_.tests_rows() && write.checks.empty();
 }
 
 bool DirectUpdate::IsTotal(const Expr& expr) {
@@ -127,7 +140,8 @@ std::size_t DirectUpdate::Run(Undo& undo) {
 
   const auto update = [&](std::size_t page, std::size_t worker) {
     if (!in_place) CheckInterrupt();
-    UpdatePage(pages_[page], locals_.Get(worker, *this), in_place);
+    if (!threaded && page + 1 < pages_.size()) FetchStartOf(pages_[page + 1], scan_.columns.size());
+    UpdatePage(pages_[page], locals_.Get(worker, *this), undo.store().state(), in_place);
   };
   if (threaded) {
     execution_.threads->ForEach(pages_.size(), update);
@@ -218,7 +232,8 @@ void DirectUpdate::ListPages(const Table& table, std::size_t match) {
   rows_ += table.size();
 }
 
-void DirectUpdate::UpdatePage(const ScanPage& page, Local& local, bool in_place) {
+void DirectUpdate::UpdatePage(const ScanPage& page, Local& local, const State& live,
+                              bool in_place) {
   const std::size_t rows = page.rows();
   Evaluator& evaluator = local.evaluator;
   evaluator.Load(local.reader.Read(page));
@@ -252,6 +267,10 @@ void DirectUpdate::UpdatePage(const ScanPage& page, Local& local, bool in_place)
   }
   for (std::size_t i = 0; some_held && i < targets_.size(); ++i) {
     if (!targets_[i].is_last_use && WriterOf(page, i)) Put(i, page, local.held[i].view(), mask);
+  }
+  for (CheckVerifier& check : local.checks) {
+    check.VerifyPage(live, live.archetype(terms_.matches().archetypes()[page.table_number]),
+                     page.page, mask);
   }
 }
 

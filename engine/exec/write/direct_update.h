@@ -8,12 +8,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <optional>
 #include <vector>
 
 #include "engine/exec/operator.h"
 #include "engine/exec/scan/scan_reader.h"
 #include "engine/exec/scan/term_filter.h"
+#include "engine/exec/write/check_verifier.h"
 #include "engine/exec/write/undo.h"
 #include "planner/statement_plan.h"
 
@@ -40,6 +42,7 @@ class DirectUpdate {
     ScanReader reader;
     Evaluator evaluator;  // the assignments, then the predicate
     std::vector<ColumnBuffer> held;
+    std::list<CheckVerifier> checks;
     Array<Bool> mask{kBatchRows};
     std::size_t matched = 0;
   };
@@ -53,7 +56,7 @@ class DirectUpdate {
   void PrepareWithCheckpoint(Store& store);
   void TakeWriters(Store& store, std::size_t match);
   void ListPages(const Table& table, std::size_t match);
-  void UpdatePage(const ScanPage& page, Local& local, bool in_place);
+  void UpdatePage(const ScanPage& page, Local& local, const State& live, bool in_place);
   void Put(std::size_t assignment, const ScanPage& page, const Vector& value, const Bool* mask);
   void PutNulls(std::size_t assignment, const ScanPage& page, const Bool* nulls, const Bool* mask);
   std::optional<ColumnWriter>& WriterOf(const ScanPage& page, std::size_t assignment) {
