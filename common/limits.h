@@ -21,6 +21,15 @@ inline constexpr std::size_t kMaxRows = 0xFFFF'FF00;
 
 inline constexpr std::size_t kMaxThreads = 256;
 
+// Views and WITH items let a short statement stand for a plan of any size. These bound it.
+constexpr std::size_t kMaxPlanNodes = 500'000;
+constexpr std::size_t kMaxPlanColumns = 2'000'000;
+constexpr std::size_t kMaxExpandedBytes = std::size_t{8} << 20;
+constexpr int kMaxPlanDepth = 4 * kMaxNesting + 16;
+// Casts and negations add to the height that the parser counted.
+constexpr int kMaxBoundHeight = 2 * kMaxExpressionHeight;
+constexpr int kMaxSyntaxHeight = kMaxExpressionHeight + kMaxNesting;
+
 // The budgets of the caches. Past them, the least recently used entries go.
 inline constexpr std::size_t kMaxCachedPlans = 256;
 inline constexpr std::size_t kPlanCacheTextBytes = std::size_t{1} << 19;

@@ -170,4 +170,37 @@ void Catalog::DropBundle(std::string_view name) {
   bundles_.Mutable(*position) = {};
 }
 
+const System* Catalog::FindSystem(std::string_view name) const {
+  const SystemId* id = system_names_.Find(FoldCase(name));
+  return id == nullptr ? nullptr : systems_[ToIndex(*id)].get();
+}
+
+std::vector<const System*> Catalog::systems() const {
+  std::vector<const System*> all;
+  if (!system_order_) return all;
+  for (const SystemId id : *system_order_) all.push_back(systems_[ToIndex(id)].get());
+  return all;
+}
+
+SystemId Catalog::PutSystem(System system, std::size_t position) {
+  version_ = NewStamp();
+  const System* replaced = FindSystem(system.name);
+  const SystemId id = replaced != nullptr ? replaced->id : static_cast<SystemId>(systems_.size());
+  if (replaced == nullptr) systems_.push_back({});
+  system.id = id;
+  system_names_.Mutable(FoldCase(system.name)) = id;
+  systems_.Mutable(ToIndex(id)) = Cow(std::move(system));
+  std::vector<SystemId>& order = system_order_.Mutable();
+  std::erase(order, id);
+  order.insert(order.begin() + static_cast<std::ptrdiff_t>(position), id);
+  return id;
+}
+
+void Catalog::DropSystem(SystemId id) {
+  version_ = NewStamp();
+  system_names_.Erase(FoldCase(systems_[ToIndex(id)]->name));
+  std::erase(system_order_.Mutable(), id);
+  systems_.Mutable(ToIndex(id)) = {};
+}
+
 }  // namespace entable::internal

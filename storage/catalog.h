@@ -1,8 +1,9 @@
 // The schema of a world, as a value that is cheap to copy.
 //
-// Components, relations, singletons, views and bundles share one namespace; indexes have their own.
-// Names ignore case. Ids are never reused. Lookups are O(1), and a change costs little however much
-// the catalogue holds. What a lookup returns is valid until this Catalog next changes.
+// Components, relations, singletons, views and bundles share one namespace; indexes have their own,
+// and so do systems. Names ignore case. Ids are never reused. Lookups are O(1), and a change costs
+// little however much the catalogue holds. What a lookup returns is valid until this Catalog next
+// changes.
 #ifndef ENTABLE_STORAGE_CATALOG_H_
 #define ENTABLE_STORAGE_CATALOG_H_
 
@@ -36,6 +37,7 @@ class Catalog {
   const View* FindView(std::string_view name) const;
   const Bundle* FindBundle(std::string_view name) const;
   const IndexSchema* FindIndex(std::string_view name) const;
+  const System* FindSystem(std::string_view name) const;
   // Whether a component, relation, singleton, view or bundle has this name.
   bool HasName(std::string_view name) const;
 
@@ -54,6 +56,8 @@ class Catalog {
   std::vector<const View*> views() const;
   std::vector<const Bundle*> bundles() const;
   std::vector<const IndexSchema*> indexes() const;
+  // In the order in which they run.
+  std::vector<const System*> systems() const;
 
   // Changes, for Store, which keeps the data in step. One that throws may be half done. The Add
   // calls choose the id, and fail with ErrorCode::duplicate_name.
@@ -71,6 +75,10 @@ class Catalog {
   // These fail with ErrorCode::unknown_name.
   void DropView(std::string_view name);
   void DropBundle(std::string_view name);
+  // Replaces the system of that name, whose id it takes over, or adds one. `position` counts among
+  // the others. These two cost in proportion to the number of systems.
+  SystemId PutSystem(System system, std::size_t position);
+  void DropSystem(SystemId id);
 
  private:
   struct Entry {
@@ -93,8 +101,11 @@ class Catalog {
   CowVector<Cow<View>> views_;
   CowVector<Cow<Bundle>> bundles_;
   CowVector<Cow<IndexSchema>> indexes_;
+  CowVector<Cow<System>> systems_;
+  Cow<std::vector<SystemId>> system_order_;
   CowMap<std::string, Named> names_;
   CowMap<std::string, IndexId> index_names_;
+  CowMap<std::string, SystemId> system_names_;
 };
 
 }  // namespace entable::internal

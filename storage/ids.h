@@ -11,6 +11,7 @@ namespace entable::internal {
 enum class ComponentId : std::uint32_t {};
 enum class ArchetypeId : std::uint32_t {};
 enum class IndexId : std::uint32_t {};
+enum class SystemId : std::uint32_t {};
 
 // Valid for one version of the catalogue.
 struct FieldId {

@@ -4,6 +4,7 @@
 #define ENTABLE_STORAGE_SCHEMA_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,20 @@ struct View {
 struct Bundle {
   std::string name;
   std::string pattern_sql;  // such as "{Position, Health(hp = 20)}"
+};
+
+// The engine defines it.
+class HostSystem;
+
+struct System {
+  SystemId id{};
+  std::string name;
+  bool enabled = true;
+  std::int64_t every = 1;
+  std::string when_sql;  // empty: always
+  // It runs these statements, or else the host's function.
+  std::vector<std::string> body_sql;
+  std::shared_ptr<const HostSystem> host;
 };
 
 }  // namespace entable::internal

@@ -23,7 +23,8 @@ State::State(int page_shift)
       directory_(page_shift),
       archetypes_(ArchetypeGraph(page_shift)),
       sparse_components_(std::vector<ComponentId>()),
-      references_(std::vector<Reference>()) {}
+      references_(std::vector<Reference>()),
+      tracked_components_(std::vector<ComponentId>()) {}
 
 std::size_t State::RowCount(ComponentId component) const {
   if (HasSideTable(component)) return table(component).size();
@@ -110,6 +111,16 @@ void State::ResetSideTable(ComponentId id) {
     sparse.insert(std::ranges::lower_bound(sparse, id), id);
   }
   side_tables_.Mutable(ToIndex(id)) = Cow(SideTable(component.fields, page_shift_));
+}
+
+void State::ResetChangeLog(ComponentId id) {
+  const bool tracked = catalog().Contains(id) && catalog().component(id).tracked;
+  if (!tracked && !std::ranges::binary_search(tracked_components(), id)) return;
+  while (change_logs_.size() <= ToIndex(id)) change_logs_.push_back({});
+  change_logs_.Mutable(ToIndex(id)) = tracked ? Cow(ChangeLog(page_shift_)) : Cow<ChangeLog>();
+  std::vector<ComponentId>& all = tracked_components_.Mutable();
+  std::erase(all, id);
+  if (tracked) all.insert(std::ranges::lower_bound(all, id), id);
 }
 
 }  // namespace entable::internal

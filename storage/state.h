@@ -16,6 +16,7 @@
 #include "common/vector.h"
 #include "storage/archetype.h"
 #include "storage/catalog.h"
+#include "storage/change_log.h"
 #include "storage/directory.h"
 #include "storage/index.h"
 #include "storage/side_table.h"
@@ -29,6 +30,19 @@ struct Counters {
   // How many statements have drawn random numbers: those that write, and those that only read.
   std::uint64_t draws = 0;
   std::uint64_t read_draws = 0;
+  // The time that change logs give to a write. It moves on whenever a reader has caught up.
+  std::uint64_t clock = 1;
+  // What is later than this happened since the last tick began.
+  std::uint64_t tick_began = 0;
+};
+
+// What changes each time that a system has its turn.
+struct SystemState {
+  // It has seen the changes up to this time.
+  std::uint64_t seen = 0;
+  // How many turns it has had while the count of ticks was `tick`.
+  std::int64_t tick = 0;
+  std::uint64_t turns = 0;
 };
 
 // Where a batch of ids keep one component. Reuse one, and it stops allocating.
@@ -79,6 +93,10 @@ class State {
   // In order of id.
   std::span<const ComponentId> sparse_components() const { return *sparse_components_; }
   std::span<const Reference> references() const { return *references_; }
+
+  std::span<const ComponentId> tracked_components() const { return *tracked_components_; }
+  const ChangeLog& change_log(ComponentId id) const { return *change_logs_[ToIndex(id)]; }
+  const SystemState& system_state(SystemId id) const { return system_states_[ToIndex(id)]; }
 
   // True for a sparse component, a relation of either storage, and a singleton.
   bool HasSideTable(ComponentId id) const { return static_cast<bool>(side_tables_[ToIndex(id)]); }
@@ -133,6 +151,15 @@ class State {
   void SetIndex(IndexId id, Index index);
   // Gives the component an empty side table or none, as the catalogue now says.
   void ResetSideTable(ComponentId id);
+  ChangeLog& mutable_change_log(ComponentId id) {
+    return change_logs_.Mutable(ToIndex(id)).Mutable();
+  }
+  // Gives the component an empty change log or none, as the catalogue now says.
+  void ResetChangeLog(ComponentId id);
+  SystemState& mutable_system_state(SystemId id) {
+    while (system_states_.size() <= ToIndex(id)) system_states_.push_back({});
+    return system_states_.Mutable(ToIndex(id));
+  }
   // How many archetype links were removed since archetypes were last reclaimed.
   std::size_t& mutable_link_churn() { return link_churn_; }
 
@@ -149,6 +176,9 @@ class State {
   CowVector<Index> indexes_;               // by IndexId
   Cow<std::vector<ComponentId>> sparse_components_;
   Cow<std::vector<Reference>> references_;
+  Cow<std::vector<ComponentId>> tracked_components_;
+  CowVector<Cow<ChangeLog>> change_logs_;  // by ComponentId
+  CowVector<SystemState> system_states_;   // by SystemId
 };
 
 // Verifies the directory, archetypes, sparse sets, links and indexes against each other, in time

@@ -6,6 +6,7 @@
 #include "storage/checkpoint.h"
 #include "storage/edit.h"
 #include "storage/index_update.h"
+#include "storage/log_update.h"
 #include "storage/violations.h"
 
 namespace entable::internal {
@@ -58,7 +59,10 @@ void Store::Spawn(std::span<const ComponentId> components, std::span<const Field
   Edit edit(state_, ids, writes);
   edit.PlanSpawn(archetype);
   for (const ComponentId component : added.sparse) edit.PlanSideWrite(component, true);
+  LogUpdate logs(state_, ids);
+  logs.Plan(components, {}, {});
   edit.Apply();
+  logs.Apply();
 
   if (!indexes.empty()) indexes.After();
   checkpoint.Commit();
@@ -101,7 +105,10 @@ void Store::Change(std::span<const Entity> ids, std::span<const ComponentId> add
   for (const ComponentId component : added.sparse) edit.PlanSideWrite(component, true);
   for (const ComponentId component : only_written) edit.PlanSideWrite(component, false);
   for (const ComponentId component : removed.sparse) edit.PlanSideRemoval(component);
+  LogUpdate logs(state_, ids);
+  logs.Plan(add, remove, writes);
   edit.Apply();
+  logs.Apply();
 
   if (!indexes.empty()) indexes.After();
   checkpoint.Commit();

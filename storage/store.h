@@ -104,6 +104,20 @@ class Store {
   void DropView(std::string_view name);
   void CreateBundle(Bundle bundle);
   void DropBundle(std::string_view name);
+  // See Catalog::PutSystem. One that is new, or newly enabled, has seen every change so far.
+  void PutSystem(System system, std::size_t position);
+  void DropSystem(SystemId id);
+
+  // Change tracking.
+
+  // Good until the State is copied.
+  SystemState& system_state(SystemId id) { return state_.mutable_system_state(id); }
+  // Gives a time that only writes still to come are later than.
+  std::uint64_t CatchUp() { return counters().clock++; }
+  // Says that nobody will ask which entities lost the tracked component at `time` or before.
+  void ForgetLosses(ComponentId id, std::uint64_t time) {
+    if (state_.change_log(id).IsWorthTrimming(time)) state_.mutable_change_log(id).TrimLosses(time);
+  }
 
  private:
   State state_;

@@ -6,6 +6,7 @@
 #include "storage/checkpoint.h"
 #include "storage/edit.h"
 #include "storage/index_update.h"
+#include "storage/log_update.h"
 #include "storage/slot_set.h"
 #include "storage/store.h"
 #include "storage/violations.h"
@@ -47,6 +48,20 @@ std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doome
   return all;
 }
 
+std::vector<ComponentId> TrackedAmong(const State& state, const ArchetypeGroups& groups,
+                                      std::span<const ComponentId> sparse) {
+  std::vector<ComponentId> held;
+  for (const ComponentId component : state.tracked_components()) {
+    const auto has_it = [&](const ArchetypeGroup& group) {
+      return state.archetype(group.from).Has(component);
+    };
+    if (std::ranges::binary_search(sparse, component) || std::ranges::any_of(groups, has_it)) {
+      held.push_back(component);
+    }
+  }
+  return held;
+}
+
 // The ids are alive and distinct.
 void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity> ids) {
   ArchetypeGroups groups = GroupByArchetype(state, ids);
@@ -72,7 +87,10 @@ void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity>
   Edit edit(state, ids, {});
   edit.PlanMoves(groups);
   for (const ComponentId component : sparse) edit.PlanSideRemoval(component);
+  LogUpdate logs(state, ids);
+  logs.Plan({}, TrackedAmong(state, groups, sparse), {});
   edit.Apply();
+  logs.Apply();
   if (!indexes.empty()) indexes.After();
 }
 

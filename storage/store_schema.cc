@@ -164,6 +164,7 @@ ComponentId Store::CreateComponent(Component component, std::span<const Value> r
   Atomically(state_, [&] {
     id = state_.mutable_catalog().AddComponent(std::move(component));
     state_.ResetSideTable(id);
+    state_.ResetChangeLog(id);
     if (kind == ComponentKind::kSingleton) AppendSingletonRow(state_, id, row);
     for (std::uint32_t i = 0; i < field_count; ++i) IndexIfReference(state_, {id, i});
     if (!catalog().IndexesOf(id).empty()) RefreshReferences(state_, id);
@@ -191,6 +192,7 @@ void Store::DropComponent(ComponentId id) {
     }
     state_.mutable_catalog().DropComponent(id);
     state_.ResetSideTable(id);
+    state_.ResetChangeLog(id);
     Destroy(bare);
   });
 }
@@ -292,11 +294,16 @@ void Store::SetStorage(ComponentId id, StorageKind storage) {
     state_.mutable_catalog().AlterComponent(id).storage = storage;
     state_.ResetSideTable(id);
     Change(ids, {&id, 1}, {}, WritesOfColumns(id, columns));
+    if (component.tracked) state_.mutable_change_log(id) = before.change_log(id);
   });
 }
 
 void Store::SetTracked(ComponentId id, bool tracked) {
-  Atomically(state_, [&] { state_.mutable_catalog().AlterComponent(id).tracked = tracked; });
+  if (catalog().component(id).tracked == tracked) return;
+  Atomically(state_, [&] {
+    state_.mutable_catalog().AlterComponent(id).tracked = tracked;
+    state_.ResetChangeLog(id);
+  });
 }
 
 IndexId Store::CreateIndex(IndexSchema index) {
@@ -332,6 +339,19 @@ void Store::CreateBundle(Bundle bundle) {
 
 void Store::DropBundle(std::string_view name) {
   Atomically(state_, [&] { state_.mutable_catalog().DropBundle(name); });
+}
+
+void Store::PutSystem(System system, std::size_t position) {
+  const System* replaced = catalog().FindSystem(system.name);
+  const bool starts = replaced == nullptr || (system.enabled && !replaced->enabled);
+  Atomically(state_, [&] {
+    const SystemId id = state_.mutable_catalog().PutSystem(std::move(system), position);
+    if (starts) system_state(id).seen = CatchUp();
+  });
+}
+
+void Store::DropSystem(SystemId id) {
+  Atomically(state_, [&] { state_.mutable_catalog().DropSystem(id); });
 }
 
 }  // namespace entable::internal

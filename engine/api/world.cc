@@ -142,6 +142,17 @@ Result<void> World::run_script(std::string_view sql,
   }
 }
 
+World World::fork() const { return World(session_ != nullptr ? session_->Fork() : nullptr); }
+
+World World::snapshot() const {
+  World copy = fork();
+  if (copy.session_ != nullptr) {
+    copy.session_->read_only_because = "it is a read-only snapshot";
+    copy.session_->settings.threads = 1;
+  }
+  return copy;
+}
+
 void World::cancel() noexcept {
   if (session_ != nullptr) session_->interrupt.Cancel();
 }

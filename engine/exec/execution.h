@@ -19,6 +19,7 @@ class MatchCache;
 class Partials;
 class State;
 class ThreadPool;
+class Timeline;
 
 // What EXPLAIN ANALYZE reports of one plan node. Its time includes that of its inputs.
 struct NodeProfile {
@@ -50,6 +51,9 @@ struct Execution {
 
   // These are set for each run.
   const State* state = nullptr;  // the world as it was before the statement
+  const Timeline* timeline = nullptr;
+  // ADDED, CHANGED and removed() give what is later than this; see Counters::clock.
+  std::uint64_t changes_since = 0;
   std::span<const Value> parameters;
   ThreadPool* threads = nullptr;
   Partials* partials = nullptr;  // null when the result cache is not in use

@@ -83,6 +83,8 @@ Runner::~Runner() = default;
 
 std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
   execution_.state = &store.state();
+  execution_.timeline = options.timeline;
+  execution_.changes_since = options.changes_since;
   execution_.parameters = options.parameters;
   execution_.threads = execution_.profile == nullptr ? options.threads : nullptr;
   execution_.partials = options.partials;

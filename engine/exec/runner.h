@@ -25,6 +25,8 @@ struct RunOptions {
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   // Where the statement's random() starts.
   std::uint64_t first_draw = 0;
+  const Timeline* timeline = nullptr;
+  std::uint64_t changes_since = 0;
 };
 
 class Runner {

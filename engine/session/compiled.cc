@@ -57,12 +57,11 @@ CacheClient* Compiled::cache_client(const Session& session) {
 ResultPtr Compiled::Compute(Session& session, std::span<const Value> parameters,
                             Partials* partials) {
   const bool writes = !plan_.writes.empty();
-  const RunOptions options{parameters,
-                           session.threads(),
-                           partials,
-                           session.tuning.eager,
-                           session.settings.spatial_join,
-                           is_volatile_ ? FirstDraw(session.state().counters(), writes) : 0};
+  if (writes) session.RequireWritable();
+  RunOptions options = session.Running();
+  options.parameters = parameters;
+  options.partials = partials;
+  if (is_volatile_) options.first_draw = FirstDraw(session.state().counters(), writes);
   std::shared_ptr<ResultData> result = EmptyResult();
   result->changed = runner_.Run(session.store, options, result->rows);
   if (is_volatile_) {

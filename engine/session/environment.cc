@@ -1,6 +1,7 @@
 #include "engine/session/environment.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -47,6 +48,31 @@ class ListedTable final : public ExternalTable {
   const Session& session_;
 };
 
+class LossTable final : public ExternalTable {
+ public:
+  LossTable(const Component& component, const Session& session)
+      : name_(Concat("removed(", component.name, ')')),
+        component_(component.id),
+        session_(session) {}
+
+  std::string name() const override { return name_; }
+  const std::vector<Column>& columns() const override { return columns_; }
+
+  std::shared_ptr<const Rows> Read(const State& state) const override {
+    const Array<Entity> ids = state.change_log(component_).Removed(session_.changes_since());
+    auto rows = std::make_shared<Rows>(std::array{Type::entity});
+    const Vector column{ids.data(), nullptr, Type::entity};
+    if (!ids.empty()) rows->Append(Batch{ids.size(), {&column, 1}});
+    return rows;
+  }
+
+ private:
+  std::string name_;
+  std::vector<Column> columns_ = {{"entity", Type::entity}};
+  ComponentId component_;
+  const Session& session_;
+};
+
 }  // namespace
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::SystemTable(std::string_view name) {
@@ -75,6 +101,19 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
   warnings.insert(warnings.end(), data.warnings.begin(), data.warnings.end());
   return MakeHeldTable(Quote(request.path, '\''), std::move(data.columns),
                        std::make_shared<Rows>(std::move(data.rows)));
+}
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::RemovedTable(const Component& component) {
+  return std::make_shared<LossTable>(component, session_);
+}
+
+// Copies, so that a plan keeps no data of the past alive.
+std::shared_ptr<const Catalog> SessionEnvironment::SnapshotCatalog(std::string_view name) const {
+  return std::make_shared<const Catalog>(session_.timeline.RequireSnapshot(name)->catalog());
+}
+
+std::shared_ptr<const Catalog> SessionEnvironment::TickCatalog(std::int64_t tick) const {
+  return std::make_shared<const Catalog>(session_.timeline.RequireTick(tick)->catalog());
 }
 
 void RequireFileAccess(const Session& session) {

@@ -1,4 +1,5 @@
-// The tables that the binder finds outside storage: those of `sys`, and files.
+// The tables that the binder finds outside the world's rows: those of `sys`, files, removed() and
+// the past.
 #ifndef ENTABLE_ENGINE_SESSION_ENVIRONMENT_H_
 #define ENTABLE_ENGINE_SESSION_ENVIRONMENT_H_
 
@@ -22,6 +23,9 @@ class SessionEnvironment final : public Environment {
   std::vector<std::string> SystemTableNames() const override;
   std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
                                                 std::vector<std::string>& warnings) override;
+  std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) override;
+  std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const override;
+  std::shared_ptr<const Catalog> TickCatalog(std::int64_t tick) const override;
 
  private:
   const Session& session_;

@@ -1,16 +1,18 @@
 #include "engine/session/session.h"
 
+#include "common/strings.h"
 #include "planner/optimize/optimizer.h"
 
 namespace entable::internal {
 
-BindContext Session::Binding(std::span<const Type> parameter_types) {
+BindContext Session::Binding(std::span<const Type> parameter_types) const {
   return {catalog(), functions(), environment_, parameter_types};
 }
 
-StatementPlan Session::Finish(StatementPlan bound) const {
+StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
   if (settings.optimizer)
-    Optimize(bound, state(), functions(), {.use_indexes = tuning.use_indexes});
+    Optimize(bound, state(), functions(),
+             {.use_indexes = tuning.use_indexes, .use_table_sizes = use_table_sizes});
   PruneColumns(bound);
   return bound;
 }
@@ -23,6 +25,29 @@ ThreadPool* Session::threads() {
     threads_ = std::make_unique<ThreadPool>(wanted);
   }
   return threads_.get();
+}
+
+RunOptions Session::Running() {
+  return {.threads = threads(),
+          .eager = tuning.eager,
+          .spatial_join = settings.spatial_join,
+          .timeline = &timeline,
+          .changes_since = changes_since()};
+}
+
+std::shared_ptr<Session> Session::Fork() const {
+  Options quiet = options;
+  quiet.on_progress = nullptr;
+  auto fork = std::make_shared<Session>(quiet, tuning);
+  fork->settings = settings;
+  fork->store.Restore(state());
+  fork->timeline = timeline;
+  fork->functions_ = functions_;
+  return fork;
+}
+
+void Session::RefuseWrite() const {
+  Fail(ErrorCode::not_allowed, Concat("the world cannot be changed: ", read_only_because));
 }
 
 }  // namespace entable::internal

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "common/interrupt.h"
 #include "engine/api/world_access.h"
@@ -15,9 +16,11 @@
 #include "engine/session/plan_cache.h"
 #include "engine/session/settings.h"
 #include "engine/session/transactions.h"
+#include "engine/systems/scheduler.h"
 #include "entable/world.h"
 #include "planner/bind/binder.h"
 #include "storage/store.h"
+#include "storage/timeline.h"
 
 namespace entable::internal {
 
@@ -32,9 +35,21 @@ class Session {
   const Catalog& catalog() const { return store.catalog(); }
   const FunctionRegistry& functions() const { return *functions_; }
 
-  BindContext Binding(std::span<const Type> parameter_types = {});
+  BindContext Binding(std::span<const Type> parameter_types = {}) const;
   // Makes a bound plan ready to run, as the settings say.
-  StatementPlan Finish(StatementPlan bound) const;
+  StatementPlan Finish(StatementPlan bound, bool use_table_sizes = true) const;
+  // What any statement runs with.
+  RunOptions Running();
+  // ADDED, CHANGED and removed() give what is later than this.
+  std::uint64_t changes_since() const {
+    return systems.seen().value_or(state().counters().tick_began);
+  }
+
+  // A session that starts as this one is now, with no transaction and empty caches.
+  std::shared_ptr<Session> Fork() const;
+  void RequireWritable() const {
+    if (!read_only_because.empty()) RefuseWrite();
+  }
   void ReportProgress(const Progress& progress) const {
     if (options.on_progress) options.on_progress(progress);
   }
@@ -45,16 +60,22 @@ class Session {
   const Tuning tuning;
   Settings settings;
   Store store;
-  Transactions transactions{store};
+  Timeline timeline;
+  Transactions transactions{store, timeline};
+  // Empty if the world may be changed.
+  std::string_view read_only_because;
   Interrupt interrupt;
 
   CacheCounts match_counts;
   PlanCache plans;
   ResultCache results;
+  Scheduler systems{*this};
 
  private:
+  [[noreturn]] void RefuseWrite() const;
+
   const FunctionRegistry* functions_ = &FunctionRegistry::Builtin();
-  SessionEnvironment environment_{*this};
+  mutable SessionEnvironment environment_{*this};
   std::unique_ptr<ThreadPool> threads_;
 };
 

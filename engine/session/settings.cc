@@ -52,6 +52,15 @@ void SetSpatialJoin(Session& session, Given value) {
 
 constexpr std::array kSettings = {
     SettingInfo{
+        "history",
+        "How many ticks are kept for RESTORE TICK and AS OF TICK.",
+        [](const Session& session) { return Concat(session.timeline.history()); },
+        [](Session& session, Given value) {
+          session.RequireWritable();
+          session.timeline.SetHistory(value ? WholeNumber(*value, 0, kLargestSetting) : 0);
+        },
+    },
+    SettingInfo{
         "optimizer",
         "Whether plans are rewritten to run faster.",
         [](const Session& session) { return OnOrOff(session.settings.optimizer); },
@@ -73,10 +82,13 @@ constexpr std::array kSettings = {
           return Concat(static_cast<std::int64_t>(session.state().counters().seed));
         },
         [](Session& session, Given value) {
+          session.RequireWritable();
           const std::int64_t seed =
               value ? WholeNumber(*value, -kLargestSetting - 1, kLargestSetting) : 0;
           Counters& counters = session.store.counters();
-          counters = {.tick = counters.tick, .seed = static_cast<std::uint64_t>(seed)};
+          counters.seed = static_cast<std::uint64_t>(seed);
+          counters.draws = 0;
+          counters.read_draws = 0;
         },
     },
     SettingInfo{

@@ -1,5 +1,5 @@
 // What SET changes and sys.settings shows. Settings are not part of a transaction, apart from the
-// seed, which is kept in the world.
+// seed and the history, which are kept in the world.
 #ifndef ENTABLE_ENGINE_SESSION_SETTINGS_H_
 #define ENTABLE_ENGINE_SESSION_SETTINGS_H_
 

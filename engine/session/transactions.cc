@@ -10,7 +10,7 @@ void Transactions::Begin() {
     Fail(ErrorCode::transaction, "a transaction is open already", {},
          "SAVEPOINT marks a point inside it");
   }
-  marks_.push_back({"", store_.state()});
+  marks_.push_back({"", store_.state(), timeline_});
 }
 
 void Transactions::Commit() {
@@ -21,18 +21,20 @@ void Transactions::Commit() {
 void Transactions::Rollback() {
   RequireActive("ROLLBACK");
   store_.Restore(std::move(marks_.front().state));
+  timeline_ = std::move(marks_.front().timeline);
   marks_.clear();
 }
 
 void Transactions::Savepoint(std::string_view name) {
   RequireActive("SAVEPOINT");
-  marks_.push_back({std::string(name), store_.state()});
+  marks_.push_back({std::string(name), store_.state(), timeline_});
 }
 
 void Transactions::RollbackTo(std::string_view name) {
   RequireActive("ROLLBACK TO");
   const auto mark = Find(name);
   store_.Restore(mark->state);
+  timeline_ = mark->timeline;
   marks_.erase(mark + 1, marks_.end());
 }
 

@@ -1,5 +1,5 @@
-// BEGIN, COMMIT, ROLLBACK and savepoints. Each mark is a copy of the State, so it costs only the
-// pages that are written after it.
+// BEGIN, COMMIT, ROLLBACK and savepoints. Each mark is a copy of the State and its past, so it
+// costs only the pages that are written after it.
 #ifndef ENTABLE_ENGINE_SESSION_TRANSACTIONS_H_
 #define ENTABLE_ENGINE_SESSION_TRANSACTIONS_H_
 
@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "storage/store.h"
+#include "storage/timeline.h"
 
 namespace entable::internal {
 
 class Transactions {
  public:
-  explicit Transactions(Store& store) : store_(store) {}
+  Transactions(Store& store, Timeline& timeline) : store_(store), timeline_(timeline) {}
 
   bool active() const { return !marks_.empty(); }
 
@@ -30,12 +31,14 @@ class Transactions {
   struct Mark {
     std::string name;  // empty for the first, which is BEGIN's
     State state;
+    Timeline timeline;
   };
 
   void RequireActive(std::string_view action) const;
   std::vector<Mark>::iterator Find(std::string_view name);
 
   Store& store_;
+  Timeline& timeline_;
   std::vector<Mark> marks_;
 };
 

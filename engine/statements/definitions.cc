@@ -90,7 +90,7 @@ std::optional<ast::ObjectKind> KindOfName(const Catalog& catalog, std::string_vi
 
 void FailUnknown(const Catalog& catalog, ast::ObjectKind kind, const ast::Name& name) {
   const std::optional<ast::ObjectKind> actual = KindOfName(catalog, name.text);
-  if (actual && kind != ast::ObjectKind::kIndex) {
+  if (actual && kind != ast::ObjectKind::kIndex && kind != ast::ObjectKind::kSystem) {
     Fail(ErrorCode::invalid_statement,
          Concat(name.text, " is a ", KindName(*actual), ", not a ", KindName(kind)), name.span);
   }
@@ -100,6 +100,8 @@ void FailUnknown(const Catalog& catalog, ast::ObjectKind kind, const ast::Name& 
   };
   if (kind == ast::ObjectKind::kIndex) {
     list(catalog.indexes());
+  } else if (kind == ast::ObjectKind::kSystem) {
+    list(catalog.systems());
   } else {
     list(catalog.components());
     list(catalog.views());
@@ -113,6 +115,12 @@ const Component& RequireComponent(const Catalog& catalog, const ast::Name& name)
   const Component* component = catalog.FindComponent(name.text);
   if (component == nullptr) FailUnknown(catalog, ast::ObjectKind::kComponent, name);
   return *component;
+}
+
+const System& RequireSystem(const Catalog& catalog, const ast::Name& name) {
+  const System* system = catalog.FindSystem(name.text);
+  if (system == nullptr) FailUnknown(catalog, ast::ObjectKind::kSystem, name);
+  return *system;
 }
 
 std::uint32_t RequireField(const Component& component, const ast::Name& name) {

@@ -21,6 +21,7 @@ std::optional<ast::ObjectKind> KindOfName(const Catalog& catalog, std::string_vi
 [[noreturn]] void FailUnknown(const Catalog& catalog, ast::ObjectKind kind, const ast::Name& name);
 // Finds a relation or a singleton too.
 const Component& RequireComponent(const Catalog& catalog, const ast::Name& name);
+const System& RequireSystem(const Catalog& catalog, const ast::Name& name);
 std::uint32_t RequireField(const Component& component, const ast::Name& name);
 // False if the name is taken and `if_not_exists`; otherwise fails if it is.
 bool ClaimName(const Catalog& catalog, const ast::Name& name, bool if_not_exists);

@@ -6,6 +6,7 @@
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/statements/definitions.h"
+#include "engine/systems/system_sql.h"
 
 namespace entable::internal {
 namespace {
@@ -15,6 +16,8 @@ void Rebind(const BindContext& context, const Dependent& dependent) {
     RebindView(context, *context.catalog.FindView(dependent.name));
   } else if (dependent.kind == ast::ObjectKind::kBundle) {
     RebindBundle(context, *context.catalog.FindBundle(dependent.name));
+  } else if (dependent.kind == ast::ObjectKind::kSystem) {
+    BindSystem(context, *context.catalog.FindSystem(dependent.name));
   } else {
     RebindComponent(context, *context.catalog.FindComponent(dependent.name));
   }
@@ -38,6 +41,8 @@ std::vector<Dependent> PossibleDependents(const Catalog& catalog, const Dependen
   }
   std::erase_if(possible,
                 [&](const Dependent& other) { return SameName(other.name, needed.name); });
+  for (const System* system : catalog.systems())
+    possible.push_back({ast::ObjectKind::kSystem, system->name});
   return possible;
 }
 
@@ -66,6 +71,23 @@ std::vector<Dependent> FindDependents(Session& session, const Dependent& needed)
     return !Needs(used, session.catalog(), needed);
   });
   return dependents;
+}
+
+std::vector<Dependent> ValidViewsAndSystems(Session& session) {
+  std::vector<Dependent> valid;
+  const auto add_if_valid = [&](Dependent dependent) {
+    try {
+      Rebind(session.Binding(), dependent);
+      valid.push_back(std::move(dependent));
+    } catch (const Failure&) {
+      CheckInterrupt();
+    }
+  };
+  for (const View* view : session.catalog().views())
+    add_if_valid({ast::ObjectKind::kView, view->name});
+  for (const System* system : session.catalog().systems())
+    add_if_valid({ast::ObjectKind::kSystem, system->name});
+  return valid;
 }
 
 void RequireStillValid(Session& session, std::span<const Dependent> dependents) {

@@ -17,8 +17,11 @@ struct Dependent {
   std::string name;
 };
 
-// The others that need `needed`, directly or not: views, bundles, and components by their defaults.
+// The others that need `needed`, directly or not: views, bundles, systems, and components by their
+// defaults.
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
+// Those that bind now, and so may need an index or a snapshot.
+std::vector<Dependent> ValidViewsAndSystems(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.
 void RequireStillValid(Session& session, std::span<const Dependent> dependents);
 // "view Hurt".

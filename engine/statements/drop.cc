@@ -1,6 +1,7 @@
 // DROP.
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/statements/definitions.h"
@@ -35,7 +36,7 @@ void DropIndexNamed(Store& store, const ast::Drop& drop, const ast::Name& name) 
 
 // Adds the thing to `doomed`, with those that need it if they may go too.
 void Condemn(Session& session, const ast::Drop& drop, const ast::Name& name,
-             std::vector<std::string>& doomed) {
+             std::vector<Dependent>& doomed) {
   const std::optional<ast::ObjectKind> kind = KindOfName(session.catalog(), name.text);
   if (!kind && drop.if_exists) return;
   // TABLE, which arrives as kComponent, is also what SQL calls a relation or a singleton.
@@ -46,7 +47,7 @@ void Condemn(Session& session, const ast::Drop& drop, const ast::Name& name,
   const Dependent target{*kind, std::string(name.text)};
   for (const Dependent& dependent : FindDependents(session, target)) {
     const auto names_it = [&](const ast::Name& other) {
-      return SameName(other.text, dependent.name);
+      return dependent.kind != ast::ObjectKind::kSystem && SameName(other.text, dependent.name);
     };
     const bool cascades = !IsStoredTable(dependent.kind);
     if (!(drop.cascade && cascades) && std::ranges::none_of(drop.names, names_it)) {
@@ -54,27 +55,62 @@ void Condemn(Session& session, const ast::Drop& drop, const ast::Name& name,
            Concat("cannot drop ", Describe(target), ": ", Describe(dependent), " needs it"), {},
            Concat("drop that first", cascades ? ", or add CASCADE" : ""));
     }
-    doomed.push_back(dependent.name);
+    doomed.push_back(dependent);
   }
-  doomed.push_back(target.name);
+  doomed.push_back(target);
+}
+
+void DropSystemNamed(Session& session, const ast::Drop& drop, const ast::Name& name) {
+  if (drop.if_exists && session.catalog().FindSystem(name.text) == nullptr) return;
+  session.store.DropSystem(RequireSystem(session.catalog(), name).id);
+  session.systems.ResetStatistics(name.text);
+}
+
+void DropIndexes(Session& session, const ast::Drop& drop) {
+  const std::vector<Dependent> dependents = ValidViewsAndSystems(session);
+  for (const ast::Name& name : drop.names)
+    At(name.span, [&] { DropIndexNamed(session.store, drop, name); });
+  RequireStillValid(session, dependents);
+}
+
+void DropSnapshots(Session& session, const ast::Drop& drop) {
+  const std::vector<Dependent> dependents = ValidViewsAndSystems(session);
+  absl::Cleanup undo = [&session, before = session.timeline] { session.timeline = before; };
+  for (const ast::Name& name : drop.names) {
+    if (!drop.if_exists) At(name.span, [&] { session.timeline.RequireSnapshot(name.text); });
+    session.timeline.DropSnapshot(name.text);
+  }
+  RequireStillValid(session, dependents);
+  std::move(undo).Cancel();
+}
+
+void DropWithDependents(Session& session, const ast::Drop& drop) {
+  std::vector<Dependent> doomed;
+  for (const ast::Name& name : drop.names)
+    At(name.span, [&] { Condemn(session, drop, name, doomed); });
+  for (const Dependent& thing : doomed) {
+    if (thing.kind != ast::ObjectKind::kSystem) {
+      DropByName(session.store, thing.name);
+    } else if (const System* system = session.catalog().FindSystem(thing.name)) {
+      session.store.DropSystem(system->id);
+    }
+  }
 }
 
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::Drop& drop) {
   Session& session = request.session;
-  if (drop.kind == ast::ObjectKind::kSystem || drop.kind == ast::ObjectKind::kSnapshot) {
-    Fail(ErrorCode::unsupported, Concat(KindName(drop.kind), "s are not supported yet"));
-  }
   Atomically(session.store, [&] {
-    std::vector<std::string> doomed;
-    for (const ast::Name& name : drop.names) {
-      At(name.span, [&] {
-        if (drop.kind == ast::ObjectKind::kIndex) return DropIndexNamed(session.store, drop, name);
-        return Condemn(session, drop, name, doomed);
-      });
+    if (drop.kind == ast::ObjectKind::kIndex) {
+      DropIndexes(session, drop);
+    } else if (drop.kind == ast::ObjectKind::kSnapshot) {
+      DropSnapshots(session, drop);
+    } else if (drop.kind == ast::ObjectKind::kSystem) {
+      for (const ast::Name& name : drop.names) DropSystemNamed(session, drop, name);
+    } else {
+      DropWithDependents(session, drop);
     }
-    for (const std::string& name : doomed) DropByName(session.store, name);
   });
   return nullptr;
 }

@@ -1,5 +1,6 @@
 #include "engine/statements/statements.h"
 
+#include <concepts>
 #include <utility>
 #include <variant>
 
@@ -7,6 +8,17 @@
 #include "engine/session/session.h"
 
 namespace entable::internal {
+
+namespace {
+
+// Those that may write ask for themselves, when they come to it.
+template <typename Node>
+constexpr bool kMayOnlyRead =
+    std::same_as<Node, ast::Transaction> || std::same_as<Node, ast::Set> ||
+    std::same_as<Node, ast::CopyTo> || std::same_as<Node, ast::Save> ||
+    std::same_as<Node, ast::Explain> || std::same_as<Node, ast::ExplainNormalForm>;
+
+}  // namespace
 
 BindContext Request::Binding() const { return session.Binding(types_); }
 
@@ -28,6 +40,7 @@ std::string Request::FilePath(const ast::Expr& path) const {
 ResultPtr Execute(const Request& request, const ast::Statement& statement) {
   return std::visit(
       [&]<typename Node>(const Node& node) -> ResultPtr {
+        if constexpr (!kMayOnlyRead<Node>) request.session.RequireWritable();
         if constexpr (requires {
                         static_cast<ResultPtr (*)(const Request&, const Node&)>(Execute);
                       }) {

@@ -58,6 +58,17 @@ std::string ViewSql(const View& view) {
                 view.query_sql);
 }
 
+// One that is disabled takes a second statement.
+std::string SystemSql(const System& system) {
+  const std::string name = quote_name(system.name);
+  const std::string body = JoinStrings(system.body_sql, "; ");
+  return Concat("CREATE SYSTEM ", name,
+                system.every == 1 ? "" : Concat(" EVERY ", system.every, " TICKS"),
+                system.when_sql.empty() ? "" : " WHEN ", system.when_sql, " AS ",
+                system.body_sql.size() == 1 ? body : Concat("BEGIN ATOMIC ", body, "; END"),
+                system.enabled ? "" : Concat("; ALTER SYSTEM ", name, " DISABLE"));
+}
+
 }  // namespace
 
 std::vector<Definition> SchemaSql(const Catalog& catalog) {
@@ -76,6 +87,10 @@ std::vector<Definition> SchemaSql(const Catalog& catalog) {
   }
   for (const View* view : catalog.views())
     definitions.push_back({ast::ObjectKind::kView, view->name, ViewSql(*view)});
+  for (const System* system : catalog.systems()) {
+    if (system->host == nullptr)
+      definitions.push_back({ast::ObjectKind::kSystem, system->name, SystemSql(*system)});
+  }
   return definitions;
 }
 

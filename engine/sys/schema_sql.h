@@ -16,7 +16,8 @@ struct Definition {
   std::string sql;  // without a semicolon
 };
 
-// Components, relations and singletons, then indexes, bundles and views, each in order of creation.
+// Components, relations and singletons, then indexes, bundles and views, each in order of creation;
+// then the systems that are SQL, in the order in which they run.
 std::vector<Definition> SchemaSql(const Catalog& catalog);
 
 // "team, hp DESC".

@@ -1,11 +1,14 @@
 #include "engine/sys/system_tables.h"
 
+#include <chrono>
+#include <set>
 #include <string>
 
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/statements/definitions.h"
 #include "engine/sys/schema_sql.h"
+#include "engine/systems/system_access.h"
 #include "entable/syntax.h"
 
 namespace entable::internal {
@@ -105,6 +108,29 @@ void ListSettings(const Session& session, const State& /*state*/, AddRow add) {
     add({setting.name, setting.get(session), setting.help});
 }
 
+void ListSnapshots(const Session& session, const State& /*state*/, AddRow add) {
+  for (const auto& [key, snapshot] : session.timeline.snapshots()) {
+    add({snapshot.name, snapshot.state->counters().tick, snapshot.state->entity_count()});
+  }
+  for (const Timeline::Moment& moment : session.timeline.ticks()) {
+    add({Value(), moment->counters().tick, moment->entity_count()});
+  }
+}
+
+void ListSystems(const Session& session, const State& state, AddRow add) {
+  const auto names = [&](const std::set<ComponentId>& ids) {
+    return SetOfComponents(state.catalog(), std::vector(ids.begin(), ids.end()));
+  };
+  std::int64_t position = 0;
+  for (const System* system : state.catalog().systems()) {
+    const SystemAccess access = AccessOf(session.Binding(), *system);
+    const SystemStatistics statistics = session.systems.StatisticsOf(system->name);
+    add({system->name, ++position, system->enabled, system->every, TextOrNull(system->when_sql),
+         names(access.reads), names(access.writes), statistics.runs, statistics.rows,
+         std::chrono::duration<double, std::milli>(statistics.time).count()});
+  }
+}
+
 }  // namespace
 
 const std::vector<SystemTableInfo>& SystemTables() {
@@ -135,6 +161,19 @@ const std::vector<SystemTableInfo>& SystemTables() {
        ListIndexes},
       {"schema", {text("name"), text("kind"), text("sql")}, ListSchema},
       {"settings", {text("name"), text("value"), text("help")}, ListSettings},
+      {"snapshots", {text("name"), number("tick"), number("entities")}, ListSnapshots},
+      {"systems",
+       {text("name"),
+        number("position"),
+        flag("enabled"),
+        number("every"),
+        text("condition"),
+        text("reads"),
+        text("writes"),
+        number("runs"),
+        number("rows"),
+        {"time", Type::float64}},
+       ListSystems},
   };
   return *tables;
 }

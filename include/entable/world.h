@@ -65,12 +65,22 @@ class World {
   Result<void> run_script(std::string_view sql,
                           const std::function<void(const QueryResult&)>& on_result = {});
 
+  // An independent world that starts as this one is now, with its settings, named snapshots and
+  // history, and with what an open transaction has done so far. The two share memory until one of
+  // them writes, so a copy costs microseconds whatever the size. It reports no progress.
+  World fork() const;
+  // The same, but read-only: whatever would change it fails with ErrorCode::not_allowed. Another
+  // thread may query it while this world goes on. For several threads, take a snapshot for each.
+  World snapshot() const;
+
   // Makes the running statement, if there is one, fail with ErrorCode::cancelled. Safe to call
   // from any thread and from a signal handler.
   void cancel() noexcept;
 
  private:
   friend struct internal::WorldAccess;
+
+  explicit World(std::shared_ptr<internal::Session> session) : session_(std::move(session)) {}
 
   std::shared_ptr<internal::Session> session_;
 };

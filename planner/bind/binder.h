@@ -53,6 +53,13 @@ class Environment {
   // Never nullptr. May add to `warnings`.
   virtual std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
                                                         std::vector<std::string>& warnings) = 0;
+
+  // removed(component), which is tracked.
+  virtual std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) = 0;
+
+  // The schemas that AS OF reads by. These fail if there is no such moment.
+  virtual std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const = 0;
+  virtual std::shared_ptr<const Catalog> TickCatalog(std::int64_t tick) const = 0;
 };
 
 // What a binding used, directly or through views and bundles. Names are spelled as the catalogue
@@ -60,6 +67,7 @@ class Environment {
 struct Dependencies {
   std::set<ComponentId> components;
   std::set<FieldId> fields;
+  std::set<ComponentId> removals;  // read by removed()
   std::set<std::string> views;
   std::set<std::string> bundles;
 };

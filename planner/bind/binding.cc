@@ -11,15 +11,6 @@
 namespace entable::internal::binder {
 namespace {
 
-// Views and WITH items let a short statement stand for a plan of any size. These bound it.
-constexpr std::size_t kMaxPlanNodes = 500'000;
-constexpr std::size_t kMaxPlanColumns = 2'000'000;
-constexpr std::size_t kMaxExpandedBytes = std::size_t{8} << 20;
-constexpr int kMaxPlanDepth = 4 * kMaxNesting + 16;
-// Casts and negations add to the height that the parser counted.
-constexpr int kMaxBoundHeight = 2 * kMaxExpressionHeight;
-constexpr int kMaxSyntaxHeight = kMaxExpressionHeight + kMaxNesting;
-
 bool FitsDepth(const Plan& plan, int plans, int exprs);
 
 bool FitsDepth(const Expr& expr, int plans, int exprs) {

@@ -1,0 +1,32 @@
+#include "engine/systems/system_statement.h"
+
+#include <utility>
+
+#include "engine/session/session.h"
+#include "engine/systems/keep_entities.h"
+#include "engine/systems/system_sql.h"
+
+namespace entable::internal {
+
+SystemStatement::Planned::Planned(Session& session, StatementPlan finished)
+    : plan(std::move(finished)),
+      runner(plan, session.match_counts),
+      timeline_version(session.timeline.version()) {
+  for (const ResultColumn& column : plan.result) rows.columns.emplace_back(plan.TypeOf(column.id));
+}
+
+SystemStatement::Counts SystemStatement::Run(Session& session, std::uint64_t first_draw) {
+  if (planned_ == nullptr || planned_->plan.single_use || !session.tuning.keep_plans ||
+      planned_->timeline_version != session.timeline.version()) {
+    StatementPlan plan = session.Finish(BindSystemSql(session.Binding(), sql_), false);
+    KeepEntities(plan);
+    planned_ = std::make_unique<Planned>(session, std::move(plan));
+  }
+  RunOptions options = session.Running();
+  options.first_draw = first_draw;
+  planned_->rows.Clear();
+  const std::uint64_t changed = planned_->runner.Run(session.store, options, planned_->rows);
+  return {planned_->rows.size, changed};
+}
+
+}  // namespace entable::internal

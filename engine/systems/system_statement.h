@@ -1,0 +1,46 @@
+// One statement of a system, planned when it first runs and kept while the schema stays. Its plan
+// follows from the schema alone, so a run replays bit for bit.
+#ifndef ENTABLE_ENGINE_SYSTEMS_SYSTEM_STATEMENT_H_
+#define ENTABLE_ENGINE_SYSTEMS_SYSTEM_STATEMENT_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "engine/exec/runner.h"
+#include "planner/statement_plan.h"
+
+namespace entable::internal {
+
+class Session;
+
+class SystemStatement {
+ public:
+  struct Counts {
+    std::uint64_t returned = 0;
+    std::uint64_t changed = 0;
+  };
+
+  explicit SystemStatement(std::string sql) : sql_(std::move(sql)) {}
+
+  const std::string& sql() const { return sql_; }
+  // All or nothing. The rows that it returns are counted and dropped.
+  Counts Run(Session& session, std::uint64_t first_draw);
+
+ private:
+  struct Planned {
+    Planned(Session& session, StatementPlan finished);
+
+    StatementPlan plan;
+    Runner runner;
+    Rows rows;
+    std::uint64_t timeline_version;
+  };
+
+  std::string sql_;
+  std::unique_ptr<Planned> planned_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SYSTEMS_SYSTEM_STATEMENT_H_
