@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/collide.h"
 #include "bench/data.h"
 #include "bench/harness.h"
 
@@ -236,7 +237,7 @@ Trial Memory(std::int64_t entities) {
 }  // namespace
 
 std::vector<Workload> Workloads() {
-  return {
+  return WithCollisions({
       {"move", Move},
       {"move_archetypes", MoveOverArchetypes},
       {"filter", Filter},
@@ -261,7 +262,7 @@ std::vector<Workload> Workloads() {
          return RepeatAfter(n, "UPDATE Health SET hp = 99 - hp WHERE entity = ?");
        }},
       {"memory", Memory},
-  };
+  });
 }
 
 }  // namespace entable::bench

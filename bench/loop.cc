@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "bench/collide.h"
 #include "bench/data.h"
 #include "bench/harness.h"
 #include "bench/native.h"
@@ -114,11 +115,11 @@ Trial TopTen(std::int64_t entities) {
 }  // namespace
 
 std::vector<Workload> Workloads() {
-  return {{"move:fields", MoveFields},
-          {"move:structs", MoveStructs},
-          {"filter", Filter},
-          {"group", Group},
-          {"top10", TopTen}};
+  return WithCollisions({{"move:fields", MoveFields},
+                         {"move:structs", MoveStructs},
+                         {"filter", Filter},
+                         {"group", Group},
+                         {"top10", TopTen}});
 }
 
 }  // namespace entable::bench

@@ -2,6 +2,7 @@
 
 A filter is part of a workload's name, a number of entities (1000, 100k, 10m), or a peer. Naming
 peers leaves out the others, except the one that a target needs; `entable` names none of them.
+`strategies` is the table of how many circles each way of colliding them fits in a frame.
 The exit status is 1 if a workload fails or answers differ. A missed target is only reported.
 """
 
@@ -18,7 +19,6 @@ from pathlib import Path
 
 from targets import PEERS, ROWS, Row
 
-DEFAULT_SIZES = [1_000, 10_000, 100_000, 1_000_000]
 # These take seconds for each run of a large world. They run once where no target depends on them.
 SLOW_PEERS = ("sqlite", "duckdb")
 
@@ -161,24 +161,29 @@ def main() -> int:
     peers = [word for word in options.filters if word in ("entable", *PEERS)]
     names = [word for word in options.filters if word not in peers and not read_size(word)]
     for name in names:
-        if not rows_named(name):
+        if name != "strategies" and not rows_named(name):
             parser.error(f"{name} is not a workload, a size or a peer; see --help")
-    rows = [row for name in names for row in rows_named(name)] or list(ROWS)
+    rows = [row for name in names for row in rows_named(name)] if names else list(ROWS)
 
     programs = Programs(options.programs, options.seconds, options.repetitions)
     for contender in ("entable", *PEERS):
         if not programs.has(contender):
             print(f"{contender} is missing")
-    print_line("entities", "entable", "ratio", "target", "verdict", "others")
+    if rows:
+        print_line("entities", "entable", "ratio", "target", "verdict", "others")
     verdicts = []
     for row in rows:
         print(f"{row.name} ({row.unit})")
-        for size in sizes or DEFAULT_SIZES:
+        for size in sizes or row.shown_sizes:
             try:
                 verdicts.append(report(programs, row, size, peers or list(PEERS)))
             except WorkloadError as error:
                 print_line(f"{size:,}", "-", "", "", "FAILED", str(error))
                 verdicts.append("FAILED")
+    if "strategies" in names or not options.filters:
+        print(flush=True)
+        if subprocess.run([programs.folder / "bench_strategies"], check=False).returncode != 0:
+            verdicts.append("FAILED")
     met, missed, failed = (verdicts.count(verdict) for verdict in ("met", "MISSED", "FAILED"))
     print(f"\n{met} targets met, {missed} missed; {failed} lines failed or had answers that differ")
     return 1 if failed else 0

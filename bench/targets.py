@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
 JUDGED_SIZES = (100_000, 1_000_000)
+DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
+COLLIDE_SIZES = (6_713, 100_000)
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,27 @@ class Row:
     sizes: tuple[int, ...] = JUDGED_SIZES
     other_limits: dict[int, float] = field(default_factory=dict)
     unit: str = "ns/entity"
+    # Those that are measured when the command names none.
+    shown_sizes: tuple[int, ...] = DEFAULT_SIZES
 
     def limit_at(self, size: int) -> float | None:
         return self.limit if size in self.sizes else self.other_limits.get(size)
+
+
+def collide_rows(
+    name: str, against: str, limit: float, beside: str | None = None
+) -> tuple[Row, ...]:
+    return tuple(
+        Row(
+            name + layout,
+            against,
+            limit,
+            beside=beside + layout if beside else None,
+            sizes=COLLIDE_SIZES,
+            shown_sizes=COLLIDE_SIZES,
+        )
+        for layout in ("", "_crowded")
+    )
 
 
 ROWS = (
@@ -44,5 +64,8 @@ ROWS = (
     Row("new_query", "sqlite", 2, unit="ns/query"),
     Row("repeat_unread", "entable", 1 / 500, beside="group", sizes=(1_000_000,)),
     Row("repeat_one_row", "entable", 1 / 20, beside="group", sizes=(1_000_000,)),
+    *collide_rows("collide_count", "loop", 2),
+    *collide_rows("collide_update", "loop", 4),
+    *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),
     Row("memory", None, 40 + 24, unit="bytes/entity"),  # the fields take 40
 )
