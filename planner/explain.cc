@@ -20,9 +20,9 @@ namespace {
 // Gives the first line of each kind of node.
 class NodeTitles {
  public:
-  explicit NodeTitles(ExprPrinter& printer) : printer_(printer) {}
+  NodeTitles(const Catalog& catalog, ExprPrinter& printer) : catalog_(catalog), printer_(printer) {}
 
-  std::string operator()(const Scan& scan) const { return ScanTitle(scan, printer_); }
+  std::string operator()(const Scan& scan) const { return ScanTitle(scan, catalog_, printer_); }
 
   std::string operator()(const Values& values) const {
     if (values.columns.empty() && values.rows.size() == 1) return "One row";
@@ -133,6 +133,7 @@ class NodeTitles {
     return Named(std::move(text), call.id);
   }
 
+  const Catalog& catalog_;
   ExprPrinter& printer_;
 };
 
@@ -169,7 +170,7 @@ class Explainer {
   void AddDetail(std::size_t depth, std::string_view text) { AddLine(depth, Concat("- ", text)); }
 
   [[gnu::noinline]] void AddNode(std::size_t depth, const Plan& plan) {
-    std::string title = std::visit(NodeTitles(printer_), plan.node);
+    std::string title = std::visit(NodeTitles(state_.catalog(), printer_), plan.node);
     const std::string note = annotate_ ? annotate_(plan) : "";
     AddLine(depth, note.empty() ? title : Concat(title, "  ", note));
     if (const auto* scan = std::get_if<Scan>(&plan.node)) {

@@ -7,6 +7,7 @@
 
 #include "common/strings.h"
 #include "planner/matching.h"
+#include "planner/past.h"
 #include "storage/state.h"
 
 namespace entable::internal {
@@ -34,20 +35,26 @@ std::vector<ComponentId> OptionalComponents(const Scan& scan) {
   return optional;
 }
 
-std::string PatternText(const Scan& scan, ExprPrinter& printer) {
+std::string PatternText(const Scan& scan, const Catalog& catalog, ExprPrinter& printer) {
+  const auto name = [&](ComponentId id) { return catalog.component(id).name; };
   const Pattern& pattern = scan.pattern;
   std::vector<std::string> terms;
-  for (const ComponentId id : pattern.all) terms.push_back(printer.Name(id));
+  for (const ComponentId id : pattern.all) {
+    if (std::ranges::count(pattern.changes, id, &ChangeTerm::component) == 0)
+      terms.push_back(name(id));
+  }
+  for (const ChangeTerm& change : pattern.changes)
+    terms.push_back((change.added ? "ADDED " : "CHANGED ") + name(change.component));
   for (const std::vector<ComponentId>& any : pattern.any) {
     std::string& term = terms.emplace_back();
-    for (const ComponentId id : any) term += Concat(term.empty() ? "" : " OR ", printer.Name(id));
+    for (const ComponentId id : any) term += Concat(term.empty() ? "" : " OR ", name(id));
   }
   for (const ComponentId id : OptionalComponents(scan)) {
-    terms.push_back("OPTIONAL " + printer.Name(id));
+    terms.push_back("OPTIONAL " + name(id));
   }
-  for (const ComponentId id : pattern.none) terms.push_back("NOT " + printer.Name(id));
+  for (const ComponentId id : pattern.none) terms.push_back("NOT " + name(id));
   for (const LinkTerm& link : pattern.links) {
-    terms.push_back(Concat(link.negated ? "NOT " : "", printer.Name(link.relation), "(",
+    terms.push_back(Concat(link.negated ? "NOT " : "", name(link.relation), "(",
                            link.target == nullptr ? "*" : printer.Print(*link.target), ")"));
   }
   return Concat(pattern.only ? "ONLY {" : "{", JoinStrings(terms, ", "), "}");
@@ -110,11 +117,23 @@ void AppendArchetypeLines(const Scan& scan, const State& state, const ExprPrinte
   }
 }
 
+std::string PastScanTitle(const Scan& scan, ExprPrinter& printer) {
+  const Past& past = *scan.past;
+  return Concat("Scan ",
+                past.table ? past.catalog->component(*past.table).name
+                           : PatternText(InItsOwnTime(scan), *past.catalog, printer),
+                " AS OF ",
+                past.tick == nullptr ? "SNAPSHOT " + past.snapshot
+                                     : "TICK " + printer.PrintOperand(*past.tick),
+                scan.alias.empty() ? "" : " AS ", scan.alias);
+}
+
 }  // namespace
 
-std::string ScanTitle(const Scan& scan, ExprPrinter& printer) {
+std::string ScanTitle(const Scan& scan, const Catalog& catalog, ExprPrinter& printer) {
+  if (scan.past) return PastScanTitle(scan, printer);
   std::string title = "Scan ";
-  title += scan.table ? printer.Name(*scan.table) : PatternText(scan, printer);
+  title += scan.table ? printer.Name(*scan.table) : PatternText(scan, catalog, printer);
   const auto is_alias = [&](ComponentId id) { return SameName(printer.Name(id), scan.alias); };
   const bool repeats_name =
       scan.table ? is_alias(*scan.table) : std::ranges::any_of(scan.pattern.all, is_alias);
@@ -124,6 +143,11 @@ std::string ScanTitle(const Scan& scan, ExprPrinter& printer) {
 
 std::vector<std::string> ScanDetails(const Scan& scan, const State& state, ExprPrinter& printer) {
   std::vector<std::string> lines;
+  if (scan.past) {
+    if (!scan.entities.empty())
+      lines.push_back("looks up entity " + printer.PrintList(scan.entities));
+    return lines;
+  }
   if (scan.merged_joins != 0) {
     lines.push_back(
         Concat(CountedNoun(static_cast<std::size_t>(scan.merged_joins), "join", "joins"),

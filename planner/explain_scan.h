@@ -10,7 +10,7 @@
 
 namespace entable::internal {
 
-std::string ScanTitle(const Scan& scan, ExprPrinter& printer);
+std::string ScanTitle(const Scan& scan, const Catalog& catalog, ExprPrinter& printer);
 std::vector<std::string> ScanDetails(const Scan& scan, const State& state, ExprPrinter& printer);
 
 }  // namespace entable::internal

@@ -19,6 +19,7 @@
 
 namespace entable::internal {
 
+class Catalog;
 class State;
 
 // "Fixed" below means that an expression reads no column of the node's input: only constants,
@@ -31,6 +32,12 @@ struct LinkTerm {
   bool negated = false;
 };
 
+// ADDED C or CHANGED C. The component is in Pattern::all too.
+struct ChangeTerm {
+  ComponentId component{};
+  bool added = false;
+};
+
 // Which entities a scan gives. OPTIONAL components do not narrow it, so they are not here.
 struct Pattern {
   std::vector<ComponentId> all;
@@ -39,6 +46,7 @@ struct Pattern {
   // ONLY: the entity has no archetype component but these.
   std::optional<std::vector<ComponentId>> only;
   std::vector<LinkTerm> links;
+  std::vector<ChangeTerm> changes;
 };
 
 struct ScanColumn {
@@ -49,6 +57,10 @@ struct ScanColumn {
     kField,
     // Whether the entity has `field.component`.
     kPresence,
+    // The same three in a Scan of the past. They differ so that nothing takes them for the present.
+    kPastId,
+    kPastField,
+    kPastPresence,
   };
 
   ColumnId id{};
@@ -67,12 +79,24 @@ struct IndexRange {
   bool upper_inclusive = true;
 };
 
+// What AS OF reads: a named snapshot, or else the fixed BIGINT `tick`, of which NULL has no rows.
+struct Past {
+  std::string snapshot;
+  ExprPtr tick;
+  // The ids here and in the scan's columns are those of this schema.
+  std::shared_ptr<const Catalog> catalog;
+  std::optional<ComponentId> table;
+  Pattern pattern;
+};
+
 // No inputs.
 struct Scan {
   // A relation or a singleton to read instead of a pattern.
   std::optional<ComponentId> table;
   Pattern pattern;
   std::vector<ScanColumn> columns;
+  // If set, it is read instead: `table` and `pattern` stay empty, and no index is used.
+  std::optional<Past> past;
 
   // At most one of these narrows the scan; a row that is found twice is given once.
   std::vector<ExprPtr> entities;  // fixed

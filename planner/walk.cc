@@ -19,6 +19,10 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
   const auto each = [&](auto&... exprs) { ((exprs != nullptr ? visit(exprs) : void()), ...); };
   if (auto* scan = std::get_if<Scan>(&plan.node)) {
     for (auto& link : scan->pattern.links) each(link.target);
+    if (scan->past) {
+      each(scan->past->tick);
+      for (auto& link : scan->past->pattern.links) each(link.target);
+    }
     for (auto& entity : scan->entities) each(entity);
     for (auto& range : scan->ranges) {
       for (auto& key : range.equal) each(key);
@@ -198,6 +202,7 @@ bool IsConstantAtLeast(const ExprPtr& bound, std::int64_t least) {
 
 // Whether the node can fail even if none of its expressions does.
 bool NodeCanFail(const Plan& plan) {
+  if (const auto* scan = std::get_if<Scan>(&plan.node)) return scan->past.has_value();
   if (const auto* range = std::get_if<Range>(&plan.node)) return !IsConstantAtLeast(range->step, 1);
   if (const auto* limit = std::get_if<Limit>(&plan.node)) {
     return !IsConstantAtLeast(limit->limit, 0) || !IsConstantAtLeast(limit->offset, 0);

@@ -25,6 +25,8 @@ Error DescribeCurrentException(std::string_view sql) {
     return OutOfMemory();
   } catch (const std::exception& exception) {
     return {.code = ErrorCode::internal, .message = exception.what()};
+  } catch (...) {
+    return {.code = ErrorCode::internal, .message = "an unknown exception was thrown"};
   }
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/api/arguments.h"
 #include "engine/api/guard.h"
 #include "engine/api/world_access.h"
@@ -27,7 +28,9 @@ namespace {
 
 QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
                       std::span<const Value> parameters) {
-  session.interrupt.StartClock(session.settings.timeout_ms);
+  if (!session.subscriptions.notifying()) session.interrupt.StartClock(session.settings.timeout_ms);
+  // A TICK that fails may have changed the world too.
+  const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
   return QueryResult(placed.Placing([&] {
     CheckInterrupt();
     return placed.command->Run(session, parameters);
@@ -40,9 +43,12 @@ QueryResult RunAlone(Session& session, const PlacedCommand& placed, const Values
 }
 
 template <typename Values>
-Result<QueryResult> RunText(Session* session, std::string_view sql, const Values& values) {
-  return Guard(session, sql, [&] {
-    session->interrupt.Reset();
+Result<QueryResult> RunText(const std::shared_ptr<Session>& owner, std::string_view sql,
+                            const Values& values) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a callback may destroy the world
+  const std::shared_ptr<Session> session = owner;
+  return Guard(session.get(), sql, [&] {
+    session->BeginCall();
     if (const auto placed = session->plans.Find(sql)) return RunAlone(*session, *placed, values);
     ScriptReader reader(sql);
     std::vector<PlacedCommand> commands;
@@ -60,7 +66,7 @@ Result<QueryResult> RunPrepared(const PreparedStatement* prepared, const Values&
   if (prepared == nullptr) return Error{ErrorCode::misuse, "the statement has been moved from"};
   const std::shared_ptr<Session> session = prepared->session.lock();
   return Guard(session.get(), prepared->sql, [&] {
-    session->interrupt.Reset();
+    session->BeginCall();
     return RunAlone(*session, prepared->placed, values);
   });
 }
@@ -88,7 +94,7 @@ Session& WorldAccess::SessionOf(World& world) { return *world.session_; }
 
 Result<void> WorldAccess::CheckIntegrity(World& world) {
   return Guard(world.session_.get(), {}, [&] {
-    world.session_->interrupt.Reset();
+    world.session_->BeginCall();
     internal::CheckIntegrity(world.session_->state());
   });
 }
@@ -102,16 +108,16 @@ World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;
 
 Result<QueryResult> World::query(std::string_view sql, std::span<const Value> values) {
-  return internal::RunText(session_.get(), sql, values);
+  return internal::RunText(session_, sql, values);
 }
 
 Result<QueryResult> World::query(std::string_view sql, const NamedValues& values) {
-  return internal::RunText(session_.get(), sql, values);
+  return internal::RunText(session_, sql, values);
 }
 
 Result<Statement> World::prepare(std::string_view sql) {
   return internal::Guard(session_.get(), sql, [&] {
-    session_->interrupt.Reset();
+    session_->BeginCall();
     internal::PlacedCommand placed = internal::ReadOnlyStatement(*session_, sql);
     placed.Placing([&] { placed.command->Validate(*session_); });
     return Statement(std::make_shared<internal::PreparedStatement>(
@@ -125,7 +131,7 @@ Result<void> World::run_script(std::string_view sql,
   std::optional<internal::ScriptReader> reader;
   const auto run_next = [&]() -> std::optional<QueryResult> {
     if (!reader) {
-      session->interrupt.Reset();
+      session->BeginCall();
       reader.emplace(sql);
     }
     const std::optional<internal::PlacedCommand> placed = session->plans.Read(*reader);
@@ -140,6 +146,23 @@ Result<void> World::run_script(std::string_view sql,
     if (!result->has_value()) return {};
     if (on_result) on_result(**result);
   }
+}
+
+Result<Subscription> World::subscribe(std::string_view sql, OnChange on_change,
+                                      std::span<const Value> values) {
+  const std::shared_ptr<internal::Session> session = session_;  // on_change may do anything
+  return internal::Guard(session.get(), sql, [&] {
+    session->BeginCall();
+    auto subscriber =
+        std::make_shared<internal::Subscriber>(*session, sql, std::move(on_change), values);
+    session->subscriptions.Add(subscriber);
+    session->subscriptions.Notify();
+    return Subscription(std::move(subscriber));
+  });
+}
+
+Result<void> Subscription::status() const {
+  return subscriber_ != nullptr ? subscriber_->status() : Result<void>();
 }
 
 World World::fork() const { return World(session_ != nullptr ? session_->Fork() : nullptr); }

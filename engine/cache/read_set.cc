@@ -19,6 +19,11 @@ ReadSet::ReadSet(const StatementPlan& plan, const State& state, MatchCache& matc
 }
 
 void ReadSet::Add(const Scan& scan, const State& state, MatchCache& matches) {
+  if (scan.past) {
+    determines_result_ = false;
+    return;
+  }
+  for (const ChangeTerm& change : scan.pattern.changes) change_logs_.insert(change.component);
   bool names_few_rows = !scan.entities.empty();
   if (scan.index) {
     const IndexSchema& index = state.catalog().index(*scan.index);
@@ -120,6 +125,10 @@ void ReadSet::ListVersions(const State& state, std::vector<std::uint64_t>& versi
   }
   for (const FieldId field : fields_) {
     list_everywhere(field.component, [&](std::uint32_t first) { return first + field.position; });
+  }
+  for (const ComponentId component : change_logs_) {
+    versions.push_back(state.change_log(component).marks().version());
+    versions.push_back(state.counters().tick_began);
   }
   if (reads_directory_) versions.push_back(state.directory().version());
   if (reads_tick_) versions.push_back(state.counters().tick);

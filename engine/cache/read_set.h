@@ -41,6 +41,7 @@ class ReadSet {
   // Read for any entity or link, not only for those of a pattern.
   std::set<ComponentId> memberships_;
   std::set<FieldId> fields_;
+  std::set<ComponentId> change_logs_;  // as seen from outside any system
   bool reads_directory_ = false;
   bool reads_tick_ = false;
   bool determines_result_ = true;

@@ -39,7 +39,8 @@ ResultPtr Compiled::Run(Session& session, std::span<const Value> parameters) {
 }
 
 ResultPtr Compiled::RunCached(Session& session, std::span<const Value> parameters) {
-  CacheClient* client = session.settings.result_cache ? cache_client(session) : nullptr;
+  CacheClient* client =
+      session.settings.result_cache && !session.systems.seen() ? cache_client(session) : nullptr;
   if (client == nullptr) return Run(session, parameters);
   return session.results.FindOrCompute(
       *client, session.state(), parameters,

@@ -15,6 +15,7 @@
 #include "engine/session/environment.h"
 #include "engine/session/plan_cache.h"
 #include "engine/session/settings.h"
+#include "engine/session/subscriptions.h"
 #include "engine/session/transactions.h"
 #include "engine/systems/scheduler.h"
 #include "entable/world.h"
@@ -50,6 +51,10 @@ class Session {
   void RequireWritable() const {
     if (!read_only_because.empty()) RefuseWrite();
   }
+  // Begins a call from the host. One that a callback makes is part of the call around it.
+  void BeginCall() {
+    if (!subscriptions.notifying()) interrupt.Reset();
+  }
   void ReportProgress(const Progress& progress) const {
     if (options.on_progress) options.on_progress(progress);
   }
@@ -70,6 +75,7 @@ class Session {
   PlanCache plans;
   ResultCache results;
   Scheduler systems{*this};
+  Subscriptions subscriptions{*this};
 
  private:
   [[noreturn]] void RefuseWrite() const;

@@ -9,6 +9,7 @@
 namespace entable::internal {
 
 ResultPtr Execute(const Request& request, const ast::Transaction& transaction) {
+  if (request.session.subscriptions.notifying()) request.session.RequireWritable();
   Transactions& transactions = request.session.transactions;
   const ast::Name& savepoint = transaction.savepoint;
   switch (transaction.action) {

@@ -1,4 +1,4 @@
-// EXPLAIN and EXPLAIN ANALYZE.
+// EXPLAIN, EXPLAIN ANALYZE and EXPLAIN SYSTEMS.
 #include "planner/explain.h"
 
 #include <chrono>
@@ -7,6 +7,7 @@
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/statements/statements.h"
+#include "engine/systems/system_matches.h"
 
 namespace entable::internal {
 namespace {
@@ -59,13 +60,36 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   return lines;
 }
 
+// Runs the update in a fork.
+ResultPtr ExplainSystems(const Request& request, const ast::Statement& update) {
+  const Session& session = request.session;
+  const std::shared_ptr<Session> trial = session.Fork();
+  const std::vector<Type> types = TypesOfValues(request.parameters);
+  Compiled compiled(*trial, BindStatement(trial->Binding(types), request.parsed, update));
+  compiled.Run(*trial, request.parameters);
+  std::vector<ComponentId> components = compiled.plan().writes.back().add;
+  std::ranges::copy(compiled.plan().writes.back().remove, std::back_inserter(components));
+
+  auto result = std::make_shared<ResultData>(std::vector<Column>{
+      {"system", Type::text}, {"change", Type::text}, {"entities", Type::int64}});
+  for (const MatchChange& change :
+       CompareMatches(session.Binding(), session.state(), trial->state(), components)) {
+    const auto list = [&](std::string_view verb, std::size_t entities) {
+      if (entities == 0) return;
+      result->rows.AppendRow(std::array{Value(change.system), Value(verb),
+                                        Value(static_cast<std::int64_t>(entities))});
+    };
+    list("starts", change.starts);
+    list("stops", change.stops);
+  }
+  return result;
+}
+
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   const ast::Statement& statement = *explain.statement;
-  if (explain.mode == ast::ExplainMode::kSystems) {
-    Fail(ErrorCode::unsupported, "EXPLAIN SYSTEMS is not supported yet");
-  }
+  if (explain.mode == ast::ExplainMode::kSystems) return ExplainSystems(request, statement);
   if (!IsPlanned(statement)) {
     Fail(ErrorCode::invalid_statement,
          "only a query, INSERT, UPDATE or DELETE has a plan to explain", statement.span);

@@ -98,6 +98,7 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
     if (count > 1) session.ReportProgress({"ticking", done, count});
     CheckInterrupt();
     changed += session.systems.Tick();
+    session.subscriptions.Notify();
   }
   return ChangedRows(changed);
 }

@@ -9,6 +9,7 @@
 #include "engine/statements/definitions.h"
 #include "engine/sys/schema_sql.h"
 #include "engine/systems/system_access.h"
+#include "engine/systems/system_matches.h"
 #include "entable/syntax.h"
 
 namespace entable::internal {
@@ -117,6 +118,13 @@ void ListSnapshots(const Session& session, const State& /*state*/, AddRow add) {
   }
 }
 
+void ListSystemOverlaps(const Session& session, const State& state, AddRow add) {
+  for (const Overlap& overlap : FindOverlaps(session.Binding(), state)) {
+    add({overlap.first, overlap.second, overlap.entities,
+         SetOfComponents(state.catalog(), overlap.both_write)});
+  }
+}
+
 void ListSystems(const Session& session, const State& state, AddRow add) {
   const auto names = [&](const std::set<ComponentId>& ids) {
     return SetOfComponents(state.catalog(), std::vector(ids.begin(), ids.end()));
@@ -162,6 +170,9 @@ const std::vector<SystemTableInfo>& SystemTables() {
       {"schema", {text("name"), text("kind"), text("sql")}, ListSchema},
       {"settings", {text("name"), text("value"), text("help")}, ListSettings},
       {"snapshots", {text("name"), number("tick"), number("entities")}, ListSnapshots},
+      {"system_overlaps",
+       {text("system"), text("other"), number("entities"), text("both_write")},
+       ListSystemOverlaps},
       {"systems",
        {text("name"),
         number("position"),

@@ -21,7 +21,7 @@ bool PassesOnColumns(const Plan& plan) {
   std::vector<Plan*> chain = {&top};
   while (PassesOnColumns(*chain.back())) chain.push_back(chain.back()->inputs[0].get());
   auto* scan = std::get_if<Scan>(&chain.back()->node);
-  if (scan == nullptr || scan->table) return;
+  if (scan == nullptr || scan->table || scan->past) return;
   const auto is_given = [&](const ScanColumn& column) {
     return column.kind == ScanColumn::Kind::kId && std::ranges::count(top.output, column.id) != 0;
   };

@@ -18,6 +18,7 @@ void NoteReads(const Expr& expr, SystemAccess& access) {
 }
 
 void NoteReads(const Scan& scan, SystemAccess& access) {
+  if (scan.past) return;
   if (scan.table) {
     access.reads.insert(*scan.table);
     return;

@@ -5,6 +5,7 @@
 #include "entable/error.h"
 #include "entable/query_result.h"
 #include "entable/statement.h"
+#include "entable/subscription.h"
 #include "entable/syntax.h"
 #include "entable/value.h"
 #include "entable/world.h"

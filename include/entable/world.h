@@ -17,6 +17,7 @@
 #include "entable/error.h"
 #include "entable/query_result.h"
 #include "entable/statement.h"
+#include "entable/subscription.h"
 #include "entable/value.h"
 
 namespace entable {
@@ -64,6 +65,12 @@ class World {
   // Reads and runs one statement after another, handing over each result, until the first error.
   Result<void> run_script(std::string_view sql,
                           const std::function<void(const QueryResult&)>& on_result = {});
+
+  // Calls `on_change` with the rows of one query: at once with those that it has, and then after
+  // each tick or committed change that makes a difference to them. Inside a transaction the calls
+  // wait for its end. The query is not run while nothing that it reads has changed.
+  Result<Subscription> subscribe(std::string_view sql, OnChange on_change,
+                                 std::span<const Value> values = {});
 
   // An independent world that starts as this one is now, with its settings, named snapshots and
   // history, and with what an open transaction has done so far. The two share memory until one of

@@ -155,7 +155,8 @@ void Binding::InView(const View& view, Span span, absl::FunctionRef<void(const a
 
 void Binding::InBundle(const Bundle& bundle, Span span,
                        absl::FunctionRef<void(const ast::Pattern&)> bind) {
-  if (context_.dependencies != nullptr) context_.dependencies->bundles.insert(bundle.name);
+  if (context_.dependencies != nullptr && past == nullptr)
+    context_.dependencies->bundles.insert(bundle.name);
   if (bundles_.contains(&bundle)) Expand(bundle.pattern_sql.size(), span);
   Nest(span);
   InStoredSql("bundle", bundle.name, span,
@@ -170,7 +171,8 @@ void Binding::InExpression(const std::string& sql, std::string_view kind, std::s
 }
 
 void Binding::Use(const Component& component) const {
-  if (context_.dependencies != nullptr) context_.dependencies->components.insert(component.id);
+  if (context_.dependencies != nullptr && past == nullptr)
+    context_.dependencies->components.insert(component.id);
 }
 
 void Binding::Use(FieldId field) const {

@@ -54,7 +54,7 @@ class Binding {
   Binding(const BindContext& context, const ParsedStatement* parsed, StatementPlan& plan);
 
   const BindContext& context() const { return context_; }
-  const Catalog& catalog() const { return context_.catalog; }
+  const Catalog& catalog() const { return past != nullptr ? *past : context_.catalog; }
   const FunctionSignatures& functions() const { return context_.functions; }
   StatementPlan& plan() { return plan_; }
 
@@ -67,7 +67,7 @@ class Binding {
   void Warn(std::string warning);
   // These keep names alive while binding lasts.
   std::string_view Keep(std::string name) { return names_.emplace_front(std::move(name)); }
-  void Keep(std::shared_ptr<const ExternalTable> table) { tables_.push_back(std::move(table)); }
+  void Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
 
   template <typename Node, typename... Inputs>
   [[gnu::noinline]] PlanPtr NewPlan(Node&& node, Inputs&&... inputs) {
@@ -114,6 +114,8 @@ class Binding {
   [[noreturn]] void FailNoSuch(std::string_view wanted, const ast::Name& name) const;
 
   WithClause* with = nullptr;  // the innermost
+  // While the terms of a pattern are looked up in an earlier schema.
+  const Catalog* past = nullptr;
   bool allows_parameters = true;
   // Cast to DOUBLE in so many words, and so DOUBLE even beside a FLOAT.
   absl::flat_hash_set<ExprPtr> explicit_doubles;
@@ -130,7 +132,7 @@ class Binding {
   absl::InlinedVector<ColumnOrigin, 16> origins_;
   int scopes_ = 0;
   std::forward_list<std::string> names_;
-  std::vector<std::shared_ptr<const ExternalTable>> tables_;
+  std::vector<std::shared_ptr<const void>> owners_;
 
   int height_ = 0;
   int nesting_ = 0;

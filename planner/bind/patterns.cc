@@ -70,15 +70,14 @@ LinkTerm BindLink(Scope& scope, const ast::Term& term) {
   LinkTerm link = {relation->id, nullptr, term.kind == TermKind::kNot};
   if (term.link_target != nullptr) {
     scope.clause = {"a pattern"};
+    const Catalog* past = std::exchange(binding.past, nullptr);
     link.target = Expect(binding, BindExpr(scope, *term.link_target), Type::entity, "a link");
+    binding.past = past;
   }
   return link;
 }
 
 void RequireMatchable(const ast::Term& term) {
-  if (term.kind == TermKind::kAdded || term.kind == TermKind::kChanged) {
-    Fail(ErrorCode::unsupported, "ADDED and CHANGED are not supported", term.span);
-  }
   if (!term.values.empty()) {
     Fail(ErrorCode::invalid_statement, "a term carries values only in INSERT, ADD or a bundle",
          term.span, "to match by value, use WHERE");
@@ -90,6 +89,10 @@ void RequireMatchable(const ast::Term& term) {
   RequireMatchable(term);
   if (term.kind == TermKind::kNot) {
     pattern.none.push_back(PlainComponent(binding, term.name).id);
+  } else if (term.kind == TermKind::kAdded || term.kind == TermKind::kChanged) {
+    const Component& component = TrackedComponent(binding, term.name);
+    pattern.changes.push_back({component.id, term.kind == TermKind::kAdded});
+    AddMember(shown.members, {&component});
   } else if (term.kind == TermKind::kAnyOf) {
     std::vector<ComponentId>& any = pattern.any.emplace_back();
     for (const ast::Name& name : term.alternatives) {
@@ -156,6 +159,16 @@ const Component* TableOf(const Binding& binding, const ast::Pattern& pattern) {
   if (term.kind != TermKind::kWith || term.link) return nullptr;
   const Component* table = binding.FindComponent(term.name.text);
   return table != nullptr && table->kind != ComponentKind::kComponent ? table : nullptr;
+}
+
+const Component& TrackedComponent(const Binding& binding, const ast::Name& name) {
+  const Component& component = PlainComponent(binding, name);
+  if (!component.tracked) {
+    Fail(ErrorCode::invalid_statement,
+         Concat("the changes of ", component.name, " are not tracked"), name.span,
+         Concat("ALTER COMPONENT ", component.name, " SET TRACKED turns that on"));
+  }
+  return component;
 }
 
 PlanPtr BindScan(Scope& scope, const ast::Pattern& pattern, const ast::Name& alias) {

@@ -37,8 +37,13 @@ struct Additions {
 // The relation or singleton that `pattern` names alone, or nullptr.
 const Component* TableOf(const Binding& binding, const ast::Pattern& pattern);
 
+// For ADDED, CHANGED and removed().
+const Component& TrackedComponent(const Binding& binding, const ast::Name& name);
 // A Scan of `pattern`, whose source it adds to `scope`.
 PlanPtr BindScan(Scope& scope, const ast::Pattern& pattern, const ast::Name& alias);
+// The same, of the past. A snapshot or a literal tick is read by its own schema. The columns have
+// to be known before a computed tick is, so that is read by the present schema.
+PlanPtr BindPastScan(Scope& scope, const ast::PatternTable& table, const ast::Name& alias);
 
 // `statement` names the clause in errors.
 Additions BindAdditions(Binding& binding, ast::List<ast::Term> terms, std::string_view statement,

@@ -94,9 +94,20 @@ ExprPtr ReadScanned(Scope& scope, Source& source, ScanColumn wanted, std::string
 }
 
 // `Health.entity` of an OPTIONAL Health is NULL where it is absent, as in the outer join.
-ExprPtr EntityIfPresent(const ExprPtr& entity, const Component& component) {
-  auto has = std::make_shared<Expr>(Expr{ExprKind::kHas, Type::boolean, entity->span, {entity}});
-  has->field.component = component.id;
+ExprPtr EntityIfPresent(const Qualified& owner, const ExprPtr& entity, Span span) {
+  const Component& component = *owner.member->component;
+  ExprPtr has;
+  if (owner.source->is_past) {
+    has = ReadScanned(*owner.scope, *owner.source,
+                      {{}, ScanColumn::Kind::kPastPresence, {component.id}},
+                      Concat("has(", component.name, ")"), Type::boolean, span);
+  } else {
+    has = std::make_shared<Expr>(Expr{.kind = ExprKind::kHas,
+                                      .type = Type::boolean,
+                                      .span = entity->span,
+                                      .args = {entity},
+                                      .field = {component.id}});
+  }
   return MakeExpr(ExprKind::kCase, Type::entity, {has, entity, MakeConstant({}, Type::entity)},
                   entity->span);
 }
@@ -112,7 +123,8 @@ NamedExpr ReadCandidate(const Candidate& candidate, Span span) {
             ReadColumn(*scope, *source, source->columns[candidate.position].id, span)};
   }
   ExprPtr entity = ReadId(*scope, *source, span);
-  if (member != nullptr && member->optional) entity = EntityIfPresent(entity, *member->component);
+  if (member != nullptr && member->optional)
+    entity = EntityIfPresent(candidate.owner, entity, span);
   return {candidate.name, std::move(entity)};
 }
 
@@ -282,17 +294,18 @@ std::string HintFromCatalog(const Catalog& catalog, std::string_view name) {
 }  // namespace
 
 ExprPtr ReadId(Scope& scope, Source& source, Span span) {
-  return ReadScanned(scope, source, {}, source.has_entity ? kEntityName : "row", Type::entity,
-                     span);
+  const auto kind = source.is_past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
+  return ReadScanned(scope, source, {{}, kind}, source.has_entity ? kEntityName : "row",
+                     Type::entity, span);
 }
 
 ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std::uint32_t position,
                   Span span) {
   const FieldId id = {component.id, position};
   const Field& field = component.fields[position];
-  scope.binding.Use(id);
-  return ReadScanned(scope, source, {{}, ScanColumn::Kind::kField, id}, field.name, field.type,
-                     span);
+  if (!source.is_past) scope.binding.Use(id);
+  const auto kind = source.is_past ? ScanColumn::Kind::kPastField : ScanColumn::Kind::kField;
+  return ReadScanned(scope, source, {{}, kind, id}, field.name, field.type, span);
 }
 
 ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t position, Span span) {

@@ -34,6 +34,7 @@ struct Source {
 
   Members members;
   bool has_entity = false;
+  bool is_past = false;
   // Receives the fields of `members` as they are named.
   std::vector<ScanColumn>* scanned = nullptr;
 

@@ -55,9 +55,7 @@ namespace {
 PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast::TableRef& table) {
   Binding& binding = scope.binding;
   const ast::Pattern& pattern = node.pattern;
-  if (node.as_of != nullptr)
-    Fail(ErrorCode::unsupported, "AS OF is not supported", node.as_of->span);
-  if (!pattern.braces) {
+  if (!pattern.braces && node.as_of == nullptr) {
     const ast::Name& name = pattern.terms[0].name;
     if (!pattern.schema.empty()) {
       return AddDerived(scope, BindSystemTable(binding, pattern), name.text, table);
@@ -69,7 +67,8 @@ PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast:
       return AddDerived(scope, BindView(binding, *view, name.span), name.text, table);
     }
   }
-  PlanPtr scan = BindScan(scope, pattern, table.alias);
+  PlanPtr scan = node.as_of != nullptr ? BindPastScan(scope, node, table.alias)
+                                       : BindScan(scope, pattern, table.alias);
   if (!table.column_aliases.empty()) RenameSources(scope, scope.sources.size() - 1, table);
   return scan;
 }
@@ -130,6 +129,20 @@ BoundQuery BindRange(Scope& scope, const ast::FunctionTable& call, Span span) {
   return {binding.NewPlan(std::move(range)), {{"i", id, binding.Place(span)}}};
 }
 
+BoundQuery BindRemoved(Binding& binding, const ast::FunctionTable& call, Span span) {
+  const auto* name =
+      call.arguments.size() == 1 ? std::get_if<ast::ColumnRef>(&call.arguments[0]->node) : nullptr;
+  if (name == nullptr || name->parts.size() != 1 || !call.options.empty()) {
+    Fail(ErrorCode::invalid_argument, "removed takes the name of a tracked component", span,
+         "as in removed(Health)");
+  }
+  const Component& component = TrackedComponent(binding, name->parts[0]);
+  const BindContext& context = binding.context();
+  if (context.dependencies != nullptr) context.dependencies->removals.insert(component.id);
+  return ScanExternalTable(binding, context.environment.RemovedTable(component),
+                           binding.Place(span));
+}
+
 [[gnu::noinline]] BoundQuery BindFunctionTable(Scope& scope, const ast::FunctionTable& call,
                                                Span span) {
   scope.clause = {"FROM"};
@@ -138,11 +151,11 @@ BoundQuery BindRange(Scope& scope, const ast::FunctionTable& call, Span span) {
   if (SameName(name, "read_csv") || SameName(name, "read_json")) {
     return BindFileFunction(scope, call, span);
   }
-  if (SameName(name, "removed")) Fail(ErrorCode::unsupported, "removed() is not supported", span);
+  if (SameName(name, "removed")) return BindRemoved(scope.binding, call, span);
   Fail(ErrorCode::unknown_name, Concat("unknown table function ", Abbreviate(name)), call.name.span,
        scope.binding.catalog().HasName(name)
            ? Concat("a term goes in braces: {", name, "(...)}")
-           : "the table functions are range, read_csv and read_json");
+           : "the table functions are range, removed, read_csv and read_json");
 }
 
 [[gnu::noinline]] BoundQuery BindFileTable(Binding& binding, const ast::String& path) {

@@ -49,7 +49,8 @@ void UseConstraint(const KeyConstraint& constraint, AccessPath& path) {
 
 std::optional<AccessPath> PathByEntity(const KeyConstraints& constraints) {
   const KeyConstraint* best = BestConstraint(constraints, [](const KeyConstraint& each) {
-    return each.bounds.column->kind == ScanColumn::Kind::kId && each.is_points();
+    const ScanColumn::Kind kind = each.bounds.column->kind;
+    return (kind == ScanColumn::Kind::kId || kind == ScanColumn::Kind::kPastId) && each.is_points();
   });
   if (best == nullptr) return std::nullopt;
   AccessPath path;

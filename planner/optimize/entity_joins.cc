@@ -22,7 +22,7 @@ void CountMergedJoin(Scan& host, const Scan& guest) { host.merged_joins += guest
 std::optional<ComponentId> SoleTerm(const Scan& scan) {
   const Pattern& pattern = scan.pattern;
   if (pattern.all.size() != 1 || !pattern.none.empty() || !pattern.any.empty() || pattern.only ||
-      !pattern.links.empty()) {
+      !pattern.links.empty() || !pattern.changes.empty()) {
     return std::nullopt;
   }
   return pattern.all[0];
@@ -114,6 +114,7 @@ bool MergeScans(Scan& host, const Scan& guest) {
   for (const ComponentId component : more.none) AddPatternTerm(pattern.none, component);
   pattern.any.insert(pattern.any.end(), more.any.begin(), more.any.end());
   pattern.links.insert(pattern.links.end(), more.links.begin(), more.links.end());
+  pattern.changes.insert(pattern.changes.end(), more.changes.begin(), more.changes.end());
   if (more.only) pattern.only = more.only;
   host.columns.insert(host.columns.end(), guest.columns.begin(), guest.columns.end());
   CountMergedJoin(host, guest);

@@ -1,10 +1,12 @@
 // Reads storage. Each time that it starts, it drives from the smallest side: the ids that the plan
-// names, the sources of links to one target, a sparse set, or the pages of the matching archetypes.
+// names, a change log, the sources of links to one target, a sparse set, or the pages of the
+// matching archetypes.
 #include <algorithm>
 #include <optional>
 
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/scan/id_finder.h"
+#include "engine/exec/scan/past_scan.h"
 #include "engine/exec/scan/scan_reader.h"
 #include "engine/exec/scan/term_filter.h"
 
@@ -24,7 +26,7 @@ class ScanOperator final : public Operator {
     origin_ = {};
     pages_.clear();
     ids_.clear();
-    if (finder_) {
+    if (finder_ && !ArchetypesBeatChangeLog()) {
       finder_->Find(ids_);
     } else if (scan_.table) {
       return ListSideTable(*scan_.table);
@@ -70,6 +72,11 @@ class ScanOperator final : public Operator {
 
   bool IsWholePages() const {
     return !terms_ || (origin_.matching_archetype && !terms_->tests_rows());
+  }
+
+  bool ArchetypesBeatChangeLog() const {
+    const std::size_t slots = finder_->SlotsToSearch();
+    return slots != 0 && !terms_->MatchesMoreThan(slots / kCostOfFetch);
   }
 
   Work ListArchetypes() {
@@ -139,7 +146,8 @@ class ScanOperator final : public Operator {
 
 }  // namespace
 
-OperatorPtr MakeOperator(const Plan& /*plan*/, const Scan& node, const Scope& scope) {
+OperatorPtr MakeOperator(const Plan& plan, const Scan& node, const Scope& scope) {
+  if (node.past) return MakePastScan(plan, node, scope);
   return std::make_unique<ScanOperator>(node, scope);
 }
 

@@ -7,7 +7,9 @@
 namespace entable::internal {
 
 TermFilter::TermFilter(const Scan& scan, const Scope& scope)
-    : execution_(scope.execution()), matches_(scope.execution().matches.Of(scan)) {
+    : execution_(scope.execution()),
+      matches_(scope.execution().matches.Of(scan)),
+      changes_(scan.pattern.changes) {
   const State& state = *execution_.state;
   const auto is_sparse = [&](ComponentId component) { return state.HasSideTable(component); };
   std::ranges::copy_if(scan.pattern.all, std::back_inserter(required_), is_sparse);
@@ -15,7 +17,8 @@ TermFilter::TermFilter(const Scan& scan, const Scope& scope)
   for (const std::vector<ComponentId>& any : scan.pattern.any) {
     if (std::ranges::any_of(any, is_sparse)) alternatives_.emplace_back(any);
   }
-  tests_rows_ = !required_.empty() || !excluded_.empty() || !alternatives_.empty();
+  tests_rows_ =
+      !required_.empty() || !excluded_.empty() || !alternatives_.empty() || !changes_.empty();
   for (const LinkTerm& term : scan.pattern.links) {
     const bool in_archetype =
         state.catalog().component(term.relation).storage == StorageKind::kArchetype;
@@ -46,18 +49,22 @@ std::optional<ComponentId> TermFilter::SmallerSparseSet() const {
   const State& state = *execution_.state;
   const auto size_of = [&](ComponentId component) { return state.table(component).size(); };
   const ComponentId smallest = std::ranges::min(required_, {}, size_of);
-  if (matches_.contains_all()) return smallest;
-  std::size_t rows = 0;
-  for (const ArchetypeId id : matches_.archetypes()) {
-    rows += state.archetype(id).table().size();
-    if (rows > size_of(smallest)) return smallest;
-  }
+  if (matches_.contains_all() || MatchesMoreThan(size_of(smallest))) return smallest;
   return std::nullopt;
+}
+
+bool TermFilter::MatchesMoreThan(std::size_t rows) const {
+  std::size_t matched = 0;
+  for (const ArchetypeId id : matches_.archetypes()) {
+    matched += execution_.state->archetype(id).table().size();
+    if (matched > rows) return true;
+  }
+  return false;
 }
 
 bool TermFilter::IsJustSparseSet() const {
   return required_.size() == 1 && excluded_.empty() && alternatives_.empty() && links_.empty() &&
-         matches_.contains_all();
+         changes_.empty() && matches_.contains_all();
 }
 
 bool TermFilter::ArchetypeHasWantedLinks(const Archetype& archetype) const {
@@ -94,6 +101,12 @@ const Bool* TermFilter::Test(std::span<const Entity> ids, IdOrigin origin, Scrat
     if (component != origin.sparse_set) narrow(has(component), false);
   }
   for (const ComponentId component : excluded_) narrow(has(component), true);
+  for (const ChangeTerm& change : changes_) {
+    state.change_log(change.component)
+        .Test(ids, change.added ? ChangeKind::kAdded : ChangeKind::kChanged,
+              execution_.changes_since, flags);
+    narrow(flags, false);
+  }
   for (const std::span<const ComponentId> any : alternatives_) {
     scratch.any.assign(count, 0);
     for (const ComponentId component : any)

@@ -1,5 +1,5 @@
 // Tests entities against the terms of a pattern that an archetype does not settle: those on sparse
-// components and on links.
+// components, on links and on changes.
 #ifndef ENTABLE_ENGINE_EXEC_SCAN_TERM_FILTER_H_
 #define ENTABLE_ENGINE_EXEC_SCAN_TERM_FILTER_H_
 
@@ -46,6 +46,8 @@ class TermFilter {
   // Sides to drive a scan from instead of the archetypes, if there are any.
   const Link* LinkToOneTarget() const;
   std::optional<ComponentId> SmallerSparseSet() const;
+  // Whether the matching archetypes hold more rows than this.
+  bool MatchesMoreThan(std::size_t rows) const;
   // Whether the matches are exactly the rows of one sparse set.
   bool IsJustSparseSet() const;
   // Whether the rows of a matching archetype still have to be tested.
@@ -67,6 +69,7 @@ class TermFilter {
   std::vector<ComponentId> excluded_;
   std::vector<std::span<const ComponentId>> alternatives_;
   std::vector<Link> links_;
+  std::span<const ChangeTerm> changes_;
   bool tests_rows_ = false;
 };
 
