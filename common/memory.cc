@@ -11,6 +11,8 @@
 #include <mutex>
 #include <new>
 
+#include "common/memory_account.h"
+
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
 #define ENTABLE_ADDRESS_SANITIZER
@@ -19,24 +21,31 @@
 
 namespace entable::internal {
 
+namespace {
+
+constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 46;
+
+// Each way of taking a block also keeps its account, and gives that back with the block.
 #if defined(__SANITIZE_ADDRESS__) || defined(ENTABLE_ADDRESS_SANITIZER)
 
 // A pool would hide overruns and stale pointers from the sanitizer.
-void* AllocateBlock(std::size_t bytes) {
-  return ::operator new(bytes, std::align_val_t{kBlockAlignment});
+void* TakeBlock(std::size_t bytes, MemoryAccount* account) {
+  void* start = ::operator new(kBlockAlignment + bytes, std::align_val_t{kBlockAlignment});
+  *static_cast<MemoryAccount**>(start) = account;
+  return static_cast<std::byte*>(start) + kBlockAlignment;
 }
 
-void FreeBlock(void* block, std::size_t /*bytes*/) noexcept {
-  ::operator delete(block, std::align_val_t{kBlockAlignment});
+MemoryAccount* ReturnBlock(void* block, std::size_t /*bytes*/) {
+  void* start = static_cast<std::byte*>(block) - kBlockAlignment;
+  MemoryAccount* account = *static_cast<MemoryAccount**>(start);
+  ::operator delete(start, std::align_val_t{kBlockAlignment});
+  return account;
 }
 
 #else
 
-namespace {
-
 constexpr std::size_t kSlabBytes = std::size_t{2} << 20;  // one huge page
 constexpr std::size_t kMaxCachedBytes = std::size_t{256} << 20;
-constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 46;
 // A multiple of every system's page size.
 constexpr std::size_t kMappingUnit = std::size_t{64} << 10;
 
@@ -136,7 +145,7 @@ constinit MappingCache mapping_cache;
 // The slabs of one size class.
 class alignas(kBlockAlignment) SlabPool {
  public:
-  void* Allocate(std::size_t bytes) {
+  void* Allocate(std::size_t bytes, MemoryAccount* account) {
     const std::lock_guard lock(mutex_);
     if (with_room_ == nullptr) AddSlab();
     Slab* slab = with_room_;
@@ -146,22 +155,26 @@ class alignas(kBlockAlignment) SlabPool {
     } else {
       block = reinterpret_cast<std::byte*>(slab) + slab->cut_bytes;
       slab->cut_bytes += bytes;
+      slab->room -= bytes + sizeof account;
     }
+    slab->AccountOf(block, bytes) = account;
     ++slab->live;
     if (slab->IsFull(bytes)) Unlink(slab);
     return block;
   }
 
-  void Free(void* block, std::size_t bytes) {
+  MemoryAccount* Free(void* block, std::size_t bytes) {
     const std::size_t offset = reinterpret_cast<std::uintptr_t>(block) % kSlabBytes;
     auto* slab = reinterpret_cast<Slab*>(static_cast<std::byte*>(block) - offset);
     const std::lock_guard lock(mutex_);
+    MemoryAccount* account = slab->AccountOf(block, bytes);
     if (slab->IsFull(bytes)) Link(slab);
     slab->freed = new (block) Freed{slab->freed};
-    if (--slab->live != 0 || (slab->previous == nullptr && slab->next == nullptr)) return;
+    if (--slab->live != 0 || (slab->previous == nullptr && slab->next == nullptr)) return account;
     Unlink(slab);
     --slab_count_;
     mapping_cache.Give(slab, kWholeSlab);
+    return account;
   }
 
  private:
@@ -170,13 +183,22 @@ class alignas(kBlockAlignment) SlabPool {
   };
   struct alignas(kBlockAlignment) Slab {
     bool IsFull(std::size_t bytes) const {
-      return freed == nullptr && cut_bytes + bytes > kSlabBytes;
+      return freed == nullptr && room < bytes + sizeof(MemoryAccount*);
+    }
+    // Blocks are cut from the start, and their accounts listed from the end.
+    MemoryAccount*& AccountOf(void* block, std::size_t bytes) {
+      auto* start = reinterpret_cast<std::byte*>(this);
+      const auto offset =
+          static_cast<std::uint32_t>(static_cast<std::byte*>(block) - start - kBlockAlignment);
+      return *(reinterpret_cast<MemoryAccount**>(start + kSlabBytes) - 1 -
+               offset / static_cast<std::uint32_t>(bytes));
     }
 
     Slab* previous = nullptr;
     Slab* next = nullptr;
     Freed* freed = nullptr;
     std::size_t cut_bytes = kBlockAlignment;
+    std::size_t room = kSlabBytes - kBlockAlignment;
     std::size_t live = 0;
   };
 
@@ -203,24 +225,48 @@ class alignas(kBlockAlignment) SlabPool {
 
 constinit std::array<SlabPool, kSlabClasses> slab_pools;
 
+// A mapping is rounded up well past its size class.
+MemoryAccount*& AccountOfMapping(void* mapping, SizeClass size) {
+  return *reinterpret_cast<MemoryAccount**>(static_cast<std::byte*>(mapping) + size.bytes);
+}
+
+void* TakeBlock(std::size_t bytes, MemoryAccount* account) {
+  const SizeClass size = SizeClassOf(bytes);
+  if (size.index < kSlabClasses) return slab_pools[size.index].Allocate(size.bytes, account);
+  void* mapping = mapping_cache.Take(size, true);
+  AccountOfMapping(mapping, size) = account;
+  return mapping;
+}
+
+MemoryAccount* ReturnBlock(void* block, std::size_t bytes) {
+  const SizeClass size = SizeClassOf(bytes);
+  if (size.index < kSlabClasses) return slab_pools[size.index].Free(block, size.bytes);
+  MemoryAccount* account = AccountOfMapping(block, size);
+  mapping_cache.Give(block, size);
+  return account;
+}
+
+#endif
+
 }  // namespace
 
 void* AllocateBlock(std::size_t bytes) {
   if (bytes > kMaxBlockBytes) throw std::bad_alloc();
-  const SizeClass size = SizeClassOf(bytes);
-  if (size.index < kSlabClasses) return slab_pools[size.index].Allocate(size.bytes);
-  return mapping_cache.Take(size, true);
-}
-
-void FreeBlock(void* block, std::size_t bytes) noexcept {
-  const SizeClass size = SizeClassOf(bytes);
-  if (size.index < kSlabClasses) {
-    slab_pools[size.index].Free(block, size.bytes);
-  } else {
-    mapping_cache.Give(block, size);
+  MemoryAccount* account = AccountScope::current();
+  if (account == nullptr) return TakeBlock(bytes, nullptr);
+  const std::size_t charge = std::max(bytes, kBlockAlignment);
+  account->Charge(charge);
+  try {
+    return TakeBlock(bytes, account);
+  } catch (...) {
+    account->Credit(charge);
+    throw;
   }
 }
 
-#endif
+void FreeBlock(void* block, std::size_t bytes) noexcept {
+  if (MemoryAccount* account = ReturnBlock(block, bytes))
+    account->Credit(std::max(bytes, kBlockAlignment));
+}
 
 }  // namespace entable::internal

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "common/interrupt.h"
+#include "common/memory_account.h"
 
 namespace entable::internal {
 namespace {
@@ -92,8 +93,10 @@ void ThreadPool::ForEachInOrder(std::size_t tasks, Task produce, Task merge) {
 void ThreadPool::Share(Job job) {
   if (threads_.empty()) StartThreads();
   const Interrupt* interrupt = InterruptScope::current();
+  MemoryAccount* account = AccountScope::current();
   const auto obedient = [&](std::size_t worker) {
-    const InterruptScope scope(interrupt);
+    const InterruptScope interrupt_scope(interrupt);
+    const AccountScope account_scope(account);
     job(worker);
   };
   const Job posted = obedient;

@@ -290,19 +290,16 @@ TEST(Scale, ArchetypesOfDeadTargetsAreReclaimed) {
           "CREATE COMPONENT Unit; CREATE COMPONENT Zone; CREATE RELATION Within STORAGE ARCHETYPE")
       .value();
   world.query("INSERT INTO Unit DEFAULT VALUES").value();
-  const auto churn = [&] {
-    for (int round = 0; round < 300; ++round) {
-      world
-          .query(R"(
+  for (int round = 0; round < 600; ++round) {
+    const QueryResult archetypes = world
+                                       .query(R"(
         INSERT INTO Zone DEFAULT VALUES;
         INSERT INTO Within SELECT u.entity, z.entity FROM Unit u CROSS JOIN Zone z;
-        DELETE FROM Zone)")
-          .value();
-    }
-    return AnswerOf(world.query("SELECT count(*), sum(bytes) FROM sys.archetypes"));
-  };
-  const std::string settled = churn();
-  EXPECT_EQ(churn(), settled);
+        DELETE FROM Zone;
+        SELECT count(*) FROM sys.archetypes)")
+                                       .value();
+    ASSERT_LT(archetypes.at(0, 0).as<int>(), 50) << "in round " << round;
+  }
 }
 
 // The promise of 512 KB is for optimised builds. Others have far larger frames.

@@ -1,0 +1,50 @@
+#include "common/memory_account.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <limits>
+#include <string_view>
+
+#include "common/failure.h"
+#include "common/strings.h"
+
+namespace entable::internal {
+namespace {
+
+std::size_t MemoryOfMachine() {
+  const auto pages = sysconf(_SC_PHYS_PAGES);
+  std::size_t bytes =
+      pages > 0 ? pages * sysconf(_SC_PAGESIZE) : std::numeric_limits<std::size_t>::max();
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::size_t DefaultMemoryLimit() {
+  static const std::size_t limit = MemoryOfMachine() / 5 * 4 >> 20 << 20;
+  return limit;
+}
+
+std::string DescribeBytes(std::size_t bytes) {
+  static constexpr auto kUnits = std::to_array<std::string_view>({"B", "KB", "MB", "GB", "TB"});
+  std::size_t unit = 0;
+  for (; bytes != 0 && bytes % 1024 == 0 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return Concat(bytes, kUnits[unit]);
+}
+
+void MemoryAccount::Charge(std::size_t bytes) {
+  if (balance_.fetch_add(bytes, std::memory_order_relaxed) - kHeldByOwner + bytes <= limit_) return;
+  balance_.fetch_sub(bytes, std::memory_order_relaxed);
+  Fail(ErrorCode::out_of_memory,
+       Concat("the world would grow past memory_limit = ", DescribeBytes(limit_)), {},
+       "ask for fewer rows, drop snapshots or history, or raise it with SET memory_limit");
+}
+
+}  // namespace entable::internal
