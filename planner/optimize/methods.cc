@@ -10,23 +10,23 @@
 #include "planner/optimize/access_paths.h"
 #include "planner/optimize/join_methods.h"
 #include "planner/optimize/predicates.h"
+#include "planner/optimize/proximity.h"
+#include "planner/optimize/spatial_joins.h"
 
 namespace entable::internal {
 namespace {
 
-// Turns a Filter that equates its input with outer columns into a join of a single row to that
-// input, which is then hashed once for the statement. Gives the join, or nullptr.
+// Turns a Filter that equates its input with outer columns, or bounds its distance to them, into a
+// join of a single row to that input, which is then held once for the statement. Gives the join, or
+// nullptr.
 Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predicates predicates) {
-  const auto has_columns_both_sides = [](const ExprPtr& each) {
-    return IsEquality(*each) && !ColumnsRead(*each->args[0]).empty() &&
-           !ColumnsRead(*each->args[1]).empty();
-  };
-  if (std::ranges::none_of(predicates, has_columns_both_sides)) return nullptr;
   PlanPtr input = plan->inputs[0];
   const ColumnSet inner = ProducedColumns(*input);
+  if (ReadsOnly(*std::get<Filter>(plan->node).predicate, inner)) return nullptr;
   Join join;
   join.keys = TakeJoinKeys(predicates, inner);
-  if (join.keys.empty() || !context.IsInvariant(*input) || IsVolatile(*input)) return nullptr;
+  if (join.keys.empty() && !FindProximity(context.functions, predicates, inner)) return nullptr;
+  if (!context.IsInvariant(*input) || IsVolatile(*input)) return nullptr;
 
   Predicates local;
   std::erase_if(predicates, [&](const ExprPtr& each) {
@@ -59,17 +59,17 @@ Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predi
   return plan.get();
 }
 
-void LimitSortBelow(Plan& plan) {
+[[gnu::noinline]] void LimitSortBelow(const OptimizerContext& context, Plan& plan) {
   const auto& limit = std::get<Limit>(plan.node);
   const auto repeatable = [](const ExprPtr& bound) {
     return bound == nullptr || (!HasSubquery(*bound) && !IsVolatile(*bound));
   };
   if (limit.limit == nullptr || !repeatable(limit.limit) || !repeatable(limit.offset)) return;
-  Plan* below = plan.inputs[0].get();
-  while (std::holds_alternative<Project>(below->node)) below = below->inputs[0].get();
-  if (auto* sort = std::get_if<Sort>(&below->node)) {
-    sort->limit = limit.limit;
-    sort->offset = limit.offset;
+  if (Plan* below = SortBelow(plan)) {
+    auto& sort = std::get<Sort>(below->node);
+    sort.limit = limit.limit;
+    sort.offset = limit.offset;
+    UseNearestJoin(context, *below);
   }
 }
 
@@ -81,12 +81,14 @@ PlanPtr ChooseMethods(OptimizerContext& context, PlanPtr plan) {
   if (std::holds_alternative<Filter>(plan->node)) {
     parent = ChooseForFilter(context, plan);
   } else if (std::holds_alternative<Limit>(plan->node)) {
-    LimitSortBelow(*plan);
+    LimitSortBelow(context, *plan);
   } else if (const auto* join = std::get_if<Join>(&plan->node)) {
     if (join->method == JoinMethod::kHash) ChooseJoinMethod(context, *plan);
+    UseSpatialJoin(context, *plan);
   }
   context.RewriteInputs(*parent,
                         [&](PlanPtr input) { return ChooseMethods(context, std::move(input)); });
+  if (std::holds_alternative<Filter>(plan->node)) UseSpatialJoinsBelow(context, *plan);
   return plan;
 }
 

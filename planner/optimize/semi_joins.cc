@@ -6,6 +6,7 @@
 
 #include "planner/make.h"
 #include "planner/optimize/entity_joins.h"
+#include "planner/optimize/proximity.h"
 
 namespace entable::internal {
 namespace {
@@ -58,7 +59,10 @@ std::optional<SemiJoin> AsSemiJoin(const OptimizerContext& context, const PlanPt
   }
   const ColumnSet inner = ProducedColumns(*join.right);
   const auto is_key = [&](const ExprPtr& each) { return IsCorrelation(*each, inner); };
-  if (std::ranges::none_of(join.condition, is_key)) return std::nullopt;
+  if (std::ranges::none_of(join.condition, is_key) &&
+      !FindProximity(context.functions, join.condition, inner)) {
+    return std::nullopt;
+  }
   return join;
 }
 

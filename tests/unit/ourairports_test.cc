@@ -122,5 +122,16 @@ TEST_F(OurAirports, BeaconsReferToCountries) {
   EXPECT_TRUE(internal::WorldAccess::CheckIntegrity(world_));
 }
 
+TEST_F(OurAirports, BeaconsWithinHalfADegree) {
+  sqlite_.Run("CREATE INDEX by_latitude ON Beacon (latitude_deg)");
+  ExpectSame(
+      "SELECT a.id, b.id FROM Beacon a, Beacon b WHERE a.id < b.id AND "
+      "distance((a.latitude_deg, a.longitude_deg), (b.latitude_deg, b.longitude_deg)) <= 0.5",
+      "SELECT a.id, b.id FROM Beacon a, Beacon b WHERE a.id < b.id AND "
+      "b.latitude_deg BETWEEN a.latitude_deg - 0.51 AND a.latitude_deg + 0.51 AND "
+      "sqrt((a.latitude_deg - b.latitude_deg) * (a.latitude_deg - b.latitude_deg) + "
+      "(a.longitude_deg - b.longitude_deg) * (a.longitude_deg - b.longitude_deg)) <= 0.5");
+}
+
 }  // namespace
 }  // namespace entable::test

@@ -1,0 +1,149 @@
+#include "engine/exec/spatial/point_tree.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "common/interrupt.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr std::uint32_t kLeafPoints = 12;
+
+double SquareDistance(const Point& point, const std::array<double, 3>& low,
+                      const std::array<double, 3>& high) {
+  double square = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double gap = std::max({low[axis] - point.at[axis], point.at[axis] - high[axis], 0.0});
+    square += gap * gap;
+  }
+  return square;
+}
+
+}  // namespace
+
+double PointTree::Node::SquareDistanceTo(const Point& point) const {
+  return SquareDistance(point, low, high);
+}
+
+void PointTree::Build(std::span<const Point> points, std::span<const std::uint32_t> members) {
+  entries_.clear();
+  nodes_.clear();
+  roots_.clear();
+  rows_.clear();
+  for (const std::uint32_t row : members) entries_.push_back({points[row], row});
+  const auto by_group = [](const Entry& a, const Entry& b) {
+    return a.point.group < b.point.group;
+  };
+  if (!std::is_sorted(entries_.begin(), entries_.end(), by_group)) {
+    std::sort(entries_.begin(), entries_.end(), by_group);
+  }
+  for (Run run; run.begin < entries_.size(); run.begin = run.end) {
+    const std::uint32_t group = entries_[run.begin].point.group;
+    while (run.end < entries_.size() && entries_[run.end].point.group == group) ++run.end;
+    roots_.resize(group, kNoRow);
+    roots_.push_back(AddNode(run));
+  }
+  for (const Entry& entry : entries_) rows_.push_back(entry.row);
+}
+
+std::uint32_t PointTree::AddNode(Run run) {
+  const std::span entries(&entries_[run.begin], run.end - run.begin);
+  if (entries.size() >= kBatchRows) CheckInterrupt();
+  Node node{entries[0].point.at, entries[0].point.at, 0, run};
+  for (const Entry& entry : entries) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      node.low[axis] = std::min(node.low[axis], entry.point.at[axis]);
+      node.high[axis] = std::max(node.high[axis], entry.point.at[axis]);
+    }
+    node.reach = std::max(node.reach, entry.point.reach);
+  }
+  const auto number = static_cast<std::uint32_t>(nodes_.size());
+  nodes_.push_back(node);
+  if (entries.size() <= kLeafPoints) return number;
+
+  std::size_t widest = 0;
+  for (std::size_t axis = 1; axis < 3; ++axis) {
+    if (node.high[axis] - node.low[axis] > node.high[widest] - node.low[widest]) widest = axis;
+  }
+  const std::uint32_t half = (run.end - run.begin) / 2;
+  std::nth_element(
+      entries.begin(), entries.begin() + half, entries.end(),
+      [widest](const Entry& a, const Entry& b) { return a.point.at[widest] < b.point.at[widest]; });
+  AddNode({run.begin, run.begin + half});
+  const std::uint32_t second_child = AddNode({run.begin + half, run.end});
+  nodes_[number].second_child = second_child;
+  return number;
+}
+
+std::size_t PointTree::FindRuns(const Point& point, std::vector<Run>& runs) const {
+  runs.clear();
+  return RootOf(point) == kNoRow ? 0 : AppendRuns(RootOf(point), point, runs);
+}
+
+std::size_t PointTree::AppendRuns(std::uint32_t number, const Point& point,
+                                  std::vector<Run>& runs) const {
+  const Node& node = nodes_[number];
+  const double reach = static_cast<double>(point.reach) + node.reach;
+  bool inside = true;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double below = point.at[axis] - node.low[axis];
+    const double above = node.high[axis] - point.at[axis];
+    if (below < -reach || above < -reach) return 0;
+    inside = inside && below <= point.reach && above <= point.reach;
+  }
+  if (inside || node.second_child == 0) {
+    runs.push_back(node.run);
+    return node.run.end - node.run.begin;
+  }
+  const std::size_t length = AppendRuns(number + 1, point, runs);
+  return length + AppendRuns(node.second_child, point, runs);
+}
+
+void PointTree::Walk::Start(const PointTree& tree, const Point& from) {
+  tree_ = &tree;
+  from_ = from;
+  last_square_ = 0;
+  heap_.clear();
+  if (tree.RootOf(from) != kNoRow) Push({0, tree.RootOf(from)});
+}
+
+std::uint32_t PointTree::Walk::Next(double most) {
+  while (!heap_.empty() && heap_[0].square <= most * most) {
+    std::ranges::pop_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+    const Step step = heap_.back();
+    heap_.pop_back();
+    if (step.is_row) {
+      last_square_ = step.square;
+      return step.number;
+    }
+    Descend(step.number);
+  }
+  return kNoRow;
+}
+
+double PointTree::Walk::distance() const { return std::sqrt(last_square_); }
+
+void PointTree::Walk::Push(Step step) {
+  heap_.push_back(step);
+  std::ranges::push_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+}
+
+// Goes down to a leaf by the nearer children, and leaves the others for later.
+void PointTree::Walk::Descend(std::uint32_t number) {
+  const Array<Node>& nodes = tree_->nodes_;
+  while (const std::uint32_t second = nodes[number].second_child) {
+    Step near{nodes[number + 1].SquareDistanceTo(from_), number + 1};
+    Step far{nodes[second].SquareDistanceTo(from_), second};
+    if (near > far) std::swap(near, far);
+    Push(far);
+    number = near.number;
+  }
+  for (std::uint32_t i = nodes[number].run.begin; i < nodes[number].run.end; ++i) {
+    const Entry& entry = tree_->entries_[i];
+    Push({SquareDistance(from_, entry.point.at, entry.point.at), entry.row, true});
+  }
+}
+
+}  // namespace entable::internal

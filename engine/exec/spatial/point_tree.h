@@ -1,0 +1,87 @@
+// A k-d tree for each group of keys: for the searches that no one size of cell suits.
+//
+// Building takes n log n. A node is split at its median, so the depth is at most 32.
+#ifndef ENTABLE_ENGINE_EXEC_SPATIAL_POINT_TREE_H_
+#define ENTABLE_ENGINE_EXEC_SPATIAL_POINT_TREE_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/memory.h"
+#include "engine/exec/spatial/points.h"
+#include "engine/exec/spatial/sieve.h"
+
+namespace entable::internal {
+
+class PointTree {
+ public:
+  // Gives the members of a point's group, nearest first.
+  class Walk {
+   public:
+    void Start(const PointTree& tree, const Point& from);
+    // The next row, or kNoRow if none is left within the distance `most`.
+    std::uint32_t Next(double most);
+    // Of the last row given.
+    double distance() const;
+
+   private:
+    struct Step {
+      double square = 0;
+      std::uint32_t number = 0;  // of a node, or a row
+      bool is_row = false;
+
+      bool operator>(const Step& other) const { return square > other.square; }
+    };
+
+    void Push(Step step);
+    void Descend(std::uint32_t number);
+
+    const PointTree* tree_ = nullptr;
+    Point from_{};
+    double last_square_ = 0;
+    std::vector<Step> heap_;
+  };
+
+  // `members` are rows of `points`. Runs are positions in rows().
+  void Build(std::span<const Point> points, std::span<const std::uint32_t> members);
+
+  bool empty() const { return rows_.empty(); }
+  std::span<const std::uint32_t> rows() const { return rows_; }
+
+  // Replaces `runs` with some that hold each member that `point` reaches, and returns their length.
+  std::size_t FindRuns(const Point& point, std::vector<Run>& runs) const;
+
+ private:
+  struct Entry {
+    Point point;
+    std::uint32_t row;
+  };
+  // The first child of a node is the next node.
+  struct Node {
+    double SquareDistanceTo(const Point& point) const;
+
+    std::array<double, 3> low{};
+    std::array<double, 3> high{};
+    float reach = 0;
+    Run run;
+    std::uint32_t second_child = 0;  // 0 in a leaf
+  };
+
+  std::uint32_t AddNode(Run run);
+  std::uint32_t RootOf(const Point& point) const {
+    return point.group < roots_.size() ? roots_[point.group] : kNoRow;
+  }
+  std::size_t AppendRuns(std::uint32_t number, const Point& point, std::vector<Run>& runs) const;
+
+  Array<Entry> entries_;
+  Array<std::uint32_t> rows_;
+  Array<Node> nodes_;
+  Array<std::uint32_t> roots_;  // by group
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_EXEC_SPATIAL_POINT_TREE_H_

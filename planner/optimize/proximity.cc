@@ -1,0 +1,283 @@
+#include "planner/optimize/proximity.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "common/cell.h"
+#include "planner/make.h"
+#include "planner/optimize/reach.h"
+#include "planner/walk.h"
+
+namespace entable::internal {
+namespace {
+
+// The margin that the executor adds to a reach covers the rounding of this many operators.
+constexpr std::size_t kMostSpatialNodes = 400;
+constexpr std::size_t kMostBandComparisons = 32;
+// Twice what one operator may round off.
+constexpr double kFloatRounding = 0x1p-23;
+constexpr double kDoubleRounding = 0x1p-52;
+
+// nullptr if the result would not be small.
+ExprPtr InlineLets(const ExprPtr& expr) {
+  bool small = true;
+  ExprPtr inlined = ReplaceSubtrees(expr, [&](const Expr& let) -> ExprPtr {
+    if (let.kind != ExprKind::kLet || !small) return nullptr;
+    const ExprPtr operand = InlineLets(let.args[0]);
+    const ExprPtr body = InlineLets(let.args[1]);
+    small = operand != nullptr && body != nullptr;
+    if (!small) return let.args[0];
+    return SubstituteColumns(body,
+                             [&](ColumnId id) { return id == let.column ? operand : nullptr; });
+  });
+  return small && IsSmall(*inlined, kMostSpatialNodes) ? inlined : nullptr;
+}
+
+// `expr` without kLets, or nullptr if it is not one to look into.
+ExprPtr InPlainSight(const ExprPtr& expr) {
+  return IsSmall(*expr, kMostSpatialNodes) && !IsVolatile(*expr) ? InlineLets(expr) : nullptr;
+}
+
+struct Axis {
+  ExprPtr left;
+  ExprPtr right;
+};
+
+std::optional<Axis> AsAxis(const ExprPtr& left, const ExprPtr& right, const ColumnSet& columns) {
+  if (!Reads(*right, columns) || !ReadsOnly(*right, columns) || Reads(*left, columns) ||
+      ColumnsRead(*left).empty()) {
+    return std::nullopt;
+  }
+  const auto is_usable = [](const Expr& at) { return IsNumeric(at.type) && IsHarmless(at); };
+  if (!is_usable(*left) || !is_usable(*right)) return std::nullopt;
+  return Axis{left, right};
+}
+
+// The difference of the two sides on one axis, or its size.
+std::optional<Axis> AsGap(const ExprPtr& expr, const ColumnSet& right) {
+  const Expr& gap = *SkipNumberCasts(expr);
+  if (IsCall(gap, "abs")) return AsGap(gap.args[0], right);
+  if (!IsCall(gap, "-") || gap.args.size() != 2) return std::nullopt;
+  std::optional<Axis> axis = AsAxis(gap.args[0], gap.args[1], right);
+  return axis ? axis : AsAxis(gap.args[1], gap.args[0], right);
+}
+
+void AddAxis(Proximity& proximity, const Axis& axis) {
+  proximity.left.axes.push_back(axis.left);
+  proximity.right.axes.push_back(axis.right);
+  // The executor holds coordinates as DOUBLEs.
+  if (axis.left->type == Type::int64 || axis.right->type == Type::int64) {
+    proximity.rounding = std::max(proximity.rounding, kDoubleRounding);
+  }
+}
+
+bool AddGap(Proximity& proximity, const ExprPtr& gap, const ColumnSet& right) {
+  const std::optional<Axis> axis = gap != nullptr ? AsGap(gap, right) : std::nullopt;
+  if (axis) AddAxis(proximity, *axis);
+  return axis.has_value();
+}
+
+bool AddSquaredGaps(Proximity& proximity, const ExprPtr& expr, const ColumnSet& right) {
+  const Expr& sum = *SkipNumberCasts(expr);
+  if (!IsCall(sum, "+")) return AddGap(proximity, SquaredOperand(expr), right);
+  return std::ranges::all_of(
+      sum.args, [&](const ExprPtr& arg) { return AddSquaredGaps(proximity, arg, right); });
+}
+
+struct Distance {
+  Proximity points;
+  bool squared = false;
+};
+
+std::optional<Distance> MatchDistance(const ExprPtr& expr, const ColumnSet& right) {
+  const Expr& call = *SkipNumberCasts(expr);
+  Distance distance;
+  bool matches = false;
+  if (IsCall(call, "hypot")) {
+    matches = std::ranges::all_of(
+        call.args, [&](const ExprPtr& arg) { return AddGap(distance.points, arg, right); });
+  } else {
+    distance.squared = !IsCall(call, "sqrt");
+    matches = AddSquaredGaps(distance.points, distance.squared ? expr : call.args[0], right);
+  }
+  const std::size_t axes = distance.points.left.axes.size();
+  if (!matches || axes < 2 || axes > 3) return std::nullopt;
+  return distance;
+}
+
+struct Inequality {
+  ExprPtr lesser;
+  ExprPtr greater;
+};
+
+// Those that read both sides.
+std::vector<Inequality> InequalitiesOf(const Predicates& predicates, const ColumnSet& right) {
+  std::vector<Inequality> found;
+  for (const ExprPtr& predicate : predicates) {
+    if (ReadsOnly(*predicate, right) || !Reads(*predicate, right)) continue;
+    for (const ExprPtr& each : Conjuncts(InPlainSight(predicate))) {
+      if (IsCall(*each, "<") || IsCall(*each, "<=")) {
+        found.push_back({each->args[0], each->args[1]});
+      } else if (IsCall(*each, ">") || IsCall(*each, ">=")) {
+        found.push_back({each->args[1], each->args[0]});
+      }
+    }
+  }
+  std::erase_if(found, [](const Inequality& each) { return !IsNumeric(each.lesser->type); });
+  return found;
+}
+
+// An inequality as a sum that is at most 0.
+struct SignedTerms {
+  struct Term {
+    ExprPtr expr;
+    bool negative = false;
+    bool was_lesser = false;
+  };
+
+  explicit SignedTerms(const Inequality& inequality) {
+    Add(inequality.lesser, false, true);
+    Add(inequality.greater, true, false);
+  }
+
+  void Add(const ExprPtr& expr, bool negative, bool was_lesser) {
+    has_floats = has_floats || expr->type == Type::float32;
+    if (SkipNumberCasts(expr) != expr) return Add(expr->args[0], negative, was_lesser);
+    if (!IsCall(*expr, "+") && !IsCall(*expr, "-")) {
+      return terms.push_back({expr, negative, was_lesser});
+    }
+    for (const ExprPtr& arg : expr->args) {
+      const bool subtracted = IsCall(*expr, "-") && &arg == &expr->args.back();
+      Add(arg, negative != subtracted, was_lesser);
+    }
+  }
+
+  // The term that is `term` with the other sign. NaN passes for anything on the greater side, so
+  // one of the two must have stood on the lesser.
+  const Term* FindOpposite(const Term& term) const {
+    const auto found = std::ranges::find_if(terms, [&](const Term& each) {
+      return each.negative != term.negative && (each.was_lesser || term.was_lesser) &&
+             SameExpr(*each.expr, *term.expr);
+    });
+    return found == terms.end() ? nullptr : &*found;
+  }
+
+  std::optional<Reach> ReachWithout(const Term* a, const Term* b, const ReachBuilder& reach) const {
+    Reach total;
+    for (const Term& term : terms) {
+      if (&term == a || &term == b) continue;
+      const std::optional<Reach> part = reach.Of(term.expr);
+      if (!part) return std::nullopt;
+      total = reach.Sum(total, *part);
+    }
+    return total;
+  }
+
+  double Rounding() const {
+    return static_cast<double>(terms.size()) * (has_floats ? kFloatRounding : kDoubleRounding);
+  }
+
+  std::vector<Term> terms;
+  bool has_floats = false;
+};
+
+// Collects a band on each axis.
+class Bands {
+ public:
+  Bands(const ReachBuilder& builder, const ColumnSet& right) : builder_(builder), right_(right) {
+    found_.shape = Proximity::Shape::kBox;
+  }
+
+  // abs(p - q) < r.
+  void TryAbs(const Inequality& inequality) {
+    if (!IsCall(*SkipNumberCasts(inequality.lesser), "abs")) return;
+    const std::optional<Axis> axis = AsGap(inequality.lesser, right_);
+    const std::optional<Reach> reach = axis ? builder_.Of(inequality.greater) : std::nullopt;
+    if (axis && reach) Add(*axis, *reach);
+  }
+
+  // p - q < r and q - p < s, with their terms on either side, as BETWEEN gives them.
+  void TryRange(const SignedTerms& first, const SignedTerms& second) {
+    for (const SignedTerms::Term& p : first.terms) {
+      const SignedTerms::Term* other_p = second.FindOpposite(p);
+      if (other_p == nullptr) continue;
+      for (const SignedTerms::Term& q : first.terms) {
+        const SignedTerms::Term* other_q =
+            p.negative != q.negative ? second.FindOpposite(q) : nullptr;
+        const std::optional<Axis> axis =
+            other_q != nullptr ? AsAxis(p.expr, q.expr, right_) : std::nullopt;
+        if (!axis) continue;
+        const std::optional<Reach> one_way = first.ReachWithout(&p, &q, builder_);
+        const std::optional<Reach> other_way = second.ReachWithout(other_p, other_q, builder_);
+        if (one_way && other_way && Add(*axis, builder_.Greater(*one_way, *other_way))) {
+          found_.shape = Proximity::Shape::kRanges;
+          found_.rounding = std::max({found_.rounding, first.Rounding(), second.Rounding()});
+        }
+        return;
+      }
+    }
+  }
+
+  std::optional<Proximity> Finish() && {
+    if (found_.left.axes.size() < 2) return std::nullopt;
+    found_.left.reach = reach_.left;
+    found_.right.reach = reach_.right;
+    return std::move(found_);
+  }
+
+ private:
+  bool Add(const Axis& axis, const Reach& reach) {
+    const auto is_known = [&](const ExprPtr& known) {
+      return SameExpr(*SkipNumberCasts(known), *SkipNumberCasts(axis.right));
+    };
+    const std::vector<ExprPtr>& axes = found_.right.axes;
+    if (axes.size() == 3 || std::ranges::any_of(axes, is_known)) return false;
+    AddAxis(found_, axis);
+    reach_ = builder_.Greater(reach_, reach);
+    return true;
+  }
+
+  const ReachBuilder& builder_;
+  const ColumnSet& right_;
+  Proximity found_;
+  Reach reach_;
+};
+
+}  // namespace
+
+std::optional<Proximity> AsDistance(const ExprPtr& expr, const ColumnSet& right) {
+  const ExprPtr plain = InPlainSight(expr);
+  std::optional<Distance> distance = plain != nullptr ? MatchDistance(plain, right) : std::nullopt;
+  if (!distance) return std::nullopt;
+  return std::move(distance->points);
+}
+
+std::optional<Proximity> FindProximity(const FunctionSignatures& functions,
+                                       const Predicates& predicates, const ColumnSet& right) {
+  const ReachBuilder builder(functions, right);
+  const std::vector<Inequality> inequalities = InequalitiesOf(predicates, right);
+  for (const auto& [lesser, greater] : inequalities) {
+    std::optional<Distance> distance = MatchDistance(lesser, right);
+    if (!distance) continue;
+    const std::optional<Reach> reach =
+        distance->squared ? builder.OfRoot(greater) : builder.Of(greater);
+    if (!reach) continue;
+    distance->points.left.reach = reach->left;
+    distance->points.right.reach = reach->right;
+    return std::move(distance->points);
+  }
+  Bands bands(builder, right);
+  std::vector<SignedTerms> sums;
+  for (const Inequality& inequality : inequalities) {
+    if (sums.size() == kMostBandComparisons) break;
+    bands.TryAbs(inequality);
+    SignedTerms sum(inequality);
+    for (const SignedTerms& earlier : sums) bands.TryRange(earlier, sum);
+    sums.push_back(std::move(sum));
+  }
+  return std::move(bands).Finish();
+}
+
+}  // namespace entable::internal

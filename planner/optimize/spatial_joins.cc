@@ -1,0 +1,194 @@
+#include "planner/optimize/spatial_joins.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "planner/make.h"
+#include "planner/optimize/join_methods.h"
+#include "planner/optimize/proximity.h"
+#include "planner/optimize/reach.h"
+
+namespace entable::internal {
+namespace {
+
+bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(expr); }
+
+// `above` are predicates that each row of the join has yet to pass.
+[[gnu::noinline]] void TrySpatialJoin(const OptimizerContext& context, Plan& plan,
+                                      const Predicates& above) {
+  auto& join = std::get<Join>(plan.node);
+  if (join.method != JoinMethod::kHash || join.kind == JoinKind::kRight ||
+      join.kind == JoinKind::kFull || (join.condition == nullptr && above.empty())) {
+    return;
+  }
+  Predicates bounds = Conjuncts(join.condition);
+  AppendPredicates(bounds, above);
+  const ColumnSet right = ProducedColumns(*plan.inputs[1]);
+  std::optional<Proximity> proximity = FindProximity(context.functions, bounds, right);
+  if (!proximity) return;
+  Predicates condition;
+  for (const JoinKey& key : join.keys) {
+    ExprPtr equality = MakeOperator(
+        context.functions, key.nulls_match ? "is not distinct from" : "=", {key.left, key.right});
+    if (equality == nullptr || !IsRepeatable(*equality) || !ReadsOnly(*key.right, right)) return;
+    condition.push_back(std::move(equality));
+  }
+  condition.push_back(join.condition);
+  join.method = JoinMethod::kSpatial;
+  join.condition = MakeAnd(std::move(condition));
+  join.proximity = std::move(proximity);
+}
+
+[[gnu::noinline]] Predicates WithoutReadersOf(const Plan& side, Predicates predicates) {
+  const ColumnSet columns = ProducedColumns(side);
+  std::erase_if(predicates, [&](const ExprPtr& each) { return Reads(*each, columns); });
+  return predicates;
+}
+
+void OfferBounds(const OptimizerContext& context, Plan& plan, const Predicates& bounds) {
+  const auto* join = std::get_if<Join>(&plan.node);
+  if (join == nullptr || bounds.empty() || join->kind == JoinKind::kRight ||
+      join->kind == JoinKind::kFull) {
+    return;
+  }
+  OfferBounds(context, *plan.inputs[0], WithoutReadersOf(*plan.inputs[1], bounds));
+  if (join->kind != JoinKind::kInner) return;
+  OfferBounds(context, *plan.inputs[1], WithoutReadersOf(*plan.inputs[0], bounds));
+  TrySpatialJoin(context, plan, bounds);
+}
+
+struct DistanceOrder {
+  Plan* project = nullptr;  // computes the distance
+  Proximity points;
+};
+
+std::optional<DistanceOrder> FindDistanceOrder(const Plan& plan) {
+  const SortKey& key = std::get<Sort>(plan.node).keys[0];
+  if (key.descending) return std::nullopt;
+  for (Plan* below = plan.inputs[0].get(); std::holds_alternative<Project>(below->node);
+       below = below->inputs[0].get()) {
+    const std::vector<Computed>& columns = std::get<Project>(below->node).columns;
+    const auto found = std::ranges::find(columns, key.column, &Computed::id);
+    if (found == columns.end()) continue;
+    std::optional<Proximity> points = AsDistance(found->expr, ProducedColumns(*below->inputs[0]));
+    if (!points) break;
+    return DistanceOrder{below, std::move(*points)};
+  }
+  return std::nullopt;
+}
+
+// The scan of entities that gives `column` to `plan`.
+Scan* ScanGiving(Plan& plan, ColumnId column) {
+  if (auto* scan = std::get_if<Scan>(&plan.node)) {
+    const bool gives = std::ranges::count(scan->columns, column, &ScanColumn::id) != 0;
+    return gives && !scan->table ? scan : nullptr;
+  }
+  if (const auto* project = std::get_if<Project>(&plan.node)) {
+    const auto found = std::ranges::find(project->columns, column, &Computed::id);
+    const ColumnSet read =
+        found != project->columns.end() ? ColumnsRead(*found->expr) : ColumnSet();
+    if (!read.empty()) column = *read.begin();
+  } else if (!std::holds_alternative<Filter>(plan.node) &&
+             !std::holds_alternative<Join>(plan.node)) {
+    return nullptr;
+  }
+  for (const PlanPtr& input : plan.inputs) {
+    if (Scan* scan = ScanGiving(*input, column)) return scan;
+  }
+  return nullptr;
+}
+
+// Returns the key, if the points are those of entities.
+std::optional<ColumnId> AddEntityKey(StatementPlan& statement, Sort& sort,
+                                     const DistanceOrder& order) {
+  Scan* scan = ScanGiving(*order.project, *ColumnsRead(*order.points.right.axes[0]).begin());
+  if (scan == nullptr) return std::nullopt;
+  auto id = std::ranges::find(scan->columns, ScanColumn::Kind::kId, &ScanColumn::kind);
+  if (id == scan->columns.end()) {
+    id = scan->columns.insert(id, {statement.AddColumn("entity", Type::entity)});
+  }
+  if (std::ranges::count(sort.keys, id->id, &SortKey::column) == 0) sort.keys.push_back({id->id});
+  return id->id;
+}
+
+// Lets the search end at a bound on its own distance. False for a bound that a grid serves better.
+bool TakeBound(const OptimizerContext& context, const Predicates& predicates,
+               const ColumnSet& right, Proximity& points) {
+  const std::optional<Proximity> bound = FindProximity(context.functions, predicates, right);
+  if (!bound) return true;
+  if (bound->shape != Proximity::Shape::kBall ||
+      !std::ranges::equal(bound->left.axes, points.left.axes, ExprEqual()) ||
+      !std::ranges::equal(bound->right.axes, points.right.axes, ExprEqual()) ||
+      (bound->right.reach != nullptr && Reads(*bound->right.reach, right))) {
+    return false;
+  }
+  points.left.reach =
+      ReachBuilder(context.functions, right).Sum(bound->left.reach, bound->right.reach);
+  return true;
+}
+
+}  // namespace
+
+void UseSpatialJoin(const OptimizerContext& context, Plan& plan) {
+  TrySpatialJoin(context, plan, {});
+}
+
+void UseSpatialJoinsBelow(const OptimizerContext& context, Plan& filter) {
+  if (!std::holds_alternative<Join>(filter.inputs[0]->node)) return;
+  OfferBounds(context, *filter.inputs[0], Conjuncts(std::get<Filter>(filter.node).predicate));
+}
+
+void UseNearestJoin(const OptimizerContext& context, Plan& plan) {
+  auto& sort = std::get<Sort>(plan.node);
+  std::optional<DistanceOrder> order = FindDistanceOrder(plan);
+  if (!order || sort.keys[0].nulls_first) return;
+  PlanPtr input = order->project->inputs[0];
+  Predicates predicates;
+  if (const auto* filter = std::get_if<Filter>(&input->node)) {
+    predicates = Conjuncts(filter->predicate);
+    input = PlanPtr(input->inputs[0]);
+  }
+  const ColumnSet right = ProducedColumns(*input);
+  Proximity& points = order->points;
+  if (!context.IsInvariant(*input) || IsVolatile(*order->project) ||
+      !TakeBound(context, predicates, right, points)) {
+    return;
+  }
+  points.limit = sort.limit;
+  points.offset = sort.offset;
+  const std::optional<ColumnId> entity = AddEntityKey(context.statement, sort, *order);
+  if (entity && sort.keys[1].column == *entity && !sort.keys[1].descending &&
+      sort.keys.size() == 2) {
+    points.tie_breaker = MakeColumn(*entity, Type::entity);
+  }
+
+  Predicates local;
+  Predicates equalities;
+  std::erase_if(predicates, [&](const ExprPtr& each) {
+    if (!IsRepeatable(*each)) return false;
+    const bool is_local = ReadsOnly(*each, right);
+    (is_local ? local : equalities).push_back(each);
+    return is_local;
+  });
+  Join join{JoinKind::kInner, JoinMethod::kNearest, TakeJoinKeys(equalities, right),
+            MakeAnd(std::move(predicates)), std::move(points)};
+  order->project->inputs[0] =
+      MakePlan(std::move(join), {MakeSingleRow(), AddFilter(std::move(input), std::move(local))});
+}
+
+void BreakDistanceTies(StatementPlan& statement, Plan& plan) {
+  if (const std::optional<DistanceOrder> order = FindDistanceOrder(plan)) {
+    AddEntityKey(statement, std::get<Sort>(plan.node), *order);
+  }
+}
+
+Plan* SortBelow(const Plan& plan) {
+  Plan* below = plan.inputs[0].get();
+  while (std::holds_alternative<Project>(below->node)) below = below->inputs[0].get();
+  return std::holds_alternative<Sort>(below->node) ? below : nullptr;
+}
+
+}  // namespace entable::internal
