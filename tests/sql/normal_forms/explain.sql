@@ -129,3 +129,13 @@ EXPLAIN NORMAL FORM Shp;
 -- error: unknown_name
 EXPLAIN NORMAL FORM {};
 -- rows: 2
+
+-- Any pattern narrows the rows.
+ALTER COMPONENT L SET TRACKED;
+TICK;
+UPDATE L SET x = 9 WHERE x = 0;
+EXPLAIN NORMAL FORM {CHANGED L};
+-- warning: (2 rows)
+EXPLAIN NORMAL FORM {Ship, Knows(:whom)};
+-- with: whom = #3
+-- warning: (2 rows)
