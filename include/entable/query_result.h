@@ -53,6 +53,10 @@ class QueryResult {
   }
 
  private:
+  friend const internal::ResultData* DataOf(const QueryResult& result) {
+    return result.data_.get();
+  }
+
   std::shared_ptr<const internal::ResultData> data_;
 };
 
