@@ -1,0 +1,189 @@
+// The C API, for C99 and for bindings to other languages.
+//
+// Errors. A call that can fail returns a status, and entable_last_error() has the details. It then
+// sets the handle that it was to give to NULL. No exception leaves a call.
+//
+// Ownership. The caller frees each handle that it is given, in any order. A handle is checked on
+// every use: one that is NULL, freed or of another kind gives ENTABLE_MISUSE, and freeing it does
+// nothing. Text is UTF-8, and the library keeps no pointer that it was passed.
+//
+// Threads. A world and its statements serve one call at a time, from any thread; a call that
+// overlaps another gives ENTABLE_MISUSE. Cancelling, closing, freeing and reading results are
+// allowed from any thread at any time. No call is safe in a signal handler.
+#ifndef ENTABLE_ENTABLE_C_H_
+#define ENTABLE_ENTABLE_C_H_
+
+// NOLINTBEGIN(modernize-*, readability-identifier-naming)
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "entable/arrow_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct entable_world entable_world;
+typedef struct entable_statement entable_statement;
+typedef struct entable_result entable_result;
+
+// The library's version, such as "0.1.0".
+const char* entable_version(void);
+
+// ---- Errors ----
+
+// The numbers are stable. Later versions may add more.
+typedef enum entable_status {
+  ENTABLE_OK = 0,
+  ENTABLE_SYNTAX = 1,
+  ENTABLE_UNSUPPORTED = 2,
+  ENTABLE_UNKNOWN_NAME = 3,
+  ENTABLE_AMBIGUOUS_NAME = 4,
+  ENTABLE_DUPLICATE_NAME = 5,
+  ENTABLE_TYPE_MISMATCH = 6,
+  ENTABLE_INVALID_STATEMENT = 7,
+  ENTABLE_INVALID_ARGUMENT = 8,
+  ENTABLE_INVALID_CAST = 9,
+  ENTABLE_OUT_OF_RANGE = 10,
+  ENTABLE_CONSTRAINT = 11,
+  ENTABLE_CARDINALITY = 12,
+  ENTABLE_DEAD_ENTITY = 13,
+  ENTABLE_DEPENDENCY = 14,
+  ENTABLE_TRANSACTION = 15,
+  ENTABLE_NOT_ALLOWED = 16,
+  ENTABLE_IO = 17,
+  ENTABLE_BAD_FILE = 18,
+  ENTABLE_LIMIT = 19,
+  ENTABLE_OUT_OF_MEMORY = 20,
+  ENTABLE_CANCELLED = 21,
+  ENTABLE_TIMEOUT = 22,
+  ENTABLE_MISUSE = 23,
+  ENTABLE_INTERNAL = 24
+} entable_status;
+
+// No text in it is NULL.
+typedef struct entable_error {
+  entable_status status;
+  const char* code;  // the status as a stable name, such as "unknown_name"
+  const char* message;
+  const char* hint;
+  const char* description;  // for people: the message, the SQL at fault above a caret, the hint
+  // The place in the SQL, counted from 1 and in characters. Both are 0 if there is none.
+  size_t line;
+  size_t column;
+} entable_error;
+
+// The last failure on this thread, valid until the next. Before the first, its status is OK.
+const entable_error* entable_last_error(void);
+
+// ---- Values ----
+
+enum {
+  ENTABLE_NULL = 0,
+  ENTABLE_BOOL = 1,
+  ENTABLE_INT = 2,
+  ENTABLE_BIGINT = 3,
+  ENTABLE_FLOAT = 4,
+  ENTABLE_DOUBLE = 5,
+  ENTABLE_TEXT = 6,
+  ENTABLE_ENTITY = 7
+};
+typedef int32_t entable_type;
+
+// Not ended by a zero byte, and may hold some.
+typedef struct entable_text {
+  const char* data;
+  size_t size;
+} entable_text;
+
+typedef struct entable_value {
+  entable_type type;
+  union {
+    bool boolean;
+    int32_t int32;
+    int64_t int64;
+    float float32;
+    double float64;
+    entable_text text;
+    uint64_t entity;  // the slot in the upper 32 bits, the generation in the lower
+  } as;
+} entable_value;
+
+// ---- Worlds ----
+
+// Lets SQL read and write files.
+enum { ENTABLE_ALLOW_FILES = 1 };
+
+// Makes an empty world. `flags` is 0 or ENTABLE_ALLOW_FILES.
+entable_status entable_open(uint32_t flags, entable_world** world);
+// Its results stay valid, and its statements give ENTABLE_MISUSE. A running call finishes first.
+void entable_close(entable_world* world);
+
+// Runs the statements in `sql` until one fails, and gives the last one's result unless `result` is
+// NULL. One value a parameter: `$n` takes the nth, and `?` and `:name` count by first appearance.
+entable_status entable_query(entable_world* world, const char* sql, const entable_value* values,
+                             size_t count, entable_result** result);
+// The same, where values[i] is for the parameter names[i], given without its colon.
+entable_status entable_query_named(entable_world* world, const char* sql, const char* const* names,
+                                   const entable_value* values, size_t count,
+                                   entable_result** result);
+
+// Whether BEGIN has run and neither COMMIT nor ROLLBACK has since.
+entable_status entable_in_transaction(entable_world* world, bool* answer);
+
+// Makes the running statement, if there is one, fail with ENTABLE_CANCELLED.
+entable_status entable_cancel(entable_world* world);
+// Makes Ctrl-C cancel this world, and no other, until this is called again. The program's own
+// SIGINT handler, if it has one, still runs. NULL puts the signal's handling back as it was.
+entable_status entable_cancel_on_sigint(entable_world* world);
+
+// ---- Prepared statements ----
+
+// Checks and plans one statement, to be run many times. It sees later changes of data and schema.
+entable_status entable_prepare(entable_world* world, const char* sql,
+                               entable_statement** statement);
+// Values and result are as for entable_query.
+entable_status entable_run(entable_statement* statement, const entable_value* values, size_t count,
+                           entable_result** result);
+void entable_statement_free(entable_statement* statement);
+
+// ---- Results ----
+//
+// A result never changes. Text that it gives is valid until it is freed. Indexes count from 0, and
+// one past the end gives ENTABLE_MISUSE. Where a call has two outputs, either may be NULL.
+
+entable_status entable_result_size(const entable_result* result, size_t* rows, size_t* columns);
+entable_status entable_result_column(const entable_result* result, size_t column, const char** name,
+                                     entable_type* type);
+// The value has its column's type, or ENTABLE_NULL.
+entable_status entable_result_value(const entable_result* result, size_t row, size_t column,
+                                    entable_value* value);
+// How many entities or links the statement created, updated or destroyed.
+entable_status entable_result_changed(const entable_result* result, uint64_t* changed);
+// Gives NULL, and no error, for an index past the last warning.
+entable_status entable_result_warning(const entable_result* result, size_t index,
+                                      const char** warning);
+void entable_result_free(entable_result* result);
+
+// ---- Arrow ----
+
+// Fills `stream`, which the caller must release, and which may outlive the result.
+entable_status entable_to_arrow(const entable_result* result, struct ArrowArrayStream* stream);
+
+// These two copy all of `stream` into the world or change nothing, and release it either way.
+// `result` may be NULL.
+
+// Makes a component with a field for each column, and an entity for each row.
+entable_status entable_create_from_arrow(entable_world* world, const char* component,
+                                         struct ArrowArrayStream* stream, entable_result** result);
+// Inserts into a pattern such as "{Position, Velocity}", matching columns to fields by name.
+entable_status entable_insert_from_arrow(entable_world* world, const char* pattern,
+                                         struct ArrowArrayStream* stream, entable_result** result);
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND(modernize-*, readability-identifier-naming)
+
+#endif  // ENTABLE_ENTABLE_C_H_
