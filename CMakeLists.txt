@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(entable VERSION 0.1.0 DESCRIPTION "SQL for entity-component data" LANGUAGES C CXX)
 
 option(ENTABLE_BUILD_TOOLS "Build the entable command" ${PROJECT_IS_TOP_LEVEL})
+option(ENTABLE_INSTALL "Install the library with cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(ENTABLE_BUILD_TESTS "Build the tests" OFF)
 option(ENTABLE_BUILD_BENCH "Build the benchmarks" OFF)
 option(ENTABLE_WERROR "Treat warnings as errors" OFF)
@@ -12,6 +13,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(ENTABLE_INSTALL)
+  include(GNUInstallDirs)
+endif()
 include(cmake/targets.cmake)
 include(cmake/quick_builds.cmake)
 
@@ -20,6 +24,7 @@ find_package(Boost 1.81 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 
+set(ENTABLE_LAYERS entable_common entable_parser entable_storage entable_planner entable_engine)
 add_subdirectory(common)
 add_subdirectory(parser)
 add_subdirectory(storage)
@@ -29,6 +34,12 @@ target_compile_definitions(entable_engine PRIVATE ENTABLE_VERSION="${PROJECT_VER
 
 if(ENTABLE_BUILD_TOOLS)
   add_subdirectory(tools)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(tools/python EXCLUDE_FROM_ALL)
+endif()
+if(ENTABLE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(ENTABLE_BUILD_BENCH)
   add_subdirectory(bench)

@@ -7,6 +7,20 @@ entable_layer(engine entable_planner hwy::hwy simdjson::simdjson PkgConfig::enta
 add_library(entable)
 add_library(entable::entable ALIAS entable)
 target_compile_features(entable PUBLIC cxx_std_20)
-target_include_directories(entable PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(entable PRIVATE entable_common entable_parser entable_storage entable_planner
-                                      entable_engine)
+target_include_directories(entable PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(entable PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# The layers are not installed, so an installed static library names what they link itself.
+set(linked "")
+foreach(layer IN LISTS ENTABLE_LAYERS)
+  target_link_libraries(entable PRIVATE $<BUILD_INTERFACE:${layer}>)
+  get_target_property(libraries ${layer} LINK_LIBRARIES)
+  list(APPEND linked ${libraries})
+endforeach()
+list(FILTER linked EXCLUDE REGEX "^entable_|^Boost::headers$")
+foreach(library IN LISTS linked)
+  target_link_libraries(entable PRIVATE $<INSTALL_INTERFACE:${library}>)
+endforeach()
+set(ENTABLE_LINKED_LIBRARIES ${linked} PARENT_SCOPE)
