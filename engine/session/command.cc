@@ -50,18 +50,20 @@ ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
 }
 
 Compiled* Command::FindPlan(const Session& session, std::span<const Value> parameters) {
-  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer ||
-      timeline_version_ != session.timeline.version()) {
+  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer) {
     variants_.clear();
     catalog_version_ = session.catalog().version();
-    timeline_version_ = session.timeline.version();
     optimized_ = session.settings.optimizer;
   }
   const auto variant = std::ranges::find_if(variants_, [&](const Variant& each) {
     return std::ranges::equal(each.parameter_types, parameters, {}, {}, &Value::type);
   });
   if (variant == variants_.end()) return nullptr;
-  if (AssumedSizesHold(variant->compiled->plan(), session.state())) return variant->compiled.get();
+  Compiled& compiled = *variant->compiled;
+  if (compiled.timeline_use().Holds(session.timeline) &&
+      AssumedSizesHold(compiled.plan(), session.state())) {
+    return &compiled;
+  }
   variants_.erase(variant);
   return nullptr;
 }

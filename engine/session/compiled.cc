@@ -32,6 +32,7 @@ std::uint64_t FirstDraw(const Counters& counters, bool writes) {
 Compiled::Compiled(Session& session, StatementPlan bound, Profile* profile)
     : plan_(session.Finish(std::move(bound))),
       runner_(plan_, session.match_counts, profile),
+      timeline_use_(plan_, session.timeline),
       is_volatile_(DrawsRandomNumbers(plan_)) {}
 
 ResultPtr Compiled::Run(Session& session, std::span<const Value> parameters) {

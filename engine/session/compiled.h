@@ -11,6 +11,7 @@
 #include "engine/cache/result_cache.h"
 #include "engine/cache/result_data.h"
 #include "engine/exec/runner.h"
+#include "engine/session/timeline_use.h"
 #include "planner/statement_plan.h"
 
 namespace entable::internal {
@@ -25,6 +26,7 @@ class Compiled {
   Compiled& operator=(const Compiled&) = delete;
 
   const StatementPlan& plan() const { return plan_; }
+  const TimelineUse& timeline_use() const { return timeline_use_; }
   MatchCache& matches() { return runner_.matches(); }
 
   // Never null.
@@ -40,6 +42,7 @@ class Compiled {
 
   StatementPlan plan_;
   Runner runner_;
+  TimelineUse timeline_use_;
   bool is_volatile_;
   std::optional<CacheClient> cache_client_;
   // The last result, if small, whose memory is used again once nobody else holds it.

@@ -93,12 +93,11 @@ void Subscriber::Plan(Session& session) {
     Fail(ErrorCode::invalid_statement, "a subscription's query cannot write");
   reads_.emplace(compiled_->plan(), session.state(), compiled_->matches());
   catalog_version_ = session.catalog().version();
-  timeline_version_ = session.timeline.version();
 }
 
 ResultPtr Subscriber::RunIfChanged(Session& session) {
   if (!reads_ || compiled_->plan().single_use || catalog_version_ != session.catalog().version() ||
-      timeline_version_ != session.timeline.version()) {
+      !compiled_->timeline_use().Holds(session.timeline)) {
     Plan(session);
   }
   reads_->ListVersions(session.state(), versions_);

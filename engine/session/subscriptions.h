@@ -43,7 +43,6 @@ class Subscriber {
   std::optional<Compiled> compiled_;
   std::optional<ReadSet> reads_;
   std::uint64_t catalog_version_ = 0;
-  std::uint64_t timeline_version_ = 0;
 
   ResultPtr last_;
   // Those for which last_ holds, if it does; and scratch.

@@ -51,6 +51,10 @@ void KeepEntities(StatementPlan& statement) {
   for (const Write& write : statement.writes) {
     if (HasFallibleExpr(write)) GiveEntity(statement, *write.source);
     KeepEntitiesBelow(statement, *write.source);
+    ForEachExpr(write, [&](const ExprPtr& expr) {
+      ForEachSubquery(*expr,
+                      [&](const Expr& each) { KeepEntitiesBelow(statement, *each.subquery); });
+    });
   }
   if (statement.query != nullptr) KeepEntitiesBelow(statement, *statement.query);
 }

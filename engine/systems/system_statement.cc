@@ -11,13 +11,13 @@ namespace entable::internal {
 SystemStatement::Planned::Planned(Session& session, StatementPlan finished)
     : plan(std::move(finished)),
       runner(plan, session.match_counts),
-      timeline_version(session.timeline.version()) {
+      timeline_use(plan, session.timeline) {
   for (const ResultColumn& column : plan.result) rows.columns.emplace_back(plan.TypeOf(column.id));
 }
 
 SystemStatement::Counts SystemStatement::Run(Session& session, std::uint64_t first_draw) {
   if (planned_ == nullptr || planned_->plan.single_use || !session.tuning.keep_plans ||
-      planned_->timeline_version != session.timeline.version()) {
+      !planned_->timeline_use.Holds(session.timeline)) {
     StatementPlan plan = session.Finish(BindSystemSql(session.Binding(), sql_), false);
     KeepEntities(plan);
     planned_ = std::make_unique<Planned>(session, std::move(plan));

@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "engine/exec/runner.h"
+#include "engine/session/timeline_use.h"
 #include "planner/statement_plan.h"
 
 namespace entable::internal {
@@ -34,7 +36,7 @@ class SystemStatement {
     StatementPlan plan;
     Runner runner;
     Rows rows;
-    std::uint64_t timeline_version;
+    TimelineUse timeline_use;
   };
 
   std::string sql_;
