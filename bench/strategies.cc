@@ -1,12 +1,13 @@
 // Prints how many circles fit in a frame's budget, for each way to find and resolve collisions.
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <ctime>
 #include <exception>
 #include <iomanip>
 #include <iostream>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -48,18 +49,18 @@ std::vector<Way> Ways() {
   };
 }
 
-// The quickest of a few frames.
+// The processor time of the quickest of a few frames.
 double Milliseconds(const Way& way, std::int64_t circles) {
   const auto world = CircleWorld(circles, Layout::kSpread, way.strategy);
   if (!way.schema.empty()) world->query(way.schema).value();
-  std::chrono::duration<double, std::milli> best = std::chrono::hours(1);
+  std::clock_t best = std::numeric_limits<std::clock_t>::max();
   for (int frame = 0; frame < 5; ++frame) {
     world->query(kPutBack).value();
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     for (const std::string& statement : way.frame) world->query(statement).value();
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    best = std::min(best, std::clock() - start);
   }
-  return best.count();
+  return 1000 * static_cast<double>(best) / CLOCKS_PER_SEC;
 }
 
 // Grows the world by steps, and interpolates between the two on either side of each budget.

@@ -84,7 +84,7 @@ std::optional<DistanceOrder> FindDistanceOrder(const Plan& plan) {
 Scan* ScanGiving(Plan& plan, ColumnId column) {
   if (auto* scan = std::get_if<Scan>(&plan.node)) {
     const bool gives = std::ranges::count(scan->columns, column, &ScanColumn::id) != 0;
-    return gives && !scan->table ? scan : nullptr;
+    return gives && !(scan->past ? scan->past->table : scan->table) ? scan : nullptr;
   }
   if (const auto* project = std::get_if<Project>(&plan.node)) {
     const auto found = std::ranges::find(project->columns, column, &Computed::id);
@@ -106,9 +106,10 @@ std::optional<ColumnId> AddEntityKey(StatementPlan& statement, Sort& sort,
                                      const DistanceOrder& order) {
   Scan* scan = ScanGiving(*order.project, *ColumnsRead(*order.points.right.axes[0]).begin());
   if (scan == nullptr) return std::nullopt;
-  auto id = std::ranges::find(scan->columns, ScanColumn::Kind::kId, &ScanColumn::kind);
+  const ScanColumn::Kind kind = scan->past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
+  auto id = std::ranges::find(scan->columns, kind, &ScanColumn::kind);
   if (id == scan->columns.end()) {
-    id = scan->columns.insert(id, {statement.AddColumn("entity", Type::entity)});
+    id = scan->columns.insert(id, {statement.AddColumn("entity", Type::entity), kind});
   }
   if (std::ranges::count(sort.keys, id->id, &SortKey::column) == 0) sort.keys.push_back({id->id});
   return id->id;

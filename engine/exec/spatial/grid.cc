@@ -109,8 +109,8 @@ void Grid::ChooseBuckets(std::span<const Point> points, std::span<const std::uin
   buckets_ = wraps ? PrimeAbove(budget) : strides_[2] * groups;
 }
 
-void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
-                Array<std::uint32_t>& starts) {
+[[gnu::flatten]] void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
+                                 Array<std::uint32_t>& starts) {
   CheckInterrupt();
   // Counted two places up, so that filling moves each start into its own.
   starts.assign(buckets_ + 2, 0);
@@ -129,16 +129,19 @@ void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
   rows.swap(sorted_);
 }
 
-Grid::Box Grid::Around(const Point& point, double reach) const {
+[[gnu::flatten]] Grid::Box Grid::Around(const Point& point, double reach) const {
   Box box{.group = point.group};
-  for (std::size_t axis = 0; axis < dimensions_; ++axis) {
+  const auto span = [&](std::size_t axis) {
     box.low[axis] = std::max(CellAt(point.at[axis] - reach), low_[axis]);
     box.high[axis] = std::min(CellAt(point.at[axis] + reach), high_[axis]);
-  }
+  };
+  span(0);
+  span(1);
+  if (dimensions_ == 3) span(2);
   return box;
 }
 
-std::size_t Grid::FindRuns(const Box& box, std::vector<Run>& runs) const {
+[[gnu::flatten]] std::size_t Grid::FindRuns(const Box& box, std::vector<Run>& runs) const {
   runs.clear();
   bool fits = true;
   for (std::size_t axis = 0; axis < dimensions_; ++axis) {

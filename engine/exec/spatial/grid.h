@@ -29,7 +29,14 @@ class Grid {
     Cell high{};
     std::uint32_t group = kNoRow;
 
-    bool operator==(const Box&) const = default;
+    // Without the branches and calls of the default, as it runs for each left row.
+    bool operator==(const Box& other) const {
+      std::int64_t differs = group ^ other.group;
+      for (std::size_t axis = 0; axis < low.size(); ++axis) {
+        differs |= (low[axis] ^ other.low[axis]) | (high[axis] ^ other.high[axis]);
+      }
+      return differs == 0;
+    }
   };
 
   // Sorts `members`, which are rows of `points`. Runs are positions in them.

@@ -69,17 +69,25 @@ class NearestJoinOperator final : public Operator {
           PositionsIn(plan_.inputs[1]->output, {&proximity_.tie_breaker->column, 1})[0];
       OrderRows(inputs_.right.rows(), std::array{OrderKey{position}}, all_);
     }
-    placed_.clear();
+    near_.clear();
     lost_.clear();
+    not_numbers_.clear();
     null_.clear();
-    has_far_ = false;
+    far_.clear();
+    Array<std::uint32_t> placed;
     for (const std::uint32_t row : all_) {
       const Point& point = inputs_.right.points()[row];
-      (point.reach == Point::kNull ? null_ : point.is_placed() ? placed_ : lost_).push_back(row);
-      has_far_ = has_far_ || (point.is_placed() && point.magnitude() >= kFar);
+      ListOf(point).push_back(row);
+      if (point.is_placed()) placed.push_back(row);
     }
-    tree_.Build(inputs_.right.points(), placed_);
+    tree_.Build(inputs_.right.points(), placed);
     indexed_ = true;
+  }
+
+  Array<std::uint32_t>& ListOf(const Point& point) {
+    if (point.is_placed()) return point.magnitude() < kFar ? near_ : far_;
+    if (point.reach == Point::kNotANumber) return not_numbers_;
+    return point.reach == Point::kNull ? null_ : lost_;
   }
 
   // Distances order as numbers, then infinity and NaN, then NULL.
@@ -87,12 +95,19 @@ class NearestJoinOperator final : public Operator {
     const bool bounded = proximity_.left.reach != nullptr && point.reach != Point::kEverywhere;
     if (point.group == kNoRow || (bounded && !point.is_placed())) return true;
     if (point.reach == Point::kNull) return TryTied(all_);
-    if (point.reach == Point::kLost) {
-      return (has_far_ ? TryAll(placed_) : TryTied(placed_)) && TryAll(lost_) && TryTied(null_);
+    if (point.reach == Point::kLost || point.reach == Point::kNotANumber) {
+      return TryTied(near_) && TryAll(far_) && TryUnplaced(point);
     }
-    double most = bounded ? point.reach : kNoLimit;
-    if (!TryNearest(point, most)) return false;
-    return most != kNoLimit || (TryAll(lost_) && TryTied(null_));
+    double most = kNoLimit;
+    if (bounded) most = point.reach;
+    return TryNearest(point, most) && (most != kNoLimit || TryUnplaced(point));
+  }
+
+  // hypot is infinite, not NaN, if any one gap is.
+  bool TryUnplaced(const Point& point) {
+    const bool all_nan = point.reach == Point::kNotANumber || point.magnitude() < kFar;
+    return TryAll(lost_) && (all_nan ? TryTied(not_numbers_) : TryAll(not_numbers_)) &&
+           TryTied(null_);
   }
 
   // Lowers `most`, the distance within which it looks, once it has enough matches.
@@ -147,10 +162,11 @@ class NearestJoinOperator final : public Operator {
   bool indexed_ = false;
   // Right rows; once indexed, in the order of any tie breaker.
   Array<std::uint32_t> all_;
-  Array<std::uint32_t> placed_;
+  Array<std::uint32_t> near_;
+  Array<std::uint32_t> far_;  // placed too, but a gap to one could overflow
   Array<std::uint32_t> lost_;
+  Array<std::uint32_t> not_numbers_;
   Array<std::uint32_t> null_;
-  bool has_far_ = false;  // whether a gap to a placed row could overflow
   PointTree tree_;
   PointTree::Walk walk_;
 };

@@ -43,15 +43,17 @@ float ReachWithMargin(double reach) {
 // For a point that has a coordinate at or beyond kEdge, or NaN.
 void PlaceAtEdge(Point& point, double reach, const Proximity& proximity) {
   bool finite = true;
+  bool far = false;
   double magnitude = 0;
   for (double& at : point.at) {
     if (std::isfinite(at)) magnitude = std::max(magnitude, std::abs(at));
+    far = far || std::abs(at) >= kFar;
     finite = finite && std::isfinite(at);
     at = std::isnan(at) ? kEdge : std::clamp(at, -kEdge, kEdge);
   }
   point.reach = ReachWithMargin(reach + magnitude * proximity.rounding);
   if (!finite && point.is_placed() && proximity.shape != Proximity::Shape::kRanges) {
-    point.reach = Point::kLost;
+    point.reach = far ? Point::kLost : Point::kNotANumber;
   }
 }
 

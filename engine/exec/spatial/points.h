@@ -30,7 +30,9 @@ struct Point {
   // What stands in `reach` for a row that cannot be looked for by its place.
   static constexpr float kEverywhere = std::numeric_limits<float>::infinity();
   static constexpr float kLost = -1;  // at NaN or infinity, where only kEverywhere reaches
-  static constexpr float kNull = -2;
+  // Lost, and at the distance NaN from every point that is nowhere near kFar.
+  static constexpr float kNotANumber = -2;
+  static constexpr float kNull = -3;
 
   bool is_placed() const { return reach >= 0 && reach < kEverywhere; }
   double magnitude() const { return std::max({std::abs(at[0]), std::abs(at[1]), std::abs(at[2])}); }

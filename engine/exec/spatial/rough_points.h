@@ -17,12 +17,13 @@ namespace entable::internal {
 
 // Clamping brings no two points further apart.
 inline RoughPoint Roughen(const Point& point) {
-  RoughPoint rough{{}, point.reach};
-  for (std::size_t axis = 0; axis < rough.at.size(); ++axis) {
-    rough.at[axis] = static_cast<float>(std::min(std::max(point.at[axis], -kFar), kFar));
-    rough.reach += std::abs(rough.at[axis]) * 0x1p-23F;
-  }
-  return rough;
+  const auto narrow = [](double at) {
+    return static_cast<float>(std::min(std::max(at, -kFar), kFar));
+  };
+  const float x = narrow(point.at[0]);
+  const float y = narrow(point.at[1]);
+  const float z = narrow(point.at[2]);
+  return {{x, y, z}, point.reach + (std::abs(x) + std::abs(y) + std::abs(z)) * 0x1p-23F};
 }
 
 class RoughPoints {
@@ -38,7 +39,9 @@ class RoughPoints {
     float* cells = cells_.data();
     for (std::size_t i = 0; i < stride; ++i) {
       const RoughPoint rough = i < rows.size() ? Roughen(points[rows[i]]) : RoughPoint{};
-      for (std::size_t axis = 0; axis < 3; ++axis) cells[axis * stride + i] = rough.at[axis];
+      cells[i] = rough.at[0];
+      cells[stride + i] = rough.at[1];
+      cells[2 * stride + i] = rough.at[2];
       cells[3 * stride + i] = rough.reach;
     }
     columns_ = {{cells, cells + stride, cells + 2 * stride}, cells + 3 * stride, rows_.data()};

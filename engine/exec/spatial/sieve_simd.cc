@@ -1,4 +1,6 @@
 // Highway compiles this file once for each target.
+#include <algorithm>
+
 #include "engine/exec/spatial/sieve.h"
 #include "engine/functions/simd_targets.h"
 
@@ -14,11 +16,28 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr std::size_t kMostLanes = 8;
+static_assert(kMostLanes <= kSieveSlack);
+
+// For each mask, its lanes in order. Highway's CompressStore has such a table too, but g++ copies
+// that one to the stack at each call.
+constexpr auto ListLanesOfMasks() {
+  std::array<std::array<std::int32_t, kMostLanes>, 1 << kMostLanes> lists{};
+  for (std::size_t mask = 0; mask < lists.size(); ++mask) {
+    std::size_t size = 0;
+    for (std::size_t lane = 0; lane < kMostLanes; ++lane) {
+      if ((mask >> lane & 1) != 0) lists[mask][size++] = static_cast<std::int32_t>(lane);
+    }
+  }
+  return lists;
+}
+alignas(32) constexpr auto kLanesOfMask = ListLanesOfMasks();
+
 template <bool kSolid, bool kRound>
 std::size_t SiftRuns(const RoughPoint& left, std::uint32_t left_row, const RoughColumns& right,
                      std::span<const Run> runs, std::uint32_t* left_rows,
                      std::uint32_t* right_rows) {
-  const hn::CappedTag<float, kSieveSlack> d;
+  const hn::CappedTag<float, kMostLanes> d;
   const hn::RebindToUnsigned<decltype(d)> words;
   const auto x = hn::Set(d, left.at[0]);
   const auto y = hn::Set(d, left.at[1]);
@@ -38,11 +57,14 @@ std::size_t SiftRuns(const RoughPoint& left, std::uint32_t left_row, const Rough
         gap = kRound ? hn::Add(gap, hn::Mul(dz, dz)) : hn::Max(gap, hn::Abs(dz));
       }
       const auto reach = hn::Add(hn::LoadU(d, columns.reach + i), own_reach);
-      const auto near = hn::And(hn::Le(gap, kRound ? hn::Mul(reach, reach) : reach),
-                                hn::FirstN(d, HWY_MIN(run.end - i, kSieveSlack)));
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(d, hn::Le(gap, kRound ? hn::Mul(reach, reach) : reach), bits.data());
+      const unsigned near = bits[0] & ((1U << std::min(run.end - i, kMostLanes)) - 1);
+      const auto lanes = hn::SetTableIndices(words, kLanesOfMask[near].data());
+      hn::StoreU(hn::TableLookupLanes(hn::LoadU(words, columns.rows + i), lanes), words,
+                 right_rows + count);
       hn::StoreU(own_row, words, left_rows + count);
-      count += hn::CompressStore(hn::LoadU(words, columns.rows + i), hn::RebindMask(words, near),
-                                 words, right_rows + count);
+      count += hwy::PopCount(near);
     }
   }
   return count;

@@ -57,6 +57,11 @@ FROM {Position, Mine} m WHERE x < 0;
 SELECT (SELECT y FROM {Position, NOT Mine} b ORDER BY distance(m.Position, b.Position), y LIMIT 1)
 FROM {Position, Mine} m WHERE x < 0;
 --> -1
+SNAPSHOT tied;
+SELECT (SELECT y FROM {Position, NOT Mine} AS OF SNAPSHOT tied b
+        ORDER BY distance(m.Position, b.Position) LIMIT 1)
+FROM {Position, Mine} m WHERE x < 0;
+--> 1
 
 UPDATE {Position, Collider} a
 SET x = a.x + sum((a.x - b.x) * 0.5), y = a.y + sum((a.y - b.y) * 0.5)
