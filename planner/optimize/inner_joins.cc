@@ -194,7 +194,7 @@ bool IsPlainInnerJoin(const Plan& plan) {
          join->keys.empty();
 }
 
-PlanPtr PlanInnerJoins(OptimizerContext& context, PlanPtr plan, Predicates& predicates) {
+PlanPtr PlanInnerJoins(OptimizerContext& context, const PlanPtr& plan, Predicates& predicates) {
   const auto group = std::make_unique<InnerJoinGroup>();  // keeps this recursive frame small
   group->Gather(*plan);
   if (!EvaluatesVolatile(*plan)) group->Add(std::exchange(predicates, {}));

@@ -12,7 +12,7 @@ namespace entable::internal {
 bool IsPlainInnerJoin(const Plan& plan);
 
 // PushDown for such a join.
-PlanPtr PlanInnerJoins(OptimizerContext& context, PlanPtr plan, Predicates& predicates);
+PlanPtr PlanInnerJoins(OptimizerContext& context, const PlanPtr& plan, Predicates& predicates);
 
 }  // namespace entable::internal
 

@@ -52,7 +52,7 @@ ExprPtr SpellOutColumns(const ExprPtr& predicate, const std::vector<Computed>& c
 }
 
 // Substitution does not reach into subqueries, so they may still read a column of `plan` itself.
-ExprPtr UnlessItReadsNode(ExprPtr predicate, const Plan& plan) {
+ExprPtr UnlessItReadsNode(const ExprPtr& predicate, const Plan& plan) {
   if (predicate == nullptr) return nullptr;
   ColumnList defined;
   AppendDefinedColumns(plan, defined);
@@ -228,7 +228,7 @@ PlanPtr PushDown(OptimizerContext& context, PlanPtr plan, Predicates predicates)
   }
   if (std::holds_alternative<Join>(plan->node)) {
     SimplifyJoin(*plan, predicates);
-    return IsPlainInnerJoin(*plan) ? PlanInnerJoins(context, std::move(plan), predicates)
+    return IsPlainInnerJoin(*plan) ? PlanInnerJoins(context, plan, predicates)
                                    : PushIntoJoin(context, std::move(plan), predicates);
   }
   const auto* set = std::get_if<SetOperation>(&plan->node);

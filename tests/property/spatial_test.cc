@@ -47,9 +47,7 @@ class Space {
   void CheckJoin() {
     const std::string query = trial_.OneOf({
         "SELECT a.entity, b.entity FROM {P, C} a, {P, C} b WHERE @",
-        "SELECT a.entity, b.entity FROM {P, C, Odd} a JOIN (SELECT entity, * FROM {P, C}) s ON "
-        "true "
-        "JOIN {P, C} b ON b.entity = s.entity WHERE @",
+        "SELECT a.entity, s.r FROM {P, C} a, C s, {P, C} b WHERE s.entity = b.entity AND @",
         "SELECT a.entity, b.entity FROM {P, C} a LEFT JOIN {P, C, Odd} b ON @",
         "SELECT a.entity, b.entity FROM {P, C} a RIGHT JOIN {P, C, Odd} b ON @",
         "SELECT entity FROM {P, C} a WHERE EXISTS (SELECT 1 FROM {P, C, Odd} b WHERE @)",
