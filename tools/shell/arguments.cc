@@ -37,16 +37,47 @@ Arguments AfterBadUsage(const std::string& message) {
   return {.exit_status = 2};
 }
 
+// Returns nothing if there is more to do.
+std::optional<Arguments> Parse(CLI::App& app, int argc, const char* const* argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return AfterPrinting(app.help());
+  } catch (const CLI::CallForVersion& request) {
+    return AfterPrinting(std::string(request.what()) + "\n");
+  } catch (const CLI::ParseError& error) {
+    return AfterBadUsage(error.what());
+  }
+  return std::nullopt;
+}
+
+Arguments ParseServe(int argc, const char* const* argv) {
+  std::vector<std::string> paths;
+  int port = 0;
+  CLI::App app("Shows a world in the browser, until Ctrl-C.", "entable serve");
+  app.add_option("FILE", paths, "A script to run or a WORLD.entable to load first")->type_name("");
+  app.add_option("--port", port, "The port on 127.0.0.1; by default any that is free")
+      ->type_name("N")
+      ->check(CLI::Range(0, 65535).description(""));
+  if (std::optional<Arguments> finished = Parse(app, argc, argv)) return *finished;
+
+  Arguments arguments{.serve = true, .port = static_cast<std::uint16_t>(port)};
+  for (const std::string& path : paths) arguments.inputs.push_back(FileInput(path));
+  return arguments;
+}
+
 }  // namespace
 
 Arguments ParseArguments(int argc, const char* const* argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "serve") return ParseServe(argc - 1, argv + 1);
   Arguments arguments;
   std::string format = "table";
   std::vector<std::string> paths;
   CLI::App app("Entable: SQL for entity-component data.", "entable");
   app.footer(
       "Files and -c run in the order given. With neither a script nor -c, standard input is read:\n"
-      "as a shell if it is a terminal. The exit status is 1 after an error, and 2 for bad usage.");
+      "as a shell if it is a terminal. The exit status is 1 after an error, and 2 for bad usage.\n"
+      "entable serve [FILE]... [--port N] shows the world in a browser.");
   app.set_version_flag("--version", "entable " + std::string(version()));
   const CLI::Option* files =
       app.add_option("FILE", paths,
@@ -60,16 +91,7 @@ Arguments ParseArguments(int argc, const char* const* argv) {
   CLI::Option* interactive =
       app.add_flag("-i,--interactive", arguments.interactive, "Open the shell after the scripts");
   app.add_flag("--pipe", arguments.pipe, "Answer one JSON request a line")->excludes(interactive);
-
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    return AfterPrinting(app.help());
-  } catch (const CLI::CallForVersion& request) {
-    return AfterPrinting(std::string(request.what()) + "\n");
-  } catch (const CLI::ParseError& error) {
-    return AfterBadUsage(error.what());
-  }
+  if (std::optional<Arguments> finished = Parse(app, argc, argv)) return *finished;
 
   const std::optional<Format> named = FormatNamed(format);
   if (!named) return AfterBadUsage("--format takes table, csv, json or markdown, not " + format);

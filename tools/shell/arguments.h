@@ -23,6 +23,8 @@ struct Arguments {
   Format format = Format::kTable;
   bool interactive = false;
   bool pipe = false;
+  bool serve = false;
+  std::uint16_t port = 0;
   // Set if there is nothing left to do: help, the version or a usage error has been printed.
   std::optional<int> exit_status;
 };

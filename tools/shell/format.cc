@@ -6,14 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "tools/shared/json.h"
 #include "tools/shell/interrupt.h"
-#include "tools/shell/json.h"
 #include "tools/shell/streams.h"
 #include "tools/shell/table.h"
 #include "tools/shell/text.h"
 
 namespace entable::shell {
 namespace {
+
+using tools::JsonString;
+using tools::JsonValue;
 
 bool LooksLikeFormula(std::string_view text) {
   if (text.starts_with('\t') || text.starts_with('\r')) return true;

@@ -13,6 +13,7 @@
 #include "tools/shell/pipe.h"
 #include "tools/shell/runner.h"
 #include "tools/shell/script.h"
+#include "tools/shell/serve.h"
 #include "tools/shell/shell.h"
 #include "tools/shell/streams.h"
 
@@ -37,14 +38,17 @@ Outcome RunInput(Runner& runner, const Input& input) {
 }
 
 bool Run(const Arguments& arguments) {
+  if (arguments.serve && !CheckCanServe()) return false;
   Runner runner;
   runner.display().format = arguments.format;
-  runner.display().prints_results = !arguments.pipe;  // its reader expects only replies
+  // Their readers expect only replies, or only the address.
+  runner.display().prints_results = !arguments.pipe && !arguments.serve;
   for (const Input& input : arguments.inputs) {
     const Outcome outcome = RunInput(runner, input);
     if (outcome != Outcome::kDone) return outcome == Outcome::kQuit;
   }
   if (arguments.pipe) return ServePipe(runner.world());
+  if (arguments.serve) return ServeExplorer(runner.world(), arguments.port);
 
   const auto is_world = [](const Input& input) { return input.kind == Input::Kind::kWorld; };
   if (!arguments.interactive && !std::ranges::all_of(arguments.inputs, is_world)) return true;

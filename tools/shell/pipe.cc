@@ -8,11 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "tools/shell/json.h"
+#include "tools/shared/json.h"
 #include "tools/shell/streams.h"
 
 namespace entable::shell {
 namespace {
+
+using tools::JsonString;
+using tools::JsonValue;
 
 using JsonElement = simdjson::dom::element;
 using JsonType = simdjson::dom::element_type;

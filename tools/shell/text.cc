@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdio>
 #include <cwchar>
 
+#include "tools/shared/utf8.h"
+
 namespace entable::shell {
 namespace {
+
+using tools::Character;
+using tools::FirstCharacter;
 
 bool IsControl(char32_t code) {
   const bool breaks_or_reorders =
@@ -45,24 +49,6 @@ std::size_t WidthOf(Character character) {
 }
 
 }  // namespace
-
-Character FirstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t bytes = std::countl_one(lead);
-  if (bytes == 0) return {.code = lead};
-  const Character invalid{.code = lead, .valid = false};
-  if (bytes == 1 || bytes > 4 || bytes > text.size()) return invalid;
-
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if ((byte & 0xC0) != 0x80) return invalid;
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  if (code < kSmallest[bytes] || code > 0x10FFFF || surrogate) return invalid;
-  return {.code = code, .bytes = bytes};
-}
 
 std::string Visible(std::string_view text) { return MakeVisible(text, false); }
 std::string VisibleLines(std::string_view text) { return MakeVisible(text, true); }

@@ -8,15 +8,6 @@
 
 namespace entable::shell {
 
-struct Character {
-  char32_t code = 0;  // the byte itself if it is not valid
-  std::size_t bytes = 1;
-  bool valid = true;
-};
-
-// `text` must not be empty.
-Character FirstCharacter(std::string_view text);
-
 // Spells out what a terminal would act on rather than show, as in \n, \x1b and \u202e.
 std::string Visible(std::string_view text);
 // The same, but newlines stay.

@@ -1,12 +1,12 @@
-#include "tools/shell/json.h"
+#include "tools/shared/json.h"
 
 #include <array>
 #include <cmath>
 #include <cstdio>
 
-#include "tools/shell/text.h"
+#include "tools/shared/utf8.h"
 
-namespace entable::shell {
+namespace entable::tools {
 
 std::string JsonString(std::string_view text) {
   std::string json = "\"";
@@ -40,4 +40,4 @@ std::string JsonValue(const Value& value) {
   return is_string ? JsonString(to_string(value)) : to_string(value);
 }
 
-}  // namespace entable::shell
+}  // namespace entable::tools

@@ -1,0 +1,29 @@
+// A host for the explorer's tests: it may reach files, ticks all the time, and allows no writes.
+// It prints the address, and ends when its standard input does.
+#include <poll.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <iostream>
+
+#include "entable/entable.h"
+#include "entable/explorer.h"
+
+int main() {
+  entable::World world({.allow_files = true});
+  world
+      .query(
+          "CREATE COMPONENT Position (x FLOAT, y FLOAT);"
+          "INSERT INTO Position SELECT i, i % 3 FROM range(10);"
+          "CREATE SYSTEM drift AS UPDATE Position SET x = x + 1")
+      .value();
+  entable::Explorer explorer =
+      entable::Explorer::start(world, {.time_limit = std::chrono::seconds(2)}).value();
+  std::cout << explorer.url() << '\n' << std::flush;
+
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  while (poll(&input, 1, 20) == 0) {
+    world.query("TICK").value();
+    explorer.sync(world);
+  }
+}

@@ -1,0 +1,15 @@
+import typescript from "typescript-eslint";
+
+export default typescript.config(typescript.configs.strict, {
+  rules: {
+    "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+    eqeqeq: "error",
+    "no-restricted-syntax": [
+      "error",
+      {
+        selector: "[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]",
+        message: "Stored text must stay text.",
+      },
+    ],
+  },
+});

@@ -1,0 +1,80 @@
+// The systems in running order, with where a tick's time goes.
+import type { VNode } from "preact";
+import { fetchTimings, type Timing } from "../data/api";
+import { counted, duration, sum } from "../data/format";
+import { quote } from "../data/sql";
+import { useJob, useLoad, useSession } from "../hooks";
+import { Empty, Meter, Panel, ProblemNote, RunButton } from "../parts/widgets";
+
+const TICKS = 10;
+const NOT_RUN: Timing = { runs: 0, rows: 0, milliseconds: 0 };
+
+function Cost({ runs, rows, milliseconds, total }: Timing & { total: number }): VNode {
+  return (
+    <div class="cost">
+      <span>
+        {counted(runs, "run")}, {counted(rows, "row")}
+      </span>
+      <span>
+        <b>{duration(milliseconds / Math.max(runs, 1))}</b> a run
+      </span>
+      <Meter share={milliseconds / total} />
+      <span>{Math.round((100 * milliseconds) / total) || 0}%</span>
+    </div>
+  );
+}
+
+export function SystemsView(): VNode {
+  const { world, catalog, revision, refresh } = useSession();
+  const { systems } = catalog;
+  const work = useJob();
+  const { value: timings, problem } = useLoad(fetchTimings, [revision], { every: 1000 });
+  const write = (sql: string): void =>
+    work.start((job) => world.run(sql, { job }).finally(refresh));
+  if (systems.length === 0) {
+    return (
+      <Empty title="No systems yet">
+        CREATE SYSTEM names statements to run at every TICK. Their time will show here.
+      </Empty>
+    );
+  }
+  const total = sum([...(timings?.values() ?? [])].map((timing) => timing.milliseconds));
+  const tools = (
+    <>
+      {duration(total)} in all
+      {world.writable && (
+        <RunButton job={work} label={`Run ${TICKS} ticks`} onRun={() => write(`TICK ${TICKS}`)} />
+      )}
+    </>
+  );
+  return (
+    <Panel title={`${counted(systems.length, "system")}, in running order`} tools={tools}>
+      <ProblemNote problem={work.problem ?? problem} />
+      <ol class="systems">
+        {systems.map((system) => (
+          <li key={system.name} class={system.enabled ? "" : "off"}>
+            <input
+              type="checkbox"
+              aria-label={`Enable ${system.name}`}
+              checked={system.enabled}
+              disabled={!world.writable}
+              onChange={() =>
+                write(`ALTER SYSTEM ${quote(system.name)} ${system.enabled ? "DISABLE" : "ENABLE"}`)
+              }
+            />
+            <details>
+              <summary>
+                <b>{system.name}</b>
+                <small>
+                  reads {system.reads} · writes {system.writes}
+                </small>
+              </summary>
+              <pre>{system.sql ?? "Written in C++."}</pre>
+            </details>
+            <Cost {...(timings?.get(system.name) ?? NOT_RUN)} total={total} />
+          </li>
+        ))}
+      </ol>
+    </Panel>
+  );
+}
