@@ -1,7 +1,7 @@
 // The archetype graph. An arrow leads from a set of components to a larger one.
 import dagre from "@dagrejs/dagre";
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Archetype, Catalog } from "../data/catalog";
 import { entities, shortened } from "../data/format";
 import { memberText } from "../data/patterns";
@@ -153,6 +153,11 @@ export function Graph({ isLit, systemsOf, selected, onSelect }: GraphProps): VNo
     Math.min(1.2, (width - 2) / it.width, (height - 2) / it.height);
   const layout = fit(across) >= fit(down) ? across : down;
   const scale = zoom * Math.max(0.62, fit(layout));
+  useEffect(() => {
+    const sheet = ref.current?.firstElementChild;
+    const { x = 0, y = 0 } = layout.places.get(selected ?? nodes[0]?.archetype.id ?? 0) ?? {};
+    sheet?.scrollTo(scale * x - width / 2, scale * y - height / 2);
+  }, [zoom, width, height]);
 
   return (
     <div class="graph" ref={ref}>

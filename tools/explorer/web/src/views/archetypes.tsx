@@ -74,7 +74,7 @@ export function ArchetypesView({ sql, onChange }: Draft): VNode {
         class="input"
         title="Query"
         tools={
-          <span role="status">
+          <span role="status" hidden={!typed}>
             Matches {whole(lit.length)} of {counted(archetypes.length, "archetype")}, holding{" "}
             {entities(sum(lit.map((it) => it.entities)))}
           </span>

@@ -50,11 +50,13 @@ function usePlayer(mapping: Mapping): Player {
       }
     });
   };
-  const past = frame && frame.tick < frame.latest ? frame.tick : undefined;
-  const step = (): void =>
-    past === undefined ? show(undefined, world.writable ? "TICK" : undefined) : show(past + 1);
+  const step = (): void => {
+    if (frame && frame.tick < frame.latest) show(frame.tick + 1);
+    else if (world.writable) show(undefined, "TICK");
+    else show(frame && !playing ? frame.tick + 1 : undefined);
+  };
 
-  useEffect(() => show(past), [JSON.stringify(mapping)]);
+  useEffect(() => show(playing ? undefined : frame?.tick), [JSON.stringify(mapping)]);
   useEffect(() => {
     if (!playing || !frame) return;
     const request = requestAnimationFrame(() => (timer = window.setTimeout(step, FRAME_TIME)));
