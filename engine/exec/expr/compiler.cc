@@ -167,6 +167,11 @@ ExprCompiler::CompiledList ExprCompiler::BuildAll(std::span<const ExprPtr> exprs
         return MakeCoalesceNode(expr.type, std::move(nodes));
       case ExprKind::kInList:
         return MakeInListNode(expr, std::move(nodes), scope_);
+      case ExprKind::kAlive:
+        for (const SharedReferences& shared : references_) {
+          if (SameExpr(*shared.ids, *expr.args[0])) return MakeAliveNode(std::move(nodes), shared.references, execution);
+        }
+        [[fallthrough]];
       default:
         return MakeMembershipNode(expr, std::move(nodes), execution);
     }

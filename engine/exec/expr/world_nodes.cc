@@ -49,6 +49,28 @@ class FollowNode final : public ExprNode {
   std::shared_ptr<ResolvedReferences> references_;
 };
 
+// An entity that was found to have a component is alive, so only the others are looked up.
+class AliveOrFoundNode final : public ExprNode {
+ public:
+  AliveOrFoundNode(NodeList args, std::shared_ptr<ResolvedReferences> references, const Execution& execution)
+      : ExprNode(Type::boolean, std::move(args)), references_(std::move(references)), execution_(execution) {}
+
+  Vector Evaluate(const Frame& frame, const Bool* wanted) override {
+    const Locations& locations = references_->Resolve(frame, wanted);
+    if (locations.all_found()) return BoolVector(true);
+    const Vector ids = args_[0]->Evaluate(frame, wanted);
+    out_.Reset(frame.size);
+    for (std::size_t row = 0; row < frame.size; ++row) {
+      out_.cells<Bool>()[row] = locations.found(row) || execution_.state->Alive(ids.cells<Entity>()[row]) ? 1 : 0;
+    }
+    return {out_.data(), ids.nulls, Type::boolean};
+  }
+
+ private:
+  std::shared_ptr<ResolvedReferences> references_;
+  const Execution& execution_;
+};
+
 class MembershipNode final : public ExprNode {
  public:
   MembershipNode(const Expr& expr, NodeList args, const Execution& execution)
@@ -114,6 +136,10 @@ std::shared_ptr<ResolvedReferences> MakeResolvedReferences(ComponentId component
 
 NodePtr MakeFollowNode(const Expr& expr, std::shared_ptr<ResolvedReferences> references) {
   return std::make_unique<FollowNode>(expr, std::move(references));
+}
+
+NodePtr MakeAliveNode(NodeList args, std::shared_ptr<ResolvedReferences> references, const Execution& execution) {
+  return std::make_unique<AliveOrFoundNode>(std::move(args), std::move(references), execution);
 }
 
 NodePtr MakeMembershipNode(const Expr& expr, NodeList args, const Execution& execution) {
