@@ -24,7 +24,8 @@ void RetainTexts(std::span<const Text> texts) noexcept {
 
 void ReleaseTexts(std::span<const Text> texts) noexcept {
   for (const Text& text : texts) {
-    if (!text.is_inline() && CountOfText(text)->Release()) ::operator delete(CountOfText(text));
+    if (text.is_inline() || !CountOfText(text)->Release()) continue;
+    FreeBlock(CountOfText(text), sizeof(RefCount) + text.size());
   }
 }
 
@@ -34,7 +35,7 @@ void StoredTexts::AppendCopy(const Text& text) {
     return;
   }
   texts_.reserve(texts_.size() + 1);
-  auto* count = new (::operator new(sizeof(RefCount) + text.size())) RefCount;
+  auto* count = new (AllocateBlock(sizeof(RefCount) + text.size())) RefCount;
   char* bytes = reinterpret_cast<char*>(count + 1);
   std::memcpy(bytes, text.data(), text.size());
   texts_.push_back(Text({bytes, text.size()}));

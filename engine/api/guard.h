@@ -20,7 +20,8 @@ template <typename Call>
 Result<std::invoke_result_t<Call>> Guard(Session* session, std::string_view sql, Call call) {
   try {
     if (session == nullptr) Fail(ErrorCode::misuse, "the world has been destroyed or moved from");
-    const InterruptScope scope(&session->interrupt);
+    const InterruptScope interrupt(&session->interrupt);
+    const AccountScope account(session->memory.get());
     if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
       call();
       return {};

@@ -9,7 +9,8 @@ namespace {
 bool NamesOneRow(const Scan& scan, const Catalog& catalog) {
   if (!scan.index) return scan.entities.size() == 1;
   const IndexSchema& index = catalog.index(*scan.index);
-  return index.unique && scan.ranges.size() == 1 && scan.ranges[0].equal.size() == index.keys.size();
+  return index.unique && scan.ranges.size() == 1 &&
+         scan.ranges[0].equal.size() == index.keys.size();
 }
 
 }  // namespace
@@ -17,7 +18,8 @@ bool NamesOneRow(const Scan& scan, const Catalog& catalog) {
 bool PointRead::Suits(const StatementPlan& plan, const State& state) {
   if (!plan.writes.empty()) return false;
   const auto* scan = std::get_if<Scan>(&plan.query->node);
-  if (scan == nullptr || scan->table || scan->past || !NamesOneRow(*scan, state.catalog())) return false;
+  if (scan == nullptr || scan->table || scan->past || !NamesOneRow(*scan, state.catalog()))
+    return false;
   const Pattern& pattern = scan->pattern;
   const auto is_sparse = [&](ComponentId component) { return state.HasSideTable(component); };
   const auto is_in_archetype = [&](const ScanColumn& column) {
@@ -25,7 +27,8 @@ bool PointRead::Suits(const StatementPlan& plan, const State& state) {
            (column.kind == ScanColumn::Kind::kField && !is_sparse(column.field.component));
   };
   return pattern.any.empty() && pattern.links.empty() && pattern.changes.empty() &&
-         std::ranges::none_of(pattern.all, is_sparse) && std::ranges::none_of(pattern.none, is_sparse) &&
+         std::ranges::none_of(pattern.all, is_sparse) &&
+         std::ranges::none_of(pattern.none, is_sparse) &&
          std::ranges::all_of(scan->columns, is_in_archetype);
 }
 

@@ -1,10 +1,12 @@
 #include "engine/exec/runner.h"
 
 #include <list>
+#include <optional>
 #include <vector>
 
 #include "engine/exec/operators/ctes.h"
 #include "engine/exec/operators/operators.h"
+#include "engine/exec/point_read.h"
 #include "engine/exec/write/undo.h"
 #include "engine/exec/write/writer.h"
 
@@ -31,6 +33,11 @@ class Runner::Operators {
  public:
   Operators(Execution& execution, const Store& store) : root_(execution) {
     const StatementPlan& plan = execution.plan;
+    if (execution.profile == nullptr && plan.shared_ctes.empty() &&
+        PointRead::Suits(plan, store.state())) {
+      point_read_.emplace(plan, root_);
+      return;
+    }
     const Scope* scope = &root_;
     // Which item may read which was settled by the binder, so all can be in one chain of scopes.
     for (std::size_t i = 0; i < plan.writes.size(); ++i) {
@@ -51,6 +58,10 @@ class Runner::Operators {
   }
 
   std::uint64_t Run(Store& store, Rows& result) {
+    if (point_read_) {
+      point_read_->Run(result);
+      return 0;
+    }
     Execution& execution = root_.execution();
     for (HeldCte& cte : ctes_) cte.Start();
     if (writers_.empty()) {
@@ -68,6 +79,7 @@ class Runner::Operators {
 
  private:
   Scope root_;
+  std::optional<PointRead> point_read_;
   std::list<Scope> returned_;
   std::list<HeldCte> ctes_;
   std::vector<std::unique_ptr<Writer>> writers_;
@@ -101,7 +113,8 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
     operators = std::make_unique<Operators>(execution_, store);
   }
   const std::uint64_t changed = operators->Run(store, result);
-  if (execution_.held_bytes <= kMostBytesKept) operators_ = std::move(operators);
+  const bool runs_often = std::exchange(has_run_, true);
+  if (runs_often && execution_.held_bytes <= kMostBytesKept) operators_ = std::move(operators);
   return changed;
 }
 

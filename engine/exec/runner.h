@@ -1,6 +1,6 @@
 // Runs one planned statement, as often as wanted, while the schema stays what it was planned for.
 //
-// Its operators are built on the first run and kept, with their scratch memory, unless a run fails
+// From the second run on its operators are kept, with their scratch memory, unless a run fails
 // or holds much. The archetype matches are kept in any case.
 #ifndef ENTABLE_ENGINE_EXEC_RUNNER_H_
 #define ENTABLE_ENGINE_EXEC_RUNNER_H_
@@ -46,6 +46,7 @@ class Runner {
   MatchCache matches_;
   Execution execution_;
   std::unique_ptr<Operators> operators_;
+  bool has_run_ = false;
 };
 
 }  // namespace entable::internal

@@ -5,6 +5,12 @@
 
 namespace entable::internal {
 
+Session::Session(const Options& options, const Tuning& tuning)
+    : options(options), tuning(tuning), store(tuning.page_shift) {
+  settings.timeout_ms = options.timeout_ms;
+  if (options.memory_limit != 0) memory->set_limit(options.memory_limit);
+}
+
 BindContext Session::Binding(std::span<const Type> parameter_types) const {
   return {catalog(), functions(), environment_, parameter_types};
 }
@@ -40,6 +46,7 @@ std::shared_ptr<Session> Session::Fork() const {
   quiet.on_progress = nullptr;
   auto fork = std::make_shared<Session>(quiet, tuning);
   fork->settings = settings;
+  fork->memory->set_limit(memory->limit());
   fork->store.Restore(state());
   fork->timeline = timeline;
   fork->functions_ = functions_;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "common/interrupt.h"
+#include "common/memory_account.h"
 #include "engine/api/world_access.h"
 #include "engine/cache/result_cache.h"
 #include "engine/exec/runner.h"
@@ -27,8 +28,7 @@ namespace entable::internal {
 
 class Session {
  public:
-  Session(const Options& options, const Tuning& tuning)
-      : options(options), tuning(tuning), store(tuning.page_shift) {}
+  Session(const Options& options, const Tuning& tuning);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
@@ -64,6 +64,7 @@ class Session {
   const Options options;
   const Tuning tuning;
   Settings settings;
+  const MemoryAccount::Owner memory = MemoryAccount::Open();
   Store store;
   Timeline timeline;
   Transactions transactions{store, timeline};

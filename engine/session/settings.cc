@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "common/cell_text.h"
@@ -50,6 +51,44 @@ void SetSpatialJoin(Session& session, Given value) {
   session.results.Clear();
 }
 
+// 0 stands for no limit.
+void RefuseLooser(std::uint64_t wanted, std::uint64_t of_host, std::string_view described) {
+  if (of_host != 0 && (wanted == 0 || wanted > of_host)) {
+    Fail(ErrorCode::not_allowed, Concat("the host program has limited it to ", described));
+  }
+}
+
+std::size_t SizeInBytes(const Value& value) {
+  static constexpr auto kUnits = std::to_array<std::string_view>({"kb", "mb", "gb", "tb"});
+  std::string text = FoldCase(to_string(value));
+  if (text.ends_with("ib")) text.erase(text.size() - 2, 1);
+  double unit = 1;
+  for (std::size_t i = 0; i < kUnits.size(); ++i) {
+    if (text.ends_with(kUnits[i])) unit = std::ldexp(1, 10 * static_cast<int>(i + 1));
+  }
+  if (text.ends_with('b')) text.resize(text.size() - (unit == 1 ? 1 : 2));
+  double number = 0;
+  if (!ParseCell(text, number) || !(number * unit < 0x1p62))
+    RefuseSetting(value, "a size such as '512MB'");
+  if (number * unit < 0x1p20) RefuseSetting(value, "at least '1MB'");
+  return static_cast<std::size_t>(number * unit);
+}
+
+void SetMemoryLimit(Session& session, Given value) {
+  const std::size_t of_host = session.options.memory_limit;
+  const std::size_t usual = of_host != 0 ? of_host : DefaultMemoryLimit();
+  const std::size_t limit = value ? SizeInBytes(*value) : usual;
+  RefuseLooser(limit, of_host, DescribeBytes(of_host));
+  session.memory->set_limit(limit);
+}
+
+void SetTimeout(Session& session, Given value) {
+  const std::int64_t of_host = session.options.timeout_ms;
+  const std::int64_t timeout = value ? WholeNumber(*value, 0, kLargestSetting) : of_host;
+  RefuseLooser(timeout, of_host, Concat(of_host));
+  session.settings.timeout_ms = timeout;
+}
+
 constexpr std::array kSettings = {
     SettingInfo{
         "history",
@@ -59,6 +98,12 @@ constexpr std::array kSettings = {
           session.RequireWritable();
           session.timeline.SetHistory(value ? WholeNumber(*value, 0, kLargestSetting) : 0);
         },
+    },
+    SettingInfo{
+        "memory_limit",
+        "How much the world's rows, results and running statement may take.",
+        [](const Session& session) { return DescribeBytes(session.memory->limit()); },
+        SetMemoryLimit,
     },
     SettingInfo{
         "optimizer",
@@ -112,9 +157,7 @@ constexpr std::array kSettings = {
         "timeout_ms",
         "How long a statement may run; 0 is for ever.",
         [](const Session& session) { return Concat(session.settings.timeout_ms); },
-        [](Session& session, Given value) {
-          session.settings.timeout_ms = value ? WholeNumber(*value, 0, kLargestSetting) : 0;
-        },
+        SetTimeout,
     },
 };
 

@@ -47,7 +47,11 @@ ResultPtr Execute(const Request& request, const ast::Set& set) {
   }
   const ast::Expr& expr = *set.setting.value;
   std::optional<Value> value;
-  if (!std::holds_alternative<ast::Default>(expr.node)) value = request.Evaluate(expr);
+  if (const auto* text = std::get_if<ast::TextLiteral>(&expr.node)) {
+    value = text->value;  // without the executor, so that a full world can raise its memory_limit
+  } else if (!std::holds_alternative<ast::Default>(expr.node)) {
+    value = request.Evaluate(expr);
+  }
   try {
     setting->set(request.session, value);
   } catch (const Failure& failure) {

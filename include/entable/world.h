@@ -7,6 +7,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -37,6 +38,9 @@ struct Progress {
 struct Options {
   // Whether SQL may read and write files.
   bool allow_files = false;
+  // Limits that SQL can tighten with SET, but not loosen. With 0 it may set them as it likes.
+  std::size_t memory_limit = 0;  // bytes
+  std::uint32_t timeout_ms = 0;
   // Called now and then, perhaps often, on the thread that runs the statement. It may cancel the
   // world, and must not otherwise use it.
   std::function<void(const Progress&)> on_progress = {};

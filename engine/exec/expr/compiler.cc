@@ -169,7 +169,8 @@ ExprCompiler::CompiledList ExprCompiler::BuildAll(std::span<const ExprPtr> exprs
         return MakeInListNode(expr, std::move(nodes), scope_);
       case ExprKind::kAlive:
         for (const SharedReferences& shared : references_) {
-          if (SameExpr(*shared.ids, *expr.args[0])) return MakeAliveNode(std::move(nodes), shared.references, execution);
+          if (SameExpr(*shared.ids, *expr.args[0]))
+            return MakeAliveNode(std::move(nodes), shared.references, execution);
         }
         [[fallthrough]];
       default:

@@ -85,7 +85,8 @@ std::shared_ptr<ResolvedReferences> MakeResolvedReferences(ComponentId component
                                                            const Execution& execution);
 NodePtr MakeFollowNode(const Expr& expr, std::shared_ptr<ResolvedReferences> references);
 // For ids that are resolved anyway.
-NodePtr MakeAliveNode(NodeList args, std::shared_ptr<ResolvedReferences> references, const Execution& execution);
+NodePtr MakeAliveNode(NodeList args, std::shared_ptr<ResolvedReferences> references,
+                      const Execution& execution);
 // kAlive or kHas.
 NodePtr MakeMembershipNode(const Expr& expr, NodeList args, const Execution& execution);
 // These two are for one row only.

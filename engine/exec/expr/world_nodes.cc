@@ -52,8 +52,11 @@ class FollowNode final : public ExprNode {
 // An entity that was found to have a component is alive, so only the others are looked up.
 class AliveOrFoundNode final : public ExprNode {
  public:
-  AliveOrFoundNode(NodeList args, std::shared_ptr<ResolvedReferences> references, const Execution& execution)
-      : ExprNode(Type::boolean, std::move(args)), references_(std::move(references)), execution_(execution) {}
+  AliveOrFoundNode(NodeList args, std::shared_ptr<ResolvedReferences> references,
+                   const Execution& execution)
+      : ExprNode(Type::boolean, std::move(args)),
+        references_(std::move(references)),
+        execution_(execution) {}
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
     const Locations& locations = references_->Resolve(frame, wanted);
@@ -61,7 +64,8 @@ class AliveOrFoundNode final : public ExprNode {
     const Vector ids = args_[0]->Evaluate(frame, wanted);
     out_.Reset(frame.size);
     for (std::size_t row = 0; row < frame.size; ++row) {
-      out_.cells<Bool>()[row] = locations.found(row) || execution_.state->Alive(ids.cells<Entity>()[row]) ? 1 : 0;
+      out_.cells<Bool>()[row] =
+          locations.found(row) || execution_.state->Alive(ids.cells<Entity>()[row]) ? 1 : 0;
     }
     return {out_.data(), ids.nulls, Type::boolean};
   }
@@ -138,7 +142,8 @@ NodePtr MakeFollowNode(const Expr& expr, std::shared_ptr<ResolvedReferences> ref
   return std::make_unique<FollowNode>(expr, std::move(references));
 }
 
-NodePtr MakeAliveNode(NodeList args, std::shared_ptr<ResolvedReferences> references, const Execution& execution) {
+NodePtr MakeAliveNode(NodeList args, std::shared_ptr<ResolvedReferences> references,
+                      const Execution& execution) {
   return std::make_unique<AliveOrFoundNode>(std::move(args), std::move(references), execution);
 }
 
