@@ -92,6 +92,11 @@ await test("SQL cannot loosen the time limit, and the host runs on meanwhile", a
   assert.deepEqual(await slow, ["timeout", "timeout"]);
 });
 
+await test("a lesson's world cannot raise its memory limit", async () => {
+  await call(served, "open?world=w");
+  assert.equal(await codeOf(served, "scratch?world=w", "SET memory_limit = '1GB'"), "not_allowed");
+});
+
 await test("a write can be cancelled, and is undone", async () => {
   let code: string | undefined;
   void codeOf(served, "write?job=j", `INSERT INTO Health ${ENDLESS}`).then((it) => (code = it));

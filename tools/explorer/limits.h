@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxReplyRows = 20'000;
 inline constexpr std::size_t kReplyBytes = std::size_t{4} << 20;
 inline constexpr std::size_t kMaxShownTextBytes = std::size_t{64} << 10;
 
+inline constexpr std::size_t kLessonMemoryBytes = std::size_t{256} << 20;
+
 // Past these, the least recently used go.
 inline constexpr std::size_t kMaxKeptResults = 4;
 inline constexpr std::size_t kMaxScratchWorlds = 16;

@@ -127,7 +127,7 @@ Answer Routes::Kept(const Call& call) {
 void Routes::Open(const Call& call) {
   auto scratch = std::make_shared<Scratch>();
   scratch->is_copy = Flag(call, "copy");
-  if (scratch->is_copy) scratch->world = host_.Fork();
+  scratch->world = scratch->is_copy ? host_.Fork() : World({.memory_limit = kLessonMemoryBytes});
   scratches_.Put(Field(call, "world"), std::move(scratch));
 }
 
