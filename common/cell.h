@@ -18,7 +18,8 @@ namespace entable::internal {
 // A BOOL cell, and a flag in a mask. Always 0 or 1.
 using Bool = std::uint8_t;
 
-// Calls `visit` with a zero cell of `type`. The cells of Type::null are Bools.
+// Calls `visit` with a zero cell of `type`. The cells of Type::null are Bools, and those of
+// Type::object Texts.
 template <typename Visitor>
 decltype(auto) VisitCell(Type type, Visitor&& visit) {
   switch (type) {
@@ -31,6 +32,7 @@ decltype(auto) VisitCell(Type type, Visitor&& visit) {
     case Type::float64:
       return visit(double{});
     case Type::text:
+    case Type::object:
       return visit(Text{});
     case Type::entity:
       return visit(Entity{});
@@ -55,6 +57,8 @@ inline std::size_t CellBytes(Type type) {
   return VisitCell(type, [](auto cell) { return sizeof cell; });
 }
 
+// Whether a cell may point to something that has to be kept alive.
+inline bool HasTextCells(Type type) { return type == Type::text || type == Type::object; }
 inline bool IsInteger(Type type) { return type == Type::int32 || type == Type::int64; }
 inline bool IsFloat(Type type) { return type == Type::float32 || type == Type::float64; }
 inline bool IsNumeric(Type type) { return IsInteger(type) || IsFloat(type); }

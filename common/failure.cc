@@ -69,7 +69,8 @@ std::string_view to_string(ErrorCode code) {
                                                                   "cancelled",
                                                                   "timeout",
                                                                   "misuse",
-                                                                  "internal"});
+                                                                  "internal",
+                                                                  "host"});
   const auto index = static_cast<std::size_t>(code);
   return index < kNames.size() ? kNames[index] : "internal";
 }

@@ -4,6 +4,7 @@
 
 #include "common/failure.h"
 #include "common/limits.h"
+#include "common/object.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -33,14 +34,20 @@ Text TextArena::Copy(std::string_view text) {
   return Text({bytes, text.size()});
 }
 
+Text TextArena::Hold(const Text& object) {
+  objects_.push_back(ObjectOfCell(object));
+  return object;
+}
+
 void TextArena::Clear() {
+  objects_.clear();
   if (chunks_.empty()) return;
   chunks_.erase(chunks_.begin(), chunks_.end() - 1);
   chunks_.back().clear();
 }
 
 std::size_t TextArena::bytes() const {
-  std::size_t total = 0;
+  std::size_t total = objects_.capacity() * sizeof(Value);
   for (const Array<char>& chunk : chunks_) total += chunk.bytes();
   return total;
 }

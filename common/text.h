@@ -2,6 +2,7 @@
 //
 // Up to 12 bytes live in the cell itself. A longer text keeps its first 4 there and points to the
 // whole, which it does not own. Unused bytes are zero, so all-zero bytes are the empty text.
+// It is also the cell of an OBJECT; see object.h.
 #ifndef ENTABLE_COMMON_TEXT_H_
 #define ENTABLE_COMMON_TEXT_H_
 
@@ -14,12 +15,14 @@
 #include <vector>
 
 #include "common/memory.h"
+#include "entable/value.h"
 
 namespace entable::internal {
 
 class alignas(8) Text {
  public:
   static constexpr std::size_t kInlineBytes = 12;
+  static constexpr std::size_t kObjectIdentityBytes = 16;
 
   Text() = default;
   // Copies a short text and borrows a long one.
@@ -33,7 +36,14 @@ class alignas(8) Text {
     }
   }
 
-  std::size_t size() const { return size_; }
+  static Text OfObject(const void* identity) {
+    Text cell({static_cast<const char*>(identity), kObjectIdentityBytes});
+    cell.size_ |= kObjectFlag;
+    return cell;
+  }
+
+  std::size_t size() const { return size_ & ~kObjectFlag; }
+  bool is_object() const { return size_ == (kObjectFlag | kObjectIdentityBytes); }
   bool is_inline() const { return size_ <= kInlineBytes; }
 
   // For a short text these point into this very cell, so they must not outlive it.
@@ -43,7 +53,7 @@ class alignas(8) Text {
     std::memcpy(static_cast<void*>(&pointer), bytes_.data() + kPrefixBytes, sizeof pointer);
     return pointer;
   }
-  std::string_view view() const { return {data(), size_}; }
+  std::string_view view() const { return {data(), size()}; }
 
   // The cell's two halves. Those of two short texts are equal exactly when the texts are.
   std::uint64_t word(std::size_t half) const {
@@ -64,23 +74,30 @@ class alignas(8) Text {
 
  private:
   static constexpr std::size_t kPrefixBytes = 4;
+  static constexpr std::uint32_t kObjectFlag = 0x8000'0000;  // no text is that long
 
   std::uint32_t size_ = 0;
   std::array<char, kInlineBytes> bytes_{};
 };
 
-// Bytes stay where they are until Clear(), also when the arena is moved.
+// Bytes stay where they are, and objects alive, until Clear(), also when the arena is moved.
 class TextArena {
  public:
   // Fails past kMaxTextBytes.
   char* Allocate(std::size_t bytes);
   Text Copy(std::string_view text);
-  Text Copy(const Text& text) { return text.is_inline() ? text : Copy(text.view()); }
+  Text Copy(const Text& text) {
+    if (text.is_inline()) return text;
+    return text.is_object() ? Hold(text) : Copy(text.view());
+  }
   void Clear();
   std::size_t bytes() const;
 
  private:
+  Text Hold(const Text& object);
+
   std::vector<Array<char>> chunks_;
+  std::vector<Value> objects_;
 };
 
 }  // namespace entable::internal

@@ -9,7 +9,7 @@ namespace entable {
 
 std::string_view to_string(Type type) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"NULL", "BOOL", "INT", "BIGINT", "FLOAT", "DOUBLE", "TEXT", "ENTITY"});
+      {"NULL", "BOOL", "INT", "BIGINT", "FLOAT", "DOUBLE", "TEXT", "ENTITY", "OBJECT"});
   const auto index = static_cast<std::size_t>(type);
   return index < kNames.size() ? kNames[index] : "?";
 }
@@ -18,6 +18,7 @@ std::string to_string(Entity entity) { return to_string(Value(entity)); }
 
 std::string to_string(const Value& value) {
   if (value.is_null()) return "NULL";
+  if (value.type() == Type::object) return "<object>";
   std::string text;
   internal::VisitCell(value.type(), [&]<typename T>(T) {
     if constexpr (std::same_as<T, internal::Text>) {
@@ -36,6 +37,11 @@ void Value::throw_wrong_type() const {
     throw Exception({.code = ErrorCode::type_mismatch,
                      .message = "the value is NULL",
                      .hint = "read it as a std::optional"});
+  }
+  if (type() == Type::object) {
+    throw Exception({.code = ErrorCode::type_mismatch,
+                     .message = "the OBJECT holds another C++ type than the one asked for",
+                     .hint = "it comes out as the std::shared_ptr<T> that went in"});
   }
   throw Exception({.code = ErrorCode::type_mismatch,
                    .message = internal::Concat("the ", to_string(type()), " value ",

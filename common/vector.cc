@@ -6,6 +6,7 @@
 
 #include "common/failure.h"
 #include "common/limits.h"
+#include "common/object.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -37,7 +38,7 @@ Value Vector::ValueAt(std::size_t row) const {
   return VisitCell(type, [&]<typename T>(T) -> Value {
     const T& cell = cells<T>()[row];
     if constexpr (std::same_as<T, Text>) {
-      return cell.view();
+      return type == Type::object ? ObjectOfCell(cell) : cell.view();
     } else if constexpr (std::same_as<T, Bool>) {
       return cell != 0;
     } else {
@@ -59,20 +60,20 @@ void ColumnBuffer::Append(const Vector& source, std::size_t count) {
   Resize(at + count);
   std::memcpy(cells_.data() + at * cell_bytes_, source.data, count * cell_bytes_);
   if (source.nulls != nullptr) std::memcpy(nulls() + at, source.nulls, count);
-  if (type_ == Type::text) OwnTextFrom(at);
+  if (HasTextCells(type_)) OwnTextFrom(at);
 }
 
 void ColumnBuffer::Append(const Vector& source, std::span<const std::uint32_t> rows) {
   const std::size_t at = size_;
   GatherAt(at, source, rows);
-  if (type_ == Type::text) OwnTextFrom(at);
+  if (HasTextCells(type_)) OwnTextFrom(at);
 }
 
 void ColumnBuffer::Append(const Value& value) {
   if (value.is_null()) return AppendNulls(1);
   VisitCell(type_, [&]<typename T>(T cell) {
     if constexpr (std::same_as<T, Text>) {
-      cell = arena_.Copy(value.text());
+      cell = type_ == Type::object ? arena_.Copy(CellOfObject(value)) : arena_.Copy(value.text());
     } else if constexpr (std::same_as<T, Bool>) {
       cell = value.as<bool>() ? 1 : 0;
     } else {

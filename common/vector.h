@@ -45,8 +45,8 @@ Vector BoolVector(bool value);
 // As a row number to gather from: gives NULL.
 inline constexpr std::uint32_t kNoRow = 0xFFFF'FFFF;
 
-// Growing it invalidates its views. Append copies the bytes of long texts; the other ways to fill
-// it borrow them, unless the caller puts them in arena().
+// Growing it invalidates its views. Append copies the bytes of long texts and holds objects; the
+// other ways to fill it borrow them, unless the caller puts them in arena().
 class ColumnBuffer {
  public:
   ColumnBuffer() = default;
@@ -64,7 +64,7 @@ class ColumnBuffer {
     size_ = 0;
     cells_.clear();
     nulls_.clear();
-    if (type_ == Type::text) arena_.Clear();
+    if (HasTextCells(type_)) arena_.Clear();
   }
   // New cells are uninitialised and not NULL.
   void Resize(std::size_t size) {

@@ -101,7 +101,7 @@ constexpr auto kTypeSpellings = std::to_array<TypeSpelling>({
     {"REAL", Type::float32},   {"FLOAT4", Type::float32}, {"DOUBLE", Type::float64},
     {"FLOAT8", Type::float64}, {"BOOL", Type::boolean},   {"BOOLEAN", Type::boolean},
     {"TEXT", Type::text},      {"VARCHAR", Type::text},   {"CHAR", Type::text},
-    {"CHARACTER", Type::text}, {"ENTITY", Type::entity},
+    {"CHARACTER", Type::text}, {"ENTITY", Type::entity},  {"OBJECT", Type::object},
 });
 
 struct MissingType {
@@ -114,7 +114,6 @@ constexpr std::string_view kTimeHint = "use BIGINT for seconds or ticks, or TEXT
 constexpr std::string_view kSerialHint = "each row has an id already, in the entity column";
 
 constexpr auto kMissingTypes = std::to_array<MissingType>({
-    {"OBJECT", ""},
     {"DECIMAL", kExactNumberHint},
     {"NUMERIC", kExactNumberHint},
     {"MONEY", kExactNumberHint},
@@ -145,7 +144,8 @@ constexpr auto kMissingTypes = std::to_array<MissingType>({
   names.reserve(kTypeSpellings.size());
   for (const TypeSpelling& spelling : kTypeSpellings) names.emplace_back(spelling.name);
   std::string hint = SuggestName(name.text, names);
-  if (hint.empty()) hint = "the types are BOOL, INT, BIGINT, FLOAT, DOUBLE, TEXT and ENTITY";
+  if (hint.empty())
+    hint = "the types are BOOL, INT, BIGINT, FLOAT, DOUBLE, TEXT, ENTITY and OBJECT";
   Fail(ErrorCode::unknown_name, Concat("there is no type ", Quote(Abbreviate(name.text), '"')),
        name.span, hint);
 }

@@ -31,7 +31,13 @@ struct Signature {
   bool makes_nulls = false;
   // May give another value for the same arguments.
   bool is_volatile = false;
+  // The host's own. An argument may then narrow to FLOAT, or from BIGINT to INT.
+  bool is_host = false;
 };
+
+// Starts the name of a host's function that hides a built-in one from the user's calls. The planner
+// itself goes on using, and recognising, the built-in one.
+inline constexpr std::string_view kHidingPrefix = "host.";
 
 // Owns the signatures, which outlive every plan.
 class FunctionSignatures {

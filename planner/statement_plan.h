@@ -137,6 +137,8 @@ struct StatementPlan {
   std::vector<std::string> warnings;
   // Binding read a file, so the plan serves one run only.
   bool single_use = false;
+  // It meets OBJECT values, so it runs on one thread and keeps nothing from run to run.
+  bool carries_objects = false;
 };
 
 }  // namespace entable::internal

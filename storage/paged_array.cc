@@ -145,7 +145,7 @@ void PagedArray::Grow(std::size_t capacity) {
     Fail(ErrorCode::limit, Concat("a table cannot hold more than ", kMaxRows, " rows"));
   }
   GrowFirstPage(capacity);
-  while (capacity_ < capacity) AppendPage(Block(page_rows() * cell_bytes_, type_ == Type::text));
+  while (capacity_ < capacity) AppendPage(Block(page_rows() * cell_bytes_, HasTextCells(type_)));
 }
 
 void PagedArray::GrowFirstPage(std::size_t capacity) {
@@ -153,7 +153,7 @@ void PagedArray::GrowFirstPage(std::size_t capacity) {
       std::min(page_rows(), std::bit_ceil(std::max(capacity, kBlockAlignment / cell_bytes_)));
   if (rows <= capacity_) return;
   if (capacity_ == 0) {
-    AppendPage(Block::Zeroed(rows * cell_bytes_, type_ == Type::text));
+    AppendPage(Block::Zeroed(rows * cell_bytes_, HasTextCells(type_)));
   } else {
     Page& page = pages_[0];
     page = {page.cells.Clone(rows * cell_bytes_), page.nulls ? page.nulls.Clone(rows) : Block(),
@@ -254,7 +254,7 @@ void PagedArray::ClearFrom(std::size_t row) noexcept {
   const Page& page = pages_[row >> shift_];
   const std::size_t begin = row & (page_rows() - 1);
   const std::size_t end = RowsInPage(row >> shift_);
-  if (type_ == Type::text && !page.cells.shared()) {
+  if (HasTextCells(type_) && !page.cells.shared()) {
     for (std::size_t i = begin; i < end; ++i) AssignText(page.cells.as<Text>()[i], Text());
   }
   if (page.nulls && !page.nulls.shared())
@@ -269,7 +269,7 @@ void PagedArray::Truncate(std::size_t size) noexcept {
   }
   if (size >> shift_ < kept) {
     pages_[size >> shift_].version = NewStamp();
-    if (type_ == Type::text || pages_[size >> shift_].nulls) ClearFrom(size);
+    if (HasTextCells(type_) || pages_[size >> shift_].nulls) ClearFrom(size);
   }
   if (capacity_ <= kept << shift_) return;
   auto& pages = list_.Mutable().pages;

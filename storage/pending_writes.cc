@@ -27,7 +27,7 @@ void PendingWrites::Prepare(FieldWrite& write) {
   if (values.nulls != nullptr && std::memchr(values.nulls, 1, count) == nullptr) {
     values.nulls = nullptr;
   }
-  if (type == Type::text) StoreTexts(values, count);
+  if (HasTextCells(type)) StoreTexts(values, count);
 }
 
 void PendingWrites::StoreTexts(Vector& values, std::size_t count) {

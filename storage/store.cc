@@ -116,7 +116,7 @@ void Store::Change(std::span<const Entity> ids, std::span<const ComponentId> add
 
 bool Store::AllowsDirectWrite(FieldId field) const {
   // The ends of a link are indexed.
-  return catalog().field(field).type != Type::text &&
+  return !HasTextCells(catalog().field(field).type) &&
          !catalog().component(field.component).tracked &&
          std::ranges::none_of(catalog().IndexesOf(field.component), [&](IndexId id) {
            return HasKey(catalog().index(id), field.position);

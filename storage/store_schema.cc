@@ -310,6 +310,12 @@ IndexId Store::CreateIndex(IndexSchema index) {
   if (index.keys.empty() || index.keys.size() > kMaxColumns) {
     Fail(ErrorCode::limit, Concat("an index needs from 1 to ", kMaxColumns, " keys"));
   }
+  for (const IndexKey& key : index.keys) {
+    const FieldId field{index.component, key.field};
+    if (catalog().field(field).type != Type::object) continue;
+    Fail(ErrorCode::type_mismatch, Concat(QualifiedName(catalog(), field),
+                                          " is an OBJECT, so it cannot be indexed or unique"));
+  }
   IndexId id{};
   Atomically(state_, [&] { id = AddFilledIndex(state_, std::move(index)); });
   return id;

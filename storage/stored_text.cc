@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include "common/object.h"
 #include "storage/cow.h"
 
 namespace entable::internal {
@@ -18,20 +19,25 @@ RefCount* CountOfText(const Text& text) {
 
 void RetainTexts(std::span<const Text> texts) noexcept {
   for (const Text& text : texts) {
-    if (!text.is_inline()) CountOfText(text)->Retain();
+    if (text.is_inline()) continue;
+    text.is_object() ? RetainObject(text) : CountOfText(text)->Retain();
   }
 }
 
 void ReleaseTexts(std::span<const Text> texts) noexcept {
   for (const Text& text : texts) {
-    if (text.is_inline() || !CountOfText(text)->Release()) continue;
-    FreeBlock(CountOfText(text), sizeof(RefCount) + text.size());
+    if (text.is_object()) {
+      ReleaseObject(text);
+    } else if (!text.is_inline() && CountOfText(text)->Release()) {
+      FreeBlock(CountOfText(text), sizeof(RefCount) + text.size());
+    }
   }
 }
 
 void StoredTexts::AppendCopy(const Text& text) {
-  if (text.is_inline()) {
+  if (text.is_inline() || text.is_object()) {
     texts_.push_back(text);
+    RetainTexts({&text, 1});
     return;
   }
   texts_.reserve(texts_.size() + 1);

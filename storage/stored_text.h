@@ -1,5 +1,5 @@
 // Texts that storage owns. A long one points into a counted heap block, which pages and index nodes
-// share, so moving a row copies no text.
+// share, so moving a row copies no text. The cells of objects are held in the same way.
 #ifndef ENTABLE_STORAGE_STORED_TEXT_H_
 #define ENTABLE_STORAGE_STORED_TEXT_H_
 

@@ -58,6 +58,10 @@ void Table::EraseColumn(std::size_t position) {
 void Table::ReserveRemoval(const Removal& removal) {
   for (PagedArray& column : columns_) {
     column.Reserve(removal.holes(), column.AnyNull(removal.fillers()));
+    // A shared last page would go on holding the objects past its new end.
+    if (column.type() == Type::object && removal.new_size() < column.size()) {
+      column.Reserve(Selection::Run(removal.new_size(), 1), false);
+    }
   }
 }
 

@@ -59,6 +59,7 @@ if(ENTABLE_THREAD_TESTS)
   set_tests_properties(c_api unit_threads sql_threads PROPERTIES LABELS threads)
 endif()
 
+add_subdirectory(examples)
 if(ENTABLE_BUILD_TOOLS)
   add_subdirectory(command)
 endif()

@@ -104,8 +104,18 @@ Result<void> WorldAccess::CheckIntegrity(World& world) {
 World::World(const Options& options)
     : session_(std::make_shared<internal::Session>(options, internal::Tuning())) {}
 World::World(World&& other) noexcept = default;
-World& World::operator=(World&& other) noexcept = default;
-World::~World() = default;
+
+World& World::operator=(World&& other) noexcept {
+  const internal::DeferredRelease objects;
+  session_ = std::move(other.session_);
+  return *this;
+}
+
+// The destructors of its objects may still use it, and find it gone.
+World::~World() {
+  const internal::DeferredRelease objects;
+  session_ = nullptr;
+}
 
 Result<QueryResult> World::query(std::string_view sql, std::span<const Value> values) {
   return internal::RunText(session_, sql, values);
@@ -165,7 +175,10 @@ Result<void> Subscription::status() const {
   return subscriber_ != nullptr ? subscriber_->status() : Result<void>();
 }
 
-World World::fork() const { return World(session_ != nullptr ? session_->Fork() : nullptr); }
+World World::fork() const {
+  const bool usable = session_ != nullptr && !internal::HostCall::IsFrom(session_->interrupt);
+  return World(usable ? session_->Fork() : nullptr);
+}
 
 World World::snapshot() const {
   World copy = fork();
@@ -180,12 +193,13 @@ void World::cancel() noexcept {
   if (session_ != nullptr) session_->interrupt.Cancel();
 }
 
+// These hold the prepared statement, since the host's code may destroy this handle while it runs.
 Result<QueryResult> Statement::run(std::span<const Value> values) {
-  return internal::RunPrepared(prepared_.get(), values);
+  return internal::RunPrepared(std::shared_ptr(prepared_).get(), values);
 }
 
 Result<QueryResult> Statement::run(const NamedValues& values) {
-  return internal::RunPrepared(prepared_.get(), values);
+  return internal::RunPrepared(std::shared_ptr(prepared_).get(), values);
 }
 
 std::string_view version() { return ENTABLE_VERSION; }

@@ -37,6 +37,8 @@ const char* ArrowFormatOf(Type type) {
       return "U";
     case Type::entity:
       return "L";
+    case Type::object:
+      break;
   }
   return nullptr;
 }

@@ -32,7 +32,7 @@ ResultPtr CreateFromStream(Session& session, std::string_view name, ArrowStreamR
   if (name.empty() || FindInvalidUtf8(name) != std::string_view::npos) {
     Fail(ErrorCode::invalid_argument, "the component's name is empty or not valid UTF-8");
   }
-  ClaimName(session.catalog(), {name}, false);
+  ClaimName(session, {name}, false);
   Component component{.name = std::string(name)};
   if (session.tuning.sparse_by_default) component.storage = StorageKind::kSparse;
   for (const ArrowColumnDecoder& column : reader.columns()) {

@@ -8,7 +8,7 @@
 namespace entable::internal {
 namespace {
 
-static_assert(static_cast<int>(Type::entity) == ENTABLE_ENTITY, "the types' numbers are shared");
+static_assert(static_cast<int>(Type::object) == ENTABLE_OBJECT, "the types' numbers are shared");
 
 Value ValueFromC(const entable_value& value, std::size_t index) {
   switch (value.type) {
@@ -33,6 +33,9 @@ Value ValueFromC(const entable_value& value, std::size_t index) {
       return std::string_view(NotNull(value.as.text.data, "text.data"), value.as.text.size);
     case ENTABLE_ENTITY:
       return std::bit_cast<Entity>(value.as.entity);
+    case ENTABLE_OBJECT:
+      Fail(ErrorCode::unsupported,
+           Concat("values[", index, "] is an OBJECT, which only C++ can give"));
   }
   Fail(ErrorCode::invalid_argument,
        Concat("values[", index, "] has the unknown type ", value.type));
@@ -57,6 +60,7 @@ entable_value CellToC(const Vector& column, std::size_t row) {
   const auto code = static_cast<entable_type>(type);
   switch (type) {
     case Type::null:
+    case Type::object:
       return {code, {.text = {}}};
     case Type::boolean:
       return {code, {.boolean = column.cells<Bool>()[row] != 0}};

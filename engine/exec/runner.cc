@@ -98,7 +98,9 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   execution_.timeline = options.timeline;
   execution_.changes_since = options.changes_since;
   execution_.parameters = options.parameters;
-  execution_.threads = execution_.profile == nullptr ? options.threads : nullptr;
+  const bool carries_objects = execution_.plan.carries_objects;
+  execution_.threads =
+      execution_.profile == nullptr && !carries_objects ? options.threads : nullptr;
   execution_.partials = options.partials;
   execution_.eager = options.eager;
   execution_.spatial_join = options.spatial_join;
@@ -114,7 +116,8 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   }
   const std::uint64_t changed = operators->Run(store, result);
   const bool runs_often = std::exchange(has_run_, true);
-  if (runs_often && execution_.held_bytes <= kMostBytesKept) operators_ = std::move(operators);
+  if (runs_often && execution_.held_bytes <= kMostBytesKept && !carries_objects)
+    operators_ = std::move(operators);
   return changed;
 }
 

@@ -1,7 +1,7 @@
 // Runs one planned statement, as often as wanted, while the schema stays what it was planned for.
 //
-// From the second run on its operators are kept, with their scratch memory, unless a run fails
-// or holds much. The archetype matches are kept in any case.
+// From the second run on its operators are kept, with their scratch memory, unless a run fails,
+// holds much or meets objects. The archetype matches are kept in any case.
 #ifndef ENTABLE_ENGINE_EXEC_RUNNER_H_
 #define ENTABLE_ENGINE_EXEC_RUNNER_H_
 

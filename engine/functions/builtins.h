@@ -24,6 +24,10 @@ void AddCollectingAggregates(FunctionRegistry& registry);
 inline constexpr std::array kOverloadTypes = {Type::boolean, Type::int32,   Type::int64,
                                               Type::float32, Type::float64, Type::text,
                                               Type::entity};
+// And one that only passes its argument on, or counts it.
+inline constexpr std::array kCarriedTypes = {Type::boolean, Type::int32,   Type::int64,
+                                             Type::float32, Type::float64, Type::text,
+                                             Type::entity,  Type::object};
 
 }  // namespace entable::internal
 

@@ -91,20 +91,20 @@ void ExtremeKernel(const KernelCall& call) {
   }
 }
 
+ScalarFunction NeverNullTest(std::string_view name, std::vector<Type> parameters, Kernel kernel) {
+  ScalarFunction function{{name, std::move(parameters), Type::boolean}, kernel};
+  function.strict = false;
+  function.never_null = true;
+  return function;
+}
+
 template <typename T>
 void AddNullAwareFunctions(FunctionRegistry& registry) {
-  const auto test = [](std::string_view name, std::size_t arity, Kernel kernel) {
-    ScalarFunction function{{name, std::vector(arity, kTypeOf<T>), Type::boolean}, kernel};
-    function.strict = false;
-    function.never_null = true;
-    return function;
-  };
-  registry.Add(test("is null", 1, NullTestKernel<true>), "Whether the value is NULL.");
-  registry.Add(test("is not null", 1, NullTestKernel<false>), "Whether the value is not NULL.");
-  registry.Add(test("is distinct from", 2, DistinctKernel<true, T>),
+  registry.Add(NeverNullTest("is distinct from", {kTypeOf<T>, kTypeOf<T>}, DistinctKernel<true, T>),
                "Like <>, but NULL is a value like any other.");
-  registry.Add(test("is not distinct from", 2, DistinctKernel<false, T>),
-               "Like =, but NULL is a value like any other.");
+  registry.Add(
+      NeverNullTest("is not distinct from", {kTypeOf<T>, kTypeOf<T>}, DistinctKernel<false, T>),
+      "Like =, but NULL is a value like any other.");
 
   ScalarFunction null_if{{"nullif", {kTypeOf<T>, kTypeOf<T>}, kTypeOf<T>}, NullIfKernel<T>};
   null_if.strict = false;
@@ -134,6 +134,12 @@ void AddComparisons(FunctionRegistry& registry) {
   AddComparison<VectorOp::kGreaterOrEqual>(registry, ">=", "Greater or equal.");
   registry.Add(TotalFunction("not", [](Bool a) { return static_cast<Bool>(a ^ 1); }),
                "The opposite; NULL for NULL.");
+  for (const Type type : kCarriedTypes) {
+    registry.Add(NeverNullTest("is null", {type}, NullTestKernel<true>),
+                 "Whether the value is NULL.");
+    registry.Add(NeverNullTest("is not null", {type}, NullTestKernel<false>),
+                 "Whether the value is not NULL.");
+  }
   for (const Type type : kOverloadTypes) {
     VisitCell(type, [&]<typename T>(T) { AddNullAwareFunctions<T>(registry); });
   }

@@ -273,8 +273,10 @@ AggregateFunction SpreadAggregate(std::string_view name) {
 void AddFoldingAggregates(FunctionRegistry& registry) {
   constexpr std::string_view kCount = "The number of rows, or of values that are not NULL.";
   registry.Add(FoldOf<CountState, &CountState::Count>("count", {}), kCount);
-  for (const Type type : kOverloadTypes) {
+  for (const Type type : kCarriedTypes) {
     registry.Add(FoldOf<CountState, &CountState::Count>("count", {type}), kCount);
+  }
+  for (const Type type : kOverloadTypes) {
     VisitCell(type, [&]<typename T>(T) {
       if constexpr (!std::same_as<T, Text>) {
         registry.Add(ExtremeAggregate<false, T>("min"), kMinHelp);

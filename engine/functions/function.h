@@ -29,6 +29,8 @@ struct KernelCall {
   TextArena* arena = nullptr;
   // For a volatile function: row i draws from `draw + i`, a number that no other row is given.
   std::uint64_t draw = 0;
+  // That of the function.
+  const void* state = nullptr;
 };
 
 struct ScalarFunction : Signature {
@@ -38,6 +40,8 @@ struct ScalarFunction : Signature {
   bool never_null = false;
   // Reads only the first cell of a constant argument, so the others need not exist.
   bool takes_scalars = false;
+  // For a kernel that serves many functions.
+  const void* state = nullptr;
 };
 
 // The state of one aggregate for many groups. Rows arrive in order. Merging the accumulators of

@@ -9,6 +9,7 @@
 
 #include "common/failure.h"
 #include "common/memory.h"
+#include "common/object.h"
 #include "engine/functions/aggregate.h"
 #include "engine/functions/builtins.h"
 #include "engine/functions/simd.h"
@@ -46,6 +47,11 @@ class KeptCells {
  private:
   Text Own(std::size_t group, const Text& text) {
     if (text.is_inline()) return text;
+    if (text.is_object()) {
+      if (group >= objects_.size()) objects_.resize(group + 1);
+      objects_[group] = ObjectOfCell(text);
+      return text;
+    }
     if (group >= texts_.size()) texts_.resize(group + 1);
     Array<char>& bytes = texts_[group];
     const std::size_t before = bytes.bytes();
@@ -59,6 +65,7 @@ class KeptCells {
   Array<std::byte> cells_;
   Array<Bool> nulls_;
   std::vector<Array<char>> texts_;
+  std::vector<Value> objects_;
   std::size_t text_bytes_ = 0;
 };
 
@@ -191,7 +198,7 @@ AggregateFunction ArgExtreme(std::string_view name, Type type) {
 void AddPickingAggregates(FunctionRegistry& registry) {
   registry.Add(AggregateOf<BestKeyAccumulator<false>>("min", {Type::text}, Type::text), kMinHelp);
   registry.Add(AggregateOf<BestKeyAccumulator<true>>("max", {Type::text}, Type::text), kMaxHelp);
-  for (const Type type : kOverloadTypes) {
+  for (const Type type : kCarriedTypes) {
     registry.Add(ArgExtreme<false>("arg_min", type),
                  "arg_min(value, key) is the value of the first row with the least key.");
     registry.Add(ArgExtreme<true>("arg_max", type),

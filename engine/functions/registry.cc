@@ -30,6 +30,7 @@ std::string SignatureText(const Signature& function) {
 void AddSpecialForms(FunctionRegistry& registry) {
   registry.AddSpecialForm("coalesce", "coalesce(any, ...) -> any",
                           "The first argument that is not NULL; later ones are not evaluated.");
+  registry.AddSpecialForm("ifnull", "ifnull(any, any) -> any", "coalesce of two arguments.");
   registry.AddSpecialForm("alive", "alive(ENTITY) -> BOOL", "Whether the entity exists now.");
   registry.AddSpecialForm("current_tick", "current_tick() -> BIGINT",
                           "The number of finished ticks.");

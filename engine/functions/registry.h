@@ -39,6 +39,8 @@ class FunctionRegistry : public FunctionSignatures {
   const std::vector<const Signature*>& Overloads(std::string_view name) const override;
   const Signature* Cast(Type from, Type to) const override;
   std::vector<std::string> Names() const override;
+  // Special forms count; the base does not.
+  bool Has(std::string_view name) const { return entries_.contains(name); }
   // Sorted by name. Leaves out casts and the names that begin with '$'.
   std::vector<FunctionListing> List() const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/cell_text.h"
+#include "common/failure.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/io/column_names.h"
@@ -202,6 +203,11 @@ void WriteAllRows(RowWriter writer, std::span<const Column> columns, std::size_t
 
 void WriteTable(const FileOptions& options, std::span<const Column> columns, const Rows& rows,
                 absl::FunctionRef<void(std::string_view)> sink) {
+  for (const Column& column : columns) {
+    if (column.type != Type::object) continue;
+    Fail(ErrorCode::type_mismatch, Concat(column.name, " is an OBJECT, which no file can hold"), {},
+         "select the other columns");
+  }
   if (IsJsonFormat(options.format)) {
     WriteAllRows(JsonRowWriter(options, rows), columns, rows.size, sink);
   } else {

@@ -53,9 +53,11 @@ ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
 }
 
 Compiled* Command::FindPlan(const Session& session, std::span<const Value> parameters) {
-  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer) {
+  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer ||
+      extensions_version_ != session.extensions.version()) {
     variants_.clear();
     catalog_version_ = session.catalog().version();
+    extensions_version_ = session.extensions.version();
     optimized_ = session.settings.optimizer;
   }
   const auto variant = std::ranges::find_if(variants_, [&](const Variant& each) {

@@ -1,8 +1,8 @@
 // One parsed statement of any kind, with the plans that were made for it.
 //
 // A query or a write is planned when it first runs with parameters of some types, and again once
-// the schema, the past that it reads, the optimiser's setting or the rough size of a joined table
-// has changed. Other statements run from their syntax tree.
+// the schema, the past that it reads, the host's functions and tables, the optimiser's setting or
+// the rough size of a joined table has changed. Other statements run from their syntax tree.
 #ifndef ENTABLE_ENGINE_SESSION_COMMAND_H_
 #define ENTABLE_ENGINE_SESSION_COMMAND_H_
 
@@ -57,6 +57,7 @@ class Command {
   std::vector<std::string> parameter_names_;
   // What the variants were planned for.
   std::uint64_t catalog_version_ = 0;
+  std::uint64_t extensions_version_ = 0;
   bool optimized_ = false;
   std::vector<Variant> variants_;
 };

@@ -49,7 +49,7 @@ ResultPtr Compiled::RunCached(Session& session, std::span<const Value> parameter
 }
 
 CacheClient* Compiled::cache_client(const Session& session) {
-  if (!plan_.writes.empty()) return nullptr;
+  if (!plan_.writes.empty() || plan_.carries_objects) return nullptr;
   if (!cache_client_) cache_client_.emplace(ReadSet(plan_, session.state(), matches()));
   const ReadSet& reads = cache_client_->reads();
   const bool pays = !reads.is_point_read() || session.tuning.eager;
@@ -70,7 +70,7 @@ ResultPtr Compiled::Compute(Session& session, std::span<const Value> parameters,
     Counters& counters = session.store.counters();
     ++(writes ? counters.draws : counters.read_draws);
   }
-  if (result->rows.size <= kMostSpareRows) spare_result_ = result;
+  if (result->rows.size <= kMostSpareRows && !plan_.carries_objects) spare_result_ = result;
   return result;
 }
 

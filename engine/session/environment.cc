@@ -86,6 +86,10 @@ std::vector<std::string> SessionEnvironment::SystemTableNames() const {
   return names;
 }
 
+std::shared_ptr<const ExternalTable> SessionEnvironment::FindAttached(std::string_view name) const {
+  return session_.extensions.FindTable(name);
+}
+
 std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
     const FileRequest& request, std::vector<std::string>& warnings) {
   RequireFileAccess(session_);

@@ -21,6 +21,7 @@ class SessionEnvironment final : public Environment {
 
   std::shared_ptr<const ExternalTable> SystemTable(std::string_view name) override;
   std::vector<std::string> SystemTableNames() const override;
+  std::shared_ptr<const ExternalTable> FindAttached(std::string_view name) const override;
   std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
                                                 std::vector<std::string>& warnings) override;
   std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) override;

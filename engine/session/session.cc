@@ -49,7 +49,7 @@ std::shared_ptr<Session> Session::Fork() const {
   fork->memory->set_limit(memory->limit());
   fork->store.Restore(state());
   fork->timeline = timeline;
-  fork->functions_ = functions_;
+  fork->extensions = extensions.Fork();
   return fork;
 }
 

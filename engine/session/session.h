@@ -13,6 +13,7 @@
 #include "engine/exec/runner.h"
 #include "engine/exec/thread_pool.h"
 #include "engine/functions/registry.h"
+#include "engine/host/extensions.h"
 #include "engine/session/environment.h"
 #include "engine/session/plan_cache.h"
 #include "engine/session/settings.h"
@@ -26,7 +27,7 @@
 
 namespace entable::internal {
 
-class Session {
+class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(const Options& options, const Tuning& tuning);
   Session(const Session&) = delete;
@@ -34,7 +35,7 @@ class Session {
 
   const State& state() const { return store.state(); }
   const Catalog& catalog() const { return store.catalog(); }
-  const FunctionRegistry& functions() const { return *functions_; }
+  const FunctionRegistry& functions() const { return extensions.functions(); }
 
   BindContext Binding(std::span<const Type> parameter_types = {}) const;
   // Makes a bound plan ready to run, as the settings say.
@@ -65,6 +66,7 @@ class Session {
   const Tuning tuning;
   Settings settings;
   const MemoryAccount::Owner memory = MemoryAccount::Open();
+  Extensions extensions;
   Store store;
   Timeline timeline;
   Transactions transactions{store, timeline};
@@ -81,7 +83,6 @@ class Session {
  private:
   [[noreturn]] void RefuseWrite() const;
 
-  const FunctionRegistry* functions_ = &FunctionRegistry::Builtin();
   mutable SessionEnvironment environment_{*this};
   std::unique_ptr<ThreadPool> threads_;
 };

@@ -24,8 +24,10 @@ FileOptions CopyOptions(const Request& request, std::string_view path,
 ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
   const std::string path = request.FilePath(*copy.path);
   std::vector<WantedField> wanted;
-  for (const CopyTarget& target : CopyTargets(request.Binding(), copy)) {
-    wanted.push_back({target.component, target.field, target.type});
+  const std::vector<CopyTarget> targets = CopyTargets(request.Binding(), copy);
+  for (const CopyTarget& target : targets) {
+    wanted.push_back(
+        {target.component, target.field, target.type == Type::object ? Type::text : target.type});
   }
   if (wanted.empty()) {
     Fail(ErrorCode::invalid_statement, "the pattern has no field for a file to fill",
@@ -35,6 +37,12 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
     return ReadTableFile(path, CopyOptions(request, path, copy.options, FileUse::kRead), wanted,
                          ReadingProgress(request.session, path));
   });
+  for (const std::size_t fed : data.feeds) {
+    if (targets[fed].type != Type::object) continue;
+    Fail(ErrorCode::type_mismatch,
+         Concat(targets[fed].field, " is an OBJECT, which no file can hold"), copy.path->span,
+         "list the fields to fill");
+  }
   const auto table = MakeHeldTable(Quote(path, '\''), std::move(data.columns),
                                    std::make_shared<Rows>(std::move(data.rows)));
   StatementPlan insert = BindCopyFrom(request.Binding(), request.parsed, copy, table, data.feeds);

@@ -62,7 +62,7 @@ ResultPtr CreateFromQuery(const Request& request, const ast::CreateComponent& cr
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::CreateComponent& create) {
-  if (!ClaimName(request.session.catalog(), create.name, create.if_not_exists)) return nullptr;
+  if (!ClaimName(request.session, create.name, create.if_not_exists)) return nullptr;
   return Atomically(request.session.store, [&]() -> ResultPtr {
     if (create.query != nullptr) return CreateFromQuery(request, create);
     CreateFromFields(request, create);
@@ -71,7 +71,7 @@ ResultPtr Execute(const Request& request, const ast::CreateComponent& create) {
 }
 
 ResultPtr Execute(const Request& request, const ast::CreateBundle& create) {
-  if (!ClaimName(request.session.catalog(), create.name, create.if_not_exists)) return nullptr;
+  if (!ClaimName(request.session, create.name, create.if_not_exists)) return nullptr;
   ValidateBundle(request.Binding(), request.parsed, create.pattern);
   request.session.store.CreateBundle(
       {std::string(create.name.text), request.Text(create.pattern.span)});
@@ -82,7 +82,7 @@ ResultPtr Execute(const Request& request, const ast::CreateView& create) {
   Session& session = request.session;
   const bool replaces =
       create.or_replace && session.catalog().FindView(create.name.text) != nullptr;
-  if (!replaces && !ClaimName(session.catalog(), create.name, create.if_not_exists)) return nullptr;
+  if (!replaces && !ClaimName(session, create.name, create.if_not_exists)) return nullptr;
   View view{.name = std::string(create.name.text), .query_sql = request.Text(create.query->span)};
   for (const ast::Name& column : create.columns) view.column_names.emplace_back(column.text);
   Atomically(session.store, [&] {

@@ -132,8 +132,12 @@ std::uint32_t RequireField(const Component& component, const ast::Name& name) {
        name.span, SuggestName(name.text, names));
 }
 
-bool ClaimName(const Catalog& catalog, const ast::Name& name, bool if_not_exists) {
-  const std::optional<ast::ObjectKind> kind = KindOfName(catalog, name.text);
+bool ClaimName(const Session& session, const ast::Name& name, bool if_not_exists) {
+  const std::optional<ast::ObjectKind> kind = KindOfName(session.catalog(), name.text);
+  if (!kind && session.extensions.FindTable(name.text) != nullptr) {
+    Fail(ErrorCode::duplicate_name, Concat("the host has attached a table named ", name.text),
+         name.span);
+  }
   if (kind && !if_not_exists) {
     Fail(ErrorCode::duplicate_name,
          Concat("there is a ", KindName(*kind), " named ", name.text, " already"), name.span);

@@ -24,7 +24,7 @@ const Component& RequireComponent(const Catalog& catalog, const ast::Name& name)
 const System& RequireSystem(const Catalog& catalog, const ast::Name& name);
 std::uint32_t RequireField(const Component& component, const ast::Name& name);
 // False if the name is taken and `if_not_exists`; otherwise fails if it is.
-bool ClaimName(const Catalog& catalog, const ast::Name& name, bool if_not_exists);
+bool ClaimName(const Session& session, const ast::Name& name, bool if_not_exists);
 
 // Fails unless `component` can take a new field of this name.
 void CheckFieldName(const Component& component, const ast::Name& name);

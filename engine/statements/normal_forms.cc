@@ -123,7 +123,7 @@ ResultPtr Execute(const Request& request, const ast::Normalize& normalize) {
   AddNamedFields(job.from, normalize.determinants, job.fields);
   AddNamedFields(job.from, normalize.fields, job.fields);
   job.kind = KindOfNormalization(job);
-  ClaimName(catalog, normalize.into, /*if_not_exists=*/false);
+  ClaimName(request.session, normalize.into, /*if_not_exists=*/false);
   if (job.kind == Normalization::Kind::kShare) RequireFreeReferenceName(job, normalize.into);
   auto result = std::make_shared<ResultData>();
   result->changed = Normalize(request.session, job);

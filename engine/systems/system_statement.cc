@@ -2,29 +2,44 @@
 
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "common/object.h"
+#include "engine/host/host_call.h"
 #include "engine/session/session.h"
 #include "engine/systems/keep_entities.h"
 #include "engine/systems/system_sql.h"
 
 namespace entable::internal {
+namespace {
+
+// One TICK may run any number of statements.
+void DestroyReleasedObjects() {
+  const HostCall inside;
+  DeferredRelease::DestroyWaiting();
+}
+
+}  // namespace
 
 SystemStatement::Planned::Planned(Session& session, StatementPlan finished)
     : plan(std::move(finished)),
       runner(plan, session.match_counts),
-      timeline_use(plan, session.timeline) {
+      timeline_use(plan, session.timeline),
+      extensions_version(session.extensions.version()) {
   for (const ResultColumn& column : plan.result) rows.columns.emplace_back(plan.TypeOf(column.id));
 }
 
 SystemStatement::Counts SystemStatement::Run(Session& session, std::uint64_t first_draw) {
+  DestroyReleasedObjects();
   if (planned_ == nullptr || planned_->plan.single_use || !session.tuning.keep_plans ||
-      !planned_->timeline_use.Holds(session.timeline)) {
+      !planned_->timeline_use.Holds(session.timeline) ||
+      planned_->extensions_version != session.extensions.version()) {
     StatementPlan plan = session.Finish(BindSystemSql(session.Binding(), sql_), false);
     KeepEntities(plan);
     planned_ = std::make_unique<Planned>(session, std::move(plan));
   }
   RunOptions options = session.Running();
   options.first_draw = first_draw;
-  planned_->rows.Clear();
+  const absl::Cleanup drop_rows = [this] { planned_->rows.Clear(); };
   const std::uint64_t changed = planned_->runner.Run(session.store, options, planned_->rows);
   return {planned_->rows.size, changed};
 }

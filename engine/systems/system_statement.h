@@ -37,6 +37,7 @@ class SystemStatement {
     Runner runner;
     Rows rows;
     TimelineUse timeline_use;
+    std::uint64_t extensions_version;
   };
 
   std::string sql_;

@@ -2,7 +2,9 @@
 #ifndef ENTABLE_ENTABLE_H_
 #define ENTABLE_ENTABLE_H_
 
+#include "entable/attached_column.h"
 #include "entable/error.h"
+#include "entable/function.h"
 #include "entable/query_result.h"
 #include "entable/statement.h"
 #include "entable/subscription.h"

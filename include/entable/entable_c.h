@@ -59,7 +59,8 @@ typedef enum entable_status {
   ENTABLE_CANCELLED = 21,
   ENTABLE_TIMEOUT = 22,
   ENTABLE_MISUSE = 23,
-  ENTABLE_INTERNAL = 24
+  ENTABLE_INTERNAL = 24,
+  ENTABLE_HOST = 25
 } entable_status;
 
 // No text in it is NULL.
@@ -87,7 +88,9 @@ enum {
   ENTABLE_FLOAT = 4,
   ENTABLE_DOUBLE = 5,
   ENTABLE_TEXT = 6,
-  ENTABLE_ENTITY = 7
+  ENTABLE_ENTITY = 7,
+  // Only C++ makes or reads one. Here it may be a column's type, and its cells have no content.
+  ENTABLE_OBJECT = 8
 };
 typedef int32_t entable_type;
 

@@ -41,6 +41,7 @@ enum class ErrorCode : std::uint8_t {
   timeout,
   misuse,  // of the library: a statement that outlived its world, say
   internal,
+  host,  // the host's own code threw an exception
 };
 
 // The enumerator's name, such as "unknown_name".

@@ -1,4 +1,8 @@
 // SQL types, entity ids and single values. All are plain values that any thread may copy.
+//
+// An OBJECT value shares the ownership of a host object with the rows, snapshots and results that
+// hold it. The last of them to go releases it, on the thread where that happens. A destructor
+// that uses the world while a statement is still running gets ErrorCode::misuse.
 #ifndef ENTABLE_VALUE_H_
 #define ENTABLE_VALUE_H_
 
@@ -8,9 +12,11 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -19,7 +25,17 @@
 namespace entable {
 
 // `null` is the type of a NULL that nothing gives another type.
-enum class Type : std::uint8_t { null, boolean, int32, int64, float32, float64, text, entity };
+enum class Type : std::uint8_t {
+  null,
+  boolean,
+  int32,
+  int64,
+  float32,
+  float64,
+  text,
+  entity,
+  object
+};
 
 // The name in SQL, such as "BIGINT".
 std::string_view to_string(Type type);
@@ -45,6 +61,42 @@ class Entity {
 // "#12", or "#12v3" once the slot has been reused.
 std::string to_string(Entity entity);
 
+namespace internal {
+
+template <typename T>
+inline constexpr bool kIsSharedPtr = false;
+template <typename T>
+inline constexpr bool kIsSharedPtr<std::shared_ptr<T>> = true;
+
+// Its address stands for T, with or without RTTI.
+template <typename T>
+inline char object_type_tag = 0;
+
+struct ObjectBox;
+
+// A counted reference to a host object and its type.
+class ObjectRef {
+ public:
+  ObjectRef(std::shared_ptr<const void> owner, const void* type);
+  explicit ObjectRef(ObjectBox* box) noexcept;
+  ObjectRef(const ObjectRef& other) noexcept : ObjectRef(other.box_) {}
+  ObjectRef(ObjectRef&& other) noexcept : box_(std::exchange(other.box_, nullptr)) {}
+  ObjectRef& operator=(ObjectRef other) noexcept { return std::swap(box_, other.box_), *this; }
+  ~ObjectRef();
+
+  // nullptr if it is of another type.
+  std::shared_ptr<const void> get(const void* type) const;
+  ObjectBox* box() const { return box_; }
+  bool operator==(const ObjectRef& other) const;
+
+ private:
+  ObjectBox* box_;
+};
+
+struct ValueAccess;
+
+}  // namespace internal
+
 class Value {
  public:
   Value() = default;  // NULL
@@ -58,6 +110,14 @@ class Value {
     if (value != nullptr) data_ = std::string(value);
   }
   Value(Entity value) : data_(value) {}
+
+  // An OBJECT, or NULL for a null pointer.
+  template <typename T>
+  Value(std::shared_ptr<T> object) {
+    if (object != nullptr) {
+      data_ = internal::ObjectRef(std::move(object), &internal::object_type_tag<T>);
+    }
+  }
 
   // An unsigned value above the largest BIGINT throws Exception.
   template <std::integral T>
@@ -80,11 +140,14 @@ class Value {
 
   // The value as bool, an integer, float, double, std::string or Entity, or as a std::optional of
   // one, which is empty for NULL. Integers convert to any number that holds them, and float and
-  // double to each other. Anything else throws Exception.
+  // double to each other. An OBJECT comes out as the std::shared_ptr<T> that went in, or one to
+  // const T, and NULL as a null pointer. Anything else throws Exception.
   template <typename T>
   T as() const {
     if constexpr (requires(T t) { t.has_value(); }) {
       return is_null() ? T() : T(as<typename T::value_type>());
+    } else if constexpr (internal::kIsSharedPtr<T>) {
+      return is_null() ? nullptr : object<typename T::element_type>();
     } else if constexpr (std::floating_point<T>) {
       if (const auto* value = std::get_if<float>(&data_)) return *value;
       if (const auto* value = std::get_if<double>(&data_)) return static_cast<T>(*value);
@@ -105,6 +168,16 @@ class Value {
   friend bool operator==(const Value&, const Value&) = default;
 
  private:
+  friend struct internal::ValueAccess;
+
+  template <typename T>
+  std::shared_ptr<T> object() const {
+    const auto& held = get<internal::ObjectRef>();
+    auto found = held.get(&internal::object_type_tag<std::remove_const_t<T>>);
+    if (found == nullptr) found = held.get(&internal::object_type_tag<T>);
+    if (found == nullptr) throw_wrong_type();
+    return std::const_pointer_cast<T>(std::static_pointer_cast<const T>(std::move(found)));
+  }
   template <typename T>
   const T& get() const {
     const T* value = std::get_if<T>(&data_);
@@ -114,12 +187,13 @@ class Value {
   [[noreturn]] void throw_wrong_type() const;
   [[noreturn]] static void throw_out_of_range();
 
-  std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string, Entity>
+  std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string, Entity,
+               internal::ObjectRef>
       data_;
 };
 
 // As CAST(value AS TEXT) gives it, and "NULL" for NULL. Floats take the shortest form that reads
-// back exactly, or are "NaN", "Infinity" or "-Infinity".
+// back exactly, or are "NaN", "Infinity" or "-Infinity". An OBJECT is "<object>".
 std::string to_string(const Value& value);
 
 }  // namespace entable

@@ -14,6 +14,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "entable/error.h"
 #include "entable/query_result.h"
@@ -27,6 +28,9 @@ namespace internal {
 class Session;
 struct WorldAccess;
 }  // namespace internal
+
+class AttachedColumn;  // in attached_column.h
+class Function;        // in function.h
 
 // How far a long statement has come.
 struct Progress {
@@ -44,6 +48,14 @@ struct Options {
   // Called now and then, perhaps often, on the thread that runs the statement. It may cancel the
   // world, and must not otherwise use it.
   std::function<void(const Progress&)> on_progress = {};
+};
+
+struct FunctionOptions {
+  // A promise that the result follows from the arguments alone, and that several threads may call
+  // the function at once. Calls may then be left out, moved, or answered from a cache.
+  bool pure = false;
+  // One line for sys.functions.
+  std::string_view help = {};
 };
 
 class World {
@@ -83,6 +95,19 @@ class World {
   // The same, but read-only: whatever would change it fails with ErrorCode::not_allowed. Another
   // thread may query it while this world goes on. For several threads, take a snapshot for each.
   World snapshot() const;
+
+  // Makes a C++ callable a SQL function. It replaces the one of this name and these parameter
+  // types, and hides a built-in one of this name. Forks and snapshots share it. If it throws, its
+  // statement fails and is undone; if it uses this world, that call fails with ErrorCode::misuse.
+  Result<void> create_function(std::string_view name, Function function,
+                               const FunctionOptions& options = {});
+
+  // Lets queries read the host's own arrays as a table, without copying them:
+  //   world.attach("ships", {{"x", &ships, &Ship::x}, {"mass", &masses}});
+  // All columns must be of one length. Forks and snapshots do not have the table.
+  Result<void> attach(std::string_view name, const std::vector<AttachedColumn>& columns);
+  // After this the world never reads that table's data, nor calls its callables.
+  Result<void> detach(std::string_view name);
 
   // Makes the running statement, if there is one, fail with ErrorCode::cancelled. Safe to call
   // from any thread and from a signal handler.

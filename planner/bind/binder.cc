@@ -1,9 +1,10 @@
 #include "planner/bind/binder.h"
 
+#include <algorithm>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/strings.h"
 #include "planner/bind/binding.h"
 #include "planner/bind/ctes.h"
@@ -26,6 +27,7 @@ template <typename Bind>
 StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed, Bind bind) {
   StatementPlan plan;
   Binding binding(context, parsed, plan);
+  plan.carries_objects = std::ranges::count(context.parameter_types, Type::object) > 0;
   BoundQuery query = bind(binding);
   plan.query = std::move(query.plan);
   plan.result.reserve(query.columns.size());
@@ -63,7 +65,7 @@ void CheckBundleTerms(Binding& binding, const ast::Pattern& pattern) {
 
 void CheckViewColumns(std::span<binder::NamedColumn> columns, const ast::CreateView& view) {
   binder::RenameColumns(columns, view.columns);
-  absl::flat_hash_set<std::string> names;
+  std::unordered_set<std::string> names;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (names.insert(FoldCase(columns[i].name)).second) continue;
     Fail(ErrorCode::duplicate_name,

@@ -50,6 +50,8 @@ class Environment {
   virtual std::shared_ptr<const ExternalTable> SystemTable(std::string_view name) = 0;
   // Without the "sys.", to suggest one.
   virtual std::vector<std::string> SystemTableNames() const = 0;
+  // The host's table of this name; nullptr if there is none.
+  virtual std::shared_ptr<const ExternalTable> FindAttached(std::string_view name) const = 0;
   // Never nullptr. May add to `warnings`.
   virtual std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
                                                         std::vector<std::string>& warnings) = 0;

@@ -60,6 +60,7 @@ Binding::Binding(const BindContext& context, const ParsedStatement* parsed, Stat
 ColumnId Binding::AddColumn(std::string_view name, Type type) {
   if (origins_.size() >= kMaxPlanColumns) FailTooLarge({});
   origins_.emplace_back();
+  if (type == Type::object) plan_.carries_objects = true;
   return plan_.AddColumn(Abbreviate(name), type);
 }
 
@@ -193,6 +194,11 @@ void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {
                                                                              : "bundle";
     Fail(ErrorCode::invalid_statement,
          Concat(name.text, " is a ", kind, ", but a ", wanted, " is needed here"), name.span);
+  }
+  if (context_.environment.FindAttached(name.text) != nullptr) {
+    Fail(ErrorCode::invalid_statement,
+         Concat(name.text, " is a read-only table that the host attached, not a ", wanted),
+         name.span, Concat("a query can read it, without braces: SELECT * FROM ", name.text));
   }
   std::vector<std::string> names;
   for (const Component* component : catalog().components()) names.push_back(component->name);

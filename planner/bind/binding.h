@@ -12,11 +12,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "planner/bind/binder.h"
@@ -118,9 +118,9 @@ class Binding {
   const Catalog* past = nullptr;
   bool allows_parameters = true;
   // Cast to DOUBLE in so many words, and so DOUBLE even beside a FLOAT.
-  absl::flat_hash_set<ExprPtr> explicit_doubles;
+  std::unordered_set<ExprPtr> explicit_doubles;
   // The rare decimals whose nearest FLOAT is not that of their nearest DOUBLE.
-  absl::flat_hash_map<ExprPtr, float> exact_floats;
+  std::unordered_map<ExprPtr, float> exact_floats;
 
  private:
   void CountPlanNode();

@@ -159,6 +159,13 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
   return *overloads[0];
 }
 
+// The host's function that hides the built-in one of this name; nullptr if there is none.
+[[gnu::noinline]] const Signature* FindHidingFunction(const Binding& binding,
+                                                      const ast::Name& name) {
+  const auto& overloads = binding.functions().Overloads(Concat(kHidingPrefix, FoldCase(name.text)));
+  return overloads.empty() ? nullptr : overloads[0];
+}
+
 [[gnu::noinline]] ExprPtr BindScalarCall(Scope& scope, const ast::Call& call, std::string_view name,
                                          Span span) {
   std::vector<ExprPtr> args = BindArguments(scope, call);
@@ -211,12 +218,13 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
 }  // namespace
 
 [[gnu::noinline]] ExprPtr BindCall(Scope& scope, const ast::Call& call, Span span) {
+  const Signature* hiding = FindHidingFunction(scope.binding, call.name);
   for (const SpecialForm& form : kSpecialForms) {
-    if (!SameName(form.name, call.name.text)) continue;
+    if (hiding != nullptr || !SameName(form.name, call.name.text)) continue;
     RequirePlainCall(call, span);
     return form.bind(scope, call, span);
   }
-  const Signature& function = FindFunction(scope.binding, call.name);
+  const Signature& function = hiding != nullptr ? *hiding : FindFunction(scope.binding, call.name);
   if (function.is_aggregate) return BindAggregateCall(scope, call, function.name, span);
   RequirePlainCall(call, span);
   return BindScalarCall(scope, call, function.name, span);

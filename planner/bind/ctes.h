@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "planner/bind/scope.h"
 
 namespace entable::internal::binder {
@@ -54,7 +54,7 @@ class WithClause {
   // The statement writes, so what is held must serve several plans.
   bool is_shared_;
   std::vector<CommonTable> tables_;
-  absl::flat_hash_map<std::string, CommonTable*> names_;
+  std::unordered_map<std::string, CommonTable*> names_;
 };
 
 // nullptr if no such item is in sight.

@@ -273,6 +273,7 @@ ExprPtr BindExpr(Scope& scope, const ast::Expr& expr) {
   binding.Descend(expr.span);
   ExprPtr bound = std::visit(NodeBinder{scope, binding, binding.Place(expr.span)}, expr.node);
   binding.Ascend();
+  if (bound->type == Type::object) binding.plan().carries_objects = true;
   return bound;
 }
 

@@ -102,6 +102,11 @@ bool IsIdOf(const Source& source, ColumnId id) {
   const Span span = call.span;
   Scope& owner = OwnerOf(scope, call, order);
   RequireAllowed(owner, Allowed::kAggregates, "an aggregate", span);
+  // Past the first, an argument is a key or a separator.
+  for (std::size_t i = call.distinct ? 0 : 1; i < call.args.size(); ++i) {
+    RequireComparable(call.args[i]->type, call.distinct ? "DISTINCT" : name, call.args[i]->span);
+  }
+  for (const OrderKey& key : order) RequireComparable(key.expr->type, "ORDER BY", key.expr->span);
   const Overload overload = ResolveOverload(binding, name, call.args, span);
   call.function = overload.function;
   AdoptOrder(owner, order, span);
@@ -140,6 +145,7 @@ void Grouping::AddKey(const ExprPtr& key) {
       Fail(ErrorCode::invalid_statement, "an aggregate is not allowed in GROUP BY", key->span);
     }
   }
+  RequireComparable(key->type, "GROUP BY", key->span);
   CheckColumnCount(keys_.size() + 1, "grouping key", key->span);
   if (key->kind != ExprKind::kColumn) {
     const auto same = [&](const Computed& other) { return Equivalent(*other.expr, *key); };

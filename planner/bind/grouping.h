@@ -6,10 +6,10 @@
 #define ENTABLE_PLANNER_BIND_GROUPING_H_
 
 #include <string_view>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "planner/bind/scope.h"
 
@@ -46,8 +46,8 @@ class Grouping {
   std::vector<Computed> keys_;
   std::vector<Computed> computed_keys_;
   // From a column of the rows to the key or the aggregate that gives it.
-  absl::flat_hash_map<ColumnId, ColumnId> lifted_;
-  absl::flat_hash_set<const Source*> grouped_by_entity_;
+  std::unordered_map<ColumnId, ColumnId> lifted_;
+  std::unordered_set<const Source*> grouped_by_entity_;
 };
 
 }  // namespace entable::internal::binder

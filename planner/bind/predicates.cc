@@ -7,6 +7,7 @@
 #include "common/limits.h"
 #include "common/strings.h"
 #include "planner/bind/expressions.h"
+#include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 
@@ -175,6 +176,49 @@ ExprPtr AnyOfTuples(Binding& binding, BinaryOp op, std::span<const ExprPtr> oper
                    std::move(any), span);
 }
 
+ExprPtr AnyIsNull(Binding& binding, std::span<const ExprPtr> row, Span span) {
+  std::vector<ExprPtr> terms;
+  for (const ExprPtr& item : row) terms.push_back(Apply(binding, "is null", span, item));
+  return MakeOr(std::move(terms), span);
+}
+
+BoundQuery ScanHeld(Binding& binding, const With& held, const BoundQuery& like) {
+  BoundQuery scan = {nullptr, CopyColumns(binding, like.columns)};
+  scan.plan = binding.NewPlan(CteScan{held.cte, IdsOf(scan.columns), held.name});
+  return scan;
+}
+
+// `operand IN (query)`. A hash join looks for an equal row. Failing that, only a NULL in the
+// operand or in a row can make the answer NULL, so only those pairs are compared.
+ExprPtr TupleIn(Binding& binding, std::span<const ExprPtr> operand, BoundQuery query, Span span) {
+  With all = {binding.NewCte(), IdsOf(query.columns), "in_rows"};
+  BoundQuery with_nulls = ScanHeld(binding, all, query);
+  with_nulls.plan =
+      binding.NewFilter(with_nulls.plan, AnyIsNull(binding, ReadRow(binding, with_nulls), span));
+  With doubtful = {binding.NewCte(), IdsOf(with_nulls.columns), "in_rows_with_nulls"};
+
+  const auto exists = [&](const With& held, bool equal) -> ExprPtr {
+    const BoundQuery rows = ScanHeld(binding, held, query);
+    ExprPtr test = CompareRows(binding, BinaryOp::kEqual, operand, ReadRow(binding, rows), span);
+    if (!equal) test = Apply(binding, "is null", span, std::move(test));
+    return MakeSubquery(ExprKind::kExists, Type::boolean, binding.NewFilter(rows.plan, test), {},
+                        span);
+  };
+  const ExprPtr unknown = MakeExpr(
+      ExprKind::kCase, Type::boolean,
+      {AnyIsNull(binding, operand, span), exists(all, false), exists(doubtful, false)}, span);
+  const ExprPtr answer = MakeExpr(ExprKind::kCase, Type::boolean,
+                                  {exists(all, true), MakeBool(true), unknown,
+                                   MakeConstant({}, Type::boolean), MakeBool(false)},
+                                  span);
+
+  const ColumnId id = binding.AddColumn("in", Type::boolean);
+  PlanPtr plan = binding.NewProject(MakeSingleRow(), {{id, answer}});
+  plan = binding.NewPlan(std::move(doubtful), std::move(with_nulls.plan), std::move(plan));
+  plan = binding.NewPlan(std::move(all), std::move(query.plan), std::move(plan));
+  return MakeSubquery(ExprKind::kScalarSubquery, Type::boolean, std::move(plan), id, span);
+}
+
 [[gnu::noinline]] ExprPtr MakeQuantified(Binding& binding, const ast::Quantified& quantified,
                                          std::vector<ExprPtr>& operand, BoundQuery& query,
                                          Span span) {
@@ -185,8 +229,9 @@ ExprPtr AnyOfTuples(Binding& binding, BinaryOp op, std::span<const ExprPtr> oper
     any = MakeInSubquery(binding, operand[0], std::move(query), span);
   } else {
     ShareRow(shared, operand, span);
-    any = operand.size() == 1 ? AnyByExtremes(binding, op, operand[0], std::move(query), span)
-                              : AnyOfTuples(binding, op, operand, std::move(query), span);
+    any = operand.size() == 1      ? AnyByExtremes(binding, op, operand[0], std::move(query), span)
+          : op == BinaryOp::kEqual ? TupleIn(binding, operand, std::move(query), span)
+                                   : AnyOfTuples(binding, op, operand, std::move(query), span);
   }
   return NegateIf(binding, quantified.all, shared.Wrap(std::move(any)));
 }

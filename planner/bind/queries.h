@@ -34,6 +34,7 @@ BoundQuery ProjectItems(Scope& scope, PlanPtr input, std::span<const NamedExpr> 
 // Keeps the first of each set of equal rows.
 void RemoveDuplicates(Binding& binding, BoundQuery& query);
 
+void RequireComparableRows(const Binding& binding, const BoundQuery& query, std::string_view what);
 void RequireWidth(const BoundQuery& query, std::size_t width, Span span);
 // Gives `names` to the first of `columns`.
 void RenameColumns(std::span<NamedColumn> columns, ast::List<ast::Name> names);

@@ -153,10 +153,15 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key) {
   Binding& binding = selection.scope.binding;
   GroupSelection(selection);
   BoundQuery query = ProjectItems(selection.scope, std::move(selection.plan), selection.items);
-  if (selection.distinct) RemoveDuplicates(binding, query);
+  if (selection.distinct) {
+    RequireComparableRows(binding, query, "DISTINCT");
+    RemoveDuplicates(binding, query);
+  }
   if (selection.order.empty()) return query;
   Sort sort;
   for (const Selection::Order& order : selection.order) {
+    RequireComparable(binding.TypeOf(query.columns[order.item].id), "ORDER BY",
+                      order.syntax->expr->span);
     const OrderKey key = MakeOrderKey(*order.syntax, nullptr);
     sort.keys.push_back({query.columns[order.item].id, key.descending, key.nulls_first});
   }
@@ -307,6 +312,12 @@ void RemoveDuplicates(Binding& binding, BoundQuery& query) {
     distinct.keys.push_back({column.id, std::move(key)});
   }
   query.plan = binding.NewPlan(std::move(distinct), std::move(query.plan));
+}
+
+void RequireComparableRows(const Binding& binding, const BoundQuery& query, std::string_view what) {
+  for (const NamedColumn& column : query.columns) {
+    RequireComparable(binding.TypeOf(column.id), what, column.span);
+  }
 }
 
 void RequireWidth(const BoundQuery& query, std::size_t width, Span span) {

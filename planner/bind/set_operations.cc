@@ -53,6 +53,15 @@ void ConvertColumns(Binding& binding, BoundQuery& query, std::span<const Type> t
   query.plan = binding.NewProject(std::move(query.plan), std::move(casts));
 }
 
+void ConvertOperands(Binding& binding, const ast::SetOperation& operation,
+                     std::span<BoundQuery> inputs, std::span<const Type> types) {
+  const bool compares = operation.op != ast::SetOp::kUnion || !operation.all;
+  for (BoundQuery& input : inputs) {
+    if (compares) RequireComparableRows(binding, input, SetOpName(operation.op));
+    ConvertColumns(binding, input, types);
+  }
+}
+
 // `inputs` are of the same types.
 BoundQuery Combine(Binding& binding, SetKind kind, std::span<BoundQuery> inputs) {
   if (inputs.size() == 1) return std::move(inputs[0]);
@@ -81,7 +90,7 @@ BoundQuery IntersectAll(Binding& binding, SetKind kind, std::span<BoundQuery> in
 [[gnu::noinline]] BoundQuery CombineOperands(Binding& binding, const ast::SetOperation& operation,
                                              std::span<BoundQuery> inputs) {
   const std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
-  for (BoundQuery& input : inputs) ConvertColumns(binding, input, types);
+  ConvertOperands(binding, operation, inputs, types);
   if (operation.op == ast::SetOp::kIntersect) {
     return IntersectAll(binding, operation.all ? SetKind::kIntersectAll : SetKind::kIntersect,
                         inputs);
@@ -117,7 +126,7 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
 [[gnu::noinline]] BoundQuery MakeRecursion(Binding& binding, const ast::SetOperation& operation,
                                            CommonTable& table, std::span<BoundQuery> inputs,
                                            std::span<const Type> types) {
-  for (BoundQuery& input : inputs) ConvertColumns(binding, input, types);
+  ConvertOperands(binding, operation, inputs, types);
   BoundQuery seed = Combine(binding, SetKind::kUnionAll, inputs.first(inputs.size() - 1));
   BoundQuery& step = inputs.back();
   BoundQuery query = {nullptr, table.rows.columns};

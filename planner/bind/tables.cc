@@ -52,6 +52,17 @@ namespace {
   return query;
 }
 
+// nullptr unless `name` is that of an attached table, and nothing in the catalogue hides it.
+[[gnu::noinline]] PlanPtr BindAttached(Scope& scope, const ast::Name& name,
+                                       const ast::TableRef& table) {
+  Binding& binding = scope.binding;
+  auto attached = binding.context().environment.FindAttached(name.text);
+  if (attached == nullptr || binding.catalog().HasName(name.text)) return nullptr;
+  return AddDerived(scope,
+                    ScanExternalTable(binding, std::move(attached), binding.Place(name.span)),
+                    name.text, table);
+}
+
 PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast::TableRef& table) {
   Binding& binding = scope.binding;
   const ast::Pattern& pattern = node.pattern;
@@ -66,6 +77,7 @@ PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast:
     if (const View* view = binding.catalog().FindView(name.text)) {
       return AddDerived(scope, BindView(binding, *view, name.span), name.text, table);
     }
+    if (PlanPtr attached = BindAttached(scope, name, table)) return attached;
   }
   PlanPtr scan = node.as_of != nullptr ? BindPastScan(scope, node, table.alias)
                                        : BindScan(scope, pattern, table.alias);

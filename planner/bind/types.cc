@@ -16,6 +16,8 @@ namespace entable::internal::binder {
 namespace {
 
 constexpr int kNoConversion = -1;
+constexpr const char* kObjectHint =
+    "SQL only carries an OBJECT and tests it for NULL; a C++ function can look inside";
 
 float NearestFloat(const Binding& binding, const ExprPtr& constant) {
   if (IsInteger(constant->type)) return constant->value.as<float>();
@@ -57,7 +59,8 @@ ExprPtr ConvertAt(Binding& binding, ExprPtr expr, Type type, Span span) {
   const Signature* cast = binding.functions().Cast(expr->type, type);
   if (cast == nullptr) {
     Fail(ErrorCode::type_mismatch,
-         Concat("cannot cast ", to_string(expr->type), " to ", to_string(type)), span);
+         Concat("cannot cast ", to_string(expr->type), " to ", to_string(type)), span,
+         expr->type == Type::object ? kObjectHint : "");
   }
   if (expr->kind == ExprKind::kConstant) {
     if (auto folded = FoldCast(binding, expr, type)) {
@@ -89,6 +92,10 @@ int ConversionCost(const Binding& binding, const ExprPtr& arg, Type type, bool a
   return kNoConversion;
 }
 
+bool NarrowsForHost(Type from, Type to) {
+  return (to == Type::float32 && IsNumeric(from)) || (to == Type::int32 && from == Type::int64);
+}
+
 Type ParameterType(const Signature& function, std::size_t position, Type given) {
   if (position < function.parameters.size()) return function.parameters[position];
   if (!function.is_aggregate) return function.parameters.back();
@@ -102,7 +109,8 @@ int OverloadCost(const Binding& binding, const Signature& function, std::span<co
   int total = 0;
   for (std::size_t i = 0; i < args.size(); ++i) {
     const Type type = ParameterType(function, i, args[i]->type);
-    const int cost = ConversionCost(binding, args[i], type, as_float);
+    int cost = ConversionCost(binding, args[i], type, as_float);
+    if (cost == kNoConversion && function.is_host && NarrowsForHost(args[i]->type, type)) cost = 5;
     if (cost == kNoConversion) return kNoConversion;
     total += cost;
   }
@@ -110,6 +118,8 @@ int OverloadCost(const Binding& binding, const Signature& function, std::span<co
 }
 
 std::string ConversionHint(Type from, Type to) {
+  if (from == Type::object) return kObjectHint;
+  if (to == Type::object) return "an OBJECT comes from the host, as a parameter or from a function";
   if (to == Type::boolean && IsNumeric(from)) return "compare it with something, as in x <> 0";
   if (from == Type::text && IsNumeric(to)) {
     return Concat("text never becomes a number by itself; write CAST(... AS ", to_string(to), ")");
@@ -125,11 +135,14 @@ std::string ConversionHint(Type from, Type to) {
   for (const ExprPtr& arg : args) given.emplace_back(to_string(arg->type));
   const bool is_word = name[0] >= 'a' && name[0] <= 'z';
   if (!is_word) {
+    const bool has_object = args.front()->type == Type::object || args.back()->type == Type::object;
     const bool adds_text = name == "+" && args.front()->type == args.back()->type &&
                            args.size() == 2 && args[0]->type == Type::text;
     Fail(ErrorCode::type_mismatch,
          Concat("cannot apply ", name, " to ", JoinStrings(given, " and ")), span,
-         adds_text ? "join texts with ||" : "it takes numbers; convert with CAST");
+         has_object  ? kObjectHint
+         : adds_text ? "join texts with ||"
+                     : "it takes numbers; convert with CAST");
   }
   std::vector<std::string> forms;
   for (const Signature* function : binding.functions().Overloads(name)) {
@@ -159,6 +172,7 @@ Type CommonType(const Binding& binding, std::span<const ExprPtr> exprs, Purpose 
       std::ranges::any_of(exprs, [](const ExprPtr& expr) { return expr->type == Type::entity; });
   Type common = Type::null;
   for (const ExprPtr& expr : exprs) {
+    if (purpose == Purpose::kComparison) RequireComparable(expr->type, what, expr->span);
     if (has_entity && expr->type == Type::text && IsLiteral(binding, expr)) continue;
     const std::optional<Type> wider = WiderType(common, expr->type);
     if (!wider) FailToUnify(common, *expr, purpose, what);
@@ -235,6 +249,11 @@ ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field, bool
   return Convert(binding, std::move(expr), field.type);
 }
 
+void RequireComparable(Type type, std::string_view what, Span span) {
+  if (type != Type::object) return;
+  Fail(ErrorCode::type_mismatch, Concat(what, " cannot compare OBJECT values"), span, kObjectHint);
+}
+
 std::optional<Type> WiderType(Type a, Type b) {
   if (a == b || b == Type::null) return a;
   if (a == Type::null) return b;
@@ -267,7 +286,7 @@ Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<Ex
       best = {function};
       lowest = cost;
       if (cost == 0) break;
-    } else if (!WiderType(function->result, best.function->result)) {
+    } else if (!function->is_host && !WiderType(function->result, best.function->result)) {
       best.is_open = true;
     }
   }

@@ -28,6 +28,9 @@ ExprPtr Expect(Binding& binding, ExprPtr expr, Type type, std::string_view what)
 ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field,
                         bool is_literal = false);
 
+// Fails for OBJECT, which has no order and no equality. `what` names the construct that needs them.
+void RequireComparable(Type type, std::string_view what, Span span);
+
 // The narrowest type that both widen to.
 std::optional<Type> WiderType(Type a, Type b);
 

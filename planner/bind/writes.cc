@@ -1,6 +1,7 @@
 #include "planner/bind/writes.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 
@@ -174,7 +175,7 @@ BoundQuery BindReturning(Scope& scope, ast::List<ast::SelectItem> items, Members
     returned.fields.push_back(field.field);
     scan.columns.push_back(field.id);
   }
-  absl::flat_hash_map<ColumnId, ColumnId> copies;
+  std::unordered_map<ColumnId, ColumnId> copies;
   const auto copy_from_column = [&](const Expr& expr) -> ExprPtr {
     if (expr.kind != ExprKind::kColumn) return nullptr;
     const ColumnOrigin origin = binding.origin(expr.column);

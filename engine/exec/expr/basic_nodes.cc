@@ -5,6 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "common/failure.h"
+#include "common/object.h"
 #include "engine/exec/expr/node.h"
 #include "engine/functions/simd.h"
 
@@ -45,7 +46,7 @@ class ValueNode final : public ExprNode {
     if (value.is_null()) return NullVector(expr_.type);
     VisitCell(expr_.type, [&]<typename T>(T cell) {
       if constexpr (std::same_as<T, Text>) {
-        cell = Text(value.text());
+        cell = expr_.type == Type::object ? CellOfObject(value) : Text(value.text());
       } else if constexpr (std::same_as<T, Bool>) {
         cell = value.as<bool>() ? 1 : 0;
       } else {
@@ -150,6 +151,7 @@ class CallNode final : public ExprNode {
         nulls = Unite(nulls, values_[i].nulls, count);
     }
     KernelCall call{values_, count, wanted, cells, nullptr, &out_.arena()};
+    call.state = function_.state;
     if (nulls != nullptr && skips_unwanted_) {
       wanted_.resize(count);
       AndNotMasks(wanted == nullptr ? BoolVector(true).cells<Bool>() : wanted, nulls,

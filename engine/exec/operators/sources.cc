@@ -5,6 +5,7 @@
 #include "engine/exec/expr/evaluator.h"
 #include "engine/exec/operators/held_rows.h"
 #include "engine/exec/operators/operators.h"
+#include "engine/host/attached_table.h"
 
 namespace entable::internal {
 namespace {
@@ -123,6 +124,9 @@ OperatorPtr MakeOperator(const Plan& plan, const Range& node, const Scope& scope
 }
 
 OperatorPtr MakeOperator(const Plan& plan, const ExternalScan& node, const Scope& scope) {
+  if (const auto* attached = dynamic_cast<const AttachedTable*>(node.table.get())) {
+    return attached->MakeScan(PositionsIn(node.columns, plan.output), scope.execution());
+  }
   return std::make_unique<ExternalScanOperator>(plan, node, scope);
 }
 

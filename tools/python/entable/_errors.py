@@ -54,7 +54,7 @@ _CODES: dict[type[Error], str] = {
     IntegrityError: "constraint dead_entity dependency",
     InternalError: "internal",
     NotSupportedError: "unsupported",
-    OperationalError: "transaction not_allowed io limit out_of_memory cancelled timeout",
+    OperationalError: "transaction not_allowed io limit out_of_memory cancelled timeout host",
     ProgrammingError: (
         "syntax unknown_name ambiguous_name duplicate_name type_mismatch invalid_statement "
         "invalid_argument"
