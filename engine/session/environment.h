@@ -15,7 +15,7 @@ namespace entable::internal {
 
 class Session;
 
-class SessionEnvironment final : public Environment {
+class SessionEnvironment : public Environment {
  public:
   explicit SessionEnvironment(const Session& session) : session_(session) {}
 

@@ -68,6 +68,8 @@ ResultPtr Execute(const Request& request, const ast::Snapshot& snapshot);
 ResultPtr Execute(const Request& request, const ast::Restore& restore);
 ResultPtr Execute(const Request& request, const ast::CopyFrom& copy);
 ResultPtr Execute(const Request& request, const ast::CopyTo& copy);
+ResultPtr Execute(const Request& request, const ast::Save& save);
+ResultPtr Execute(const Request& request, const ast::Load& load);
 ResultPtr Execute(const Request& request, const ast::Explain& explain);
 ResultPtr Execute(const Request& request, const ast::ImportFlecs& import);
 ResultPtr Execute(const Request& request, const ast::ExplainNormalForm& explain);

@@ -58,6 +58,13 @@ struct FunctionOptions {
   std::string_view help = {};
 };
 
+struct SavedWorld {
+  // What SAVE would write to a file.
+  std::string bytes;
+  // What could not be saved.
+  std::vector<std::string> warnings;
+};
+
 class World {
  public:
   explicit World(const Options& options = {});
@@ -108,6 +115,10 @@ class World {
   Result<void> attach(std::string_view name, const std::vector<AttachedColumn>& columns);
   // After this the world never reads that table's data, nor calls its callables.
   Result<void> detach(std::string_view name);
+
+  // SAVE and LOAD in memory, which need no access to files. Loading gives its warnings.
+  Result<SavedWorld> save() const;
+  Result<std::vector<std::string>> load(std::string_view bytes);
 
   // Makes the running statement, if there is one, fail with ErrorCode::cancelled. Safe to call
   // from any thread and from a signal handler.
