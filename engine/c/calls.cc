@@ -166,6 +166,36 @@ entable_status entable_result_warning(const entable_result* result, size_t index
 
 void entable_result_free(entable_result* result) { Handles<CResult>::Remove(result); }
 
+entable_status entable_save(entable_world* world, entable_result** result) {
+  return StatusOf([&] {
+    *NotNull(result, "result") = nullptr;
+    SavedWorld saved = WorldTurn(world).world().save().value();
+    const auto data = std::make_shared<ResultData>();
+    data->warnings = std::move(saved.warnings);
+    *result = Handles<CResult>::Add(
+        std::make_shared<CResult>(CResult{QueryResult(data), std::move(saved.bytes)}));
+  });
+}
+
+entable_status entable_result_bytes(const entable_result* result, const void** bytes,
+                                    size_t* size) {
+  return StatusOf([&] {
+    const std::shared_ptr<CResult> held = Handles<CResult>::Get(result);
+    SetIfWanted(bytes, held->bytes.data());
+    SetIfWanted(size, held->bytes.size());
+  });
+}
+
+entable_status entable_load(entable_world* world, const void* bytes, size_t size,
+                            entable_result** result) {
+  return GiveResult(result, nullptr, [&]() -> Result<QueryResult> {
+    if (size != 0) NotNull(bytes, "bytes");
+    const auto data = std::make_shared<ResultData>();
+    data->warnings = WorldTurn(world).world().load({static_cast<const char*>(bytes), size}).value();
+    return QueryResult(data);
+  });
+}
+
 entable_status entable_to_arrow(const entable_result* result, ArrowArrayStream* stream) {
   SetIfWanted(stream, ArrowArrayStream{});
   return StatusOf([&] { to_arrow(ResultBehind(result), stream).value(); });

@@ -45,6 +45,7 @@ struct CResult {
   static constexpr std::string_view kName = "result";
 
   QueryResult result;
+  std::string bytes;  // of a saved world
 };
 
 inline std::atomic<std::uintptr_t> last_c_handle = 0;

@@ -169,6 +169,17 @@ entable_status entable_result_warning(const entable_result* result, size_t index
                                       const char** warning);
 void entable_result_free(entable_result* result);
 
+// ---- Saving ----
+//
+// SAVE and LOAD in memory, which need no ENTABLE_ALLOW_FILES. Both results may have warnings.
+
+entable_status entable_save(entable_world* world, entable_result** result);
+// The saved world in a result of entable_save, valid until that is freed. Other results have none.
+entable_status entable_result_bytes(const entable_result* result, const void** bytes, size_t* size);
+// Replaces the whole world or changes nothing. `result` may be NULL.
+entable_status entable_load(entable_world* world, const void* bytes, size_t size,
+                            entable_result** result);
+
 // ---- Arrow ----
 
 // Fills `stream`, which the caller must release, and which may outlive the result.

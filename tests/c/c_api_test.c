@@ -301,6 +301,29 @@ static void AnotherThreadIsRefusedButMayCancel(bool by_signal) {
   entable_close(run.world);
 }
 
+static void AWorldIsSavedToMemoryAndLoaded(void) {
+  entable_world* world = Open("CREATE COMPONENT C AS SELECT i FROM range(5); SNAPSHOT s");
+  entable_result* saved = NULL;
+  OK(entable_save(world, &saved));
+  MISUSE(entable_save(world, NULL));
+  entable_close(world);
+  const char* warning = NULL;
+  OK(entable_result_warning(saved, 0, &warning));
+  CHECK(warning != NULL && strstr(warning, "snapshots"));
+  const void* bytes = NULL;
+  size_t size = 0;
+  OK(entable_result_bytes(saved, &bytes, &size));
+
+  world = Open("");
+  CHECK(entable_load(world, bytes, size - 1, NULL) == ENTABLE_BAD_FILE);
+  CHECK(entable_load(world, NULL, 0, NULL) == ENTABLE_BAD_FILE);
+  MISUSE(entable_load(world, NULL, size, NULL));
+  OK(entable_load(world, bytes, size, NULL));
+  entable_result_free(saved);
+  CHECK(Bigint(world, "SELECT sum(i) FROM C") == 10);
+  entable_close(world);
+}
+
 int main(void) {
   CHECK(entable_last_error()->status == ENTABLE_OK && strchr(entable_version(), '.'));
   ValuesOfEveryTypeComeBackAndOutliveTheWorld();
@@ -309,6 +332,7 @@ int main(void) {
   BadHandlesAndArgumentsAreErrors();
   AnArrowColumnOutlivesAllThatItCameFrom();
   ArrowStreamsGoInWhollyOrNotAtAll();
+  AWorldIsSavedToMemoryAndLoaded();
   AnotherThreadIsRefusedButMayCancel(false);
   AnotherThreadIsRefusedButMayCancel(true);
   return failures == 0 ? 0 : 1;

@@ -41,10 +41,23 @@ def _ctrl_c_interrupts_this_thread() -> bool:
     )
 
 
+def _sized_bytes(data: object) -> tuple[bytes, int]:
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise make_error("invalid_argument", f"a saved world is bytes, not {type(data).__name__}")
+    whole = bytes(data)
+    return whole, len(whole)
+
+
+def _warn_of(result: Result, stacklevel: int) -> None:
+    for warning in result.warnings():
+        warnings.warn(warning, Warning, stacklevel=stacklevel + 1)
+
+
 class Connection:
     """A world. Threads may share it, and take turns. Leaving a `with` block closes it."""
 
     def __init__(self, *, allow_files: bool = False, autocommit: bool = True) -> None:
+        self._allow_files = allow_files
         self._autocommit = autocommit
         self._lock = threading.RLock()
         self._world = WorldHandle()
@@ -71,6 +84,24 @@ class Connection:
         """Inserts into a pattern such as "{A, B}", by column name. Returns the number of rows."""
         text = c_string(pattern, "the pattern")
         return self._import(library.entable_insert_from_arrow, text, table)
+
+    def save(self) -> bytes:
+        """The whole world, as SAVE would write it to a file. Warns of what it leaves out."""
+        result = self._call(library.entable_save)
+        _warn_of(result, stacklevel=2)
+        return result.saved_world()
+
+    def load(self, data: bytes | bytearray | memoryview) -> None:
+        """Replaces the whole world with a saved one, as LOAD does."""
+        _warn_of(self._run(library.entable_load, *_sized_bytes(data)), stacklevel=2)
+
+    def __getstate__(self) -> tuple[bool, bool, bytes]:
+        return self._allow_files, self._autocommit, self.save()
+
+    def __setstate__(self, state: tuple[bool, bool, bytes]) -> None:
+        allow_files, autocommit, data = state
+        Connection.__init__(self, allow_files=allow_files, autocommit=autocommit)
+        _warn_of(self._call(library.entable_load, *_sized_bytes(data)), stacklevel=2)
 
     @property
     def in_transaction(self) -> bool:
@@ -140,11 +171,15 @@ class Connection:
             self._control("BEGIN")
 
     def _run(self, function: Any, *arguments: object) -> Result:
+        with self._lock:
+            self._begin_unless_autocommit()
+            return self._call(function, *arguments)
+
+    def _call(self, function: Any, *arguments: object) -> Result:
         handle = ResultHandle()
         watches_ctrl_c = _ctrl_c_interrupts_this_thread()
         with self._lock:
             world = self._open_world()
-            self._begin_unless_autocommit()
             try:
                 if watches_ctrl_c:
                     library.entable_cancel_on_sigint(world)
@@ -286,8 +321,7 @@ class Cursor:
     def _keep(self, result: Result) -> "Cursor":
         self._reset(result)
         self._rowcount = result.row_count if result.columns else result.changed
-        for warning in result.warnings():
-            warnings.warn(warning, Warning, stacklevel=3)
+        _warn_of(result, stacklevel=3)
         return self
 
     def _current(self) -> Result:

@@ -1,7 +1,7 @@
 """What a statement returned. It never changes, and does not need its world."""
 
 import html
-from ctypes import c_char_p, c_int32, c_size_t, c_uint64
+from ctypes import c_char, c_char_p, c_int32, c_size_t, c_uint64, c_void_p
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +37,12 @@ class Result:
             if text.value is None:
                 return found
             found.append(text.value.decode(errors="replace"))
+
+    def saved_world(self) -> bytes:
+        address, size = c_void_p(), c_size_t()
+        library.entable_result_bytes(self.handle, address, size)
+        # ctypes.string_at stops at 2 GB.
+        return (c_char * size.value).from_address(address.value or 0).raw
 
     @cached_property
     def _batch(self) -> Batch:

@@ -1,0 +1,81 @@
+"""Saving to bytes, and pickling."""
+
+import copy
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import entable
+
+NEXT_ROWS = "INSERT INTO C SELECT random() FROM range(3) RETURNING entity, x"
+# The system kills it once it has written part of the file.
+DOOMED_SAVE = """
+import entable, resource, signal, sys
+world = entable.connect(allow_files=True)
+world.execute("CREATE COMPONENT C AS SELECT random() AS x FROM range(200000)")
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+world.execute("SAVE ?", sys.argv[1:])
+"""
+
+
+class SavingTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.world = self.enterContext(entable.connect())
+        self.world.execute(
+            "CREATE COMPONENT C AS SELECT random() AS x FROM range(9); DELETE FROM C WHERE x < 0.5"
+        )
+
+    def test_copies_continue_as_the_original_does(self) -> None:
+        loaded = entable.connect()
+        loaded.load(memoryview(self.world.save()))
+        copies = [loaded, pickle.loads(pickle.dumps(self.world)), copy.deepcopy(self.world)]
+        expected = self.world.execute(NEXT_ROWS).fetchall()
+        for twin in copies:
+            self.assertEqual(twin.execute(NEXT_ROWS).fetchall(), expected)
+
+    def test_a_pickle_keeps_the_options_but_no_transaction(self) -> None:
+        world = entable.connect(allow_files=True, autocommit=False)
+        world.execute("CREATE COMPONENT C AS SELECT 1 AS n")
+        twin = pickle.loads(pickle.dumps(world))
+        self.assertFalse(twin.in_transaction)
+        twin.execute("DELETE FROM C")
+        twin.rollback()
+        self.assertEqual(twin.execute("SELECT n FROM C").fetchall(), [(1,)])
+        for opened, code in ((twin, "io"), (copy.copy(self.world), "not_allowed")):
+            with self.assertRaises(entable.OperationalError) as raised:
+                opened.execute("LOAD 'absent.entable'")
+            self.assertEqual(raised.exception.code, code)
+
+    def test_what_is_left_out_is_a_warning(self) -> None:
+        self.world.execute("SNAPSHOT early")
+        with self.assertWarnsRegex(entable.Warning, "early"):
+            pickle.dumps(self.world)
+
+    def test_wrong_data_changes_nothing(self) -> None:
+        data = self.world.save()
+        with self.assertRaisesRegex(entable.DataError, "truncated"):
+            self.world.load(data[:-1])
+        with self.assertRaises(entable.ProgrammingError):
+            self.world.load("w.entable")
+        self.assertEqual(self.world.save(), data)
+
+    def test_a_closed_connection_cannot_be_pickled(self) -> None:
+        self.world.close()
+        with self.assertRaises(entable.InterfaceError):
+            pickle.dumps(self.world)
+
+    def test_dying_in_the_middle_of_a_save_leaves_the_old_file(self) -> None:
+        file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "w.entable"
+        file.write_bytes(self.world.save())
+        done = subprocess.run([sys.executable, "-c", DOOMED_SAVE, file], timeout=60, check=False)
+        self.assertEqual(done.returncode, -signal.SIGXFSZ)
+        self.assertEqual(file.read_bytes(), self.world.save())
+        (temporary,) = file.parent.glob(".entable-*.tmp")
+        with self.assertRaisesRegex(entable.DataError, "truncated, after 400000 bytes"):
+            self.world.load(temporary.read_bytes())
