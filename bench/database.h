@@ -29,6 +29,8 @@ class Database {
   virtual std::string Range(std::int64_t count) const = 0;
   // How to declare the entity's number, for scans or for reading single rows.
   virtual std::string IdType(bool indexed) const = 0;
+  // Whether it has COPY ... FROM.
+  virtual bool ReadsCsv() const = 0;
 };
 
 // In memory, on one thread. Each peer's program defines it.

@@ -7,6 +7,7 @@
 
 #include "bench/data.h"
 #include "bench/database.h"
+#include "bench/files.h"
 #include "bench/harness.h"
 
 namespace entable::bench {
@@ -161,17 +162,25 @@ Trial NewQuery(std::int64_t entities) {
   });
 }
 
+Trial LoadCsv(std::int64_t entities) {
+  const auto database = std::make_shared<DatabasePtr>();
+  const auto file = WriteCsv(entities);
+  return {.run = [=] { Execute(**database, "COPY world FROM " + file->InSql()); },
+          .answer = [=] { return Execute(**database, kSumOfPositions); },
+          .prepare = [=] { *database = EmptyWorld(kCsvFields); }};
+}
+
 Trial Memory(std::int64_t entities) {
   const DatabasePtr database = EmptyWorld(kAllFields);
   return {.run = [=] { Populate(*database, kAllFields, entities); },
           .answer = [=] { return Execute(*database, kSumOfPositions); },
-          .measures_memory = true};
+          .measure = Measure::kMemory};
 }
 
 }  // namespace
 
 std::vector<Workload> Workloads() {
-  return {
+  std::vector<Workload> workloads = {
       {"move", Move},
       {"filter", Filter},
       {"group", Group},
@@ -187,6 +196,11 @@ std::vector<Workload> Workloads() {
       {"new_query", NewQuery},
       {"memory", Memory},
   };
+  if (OpenDatabase()->ReadsCsv()) {
+    workloads.push_back({"load_csv", LoadCsv});
+    workloads.push_back({"load_csv_peak", AtPeakMemory<LoadCsv>});
+  }
+  return workloads;
 }
 
 }  // namespace entable::bench

@@ -103,6 +103,8 @@ class DuckDatabase final : public Database {
     return indexed ? "INTEGER PRIMARY KEY" : "INTEGER";
   }
 
+  bool ReadsCsv() const override { return true; }
+
  private:
   std::shared_ptr<Connection> connection_ = std::make_shared<Connection>();
 };

@@ -1,12 +1,16 @@
 // Entable as shipped: the public API, ordinary SQL and ordinary nullable fields.
 #include "entable/entable.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "bench/collide.h"
 #include "bench/data.h"
+#include "bench/files.h"
 #include "bench/harness.h"
 
 namespace entable::bench {
@@ -20,7 +24,7 @@ constexpr const char* kGroup = "SELECT avg(hp), team FROM Health GROUP BY team O
 constexpr const char* kSumOfPositions = "SELECT sum(x) + sum(y) + sum(z) FROM Position";
 
 WorldPtr EmptyWorld() {
-  auto world = std::make_shared<World>();
+  auto world = std::make_shared<World>(Options{.allow_files = true});
   world
       ->run_script(R"(
       SET threads = 1;
@@ -227,11 +231,37 @@ Trial RepeatAfter(std::int64_t entities, const std::string& toggle) {
   return trial;
 }
 
+// `statement` is followed by the file's name.
+Trial LoadInto(const std::string& statement, const std::shared_ptr<ScratchFile>& file) {
+  const auto world = std::make_shared<WorldPtr>();
+  return {.run = [=] { (*world)->query(statement + file->InSql()).value(); },
+          .answer = [=] { return AnswerOf(*world, kSumOfPositions)(); },
+          .prepare = [=] { *world = EmptyWorld(); }};
+}
+
+Trial LoadCsv(std::int64_t entities) {
+  return LoadInto("COPY {Position, Velocity, Health} FROM ", WriteCsv(entities));
+}
+
+// The world that LoadCsv makes. Another process saves it, so that this one's pool of freed pages
+// is as empty as that of LoadCsv.
+Trial LoadWorld(std::int64_t entities) {
+  const auto file = std::make_shared<ScratchFile>(".entable");
+  const pid_t child = fork();
+  if (child == 0) {
+    const WorldPtr world = EmptyWorld();
+    Insert(*world, "{Position, Velocity, Health}", kCsvFields, entities);
+    _exit(world->query("SAVE " + file->InSql()) ? 0 : 1);
+  }
+  waitpid(child, nullptr, 0);
+  return LoadInto("LOAD ", file);
+}
+
 Trial Memory(std::int64_t entities) {
   const WorldPtr world = EmptyWorld();
   return {.run = [=] { Populate(*world, entities); },
           .answer = AnswerOf(world, kSumOfPositions),
-          .measures_memory = true};
+          .measure = Measure::kMemory};
 }
 
 }  // namespace
@@ -261,6 +291,10 @@ std::vector<Workload> Workloads() {
        [](std::int64_t n) {
          return RepeatAfter(n, "UPDATE Health SET hp = 99 - hp WHERE entity = ?");
        }},
+      {"load_csv", LoadCsv},
+      {"load_csv_peak", AtPeakMemory<LoadCsv>},
+      {"load_world", LoadWorld},
+      {"load_world_peak", AtPeakMemory<LoadWorld>},
       {"memory", Memory},
   });
 }

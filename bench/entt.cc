@@ -180,7 +180,7 @@ struct Peer {
     const auto registry = std::make_shared<Registry>();
     return {.run = [=] { Populate(*registry, entities); },
             .answer = SumOfAll<Position>(registry),
-            .measures_memory = true};
+            .measure = Measure::kMemory};
   }
 
   static std::vector<Workload> All() {

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iostream>
 #include <optional>
+#include <string>
 #include <utility>
 
 namespace entable::bench {
@@ -27,6 +28,30 @@ double BytesInUse() {
   return (resident - shared) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
+// How far resident memory rises above what it is now, while `run` runs.
+double PeakBytesOf(const std::function<void()>& run) {
+  const auto peak = [] {
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "VmHWM:") {
+    }
+    double kilobytes = 0;
+    status >> kilobytes;
+    return kilobytes * 1024;
+  };
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";  // brings the peak down to the present
+  const double before = peak();
+  run();
+  return peak() - before;
+}
+
+double BytesLeftBy(const std::function<void()>& run) {
+  const double before = BytesInUse();
+  run();
+  return BytesInUse() - before;
+}
+
 // Google Benchmark calls this several times, to choose a number of iterations and to repeat them.
 class Measurement {
  public:
@@ -38,8 +63,9 @@ class Measurement {
     const std::chrono::duration<double, std::nano> time = Time(state);
     const auto operations =
         static_cast<double>(trial_->operations > 0 ? trial_->operations : entities_);
-    const double cost =
-        trial_->measures_memory ? bytes_ : time.count() / static_cast<double>(state.iterations());
+    const double cost = trial_->measure != Measure::kTime
+                            ? bytes_
+                            : time.count() / static_cast<double>(state.iterations());
     state.counters["cost"] = cost / operations;
     state.counters["answer"] = answer_;
   }
@@ -48,11 +74,12 @@ class Measurement {
   void Start() {
     trial_ = workload_.build(entities_);
     if (trial_->prepare) trial_->prepare();
-    const double bytes_before = trial_->measures_memory ? BytesInUse() : 0;
-    trial_->run();
-    if (trial_->measures_memory) {
-      bytes_ = BytesInUse() - bytes_before;
+    if (trial_->measure == Measure::kTime) {
+      trial_->run();
+    } else {
+      bytes_ = (trial_->measure == Measure::kMemory ? BytesLeftBy : PeakBytesOf)(trial_->run);
       trial_->run = [] {};
+      trial_->prepare = {};
     }
     answer_ = trial_->answer();
   }

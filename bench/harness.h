@@ -13,6 +13,14 @@
 
 namespace entable::bench {
 
+enum class Measure : std::uint8_t {
+  kTime,
+  // What the first run leaves in use.
+  kMemory,
+  // The most that the first run has in use.
+  kPeakMemory,
+};
+
 struct Trial {
   // The work that is timed.
   std::function<void()> run;
@@ -22,8 +30,7 @@ struct Trial {
   std::function<void()> prepare = {};
   // What the time of a run is divided by, if not the number of entities.
   std::int64_t operations = 0;
-  // Report the memory that the first run leaves in use, and no time.
-  bool measures_memory = false;
+  Measure measure = Measure::kTime;
 };
 
 struct Workload {
@@ -33,6 +40,14 @@ struct Workload {
 };
 
 std::vector<Workload> Workloads();
+
+// The same workload, measured by its peak memory.
+template <Trial (*Build)(std::int64_t)>
+Trial AtPeakMemory(std::int64_t entities) {
+  Trial trial = Build(entities);
+  trial.measure = Measure::kPeakMemory;
+  return trial;
+}
 
 // Sums up numbers in a way that depends on their order.
 class Digest {

@@ -79,6 +79,8 @@ class SqliteDatabase final : public Database {
   // The key is then the row id, which costs nothing.
   std::string IdType(bool /*indexed*/) const override { return "INTEGER PRIMARY KEY"; }
 
+  bool ReadsCsv() const override { return false; }
+
  private:
   Connection connection_;
 };

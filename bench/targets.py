@@ -9,6 +9,8 @@ PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
 JUDGED_SIZES = (100_000, 1_000_000)
 DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
 COLLIDE_SIZES = (6_713, 100_000)
+# A cost that is the same for each entity at both of these is linear.
+LOAD_SIZES = (1_000_000, 10_000_000)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,14 @@ def collide_rows(
     )
 
 
+def load_rows(name: str, against: str, limit: float, beside: str | None = None) -> tuple[Row, ...]:
+    """The time, and the peak memory, which has no target."""
+    return (
+        Row(name, against, limit, beside=beside, sizes=LOAD_SIZES, shown_sizes=LOAD_SIZES),
+        Row(name + "_peak", None, 0, sizes=(), unit="bytes/entity", shown_sizes=LOAD_SIZES),
+    )
+
+
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}),
     Row("move_archetypes", "entable", 1.5, beside="move"),
@@ -67,5 +77,7 @@ ROWS = (
     *collide_rows("collide_count", "loop", 2),
     *collide_rows("collide_update", "loop", 4),
     *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),
+    *load_rows("load_csv", "duckdb", 1.5),
+    *load_rows("load_world", "entable", 1 / 5, beside="load_csv"),
     Row("memory", None, 40 + 24, unit="bytes/entity"),  # the fields take 40
 )
