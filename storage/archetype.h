@@ -94,6 +94,8 @@ class ArchetypeGraph {
   const Archetype& operator[](ArchetypeId id) const { return *archetypes_[ToIndex(id)]; }
   // Changes when archetypes are reclaimed, and so renumbered.
   std::uint64_t epoch() const { return epoch_; }
+  // While this is the same, so is what FindEdge finds.
+  std::uint64_t edges_version() const { return edges_version_; }
   // Those that have a component, or a link of a relation, in ascending order.
   std::span<const ArchetypeId> With(ComponentId component) const;
   // Each pair of archetypes that a change has led between, with what differs, oldest first.
@@ -119,6 +121,7 @@ class ArchetypeGraph {
 
   int page_shift_;
   std::uint64_t epoch_;
+  std::uint64_t edges_version_ = NewStamp();
   CowVector<Cow<Archetype>> archetypes_;
   CowVector<Cow<std::vector<ArchetypeId>>> by_component_;
   CowVector<Cow<ArchetypeEdge>> edges_;

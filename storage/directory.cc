@@ -5,6 +5,13 @@
 #include "common/strings.h"
 
 namespace entable::internal {
+namespace {
+
+[[noreturn, gnu::noinline]] void FailTooManyEntities() {
+  Fail(ErrorCode::limit, Concat("a world cannot hold more than ", kMaxRows, " entities"));
+}
+
+}  // namespace
 
 bool Directory::IsConsistent() const {
   const auto slots = slots_.cells<Slot>();
@@ -29,12 +36,16 @@ void Directory::ReserveNew(std::span<Entity> ids) {
     slot = free.location.row;
   }
   const std::span<Entity> fresh = ids.subspan(reused);
-  if (slots_.size() + fresh.size() > kMaxRows) {
-    Fail(ErrorCode::limit, Concat("a world cannot hold more than ", kMaxRows, " entities"));
-  }
+  if (slots_.size() + fresh.size() > kMaxRows) FailTooManyEntities();
   slots_.Reserve(Selection::Run(slots_.size(), fresh.size()), false);
   auto slot = static_cast<std::uint32_t>(slots_.size());
   for (Entity& id : fresh) id = Entity(++slot, 0);
+}
+
+void Directory::MakeRoom(std::size_t count) {
+  if (count > kMaxRows - alive_count_) FailTooManyEntities();
+  const std::size_t wanted = std::max(alive_count_ + count, slots_.size());
+  slots_.Reserve(Selection::Run(slots_.size(), wanted - slots_.size()), false);
 }
 
 void Directory::Reserve(const Table& table, Selection rows) {

@@ -50,6 +50,8 @@ class Directory {
 
   // Chooses the next ids. Fails past kMaxRows slots.
   void ReserveNew(std::span<Entity> ids);
+  // Allocates ahead for `count` more ids. Fails as ReserveNew would.
+  void MakeRoom(std::size_t count);
   // For Place or Free.
   void Reserve(const Table& table, Selection rows);
 

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "absl/container/inlined_vector.h"
 #include "common/vector.h"
@@ -25,6 +26,18 @@ namespace entable::internal {
 
 inline constexpr int kMinPageShift = 2;
 inline constexpr int kMaxPageShift = 12;
+
+// A row's place in the pages, worked out once for all the columns of a table.
+struct PagedRow {
+  PagedRow(std::size_t row, int page_shift)
+      : row(static_cast<std::uint32_t>(row)),
+        page(row >> page_shift),
+        offset(row - (page << page_shift)) {}
+
+  std::uint32_t row;
+  std::size_t page;
+  std::size_t offset;
+};
 
 class PagedArray {
  public:
@@ -88,6 +101,9 @@ class PagedArray {
     const Block& nulls = pages_[row >> shift_].nulls;
     return nulls && nulls.as<Bool>()[row & (page_rows() - 1)] != 0;
   }
+  const void* CellAt(std::size_t row) const {
+    return pages_[row >> shift_].cells.as<std::byte>() + (row & (page_rows() - 1)) * cell_bytes_;
+  }
   bool AnyNull(Selection rows) const { return may_have_nulls() && FindNull(rows); }
 
   // Step one.
@@ -134,6 +150,33 @@ class PagedArray {
   // Last of all: frees the flags of pages that a large write to `rows` left without a NULL.
   void TrimNulls(Selection rows) noexcept;
 
+  // One cell at a time, where there is nothing to reserve: no text, no NULL in the page, and no
+  // sharing. `version` is a new stamp, which the columns of one table may have in common.
+
+  // The row may be the one past the end, which Put and PutFrom then add.
+  bool CanPut(PagedRow at) const {
+    if (at.row >= capacity_ || cell_bytes_ == sizeof(Text) || !list_.writable()) return false;
+    const Page& page = pages_[at.page];
+    return !page.nulls &&
+           (list_->exclusive.load(std::memory_order_relaxed) || !page.cells.shared());
+  }
+  void Put(PagedRow at, const void* cell, std::uint64_t version) noexcept {
+    PutElement(at, static_cast<const std::byte*>(cell), 0, version);
+  }
+  void PutFrom(PagedRow at, const PagedArray& source, PagedRow from,
+               std::uint64_t version) noexcept {
+    PutElement(at, source.pages_[from.page].cells.as<std::byte>(), from.offset, version);
+  }
+  // Take removes a row, and the last one fills the hole.
+  bool CanTake(PagedRow at, PagedRow last) const { return CanPut(at) && !pages_[last.page].nulls; }
+  void Take(PagedRow at, PagedRow last, std::uint64_t version) noexcept {
+    PutFrom(at, *this, last, version);
+    pages_[last.page].version = version;
+    if (last.offset == 0) [[unlikely]]
+      Truncate(last.row);
+    size_ = last.row;
+  }
+
  private:
   friend class ColumnWriter;
 
@@ -147,20 +190,34 @@ class PagedArray {
     mutable std::atomic<bool> exclusive = true;
   };
 
+  void PutElement(PagedRow at, const std::byte* from, std::size_t i,
+                  std::uint64_t version) noexcept {
+    Page& page = pages_[at.page];
+    auto* cells = page.cells.as<std::byte>();
+    version_ = page.version = version;
+    size_ = std::max(size_, at.row + 1);
+    if (cell_bytes_ == 4) [[likely]] {
+      std::memmove(cells + at.offset * 4, from + i * 4, 4);
+    } else if (cell_bytes_ == 8) {
+      std::memmove(cells + at.offset * 8, from + i * 8, 8);
+    } else {
+      cells[at.offset] = from[i];
+    }
+  }
   bool FindNull(Selection rows) const;
   std::size_t page_capacity() const { return std::min<std::size_t>(capacity_, page_rows()); }
-  void UnshareList();
-  void ClonePage(std::size_t page);
-  void ReservePages(Selection rows, bool nulls);
+  [[gnu::noinline]] void UnshareList();
+  [[gnu::noinline]] void ClonePage(std::size_t page);
+  [[gnu::noinline]] void ReservePages(Selection rows, bool nulls);
   void Grow(std::size_t capacity);
-  void GrowFirstPage(std::size_t capacity);
-  void AppendPage(Block cells);
+  [[gnu::noinline]] void GrowFirstPage(std::size_t capacity);
+  [[gnu::noinline]] void AppendPage(Block cells);
   void AddNulls(std::size_t page);
   void DropNulls(std::size_t page) noexcept;
   void SetNull(std::size_t row, bool null) noexcept;
   void WriteNulls(Selection rows, const Vector& values, Selection positions) noexcept;
   void ClearFrom(std::size_t row) noexcept;
-  void Truncate(std::size_t size) noexcept;
+  [[gnu::noinline]] void Truncate(std::size_t size) noexcept;
 
   Cow<PageList> list_;
   Page* pages_ = nullptr;  // those of list_

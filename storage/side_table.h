@@ -42,6 +42,14 @@ class SideTable {
   void Append(std::span<const Entity> ids, Selection positions) noexcept;
   void ReserveRemoval(const Removal& removal);
   void Remove(const Removal& removal) noexcept;
+  // For a caller that writes the table itself. `row` may be kNoRow.
+  void ReserveSlot(Entity id) {
+    if (id.slot() >= rows_.size()) rows_.GrowWithZeros(std::size_t{id.slot()} + 1);
+    if (!rows_.ReserveList()) rows_.UnsharePage(id.slot() >> rows_.page_shift());
+  }
+  void SetRow(Entity id, std::uint32_t row) noexcept {
+    rows_.mutable_cells<std::uint32_t>()[id.slot()] = row + 1;
+  }
 
  private:
   void ReserveSlots(Selection rows);

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "storage/field_write.h"
+#include "storage/row_shape.h"
 #include "storage/state.h"
 
 namespace entable::internal {
@@ -48,6 +49,15 @@ class Store {
   // Ids may repeat or be dead. Applies delete rules, and removes links at either end. RESTRICT
   // refuses only for a referrer that survives. Returns how many of `ids` it destroyed.
   std::size_t Destroy(std::span<const Entity> ids);
+
+  // Spawn and Change for one entity, with the same results. They are several times quicker where
+  // the shape is plain.
+  Entity SpawnOne(const RowShape& shape, RowCells cells);
+  void AddOne(Entity id, const RowShape& shape, RowCells cells);
+  void SetOne(Entity id, const RowShape& shape, RowCells cells);
+  void RemoveOne(Entity id, const RowShape& shape);
+  // Allocates ahead for spawning `count` such entities. A table that shrinks gives the room back.
+  void MakeRoom(std::span<const ComponentId> components, std::size_t count);
 
   // Links and singletons, whose rows have ids of their own.
 

@@ -28,7 +28,7 @@ namespace {
 
 QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
                       std::span<const Value> parameters) {
-  if (!session.subscriptions.notifying()) session.interrupt.StartClock(session.settings.timeout_ms);
+  if (!session.is_inside_call()) session.interrupt.StartClock(session.settings.timeout_ms);
   // A TICK that fails may have changed the world too.
   const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
   return QueryResult(placed.Placing([&] {

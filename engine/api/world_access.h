@@ -21,6 +21,8 @@ struct Tuning {
 
 struct WorldAccess {
   static World Make(const Options& options, const Tuning& tuning);
+  // A second handle to a world.
+  static World Over(std::shared_ptr<Session> session) { return World(std::move(session)); }
   static Session& SessionOf(World& world);
   // Verifies the directory, archetypes, sparse sets, links and indexes against each other.
   static Result<void> CheckIntegrity(World& world);

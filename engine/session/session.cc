@@ -42,6 +42,10 @@ RunOptions Session::Running() {
 }
 
 std::shared_ptr<Session> Session::Fork() const {
+  if (callback == Callback::kLoop) {
+    throw Exception(
+        {ErrorCode::not_allowed, "a world cannot be copied while each iterates over it"});
+  }
   Options quiet = options;
   quiet.on_progress = nullptr;
   auto fork = std::make_shared<Session>(quiet, tuning);
@@ -51,6 +55,15 @@ std::shared_ptr<Session> Session::Fork() const {
   fork->timeline = timeline;
   fork->extensions = extensions.Fork();
   return fork;
+}
+
+void Session::RequireNoCallback() const {
+  if (callback == Callback::kLoop) {
+    Fail(ErrorCode::not_allowed, "only queries can run while each iterates over the world");
+  }
+  if (callback == Callback::kSystem) {
+    Fail(ErrorCode::not_allowed, "a system runs only queries, INSERT, UPDATE and DELETE");
+  }
 }
 
 void Session::RefuseWrite() const {

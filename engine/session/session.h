@@ -20,12 +20,15 @@
 #include "engine/session/subscriptions.h"
 #include "engine/session/transactions.h"
 #include "engine/systems/scheduler.h"
+#include "engine/typed/mapping.h"
 #include "entable/world.h"
 #include "planner/bind/binder.h"
 #include "storage/store.h"
 #include "storage/timeline.h"
 
 namespace entable::internal {
+
+class QueuedChanges;
 
 class Session : public std::enable_shared_from_this<Session> {
  public:
@@ -52,9 +55,12 @@ class Session : public std::enable_shared_from_this<Session> {
   void RequireWritable() const {
     if (!read_only_because.empty()) RefuseWrite();
   }
-  // Begins a call from the host. One that a callback makes is part of the call around it.
+  // For all but queries, INSERT, UPDATE and DELETE.
+  void RequireNoCallback() const;
+  // A call that a callback makes is part of the call around it.
+  bool is_inside_call() const { return callback != Callback::kNone || subscriptions.notifying(); }
   void BeginCall() {
-    if (!subscriptions.notifying()) interrupt.Reset();
+    if (!is_inside_call()) interrupt.Reset();
   }
   void ReportProgress(const Progress& progress) const {
     if (options.on_progress) options.on_progress(progress);
@@ -79,6 +85,13 @@ class Session : public std::enable_shared_from_this<Session> {
   ResultCache results;
   Scheduler systems{*this};
   Subscriptions subscriptions{*this};
+
+  Mappings mappings{*this};
+  // The innermost that is running, of a C++ system and the callback of a loop.
+  enum class Callback : std::uint8_t { kNone, kSystem, kLoop };
+  Callback callback = Callback::kNone;
+  // Where typed changes go while a loop runs, unless the world is read-only.
+  QueuedChanges* queued_changes = nullptr;
 
  private:
   [[noreturn]] void RefuseWrite() const;

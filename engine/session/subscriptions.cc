@@ -123,7 +123,7 @@ void Subscriber::Update(Session& session) noexcept {
 }
 
 void Subscriptions::NotifyAll() noexcept {
-  if (notifying_ || session_.transactions.active()) return;
+  if (session_.is_inside_call() || session_.transactions.active()) return;
   notifying_ = true;
   const std::string_view reason =
       std::exchange(session_.read_only_because, "a subscription's callback is running");

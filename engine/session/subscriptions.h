@@ -59,6 +59,7 @@ class Subscriptions {
   void Notify() noexcept {
     if (!subscribers_.empty()) NotifyAll();
   }
+  bool empty() const { return subscribers_.empty(); }
   bool notifying() const { return notifying_; }
 
  private:

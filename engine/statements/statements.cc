@@ -38,6 +38,7 @@ std::string Request::FilePath(const ast::Expr& path) const {
 }
 
 ResultPtr Execute(const Request& request, const ast::Statement& statement) {
+  request.session.RequireNoCallback();
   return std::visit(
       [&]<typename Node>(const Node& node) -> ResultPtr {
         if constexpr (!kMayOnlyRead<Node>) request.session.RequireWritable();

@@ -11,8 +11,8 @@ class Session;
 class HostSystem {
  public:
   virtual ~HostSystem() = default;
-  // Writes through the session's Store, and may throw a Failure. It must not change the schema, or
-  // run systems. Forks and snapshots share it.
+  // Writes through the session's Store, and may throw a Failure. It must not run systems, nor
+  // change the schema but by creating components. Forks and snapshots share it.
   virtual void Run(Session& session) const = 0;
 };
 

@@ -3,6 +3,7 @@
 #define ENTABLE_ENTABLE_H_
 
 #include "entable/attached_column.h"
+#include "entable/component.h"
 #include "entable/error.h"
 #include "entable/function.h"
 #include "entable/query_result.h"

@@ -12,6 +12,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -37,6 +38,13 @@ struct Progress {
   std::string_view activity;  // for people to read, such as "reading ships.csv"
   std::uint64_t done = 0;
   std::uint64_t total = 0;
+};
+
+// As in CREATE SYSTEM. Without `before` or `after`, the name of another system, it runs last.
+struct SystemOptions {
+  std::string before = {};
+  std::string after = {};
+  std::int64_t every = 1;
 };
 
 struct Options {
@@ -94,6 +102,55 @@ class World {
   // wait for its end. The query is not run while nothing that it reads has changed.
   Result<Subscription> subscribe(std::string_view sql, OnChange on_change,
                                  std::span<const Value> values = {});
+
+  // Entities and C++ components; see component.h, which defines these templates. Each call that
+  // writes is like a statement: it keeps indexes, constraints and tracking right, and happens
+  // wholly or not at all. Those that return no Result throw their error as an Exception.
+
+  // Creates the components that the world lacks, as spawn, add and reserve do too.
+  template <typename... Cs>
+  Result<void> declare();
+  // Allocates ahead for spawning `count` entities with just these components.
+  template <typename... Cs>
+  Result<void> reserve(std::size_t count);
+  template <typename... Cs>
+  Entity spawn(const Cs&... components);
+  Result<void> destroy(Entity entity);
+  bool alive(Entity entity) const;
+  // False for a dead entity.
+  template <typename C>
+  bool has(Entity entity) const;
+  // These two fail if the entity lacks the component.
+  template <typename C>
+  Result<C> get(Entity entity) const;
+  template <typename C>
+  Result<void> set(Entity entity, const C& component);
+  // Overwrites a component that is present.
+  template <typename C, typename... Cs>
+  Result<void> add(Entity entity, const C& component, const Cs&... others);
+  // Ignores a component that is absent.
+  template <typename C, typename... Cs>
+  Result<void> remove(Entity entity);
+
+  // Calls `callback` on this thread for each entity that fits the terms: C, const C, Optional<C>,
+  // Optional<const C> and Not<C>. It takes the Entity if it likes, then a reference for each C that
+  // is not a tag and a pointer for each Optional. They are good until it returns.
+  //
+  // Meanwhile spawn, destroy, set, add and remove are queued until the loop ends, SQL and inner
+  // loops may only read, and fork and snapshot throw. If the callback throws, the entities before
+  // keep their new values, the queue is dropped, and the exception passes on.
+  template <typename... Terms, typename F>
+  void each(F&& callback);
+  // The same for many entities at a time: a std::span<const Entity> if it likes, then a Page<C> for
+  // each C that is not a tag.
+  template <typename... Terms, typename F>
+  void each_page(F&& callback);
+
+  // Adds a system that TICK and RUN call, on their thread, with the world that they run in. The
+  // world owns the function, and forks and snapshots share it. It may use the typed calls, queries,
+  // INSERT, UPDATE and DELETE. If it throws, the tick fails.
+  Result<void> add_system(std::string_view name, std::function<void(World&)> function,
+                          const SystemOptions& options = {});
 
   // An independent world that starts as this one is now, with its settings, named snapshots and
   // history, and with what an open transaction has done so far. The two share memory until one of

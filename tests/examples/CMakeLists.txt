@@ -27,7 +27,26 @@ function(entable_page_examples page)
   endif()
 endfunction()
 
+# Builds and runs the `cpp` blocks of the page as one program, which asserts what it expects.
+function(entable_page_program page)
+  set(path ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} rest)
+  set(source "#undef NDEBUG\n")
+  while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND source "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+  endwhile()
+  file(CONFIGURE OUTPUT example_${page}.cc CONTENT "@source@" @ONLY)
+  entable_example(example_${page} ${CMAKE_CURRENT_BINARY_DIR}/example_${page}.cc)
+endfunction()
+
 entable_page_examples(host)
+entable_page_program(cpp)
+
+entable_example(example_typed ${PROJECT_SOURCE_DIR}/examples/typed.cc)
+set_tests_properties(example_typed PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^Skua at 5\nTern at 12\ndead_entity\n$")
 
 find_path(ENTT_INCLUDE_DIR entt/entity/registry.hpp
           HINTS ${ENTABLE_PEERS}/include ${PROJECT_SOURCE_DIR}/.cache/peers/include)

@@ -1,0 +1,40 @@
+#include "engine/typed/row_change.h"
+
+#include <string>
+
+#include "common/strings.h"
+
+namespace entable::internal {
+
+Entity WriteRowWithCare(Session& session, const Mapping& mapping, RowChange change) {
+  if (!mapping.complete) {
+    return Atomically(session.store, [&] {
+      CreateMissing(session, *change.list);
+      return ApplyRowChange(session, change);
+    });
+  }
+  for (std::size_t i = 0; i < mapping.members.size(); ++i) {
+    if (mapping.members[i].type != Type::text || change.cells[i] == nullptr) continue;
+    RequireStorableText(session.catalog(), mapping.shape.fields[i],
+                        *static_cast<const std::string*>(change.cells[i]));
+  }
+  if (!mapping.has_checks) return WriteRow(session.store, mapping.shape, change);
+  return Atomically(session.store, [&] {
+    const Entity id = WriteRow(session.store, mapping.shape, change);
+    VerifyChecks(session, mapping, {&id, 1});
+    return id;
+  });
+}
+
+void FailDeadEntity(Entity id) {
+  Fail(ErrorCode::dead_entity, Concat("entity ", to_string(id), " is not alive"));
+}
+
+void FailLacking(const State& state, Entity id, const detail::TypeList& list) {
+  if (!state.Alive(id)) FailDeadEntity(id);
+  Fail(ErrorCode::invalid_argument,
+       Concat("entity ", to_string(id), " has no ", ComponentNameOf(*list.types[0])), {},
+       "has tests for a component, and add gives one");
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,86 @@
+// The calls into the library behind World's templates. Nothing here is for users.
+//
+// `cells` has the address of each member of the listed types in turn, or nullptr for NULL.
+#ifndef ENTABLE_DETAIL_CALLS_H_
+#define ENTABLE_DETAIL_CALLS_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "entable/error.h"
+#include "entable/value.h"
+
+namespace entable::internal {
+class Session;
+class TextArena;
+}  // namespace entable::internal
+
+namespace entable::detail {
+
+struct FieldType {
+  Type type;
+  bool optional;
+};
+
+struct ComponentType {
+  // Both as the macro was given them: "game::Position" and "x, y".
+  std::string_view name;
+  std::string_view field_names;
+  std::span<const FieldType> fields;
+  void (*defaults)(Value* values);
+};
+
+struct TypeList {
+  std::span<const ComponentType* const> types;
+  // Where every world keeps what it knows of this list. 0 until it is first used.
+  std::atomic<std::uint32_t> number = 0;
+};
+
+Result<void> Declare(internal::Session* session, TypeList& list);
+Result<void> Reserve(internal::Session* session, TypeList& list, std::size_t count);
+Entity Spawn(internal::Session* session, TypeList& list, const void* const* cells);
+Result<void> Add(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
+Result<void> Set(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
+Result<void> Remove(internal::Session* session, TypeList& list, Entity id);
+bool Has(internal::Session* session, TypeList& list, Entity id);
+// Gives the addresses of stored cells, good until the world is next written.
+Result<void> Get(internal::Session* session, TypeList& list, Entity id, const void** cells);
+
+struct LoopTerm {
+  enum class Match : std::uint8_t { kRequired, kOptional, kExcluded };
+
+  TypeList* list;  // of one type
+  Match match;
+  bool writes;
+};
+
+// Some rows of a loop.
+struct Chunk {
+  std::size_t size = 0;
+  const Entity* entities = nullptr;
+  // For each field of each term that is not excluded. `nulls` may hold nullptr, except for a
+  // std::optional that is written.
+  void* const* columns = nullptr;
+  std::uint8_t* const* nulls = nullptr;
+  // For each term; if it is optional, a flag a row.
+  const std::uint8_t* const* present = nullptr;
+  internal::TextArena* texts = nullptr;
+};
+
+struct LoopBody {
+  void* function;
+  void (*run)(void* function, const Chunk& chunk);
+};
+
+void Iterate(internal::Session* session, std::span<const LoopTerm> terms, LoopBody body);
+
+std::string_view LoadText(const void* cells, std::size_t row);
+void StoreText(const Chunk& chunk, void* cells, std::size_t row, std::string_view text);
+[[noreturn]] void ThrowUnlistedMember(const ComponentType& type);
+
+}  // namespace entable::detail
+
+#endif  // ENTABLE_DETAIL_CALLS_H_

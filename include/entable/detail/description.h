@@ -1,0 +1,191 @@
+// What ENTABLE_COMPONENT records of a struct, and how its members go to and from stored cells.
+// Nothing in entable::detail is for users, and all of it may change.
+#ifndef ENTABLE_DETAIL_DESCRIPTION_H_
+#define ENTABLE_DETAIL_DESCRIPTION_H_
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "entable/detail/calls.h"
+#include "entable/value.h"
+
+// As an argument it makes lookup search the global namespace too.
+struct EntableGlobalLookup {};
+
+namespace entable::detail {
+
+template <typename T>
+inline constexpr bool kIsOptional = false;
+template <typename T>
+inline constexpr bool kIsOptional<std::optional<T>> = true;
+
+// Type::null if SQL has none for it.
+template <typename T>
+constexpr Type SqlType() {
+  if constexpr (kIsOptional<T>) {
+    return kIsOptional<typename T::value_type> ? Type::null : SqlType<typename T::value_type>();
+  } else if constexpr (std::signed_integral<T>) {
+    return sizeof(T) == 4 ? Type::int32 : sizeof(T) == 8 ? Type::int64 : Type::null;
+  } else {
+    return std::same_as<T, bool>          ? Type::boolean
+           : std::same_as<T, float>       ? Type::float32
+           : std::same_as<T, double>      ? Type::float64
+           : std::same_as<T, std::string> ? Type::text
+           : std::same_as<T, Entity>      ? Type::entity
+                                          : Type::null;
+  }
+}
+
+template <typename T>
+const void* AddressOf(const T& member) {
+  if constexpr (kIsOptional<T>) {
+    return member ? &*member : nullptr;
+  } else {
+    return &member;
+  }
+}
+
+template <typename T>
+void LoadMember(T& member, const void* cells, const std::uint8_t* nulls, std::size_t row) {
+  if constexpr (kIsOptional<T>) {
+    if (cells != nullptr && (nulls == nullptr || nulls[row] == 0)) {
+      LoadMember(member.emplace(), cells, nullptr, row);
+    } else {
+      member.reset();
+    }
+  } else if constexpr (std::same_as<T, std::string>) {
+    member = LoadText(cells, row);
+  } else {
+    member = static_cast<const T*>(cells)[row];
+  }
+}
+
+template <typename T>
+void StoreMember(const T& member, void* cells, std::uint8_t* nulls, std::size_t row,
+                 const Chunk& chunk) {
+  if constexpr (kIsOptional<T>) {
+    if (member) StoreMember(*member, cells, nullptr, row, chunk);
+    nulls[row] = member ? 0 : 1;
+  } else if constexpr (std::same_as<T, std::string>) {
+    StoreText(chunk, cells, row, member);
+  } else {
+    static_cast<T*>(cells)[row] = member;
+  }
+}
+
+// The arrays that these calls take have an element for each member.
+template <typename C, auto... Members>
+struct Description {
+  template <auto Member>
+  using TypeOf = std::remove_reference_t<decltype(std::declval<C&>().*Member)>;
+
+  static_assert(std::is_default_constructible_v<C>, "a component needs a default constructor");
+  static_assert(((SqlType<TypeOf<Members>>() != Type::null) && ...),
+                "a field is a bool, a signed integer of 32 or 64 bits, a float, a double, a "
+                "std::string or an Entity, or a std::optional of one");
+
+  static constexpr std::size_t kCount = sizeof...(Members);
+  static constexpr std::array<FieldType, kCount> kFields{
+      FieldType{SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>>}...};
+
+  static void Defaults([[maybe_unused]] Value* values) {
+    [[maybe_unused]] const C fresh{};
+    ((*values++ = Value(fresh.*Members)), ...);
+  }
+  // Returns the end of what it filled.
+  static const void** Addresses([[maybe_unused]] const C& from, const void** cells) {
+    ((*cells++ = AddressOf(from.*Members)), ...);
+    return cells;
+  }
+  static void Read([[maybe_unused]] C& to, [[maybe_unused]] const void* const* cells) {
+    (LoadMember(to.*Members, *cells++, nullptr, 0), ...);
+  }
+  static void Load([[maybe_unused]] C& to, [[maybe_unused]] void* const* columns,
+                   [[maybe_unused]] std::uint8_t* const* nulls, [[maybe_unused]] std::size_t row) {
+    (LoadMember(to.*Members, *columns++, *nulls++, row), ...);
+  }
+  static void Store([[maybe_unused]] const C& from, [[maybe_unused]] void* const* columns,
+                    [[maybe_unused]] std::uint8_t* const* nulls, [[maybe_unused]] std::size_t row,
+                    [[maybe_unused]] const Chunk& chunk) {
+    (StoreMember(from.*Members, *columns++, *nulls++, row, chunk), ...);
+  }
+  // kCount if it is not listed.
+  template <typename Pointer>
+  static constexpr std::size_t PositionOf(Pointer member) {
+    std::size_t position = 0;
+    [[maybe_unused]] const auto is_sought = [&](auto listed) {
+      if constexpr (std::same_as<decltype(listed), Pointer>) {
+        if (listed == member) return true;
+      }
+      ++position;
+      return false;
+    };
+    static_cast<void>((is_sought(Members) || ...));
+    return position;
+  }
+
+  std::string_view name;
+  std::string_view field_names;
+};
+
+template <typename C>
+struct Lookup : EntableGlobalLookup {};
+
+template <typename C>
+constexpr auto Describe() {
+  static_assert(
+      requires { entable_component(Lookup<C>()); },
+      "this type needs ENTABLE_COMPONENT, in its own namespace or in the global one");
+  return entable_component(Lookup<C>());
+}
+
+template <typename C>
+using DescriptionOf = decltype(Describe<C>());
+
+template <typename C>
+inline constexpr ComponentType kComponentType{Describe<C>().name, Describe<C>().field_names,
+                                              DescriptionOf<C>::kFields,
+                                              DescriptionOf<C>::Defaults};
+
+template <typename... Cs>
+inline constexpr std::array<const ComponentType*, sizeof...(Cs)> kComponentTypes{
+    &kComponentType<Cs>...};
+
+template <typename... Cs>
+inline constinit TypeList type_list{kComponentTypes<Cs...>};
+
+template <typename... Cs>
+auto AddressesOf(const Cs&... components) {
+  std::array<const void*, (DescriptionOf<Cs>::kCount + ... + 0)> cells{};
+  [[maybe_unused]] const void** next = cells.data();
+  ((next = DescriptionOf<Cs>::Addresses(components, next)), ...);
+  return cells;
+}
+
+}  // namespace entable::detail
+
+// Gives `, &Self::a, &Self::b` for `a, b`. Each scan of the text expands one more name.
+#define ENTABLE_DETAIL_MEMBERS(...) \
+  __VA_OPT__(ENTABLE_DETAIL_SCAN64(ENTABLE_DETAIL_MEMBER(__VA_ARGS__)))
+#define ENTABLE_DETAIL_MEMBER(name, ...) \
+  , &Self::name __VA_OPT__(ENTABLE_DETAIL_AGAIN ENTABLE_DETAIL_PARENTHESES(__VA_ARGS__))
+#define ENTABLE_DETAIL_AGAIN() ENTABLE_DETAIL_MEMBER
+#define ENTABLE_DETAIL_PARENTHESES ()
+#define ENTABLE_DETAIL_SCAN1(...) __VA_ARGS__
+#define ENTABLE_DETAIL_SCAN4(...) \
+  ENTABLE_DETAIL_SCAN1(           \
+      ENTABLE_DETAIL_SCAN1(ENTABLE_DETAIL_SCAN1(ENTABLE_DETAIL_SCAN1(__VA_ARGS__))))
+#define ENTABLE_DETAIL_SCAN16(...) \
+  ENTABLE_DETAIL_SCAN4(            \
+      ENTABLE_DETAIL_SCAN4(ENTABLE_DETAIL_SCAN4(ENTABLE_DETAIL_SCAN4(__VA_ARGS__))))
+#define ENTABLE_DETAIL_SCAN64(...) \
+  ENTABLE_DETAIL_SCAN16(           \
+      ENTABLE_DETAIL_SCAN16(ENTABLE_DETAIL_SCAN16(ENTABLE_DETAIL_SCAN16(__VA_ARGS__))))
+
+#endif  // ENTABLE_DETAIL_DESCRIPTION_H_
