@@ -11,8 +11,8 @@
 
 namespace entable::internal {
 
-// For each field of a RowShape, the address of a cell of its type (a std::string for TEXT), or
-// nullptr for NULL.
+// For each field of a RowShape, the address of a cell of its type (a std::string for TEXT, a
+// Value for OBJECT), or nullptr for NULL.
 using RowCells = const void* const*;
 
 struct RowShape {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "common/object.h"
 #include "storage/checkpoint.h"
 #include "storage/kept_columns.h"
 #include "storage/row_shape.h"
@@ -25,6 +26,8 @@ class RowWrites {
       const void* cell = cells[i];
       if (cell != nullptr && type == Type::text) {
         cell = &(texts_[i] = Text(*static_cast<const std::string*>(cell)));
+      } else if (cell != nullptr && type == Type::object) {
+        cell = &(texts_[i] = CellOfObject(*static_cast<const Value*>(cell)));
       }
       writes_.push_back(
           {shape.fields[i], cell == nullptr ? NullVector(type) : Vector{cell, nullptr, type}});

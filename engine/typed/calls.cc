@@ -22,6 +22,7 @@ namespace {
 template <RowChange::Kind Kind>
 Result<void> EnterChange(Session* session, Entity id, detail::TypeList* list = nullptr,
                          RowCells cells = nullptr) {
+  const DeferredRelease objects;
   return Enter(session, [&](Session& entered) { MakeOrQueue(entered, {Kind, id, list, cells}); });
 }
 
@@ -117,6 +118,10 @@ std::string_view LoadText(const void* cells, std::size_t row) {
   return static_cast<const internal::Text*>(cells)[row].view();
 }
 
+Value LoadObject(const void* cells, std::size_t row) {
+  return internal::ObjectOfCell(static_cast<const internal::Text*>(cells)[row]);
+}
+
 }  // namespace detail
 
 bool World::alive(Entity entity) const {
@@ -124,7 +129,6 @@ bool World::alive(Entity entity) const {
 }
 
 Result<void> World::destroy(Entity entity) {
-  const internal::DeferredRelease objects;
   return internal::EnterChange<internal::RowChange::Kind::kDestroy>(session_.get(), entity);
 }
 

@@ -116,6 +116,10 @@ void StoreText(const Chunk& chunk, void* cells, std::size_t row, std::string_vie
   }
 }
 
+void StoreObject(const Chunk& chunk, void* cells, std::size_t row, const Value& object) {
+  static_cast<internal::Text*>(cells)[row] = chunk.texts->Copy(internal::CellOfObject(object));
+}
+
 void ThrowUnlistedMember(const ComponentType& type) {
   throw Exception({ErrorCode::invalid_argument,
                    internal::Concat("ENTABLE_COMPONENT does not list that member of ", type.name)});

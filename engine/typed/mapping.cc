@@ -96,7 +96,7 @@ const Component* FindComponentOf(const Catalog& catalog, const detail::Component
 
 // Empty for none.
 std::string DefaultSqlOf(const Value& value) {
-  if (value.is_null() || value.type() == Type::entity) return {};
+  if (value.is_null() || value.type() == Type::entity || value.type() == Type::object) return {};
   const std::string text = to_string(value);
   if (value.type() == Type::text) return Quote(text, '\'');
   const bool is_literal = value.type() == Type::boolean ||

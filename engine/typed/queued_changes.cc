@@ -24,6 +24,8 @@ void QueuedChanges::CopyCells(const RowChange& change) {
       const void* cell = *next++;
       if (cell != nullptr && field.type == Type::text) {
         cell = &texts_.emplace_back(*static_cast<const std::string*>(cell));
+      } else if (cell != nullptr && field.type == Type::object) {
+        cell = &objects_.emplace_back(*static_cast<const Value*>(cell));
       } else if (cell != nullptr) {
         cell = std::memcpy(&numbers_.emplace_back(), cell, CellBytes(field.type));
       }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ class QueuedChanges {
   // What the cells point to.
   std::deque<std::uint64_t> numbers_;
   std::deque<std::string> texts_;
+  std::list<Value> objects_;
 };
 
 }  // namespace entable::internal

@@ -23,7 +23,8 @@
 // Write it in the struct's namespace, or in the global one for a type that you do not own. The
 // component's name is what follows the last `::`; an alias gives it another. A field is a bool, a
 // signed integer of 32 or 64 bits, a float, a double, a std::string of UTF-8 or an Entity, or a
-// std::optional of one, which is empty for NULL. Members that are not listed are not stored.
+// std::optional of one, which is empty for NULL, or a std::shared_ptr, which is an OBJECT. Members
+// that are not listed are not stored.
 #define ENTABLE_COMPONENT(Struct, ...)                                                   \
   [[maybe_unused]] constexpr auto entable_component(::entable::detail::Lookup<Struct>) { \
     using Self = Struct;                                                                 \
@@ -53,7 +54,7 @@ class Page {
   auto field(T Struct::* member) const {
     static_assert(std::is_base_of_v<Struct, C>, "that is a member of another struct");
     static_assert(std::is_arithmetic_v<T> || std::is_same_v<T, Entity>,
-                  "a std::string or a std::optional has no span: use each");
+                  "a std::string, a std::optional or a std::shared_ptr has no span: use each");
     using Described = detail::DescriptionOf<std::remove_const_t<C>>;
     using Cell = std::conditional_t<std::is_const_v<C>, const T, T>;
     const std::size_t position = Described::PositionOf(member);
@@ -101,7 +102,11 @@ Result<C> World::get(Entity entity) const {
       detail::Get(session_.get(), detail::type_list<C>, entity, cells.data());
   if (!found) return found.error();
   C component{};
-  detail::DescriptionOf<C>::Read(component, cells.data());
+  try {
+    detail::DescriptionOf<C>::Read(component, cells.data());
+  } catch (const Exception& wrong_object) {
+    return wrong_object.error();
+  }
   return component;
 }
 

@@ -19,6 +19,12 @@ struct Mesh {
 };
 using MeshPtr = std::shared_ptr<Mesh>;
 
+struct Model {
+  int id = 0;
+  MeshPtr mesh;
+};
+ENTABLE_COMPONENT(Model, id, mesh);
+
 // A world with meshes that tell when they go.
 class HostObjects : public testing::TestWithParam<test::Mode> {
  protected:
@@ -163,6 +169,36 @@ TEST_P(HostObjects, ADestructorCannotHarmTheWorld) {
   world = World();
   EXPECT_THAT(answer, testing::StartsWith("unknown_name"));
   EXPECT_THAT(live, testing::IsEmpty());
+}
+
+TEST_P(HostObjects, AreMembersOfTypedComponents) {
+  const Entity first = world.spawn(Model{1, Make(1)});
+  const Entity second = world.spawn(Model{2, nullptr});
+  EXPECT_EQ(world.get<Model>(first)->mesh->id, 1);
+  EXPECT_EQ(world.get<Model>(second)->mesh, nullptr);
+
+  world.each<Model>([&](Model& model) {
+    model.mesh = model.mesh ? nullptr : Make(2);
+    if (model.id == 1) world.spawn(Model{3, Make(3)});
+  });
+  world.each<Model>([](Model& model) { model.id *= 10; });
+  EXPECT_EQ(Answer(world, "SELECT id, id_of(mesh) FROM Model ORDER BY id"), "10 NULL, 20 2, 30 3");
+  EXPECT_THAT(live, testing::ElementsAre(2, 3));
+
+  std::string seen;
+  on_release = [&] { seen = Answer(world, "SELECT sum(id) FROM Model"); };
+  world.set(second, Model{4, Make(4)}).value();
+  EXPECT_EQ(seen, "44");
+  world.remove<Model>(second).value();
+  EXPECT_EQ(seen, "40");
+  on_release = nullptr;
+  EXPECT_THAT(live, testing::ElementsAre(3));
+
+  Do(world, "UPDATE Model SET mesh = ?", std::make_shared<int>());
+  EXPECT_EQ(world.get<Model>(first).error().code, ErrorCode::type_mismatch);
+  EXPECT_THROW(world.each<const Model>([](const Model&) {}), Exception);
+  world.create_function("kill", [&](Entity id) { return world.destroy(id).value(), 1; }).value();
+  EXPECT_THAT(Answer(world, "SELECT kill(entity) FROM Model"), testing::StartsWith("misuse"));
 }
 
 TEST_P(HostObjects, ExactlyThoseInRowsAreAlive) {

@@ -1,6 +1,7 @@
 // The calls into the library behind World's templates. Nothing here is for users.
 //
-// `cells` has the address of each member of the listed types in turn, or nullptr for NULL.
+// `cells` has the address of each member of the listed types in turn, or nullptr for NULL. That
+// of an object is the address of a Value.
 #ifndef ENTABLE_DETAIL_CALLS_H_
 #define ENTABLE_DETAIL_CALLS_H_
 
@@ -79,6 +80,8 @@ void Iterate(internal::Session* session, std::span<const LoopTerm> terms, LoopBo
 
 std::string_view LoadText(const void* cells, std::size_t row);
 void StoreText(const Chunk& chunk, void* cells, std::size_t row, std::string_view text);
+Value LoadObject(const void* cells, std::size_t row);
+void StoreObject(const Chunk& chunk, void* cells, std::size_t row, const Value& object);
 [[noreturn]] void ThrowUnlistedMember(const ComponentType& type);
 
 }  // namespace entable::detail

@@ -25,11 +25,17 @@ inline constexpr bool kIsOptional = false;
 template <typename T>
 inline constexpr bool kIsOptional<std::optional<T>> = true;
 
+template <typename T>
+inline constexpr bool kIsObject = internal::kIsSharedPtr<T>;
+
 // Type::null if SQL has none for it.
 template <typename T>
 constexpr Type SqlType() {
   if constexpr (kIsOptional<T>) {
-    return kIsOptional<typename T::value_type> ? Type::null : SqlType<typename T::value_type>();
+    using Inner = typename T::value_type;
+    return kIsOptional<Inner> || kIsObject<Inner> ? Type::null : SqlType<Inner>();
+  } else if constexpr (kIsObject<T>) {
+    return Type::object;
   } else if constexpr (std::signed_integral<T>) {
     return sizeof(T) == 4 ? Type::int32 : sizeof(T) == 8 ? Type::int64 : Type::null;
   } else {
@@ -43,9 +49,11 @@ constexpr Type SqlType() {
 }
 
 template <typename T>
-const void* AddressOf(const T& member) {
+const void* AddressOf(const T& member, [[maybe_unused]] Value*& objects) {
   if constexpr (kIsOptional<T>) {
     return member ? &*member : nullptr;
+  } else if constexpr (kIsObject<T>) {
+    return member ? &(*objects++ = member) : nullptr;
   } else {
     return &member;
   }
@@ -59,6 +67,9 @@ void LoadMember(T& member, const void* cells, const std::uint8_t* nulls, std::si
     } else {
       member.reset();
     }
+  } else if constexpr (kIsObject<T>) {
+    const bool null = cells == nullptr || (nulls != nullptr && nulls[row] != 0);
+    member = null ? nullptr : LoadObject(cells, row).as<T>();
   } else if constexpr (std::same_as<T, std::string>) {
     member = LoadText(cells, row);
   } else {
@@ -71,6 +82,11 @@ void StoreMember(const T& member, void* cells, std::uint8_t* nulls, std::size_t 
                  const Chunk& chunk) {
   if constexpr (kIsOptional<T>) {
     if (member) StoreMember(*member, cells, nullptr, row, chunk);
+    nulls[row] = member ? 0 : 1;
+  } else if constexpr (kIsObject<T>) {
+    T stored;
+    LoadMember(stored, cells, nulls, row);
+    if (member && member != stored) StoreObject(chunk, cells, row, member);
     nulls[row] = member ? 0 : 1;
   } else if constexpr (std::same_as<T, std::string>) {
     StoreText(chunk, cells, row, member);
@@ -88,19 +104,21 @@ struct Description {
   static_assert(std::is_default_constructible_v<C>, "a component needs a default constructor");
   static_assert(((SqlType<TypeOf<Members>>() != Type::null) && ...),
                 "a field is a bool, a signed integer of 32 or 64 bits, a float, a double, a "
-                "std::string or an Entity, or a std::optional of one");
+                "std::string or an Entity, or a std::optional of one, or a std::shared_ptr");
 
   static constexpr std::size_t kCount = sizeof...(Members);
-  static constexpr std::array<FieldType, kCount> kFields{
-      FieldType{SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>>}...};
+  static constexpr std::array<FieldType, kCount> kFields{FieldType{
+      SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>> || kIsObject<TypeOf<Members>>}...};
+  static constexpr std::size_t kObjects = (kIsObject<TypeOf<Members>> + ... + 0);
 
   static void Defaults([[maybe_unused]] Value* values) {
     [[maybe_unused]] const C fresh{};
     ((*values++ = Value(fresh.*Members)), ...);
   }
   // Returns the end of what it filled.
-  static const void** Addresses([[maybe_unused]] const C& from, const void** cells) {
-    ((*cells++ = AddressOf(from.*Members)), ...);
+  static const void** Addresses([[maybe_unused]] const C& from, const void** cells,
+                                [[maybe_unused]] Value*& objects) {
+    ((*cells++ = AddressOf(from.*Members, objects)), ...);
     return cells;
   }
   static void Read([[maybe_unused]] C& to, [[maybe_unused]] const void* const* cells) {
@@ -160,13 +178,24 @@ inline constexpr std::array<const ComponentType*, sizeof...(Cs)> kComponentTypes
 template <typename... Cs>
 inline constinit TypeList type_list{kComponentTypes<Cs...>};
 
+// The `cells` of a call, and the Values that those of objects point to.
 template <typename... Cs>
-auto AddressesOf(const Cs&... components) {
-  std::array<const void*, (DescriptionOf<Cs>::kCount + ... + 0)> cells{};
-  [[maybe_unused]] const void** next = cells.data();
-  ((next = DescriptionOf<Cs>::Addresses(components, next)), ...);
-  return cells;
-}
+class AddressesOf {
+ public:
+  explicit AddressesOf(const Cs&... components) {
+    [[maybe_unused]] const void** next = cells_.data();
+    [[maybe_unused]] Value* objects = objects_.data();
+    ((next = DescriptionOf<Cs>::Addresses(components, next, objects)), ...);
+  }
+  AddressesOf(const AddressesOf&) = delete;
+  AddressesOf& operator=(const AddressesOf&) = delete;
+
+  const void* const* data() const { return cells_.data(); }
+
+ private:
+  std::array<const void*, (DescriptionOf<Cs>::kCount + ... + 0)> cells_{};
+  std::array<Value, (DescriptionOf<Cs>::kObjects + ... + 0)> objects_;
+};
 
 }  // namespace entable::detail
 
