@@ -8,6 +8,7 @@ namespace entable {
 
 Result<SavedWorld> World::save() const {
   return internal::Guard(session_.get(), {}, [&] {
+    session_->RequireNoCallback();
     session_->BeginCall();
     SavedWorld saved;
     saved.warnings = internal::SaveToMemory(*session_, saved.bytes);
@@ -18,6 +19,7 @@ Result<SavedWorld> World::save() const {
 Result<std::vector<std::string>> World::load(std::string_view bytes) {
   const std::shared_ptr<internal::Session> session = session_;  // a subscriber may do anything
   return internal::Guard(session.get(), {}, [&] {
+    session->RequireNoCallback();
     session->BeginCall();
     std::vector<std::string> warnings = internal::LoadFromMemory(*session, bytes);
     session->subscriptions.Notify();

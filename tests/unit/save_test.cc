@@ -199,6 +199,31 @@ TEST(Load, PreparedStatementsAndSubscriptionsFollow) {
   EXPECT_EQ(gone.run().error().code, ErrorCode::unknown_name);
 }
 
+TEST(Load, SystemsInCppAreMatchedByName) {
+  const auto add_doubling = [](World& world, const SystemOptions& options) {
+    const auto run = [](World& in) { in.query("UPDATE A SET n = n * 2").value(); };
+    world.add_system("Double", run, options).value();
+  };
+  World original = SampleWorld();
+  add_doubling(original, {.before = "Grow"});
+  const SavedWorld saved = original.save().value();
+  EXPECT_THAT(saved.warnings, ElementsAre(HasSubstr("function of system Double is not saved")));
+
+  World world;
+  EXPECT_THAT(world.load(saved.bytes).value(), ElementsAre(HasSubstr("Double is left out")));
+  EXPECT_EQ(RowsIn(world, "TICK; SELECT max(n) FROM A"), "3");
+  add_doubling(world, {});
+  EXPECT_THAT(world.load(saved.bytes).value(), ElementsAre());
+  EXPECT_EQ(RowsIn(world, "TICK; SELECT max(n) FROM A"), "5");
+  EXPECT_THAT(world.load(SampleBytes()).value(), ElementsAre(HasSubstr("Double is dropped")));
+}
+
+TEST(Load, IsRefusedInsideASystem) {
+  World world = SampleWorld();
+  world.add_system("Reload", [](World& in) { in.load(SampleBytes()).value(); }).value();
+  EXPECT_EQ(world.query("TICK").error().code, ErrorCode::not_allowed);
+}
+
 TEST(Load, AReadOnlyWorldSavesButDoesNotLoad) {
   World snapshot = SampleWorld().snapshot();
   EXPECT_EQ(snapshot.save()->bytes, SampleBytes());
