@@ -7,6 +7,8 @@ namespace entable::internal {
 namespace {
 
 constexpr std::size_t kFetchAhead = 24;
+// In a column no larger, fetching ahead costs more than it saves.
+constexpr std::size_t kBytesNearby = std::size_t{1} << 20;
 
 // Calls visit(i) for each of `ids`, once `where` has had time to fetch it.
 template <typename Where, typename Visit>
@@ -29,7 +31,8 @@ void GatherFromColumn(const PagedArray& column, std::span<const std::uint32_t> r
   // Row 0 stands in where there is none.
   const auto cell_at = [&](std::size_t i) { return &cells[rows[i] == kNoRow ? 0 : rows[i]]; };
   std::size_t i = 0;
-  for (; i + kFetchAhead < rows.size(); ++i) {
+  for (const bool far = column.size() * sizeof(T) > kBytesNearby;
+       far && i + kFetchAhead < rows.size(); ++i) {
     __builtin_prefetch(cell_at(i + kFetchAhead));
     out[i] = *cell_at(i);
   }

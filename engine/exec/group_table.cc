@@ -82,6 +82,32 @@ std::span<std::uint32_t> GroupTable::FindOrAdd(const Batch& keys, Lookup& lookup
     if (done) return lookup.groups_;
   }
 
+  if (keys.columns.size() == 1 && keys.columns[0].type == Type::entity &&
+      keys.columns[0].nulls == nullptr) {
+    return FindOrAddRuns({keys.columns[0].cells<Entity>(), keys.size}, lookup);
+  }
+  return FindOrAddHashed(keys, lookup);
+}
+
+// A join gives the pairs of one entity together, so only the first of each run is looked up.
+std::span<std::uint32_t> GroupTable::FindOrAddRuns(std::span<const Entity> ids, Lookup& lookup) {
+  lookup.run_heads_.resize(ids.size());
+  lookup.run_of_row_.resize(ids.size());
+  Entity* heads = lookup.run_heads_.data();
+  std::uint32_t* run_of_row = lookup.run_of_row_.data();
+  std::uint32_t runs = 0;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    heads[runs] = ids[row];
+    runs += row == 0 || ids[row] != ids[row - 1] ? 1 : 0;
+    run_of_row[row] = runs - 1;
+  }
+  const Vector column{heads, nullptr, Type::entity};
+  const std::span<const std::uint32_t> groups = FindOrAddHashed({runs, {&column, 1}}, lookup);
+  for (std::uint32_t& run : lookup.run_of_row_) run = groups[run];
+  return lookup.run_of_row_;
+}
+
+std::span<std::uint32_t> GroupTable::FindOrAddHashed(const Batch& keys, Lookup& lookup) {
   HashKeys(keys, lookup.hashes_);
   Prefetch(lookup);
   lookup.rows_.clear();

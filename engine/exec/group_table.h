@@ -21,15 +21,13 @@ class GroupTable {
   // The numbers that a lookup gave, and its scratch memory. Threads may Find at once, each with
   // its own.
   class Lookup {
-   public:
-    std::span<std::uint32_t> groups() { return groups_; }
-
-   private:
     friend GroupTable;
 
     Array<std::uint32_t> groups_;
     Array<std::uint64_t> hashes_;
     Array<std::uint32_t> rows_;
+    Array<Entity> run_heads_;
+    Array<std::uint32_t> run_of_row_;
   };
 
   explicit GroupTable(std::span<const Type> key_types) : keys_(key_types) {}
@@ -55,6 +53,8 @@ class GroupTable {
 
   template <typename T>
   bool FindOrAddSmall(const Batch& keys, Lookup& lookup);
+  std::span<std::uint32_t> FindOrAddRuns(std::span<const Entity> ids, Lookup& lookup);
+  std::span<std::uint32_t> FindOrAddHashed(const Batch& keys, Lookup& lookup);
   std::size_t SlotOf(std::uint64_t hash) const;
   // The group with this hash, or else `next`, which it then has.
   std::uint32_t Claim(std::uint64_t hash, std::size_t next);

@@ -28,3 +28,20 @@ INSERT INTO N SELECT i FROM range(1000000000000000) WHERE i % 7 = i;
 SET timeout_ms = 0;
 SELECT n FROM N;
 --> 1
+
+-- So does one that would pass the memory limit, which counts long texts too.
+SET memory_limit = '16 mb';
+SELECT value FROM sys.settings WHERE name = 'memory_limit';
+--> 16MB
+SELECT i FROM range(1000000000000);
+-- error: out_of_memory
+-- message: memory_limit = 16MB
+CREATE COMPONENT Essay AS SELECT repeat('ab', 500) || i AS words FROM range(100000);
+-- error: out_of_memory
+SELECT count(*) FROM range(1000000);
+--> 1000000
+SET memory_limit = 'lots';
+-- error: invalid_argument
+SET memory_limit = '1KB';
+-- error: invalid_argument
+SET memory_limit = DEFAULT;
