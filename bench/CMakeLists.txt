@@ -49,8 +49,13 @@ if(DUCKDB_LIBRARY)
   target_link_options(bench_duckdb PRIVATE LINKER:--allow-shlib-undefined)
 endif()
 
-add_executable(bench_strategies EXCLUDE_FROM_ALL strategies.cc)
-entable_own_target(bench_strategies)
-target_include_directories(bench_strategies PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(bench_strategies PRIVATE entable::entable)
-add_dependencies(benchmarks bench_strategies)
+# These have no peer, and print their own figures.
+foreach(name strategies game)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cc)
+  entable_own_target(bench_${name})
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(bench_${name} PRIVATE entable::entable)
+  add_dependencies(benchmarks bench_${name})
+endforeach()
+target_compile_definitions(bench_game
+                           PRIVATE ENTABLE_GAME_SCRIPT="${PROJECT_SOURCE_DIR}/examples/survivors.sql")

@@ -126,6 +126,27 @@ Trial MoveOverArchetypes(std::int64_t entities) {
   return MoveIn(ArrangedWorld(entities, statements));
 }
 
+// Each run replaces a snapshot that is one move old, and so also frees that one's pages.
+Trial Snapshot(std::int64_t entities) {
+  const WorldPtr world = FullWorld(entities);
+  world->query("SNAPSHOT s").value();
+  return {.run = [drop = Prepared(world, "DROP SNAPSHOT s"),
+                  take = Prepared(world, "SNAPSHOT s")] { drop(), take(); },
+          .answer = AnswerOf(world, kSumOfPositions),
+          .prepare = Prepared(world, kMove, kTimeStep)};
+}
+
+// Each run undoes one move.
+Trial Restore(std::int64_t entities) {
+  const WorldPtr world = FullWorld(entities);
+  const std::function<void()> move = Prepared(world, kMove, kTimeStep);
+  move();
+  world->query("SNAPSHOT s").value();
+  return {.run = Prepared(world, "RESTORE s"),
+          .answer = AnswerOf(world, kSumOfPositions),
+          .prepare = move};
+}
+
 Trial Filter(std::int64_t entities) {
   return Query(FullWorld(entities),
                "SELECT count(*) FROM {Position, Health} WHERE hp < 50 AND x > 0");
@@ -270,6 +291,8 @@ std::vector<Workload> Workloads() {
   return WithCollisions({
       {"move", Move},
       {"move_archetypes", MoveOverArchetypes},
+      {"snapshot", Snapshot},
+      {"restore", Restore},
       {"filter", Filter},
       {"group", Group},
       {"top10", TopTen},

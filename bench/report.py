@@ -20,6 +20,8 @@ from pathlib import Path
 from targets import PEERS, ROWS, Row
 
 # These take seconds for each run of a large world. They run once where no target depends on them.
+# Programs that print figures of their own.
+OWN_REPORTS = ("strategies", "game")
 SLOW_PEERS = ("sqlite", "duckdb")
 
 
@@ -149,7 +151,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=__doc__,
-        epilog="Workloads: " + ", ".join(r.name for r in ROWS),
+        epilog="Workloads: " + ", ".join([*(r.name for r in ROWS), *OWN_REPORTS]),
     )
     parser.add_argument("filters", nargs="*", metavar="FILTER")
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
@@ -161,7 +163,7 @@ def main() -> int:
     peers = [word for word in options.filters if word in ("entable", *PEERS)]
     names = [word for word in options.filters if word not in peers and not read_size(word)]
     for name in names:
-        if name != "strategies" and not rows_named(name):
+        if name not in OWN_REPORTS and not rows_named(name):
             parser.error(f"{name} is not a workload, a size or a peer; see --help")
     rows = [row for name in names for row in rows_named(name)] if names else list(ROWS)
 
@@ -180,10 +182,11 @@ def main() -> int:
             except WorkloadError as error:
                 print_line(f"{size:,}", "-", "", "", "FAILED", str(error))
                 verdicts.append("FAILED")
-    if "strategies" in names or not options.filters:
-        print(flush=True)
-        if subprocess.run([programs.folder / "bench_strategies"], check=False).returncode != 0:
-            verdicts.append("FAILED")
+    for name in OWN_REPORTS:
+        if name in names or not options.filters:
+            print(flush=True)
+            if subprocess.run([programs.folder / f"bench_{name}"], check=False).returncode != 0:
+                verdicts.append("FAILED")
     met, missed, failed = (verdicts.count(verdict) for verdict in ("met", "MISSED", "FAILED"))
     print(f"\n{met} targets met, {missed} missed; {failed} lines failed or had answers that differ")
     return 1 if failed else 0

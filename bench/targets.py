@@ -74,6 +74,8 @@ ROWS = (
     Row("new_query", "sqlite", 2, unit="ns/query"),
     Row("repeat_unread", "entable", 1 / 500, beside="group", sizes=(1_000_000,)),
     Row("repeat_one_row", "entable", 1 / 20, beside="group", sizes=(1_000_000,)),
+    Row("snapshot", "entable", 1 / 20, beside="move", sizes=(1_000_000,)),
+    Row("restore", "entable", 1 / 20, beside="move", sizes=(1_000_000,)),
     *collide_rows("collide_count", "loop", 2),
     *collide_rows("collide_update", "loop", 4),
     *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),

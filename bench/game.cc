@@ -1,0 +1,71 @@
+// How many enemies a whole tick of examples/survivors.sql holds in 16 ms, on one thread.
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <vector>
+
+#include "entable/entable.h"
+
+namespace entable::bench {
+namespace {
+
+constexpr double kBudgetMs = 16;
+
+World PlayedGame() {
+  std::ostringstream script;
+  script << std::ifstream(ENTABLE_GAME_SCRIPT).rdbuf();
+  World world;
+  world.run_script(script.str()).value();
+  world.run_script("SET history = 0; DELETE FROM {Enemy}; UPDATE {Hero, Health} SET hp = 1000000")
+      .value();
+  return world;
+}
+
+// The mean over half a second of game time, in which every system but one has its turn.
+double TickMs(const World& game, std::int64_t enemies) {
+  constexpr int kTicks = 30;
+  World world = game.fork();
+  // A disc round the hero, as dense as 6,713 are on 1920 by 1080.
+  world
+      .query(R"(
+      INSERT INTO Ghoul (prey, x, y)
+      SELECT h.entity, x + radius * cos(angle), y + radius * sin(angle)
+      FROM {Hero, Position} h CROSS JOIN
+           (SELECT 2 * pi() * random() AS angle, sqrt(random() * :n * 309 / pi()) AS radius FROM range(:n)) disc;
+      TICK 2)",
+             enemies)
+      .value();
+  const auto start = std::chrono::steady_clock::now();
+  world.query("TICK ?", kTicks).value();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+             .count() /
+         kTicks;
+}
+
+void Report() {
+  const World game = PlayedGame();
+  // The cost is nearly linear, so each guess is scaled from the one before.
+  std::vector<std::int64_t> guesses{5000};
+  for (int round = 0; round < 5; ++round) {
+    const double scale = kBudgetMs / TickMs(game, guesses.back());
+    guesses.push_back(static_cast<std::int64_t>(static_cast<double>(guesses.back()) * scale));
+  }
+  std::sort(guesses.end() - 3, guesses.end());
+  std::cout << "game: a whole tick holds " << *(guesses.end() - 2) << " enemies in " << kBudgetMs
+            << " ms\n";
+}
+
+}  // namespace
+}  // namespace entable::bench
+
+int main() {
+  try {
+    entable::bench::Report();
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+  }
+}
