@@ -34,7 +34,8 @@ target_link_libraries(c_tests PRIVATE entable Threads::Threads)
 add_test(NAME c_api COMMAND c_tests)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 add_test(NAME property COMMAND property_tests --gtest_brief=1)
-add_test(NAME sql COMMAND run_sql_tests ${CMAKE_CURRENT_SOURCE_DIR}/sql)
+add_test(NAME sql COMMAND run_sql_tests ${CMAKE_CURRENT_SOURCE_DIR}/sql
+                          ${PROJECT_SOURCE_DIR}/examples/hierarchy.sql)
 add_test(NAME manual COMMAND run_sql_tests --modes=default ${PROJECT_SOURCE_DIR}/README.md
                              ${PROJECT_SOURCE_DIR}/docs)
 add_test(NAME sqllogictest COMMAND run_sqllogictest ${shared_data}/sqllogictest)

@@ -1,0 +1,47 @@
+"""The simulations in examples/ do what they say."""
+
+import json
+
+from command_case import ROOT, CommandCase
+
+
+class ExamplesTest(CommandCase):
+    def after(self, example, sql):
+        """The first row of `sql`, once the example has run."""
+        script = (ROOT / "examples" / f"{example}.sql").read_text()
+        request = json.dumps({"sql": f"{script}\n{sql}"})
+        reply = json.loads(self.entable("--pipe", stdin=request + "\n").stdout)
+        self.assertNotIn("error", reply)
+        return reply["rows"][0]
+
+    def test_the_game_is_played_and_its_last_second_replays(self):
+        kills, xp, differences = self.after(
+            "survivors",
+            """SNAPSHOT first_time; RESTORE TICK 3550; TICK 50;
+               SELECT Game.kills, xp, (SELECT count(*) FROM (
+                   SELECT entity, * FROM {Position, Health}
+                   EXCEPT SELECT entity, * FROM {Position, Health} AS OF SNAPSHOT first_time) d)
+               FROM Hero""",
+        )
+        self.assertGreater(kills, 100)
+        self.assertGreater(xp, 0)
+        self.assertEqual(differences, 0)
+
+    def test_boids_come_to_fly_alike(self):
+        self.assertGreater(
+            self.after(
+                "boids",
+                """SELECT avg((a.dx * b.dx + a.dy * b.dy) / 9) FROM Bird a JOIN Bird b
+                   ON a.entity < b.entity AND distance(a.Position, b.Position) < Sky.sight""",
+            )[0],
+            0.7,
+        )
+
+    def test_the_epidemic_rises_and_falls_and_loses_nobody(self):
+        days, whole, peak, last = self.after(
+            "epidemic",
+            """SELECT count(*), bool_and(susceptible + infected + recovered = 2000),
+                      max(infected), arg_max(infected, day) FROM Curve""",
+        )
+        self.assertEqual((days, whole), (80, True))
+        self.assertGreater(peak, 10 * max(last, 5))
