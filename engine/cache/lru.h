@@ -17,6 +17,7 @@ class Lru {
     std::string key;
     T value;
     std::size_t bytes = 0;
+    bool was_found = false;
   };
 
   Lru(std::size_t most_entries, std::size_t most_bytes)
@@ -31,6 +32,7 @@ class Lru {
     const auto found = index_.find(key);
     if (found == index_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, found->second);
+    entries_.front().was_found = true;
     return &entries_.front();
   }
 
@@ -54,6 +56,11 @@ class Lru {
   void Erase(Entry& entry) noexcept {
     bytes_ -= entry.bytes;
     entries_.erase(index_.extract(entry.key).mapped());
+  }
+
+  void EraseIfNeverFound(std::string_view key) noexcept {
+    const auto found = index_.find(key);
+    if (found != index_.end() && !found->second->was_found) Erase(*found->second);
   }
 
   void Clear() {

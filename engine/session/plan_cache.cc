@@ -28,11 +28,21 @@ std::optional<PlacedCommand> PlanCache::Read(ScriptReader& reader) {
   auto command = std::make_shared<Command>(
       std::move(*parsed), stands_alone ? reader.parameter_names() : std::span<const std::string>());
   if (keep) {
+    NoteArrival(text);
     Entry& entry = commands_.Add(text);
     entry.value = command;
     commands_.Resize(entry, text.size());
   }
   return PlacedCommand{std::move(command), span.begin};
+}
+
+void PlanCache::NoteArrival(std::string_view text) {
+  const std::uint64_t hash = std::hash<std::string_view>()(text);
+  const auto mark = static_cast<std::uint16_t>(hash >> 48);
+  if (std::exchange(seen_[hash % seen_.size()], mark) == mark) return;
+  std::string& oldest = newcomers_[next_newcomer_++ % newcomers_.size()];
+  commands_.EraseIfNeverFound(oldest);
+  oldest = text;
 }
 
 }  // namespace entable::internal

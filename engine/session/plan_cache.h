@@ -1,7 +1,12 @@
 // Parsed statements with their plans, by the statement's text.
+//
+// A text that has not been seen before is kept only briefly unless it comes again. So statements
+// with their values spelled in neither push out the others nor go cold before they are freed.
 #ifndef ENTABLE_ENGINE_SESSION_PLAN_CACHE_H_
 #define ENTABLE_ENGINE_SESSION_PLAN_CACHE_H_
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <list>
 #include <memory>
@@ -51,7 +56,13 @@ class PlanCache {
   CacheCounts counts;
 
  private:
+  void NoteArrival(std::string_view text);
+
   Lru<std::shared_ptr<Command>> commands_{kMaxCachedPlans, kPlanCacheTextBytes};
+  std::array<std::string, 16> newcomers_;
+  std::size_t next_newcomer_ = 0;
+  // A hash of some of the texts that have been here.
+  std::array<std::uint16_t, 4 * kMaxCachedPlans> seen_{};
 };
 
 }  // namespace entable::internal

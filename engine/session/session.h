@@ -68,7 +68,7 @@ class Session : public std::enable_shared_from_this<Session> {
   // nullptr for one thread.
   ThreadPool* threads();
 
-  const Options options;
+  Options options;
   const Tuning tuning;
   Settings settings;
   const MemoryAccount::Owner memory = MemoryAccount::Open();

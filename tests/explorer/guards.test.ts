@@ -123,7 +123,7 @@ await test("no SQL reaches files, though both worlds may", async () => {
       for (const sql of [...reads, ...others])
         assert.match(
           String(await codeOf(server, route, sql)),
-          /^(not_allowed|unsupported)$/,
+          /^not_allowed$/,
           `${route}: ${sql}`,
         );
     }

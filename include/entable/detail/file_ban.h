@@ -16,7 +16,7 @@ class FileBan {
 
  private:
   Session& session_;
-  Options before_;
+  bool allowed_before_;
 };
 
 }  // namespace entable::internal
