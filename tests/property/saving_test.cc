@@ -44,7 +44,7 @@ constexpr auto kSavedViews = std::to_array<const char*>({
     "SELECT name, value FROM sys.settings",
 });
 
-Lines OutcomeOf(const Result<QueryResult>& result) {
+Lines RowsOrMessageOf(const Result<QueryResult>& result) {
   if (!result) return {result.error().message};
   Lines lines = FormatRows(*result);
   lines.push_back(std::to_string(result->changed()));
@@ -72,7 +72,7 @@ class SavingTrial {
  private:
   bool Both(const std::string& sql) {
     const Result<QueryResult> result = trial_.Try(sql);
-    RequireSameRows(OutcomeOf(result), OutcomeOf(twin_.query(sql)));
+    RequireSameRows(RowsOrMessageOf(result), RowsOrMessageOf(twin_.query(sql)));
     Require(result || result.error().code != ErrorCode::syntax, "the statement is misspelt");
     return result.has_value();
   }

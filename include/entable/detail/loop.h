@@ -80,8 +80,9 @@ struct Calls {
   using Column = void*;
 
   template <typename F>
-  [[gnu::always_inline]] static void ForRow(F& f, void* const* columns, const Chunk& chunk,
-                                            std::size_t row, Arguments... arguments) {
+  [[gnu::always_inline]] static void ForRow(F& f, [[maybe_unused]] void* const* columns,
+                                            const Chunk& chunk, std::size_t row,
+                                            Arguments... arguments) {
     (arguments.Load(columns, chunk, row), ...);
     if constexpr (std::is_invocable_v<F&, decltype(arguments.Get())...>) {
       f(arguments.Get()...);
