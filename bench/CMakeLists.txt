@@ -32,7 +32,9 @@ function(entable_peer name)
 endfunction()
 
 entable_contender(entable entable::entable)
-target_sources(bench_entable PRIVATE entable_collide.cc)
+target_sources(bench_entable PRIVATE entable_collide.cc entable_typed.cc)
+# The loop of `each` is the host's own code.
+set_source_files_properties(entable_typed.cc PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 entable_peer(loop)
 target_sources(bench_loop PRIVATE loop_collide.cc)
 entable_peer(heap)

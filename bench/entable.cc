@@ -10,8 +10,10 @@
 
 #include "bench/collide.h"
 #include "bench/data.h"
+#include "bench/entable_typed.h"
 #include "bench/files.h"
 #include "bench/harness.h"
+#include "bench/native.h"
 
 namespace entable::bench {
 namespace {
@@ -90,18 +92,6 @@ Trial Query(const WorldPtr& world, const std::string& sql) {
                   statement =
                       world->prepare(sql).value()]() mutable { *result = statement.run().value(); },
           .answer = [result] { return DigestOf(*result); }};
-}
-
-// `read` gives one number each time that it is called.
-template <typename Read>
-Trial Reads(Read read) {
-  auto sum = std::make_shared<double>();
-  return {.run =
-              [sum, read]() mutable {
-                for (std::int64_t i = 0; i < kReadsPerRun; ++i) *sum += read();
-              },
-          .answer = [sum] { return *sum; },
-          .operations = kReadsPerRun};
 }
 
 Probes<Entity> EntityProbes(World& world, std::int64_t entities) {
@@ -288,7 +278,7 @@ Trial Memory(std::int64_t entities) {
 }  // namespace
 
 std::vector<Workload> Workloads() {
-  return WithCollisions({
+  return WithTypedCalls(WithCollisions({
       {"move", Move},
       {"move_archetypes", MoveOverArchetypes},
       {"snapshot", Snapshot},
@@ -319,7 +309,7 @@ std::vector<Workload> Workloads() {
       {"load_world", LoadWorld},
       {"load_world_peak", AtPeakMemory<LoadWorld>},
       {"memory", Memory},
-  });
+  }));
 }
 
 }  // namespace entable::bench

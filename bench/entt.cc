@@ -49,6 +49,12 @@ struct Peer {
     return registry;
   }
 
+  // In order of creation.
+  static std::vector<Id> IdsOf(Registry& registry) {
+    const auto& healths = registry.template storage<Health>();
+    return {healths.data(), healths.data() + healths.size()};
+  }
+
   template <typename Component>
   static std::function<double()> SumOfAll(const std::shared_ptr<Registry>& registry) {
     return [=] {
@@ -156,6 +162,28 @@ struct Peer {
             .answer = [=] { return *changes; }};
   }
 
+  static Trial AddThenRemoveSingly(std::int64_t entities) {
+    const auto registry = FullWorld(entities);
+    const auto burned = std::make_shared<double>();
+    return {.run =
+                [=, ids = IdsOf(*registry)] {
+                  auto& burning = registry->template storage<Burning>();
+                  for (const Id id : ids) burning.emplace(id, 1.0F);
+                  *burned = static_cast<double>(burning.size());
+                  for (const Id id : ids) burning.remove(id);
+                },
+            .answer = [=] { return *burned; }};
+  }
+
+  static Trial ReadSingly(std::int64_t entities) {
+    const auto registry = FullWorld(entities);
+    const std::vector<Id> ids = IdsOf(*registry);
+    return Reads([registry, &healths = registry->template storage<Health>(),
+                  probes = Probes<Id>(entities, [&](std::int64_t i) { return ids[i]; })]() mutable {
+      return healths.get(probes.Next()).hp;
+    });
+  }
+
   template <bool Together>
   static Trial Destroy(std::int64_t entities) {
     const auto registry = std::make_shared<Registry>();
@@ -195,6 +223,8 @@ struct Peer {
         {"spawn_bulk:singly", SpawnSingly},
         {"spawn_bulk:together", SpawnTogether},
         {"add_remove", AddThenRemove},
+        {"add_remove_one", AddThenRemoveSingly},
+        {"read_one", ReadSingly},
         {"destroy:singly", Destroy<false>},
         {"destroy:together", Destroy<true>},
         {"memory", Memory},

@@ -1,9 +1,10 @@
-// The steps that the peers written in C++ have in common.
+// The steps that the contenders written in C++ have in common.
 #ifndef ENTABLE_BENCH_NATIVE_H_
 #define ENTABLE_BENCH_NATIVE_H_
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "bench/data.h"
 #include "bench/harness.h"
@@ -25,6 +26,18 @@ inline Velocity Towards(const Position& to, const Position& from) {
 
 inline double SumOf(const Position& p) { return double{p.x} + p.y + p.z; }
 inline double SumOf(const Velocity& v) { return double{v.dx} + v.dy + v.dz; }
+
+// `read` gives one number each time that it is called.
+template <typename Read>
+Trial Reads(Read read) {
+  auto sum = std::make_shared<double>();
+  return {.run =
+              [sum, read]() mutable {
+                for (std::int64_t i = 0; i < kReadsPerRun; ++i) *sum += read();
+              },
+          .answer = [sum] { return *sum; },
+          .operations = kReadsPerRun};
+}
 
 class TeamAverages {
  public:

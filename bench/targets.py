@@ -58,6 +58,7 @@ def load_rows(name: str, against: str, limit: float, beside: str | None = None) 
 
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}),
+    Row("move_each", "loop", 1.25, beside="move"),
     Row("move_archetypes", "entable", 1.5, beside="move"),
     Row("filter", "loop", 2.5),
     Row("group", "duckdb", 1 / 3),
@@ -66,9 +67,13 @@ ROWS = (
     Row("sort", "duckdb", 1),
     Row("chase", "entt", 1 / 1.8),
     Row("spawn_bulk", "entt:singly", 1 / 5),
+    Row("spawn_one", "entt:singly", 1, beside="spawn_bulk"),
+    Row("add_remove_one", "entt", 4),
+    Row("add_remove_one_sparse", "entt", 1.25, beside="add_remove_one"),
     Row("add_remove", "entt", 1),
     Row("add_remove_sparse", "entt", 1, beside="add_remove"),
     Row("destroy", "entt", 1 / 2),
+    Row("read_one", "entt", 2.5, unit="ns/read"),
     Row("read_entity", "sqlite", 1 / 4, unit="ns/read"),
     Row("read_unique", "sqlite", 1 / 4, unit="ns/read"),
     Row("new_query", "sqlite", 2, unit="ns/query"),

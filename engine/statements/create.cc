@@ -22,6 +22,10 @@ Component OutlineComponent(const Session& session, const ast::CreateComponent& c
     component.kind = ComponentKind::kSingleton;
     sparse_unless_said = false;
   }
+  if (create.tracked && component.kind != ComponentKind::kComponent) {
+    Fail(ErrorCode::invalid_statement,
+         Concat("only a component can be tracked, not a ", KindName(create.kind)));
+  }
   const bool sparse = create.storage == ast::Storage::kUnspecified
                           ? sparse_unless_said
                           : create.storage == ast::Storage::kSparse;
