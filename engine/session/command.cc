@@ -36,8 +36,10 @@ void Command::Validate(Session& session) {
 
 ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
   // What is only cached must not be why a statement runs out of memory.
-  if (session.results.size() > 0 && session.memory->used() > session.memory->limit() / 2)
-    session.results.Clear();
+  if (const std::size_t cached = session.results.bytes(); cached > 0) {
+    const std::size_t limit = session.memory->limit();
+    if (cached > limit / 8 || session.memory->used() > limit / 2) session.results.Clear();
+  }
   if (!IsPlanned(*parsed_)) return Execute({session, parsed_, parameters}, *parsed_);
   if (Compiled* compiled = FindPlan(session, parameters)) {
     ++session.plans.counts.hits;
