@@ -6,15 +6,15 @@ from command_case import ROOT, CommandCase
 
 
 class ExamplesTest(CommandCase):
-    def after(self, example, sql):
+    def after(self, example: str, sql: str) -> list[float]:
         """The first row of `sql`, once the example has run."""
         script = (ROOT / "examples" / f"{example}.sql").read_text()
         request = json.dumps({"sql": f"{script}\n{sql}"})
         reply = json.loads(self.entable("--pipe", stdin=request + "\n").stdout)
         self.assertNotIn("error", reply)
-        return reply["rows"][0]
+        return list(reply["rows"][0])
 
-    def test_the_game_is_played_and_its_last_second_replays(self):
+    def test_the_game_is_played_and_its_last_second_replays(self) -> None:
         kills, xp, differences = self.after(
             "survivors",
             """SNAPSHOT first_time; RESTORE TICK 3550; TICK 50;
@@ -27,7 +27,7 @@ class ExamplesTest(CommandCase):
         self.assertGreater(xp, 0)
         self.assertEqual(differences, 0)
 
-    def test_boids_come_to_fly_alike(self):
+    def test_boids_come_to_fly_alike(self) -> None:
         self.assertGreater(
             self.after(
                 "boids",
@@ -37,7 +37,7 @@ class ExamplesTest(CommandCase):
             0.7,
         )
 
-    def test_the_epidemic_rises_and_falls_and_loses_nobody(self):
+    def test_the_epidemic_rises_and_falls_and_loses_nobody(self) -> None:
         days, whole, peak, last = self.after(
             "epidemic",
             """SELECT count(*), bool_and(susceptible + infected + recovered = 2000),
