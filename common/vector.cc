@@ -24,7 +24,8 @@ alignas(kBlockAlignment) constexpr std::array<std::byte, kBatchRows * sizeof(Tex
 template <typename T>
 void GatherCells(const T* __restrict source, std::span<const std::uint32_t> rows,
                  T* __restrict out) {
-  for (std::size_t i = 0; i < rows.size(); ++i) out[i] = source[rows[i]];
+#pragma GCC unroll 4
+  for (const std::uint32_t row : rows) *out++ = source[row];
 }
 
 void CheckRowLimit(std::size_t rows) {

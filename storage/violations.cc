@@ -78,7 +78,12 @@ void FailDeadEnd(const Catalog& catalog, FieldId end, Entity id, std::size_t row
 }
 
 void RequireDistinctLiving(const Directory& directory, std::span<const Entity> ids) {
-  if (ids.size() == 1 && directory.Locate(ids[0]).alive()) return;
+  // Ids that ascend are distinct, and a scan often gives such.
+  std::size_t ascending = 0;
+  for (Entity last; ascending < ids.size() && last < ids[ascending]; last = ids[ascending++]) {
+    if (!directory.Locate(ids[ascending]).alive()) FailDeadId(ids[ascending], ascending);
+  }
+  if (ascending == ids.size()) return;
   SlotSet seen(directory);
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (!directory.Locate(ids[i]).alive()) FailDeadId(ids[i], i);

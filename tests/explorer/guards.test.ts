@@ -121,11 +121,7 @@ await test("no SQL reaches files, though both worlds may", async () => {
     await call(server, "open?world=copy&copy=true");
     for (const route of ["read", "write", "scratch?world=empty", "scratch?world=copy"]) {
       for (const sql of [...reads, ...others])
-        assert.match(
-          String(await codeOf(server, route, sql)),
-          /^not_allowed$/,
-          `${route}: ${sql}`,
-        );
+        assert.match(String(await codeOf(server, route, sql)), /^not_allowed$/, `${route}: ${sql}`);
     }
   }
   // The host would run these later, with its own rights.
