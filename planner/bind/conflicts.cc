@@ -48,7 +48,7 @@ std::string ListKeys(const Catalog& catalog, const OnConflict& possible) {
 
 OnConflict ChooseKeys(const Catalog& catalog, const ast::OnConflict& clause, const Members& members,
                       const Write& write) {
-  const OnConflict possible = {UniqueIndexes(catalog, members), write.id != nullptr};
+  OnConflict possible = {UniqueIndexes(catalog, members), write.id != nullptr};
   const ast::List<ast::Name> names = clause.fields;
   if (names.empty()) {
     if (clause.set.empty() || possible.indexes.size() + (possible.on_entity ? 1 : 0) == 1) {

@@ -102,9 +102,9 @@ class SavingTrial {
     switch (trial_.Between(0, 13)) {
       case 0:
         return Cat({"INSERT INTO ", trial_.OneOf({"A", "{A, Tag}", "{A, C}"}),
-                    " (A.n, t) SELECT i * 7, CASE i % 3 WHEN 0 THEN 'é' || i WHEN 1 THEN "
-                    "'a text that is longer than its cell ' || i END",
-                    rows, " RETURNING entity, f"});
+                    " (A.n, t) SELECT i * 7, CASE i % 3 WHEN 0 THEN 'é' || i WHEN 1 THEN ",
+                    "'a text that is longer than its cell ' || i END", rows,
+                    " RETURNING entity, f"});
       case 1:
         return Cat({"INSERT INTO Pack (d, flag) SELECT nullif(i, 1) / 3.0, nullif(i, 2) > 3", rows,
                     " RETURNING entity"});
