@@ -113,7 +113,7 @@ class NodeTitles {
   }
 
   // Most columns are named after what they compute, which need not be said twice.
-  std::string Named(std::string text, ColumnId id) const {
+  std::string Named(const std::string& text, ColumnId id) const {
     const std::string& name = printer_.Name(id);
     return name.empty() || SameName(name, text) ? text : Concat(text, " AS ", name);
   }

@@ -33,7 +33,7 @@ template <typename T>
 class Cow {
  public:
   Cow() = default;
-  explicit Cow(T value) : box_(new Box{{}, std::move(value)}) {}
+  explicit Cow(T value) : box_(new Box{{}, std::move(value)}) {}  // NOLINT(*-value-param): moved
   Cow(const Cow& other) noexcept : box_(other.box_) {
     if (box_ != nullptr) box_->refs.Retain();
   }

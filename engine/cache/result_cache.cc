@@ -90,7 +90,8 @@ void ResultCache::NoteMiss(CacheClient& client) {
   constexpr std::size_t kMissesForgiven = 16;
   constexpr std::size_t kMostRunsSkipped = 64;
   // Skipping only after every second miss lets a result that has settled be found.
-  if (++client.misses_in_a_row_ > kMissesForgiven && client.misses_in_a_row_ % 2 == 0) {
+  ++client.misses_in_a_row_;
+  if (client.misses_in_a_row_ > kMissesForgiven && client.misses_in_a_row_ % 2 == 0) {
     client.runs_to_skip_ =
         std::min(kMostRunsSkipped, 2 * (client.misses_in_a_row_ - kMissesForgiven));
   }
