@@ -130,7 +130,7 @@ class NodeTitles {
         Concat(name.substr(name.starts_with('$') ? 1 : 0), call.distinct ? "(DISTINCT " : "(",
                call.args.empty() ? "*" : printer_.PrintList(call.args), ")");
     if (call.filter != nullptr) text += Clause(" FILTER (WHERE ", call.filter) + ")";
-    return Named(std::move(text), call.id);
+    return Named(text, call.id);
   }
 
   const Catalog& catalog_;

@@ -1,7 +1,6 @@
 #include "engine/exec/group_table.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <type_traits>
 
@@ -13,7 +12,7 @@ namespace {
 constexpr std::uint64_t kHashOfNull = 0x6A09'E667'F3BC'C909;
 constexpr std::size_t kLeastSlots = 16;
 constexpr std::size_t kSlotsInCache = std::size_t{1} << 14;
-constexpr std::uint64_t kSmallKeyLimit = 1024;
+constexpr std::size_t kSmallKeyLimit = 1024;
 
 template <typename T, bool kFirst>
 void HashColumn(const Vector& column, std::span<std::uint64_t> hashes) {
@@ -43,20 +42,6 @@ template <typename T>
 bool SameKeyCell(const Vector& a, std::size_t a_row, const Vector& b, std::size_t b_row) {
   if (a.is_null(a_row) || b.is_null(b_row)) return a.is_null(a_row) == b.is_null(b_row);
   return CellEqual(a.cells<T>()[a_row], b.cells<T>()[b_row]);
-}
-
-template <typename T>
-std::uint64_t UnionOfBits(const T* cells, std::size_t count) {
-  constexpr std::size_t kLanes = 16;
-  std::array<std::make_unsigned_t<T>, kLanes> lanes{};
-  std::size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] |= cells[i + lane];
-  }
-  for (; i < count; ++i) lanes[0] |= cells[i];
-  std::uint64_t bits = 0;
-  for (const auto lane : lanes) bits |= lane;
-  return bits;
 }
 
 }  // namespace
@@ -161,25 +146,30 @@ std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) con
 template <typename T>
 bool GroupTable::FindOrAddSmall(const Batch& keys, Lookup& lookup) {
   const T* cells = keys.columns[0].cells<T>();
-  const std::uint64_t bound = UnionOfBits(cells, keys.size);
-  if (bound >= kSmallKeyLimit || (bound >= small_.size() && bound > 8 * keys.size)) return false;
-  if (bound >= small_.size()) small_.resize(bound + 1, kNoRow);
-  std::uint32_t* small = small_.data();
-  std::uint32_t* groups = lookup.groups_.data();
   const std::size_t count = keys.size;
-#pragma GCC unroll 4
+  const std::size_t limit = std::min(kSmallKeyLimit, 8 * count);
+  std::uint32_t* groups = lookup.groups_.data();
   for (std::size_t i = 0; i < count; ++i) {
-    std::uint32_t group = small[cells[i]];
-    if (group == kNoRow) [[unlikely]] {
-      const auto row = static_cast<std::uint32_t>(i);
-      for (std::uint64_t hash = HashCell(cells[i]);; hash = HashAgain(hash)) {
-        group = Claim(hash, keys_.size);
-        if (group == keys_.size) keys_.Append(keys, {&row, 1});
-        if (Matches(keys, row, group)) break;
-      }
-      small[cells[i]] = group;
+    const std::uint32_t* small = small_.data();
+    const std::size_t known = small_.size();
+#pragma GCC unroll 4
+    for (; i < count; ++i) {
+      const auto key = static_cast<std::uint64_t>(cells[i]);
+      if (key >= known || small[key] == kNoRow) [[unlikely]]
+        break;
+      groups[i] = small[key];
     }
-    groups[i] = group;
+    if (i == count) break;
+    const auto key = static_cast<std::uint64_t>(cells[i]);
+    if (key >= limit) return false;
+    if (key >= known) small_.resize(key + 1, kNoRow);
+    const auto row = static_cast<std::uint32_t>(i);
+    for (std::uint64_t hash = HashCell(cells[i]);; hash = HashAgain(hash)) {
+      groups[i] = Claim(hash, keys_.size);
+      if (groups[i] == keys_.size) keys_.Append(keys, {&row, 1});
+      if (Matches(keys, row, groups[i])) break;
+    }
+    small_[key] = groups[i];
   }
   return true;
 }

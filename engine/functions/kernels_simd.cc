@@ -149,10 +149,13 @@ void Map(const KernelCall& call) {
 template <VectorOp kOp, typename T>
 void MapProduct(const KernelCall& call) {
   const Vector& factor = call.args[2];
-  if (!factor.constant) return Map<kOp, T, T, 0, 1, 2>(call);
-  HWY_ALIGN std::array<Block<T>, 2> copies;
-  MapRows<kOp>(static_cast<T*>(call.out), call.count, Open(call.args[0], copies[0]),
-               Open(call.args[1], copies[1]), RegisterOperand<T>{*factor.cells<T>()});
+  if (!factor.constant || call.args[0].constant || call.args[1].constant) {
+    return Map<kOp, T, T, 0, 1, 2>(call);
+  }
+  constexpr std::size_t kEveryRow = ~std::size_t{0};
+  MapRows<kOp>(
+      static_cast<T*>(call.out), call.count, Operand<T>{call.args[0].cells<T>(), kEveryRow},
+      Operand<T>{call.args[1].cells<T>(), kEveryRow}, RegisterOperand<T>{*factor.cells<T>()});
 }
 
 #if HWY_TARGET != HWY_SCALAR
