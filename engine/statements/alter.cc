@@ -41,6 +41,7 @@ void Alter(const Request& request, const Component& component, const ast::AddFie
 void Alter(const Request& request, const Component& component, const ast::DropField& drop) {
   if (drop.if_exists && !FindField(component, drop.name.text)) return;
   const FieldId field{component.id, RequireField(component, drop.name)};
+  At(drop.name.span, [&] { RequireFieldUnused(request.session, field); });
   std::vector<std::string> checks = component.checks_sql;
   std::erase_if(checks, [&](const std::string& check) {
     return !FindFieldMentions(check, drop.name.text).empty();

@@ -90,6 +90,21 @@ std::vector<Dependent> ValidViewsAndSystems(Session& session) {
   return valid;
 }
 
+void RequireFieldUnused(Session& session, FieldId field) {
+  const Component& component = session.catalog().component(field.component);
+  for (const Dependent& dependent : FindDependents(session, {KindOf(component), component.name})) {
+    Dependencies used;
+    BindContext context = session.Binding();
+    context.dependencies = &used;
+    Rebind(context, dependent);
+    if (!used.fields.contains(field)) continue;
+    Fail(ErrorCode::dependency,
+         Concat("cannot drop ", component.name, '.', session.catalog().field(field).name, ": ",
+                Describe(dependent), " needs it"),
+         {}, "drop that first");
+  }
+}
+
 void RequireStillValid(Session& session, std::span<const Dependent> dependents) {
   for (const Dependent& dependent : dependents) {
     try {

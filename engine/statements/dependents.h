@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "parser/ast_statements.h"
+#include "storage/ids.h"
 
 namespace entable::internal {
 
@@ -20,6 +21,8 @@ struct Dependent {
 // The others that need `needed`, directly or not: views, bundles, systems, and components by their
 // defaults.
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
+// Fails, naming it, if one of those reads or fills the field, by name or by position.
+void RequireFieldUnused(Session& session, FieldId field);
 // Those that bind now, and so may need an index or a snapshot.
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.

@@ -82,7 +82,11 @@ class Insertion {
   void Feed(const Slot& slot, const NamedColumn& column) {
     ExprPtr value = ConvertForStore(binding_, binding_.Read(column.id, column.span), FieldOf(slot),
                                     column.is_literal);
-    if (slot.target) return Assign(write_.assignments, *slot.target, std::move(value), slot.span);
+    if (slot.target) {
+      binding_.Use(slot.target->id());
+      Assign(write_.assignments, *slot.target, std::move(value), slot.span);
+      return;
+    }
     if (write_.id != nullptr)
       Fail(ErrorCode::invalid_statement, "entity is listed twice", slot.span);
     write_.id = std::move(value);

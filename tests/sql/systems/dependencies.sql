@@ -33,3 +33,14 @@ SELECT name FROM {Health, Dead};
 DROP VIEW Dying CASCADE;
 SELECT name FROM sys.systems;
 --> respawn
+
+-- A field that a system fills by position is needed too: without it the value would go to the next.
+CREATE COMPONENT Triple (first INT, second INT, third INT);
+CREATE SYSTEM fill_triple AS INSERT INTO Triple VALUES (1);
+ALTER COMPONENT Triple DROP COLUMN first;
+-- error: dependency
+-- message: fill_triple
+ALTER COMPONENT Triple DROP COLUMN third;
+RUN fill_triple;
+SELECT * FROM Triple;
+--> 1 | NULL
