@@ -45,19 +45,24 @@ void FailFileAccess(std::string_view verb, std::string_view path, int error) {
              path.starts_with('~') ? "~ is not expanded: write the path in full" : "");
 }
 
-std::string ReadWholeFile(const std::string& path, std::size_t spare) {
-  constexpr std::size_t kSmallestRead = 4096;
-  constexpr std::size_t kLargestRead = std::size_t{1} << 20;
+InputFile::InputFile(const std::string& path) {
   CheckFilePath(path);
   // Merely opening a device can have effects, so look first.
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) FailFileAccess("read", path, errno);
   CheckRegularFile("read", path, status.st_mode);
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (file < 0) FailFileAccess("read", path, errno);
-  const absl::Cleanup close_file = [file] { ::close(file); };
+  size_ = static_cast<std::size_t>(status.st_size);
+  descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (descriptor_ < 0) FailFileAccess("read", path, errno);
+}
 
-  const auto expected = static_cast<std::size_t>(status.st_size);
+InputFile::~InputFile() { ::close(descriptor_); }
+
+std::string ReadWholeFile(const std::string& path, std::size_t spare) {
+  constexpr std::size_t kSmallestRead = 4096;
+  constexpr std::size_t kLargestRead = std::size_t{1} << 20;
+  const InputFile file(path);
+  const std::size_t expected = file.size();
   std::string bytes;
   bytes.reserve(expected + kSmallestRead + spare);
   while (true) {
@@ -66,7 +71,7 @@ std::string ReadWholeFile(const std::string& path, std::size_t spare) {
     const std::size_t step =
         std::clamp(expected - std::min(done, expected), kSmallestRead, kLargestRead);
     bytes.resize(done + step);
-    const ssize_t count = ::read(file, bytes.data() + done, step);
+    const ssize_t count = ::read(file.descriptor(), bytes.data() + done, step);
     if (count < 0 && errno != EINTR) FailFileAccess("read", path, errno);
     bytes.resize(done + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     if (count == 0) return bytes;

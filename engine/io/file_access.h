@@ -1,4 +1,4 @@
-// Reading a whole file, and the errors of the file system.
+// Opening and reading files, and the errors of the file system.
 #ifndef ENTABLE_ENGINE_IO_FILE_ACCESS_H_
 #define ENTABLE_ENGINE_IO_FILE_ACCESS_H_
 
@@ -8,8 +8,24 @@
 
 namespace entable::internal {
 
-// Only a regular file is read: a pipe or a device may never end. The result has room for `spare`
-// more bytes.
+// A file that is open for reading. Only a regular one is opened: a pipe or a device may never end.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  int descriptor() const { return descriptor_; }
+  // When it was opened.
+  std::size_t size() const { return size_; }
+
+ private:
+  int descriptor_ = -1;
+  std::size_t size_ = 0;
+};
+
+// The result has room for `spare` more bytes.
 std::string ReadWholeFile(const std::string& path, std::size_t spare = 0);
 
 // Fails if `path` is empty or holds a NUL, where the system would cut it short.

@@ -1,14 +1,11 @@
 #include "engine/save/save_load.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "common/strings.h"
 #include "engine/io/atomic_file.h"
 #include "engine/io/file_access.h"
@@ -144,16 +141,9 @@ std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes
 }
 
 std::vector<std::string> LoadFromFile(Session& session, const std::string& path) {
-  CheckFilePath(path);
-  // Merely opening a device can have effects, so look first.
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) FailFileAccess("read", path, errno);
-  CheckRegularFile("read", path, status.st_mode);
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (file < 0) FailFileAccess("read", path, errno);
-  const absl::Cleanup close_file = [file] { ::close(file); };
-  return LoadFrom(session, Concat('\'', path, '\''), status.st_size,
-                  [&](std::span<char> bytes) { return ReadFully(file, path, bytes); });
+  const InputFile file(path);
+  return LoadFrom(session, Concat('\'', path, '\''), file.size(),
+                  [&](std::span<char> bytes) { return ReadFully(file.descriptor(), path, bytes); });
 }
 
 std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes) {
