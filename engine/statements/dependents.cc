@@ -1,6 +1,7 @@
 #include "engine/statements/dependents.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/interrupt.h"
 #include "common/strings.h"
@@ -56,8 +57,8 @@ bool Needs(const Dependencies& used, const Catalog& catalog, const Dependent& ne
 }  // namespace
 
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed) {
-  std::vector<Dependent> dependents = PossibleDependents(session.catalog(), needed);
-  std::erase_if(dependents, [&](const Dependent& dependent) {
+  std::vector<Dependent> dependents;
+  for (Dependent& dependent : PossibleDependents(session.catalog(), needed)) {
     CheckInterrupt();
     Dependencies used;
     BindContext context = session.Binding();
@@ -66,10 +67,12 @@ std::vector<Dependent> FindDependents(Session& session, const Dependent& needed)
       Rebind(context, dependent);
     } catch (const Failure&) {
       CheckInterrupt();  // otherwise it reads a file that has changed, and is broken already
-      return true;
+      continue;
     }
-    return !Needs(used, session.catalog(), needed);
-  });
+    if (!Needs(used, session.catalog(), needed)) continue;
+    dependent.fields = std::move(used.fields);
+    dependents.push_back(std::move(dependent));
+  }
   return dependents;
 }
 
@@ -93,11 +96,7 @@ std::vector<Dependent> ValidViewsAndSystems(Session& session) {
 void RequireFieldUnused(Session& session, FieldId field) {
   const Component& component = session.catalog().component(field.component);
   for (const Dependent& dependent : FindDependents(session, {KindOf(component), component.name})) {
-    Dependencies used;
-    BindContext context = session.Binding();
-    context.dependencies = &used;
-    Rebind(context, dependent);
-    if (!used.fields.contains(field)) continue;
+    if (!dependent.fields.contains(field)) continue;
     Fail(ErrorCode::dependency,
          Concat("cannot drop ", component.name, '.', session.catalog().field(field).name, ": ",
                 Describe(dependent), " needs it"),

@@ -2,6 +2,7 @@
 #ifndef ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
 #define ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ class Session;
 struct Dependent {
   ast::ObjectKind kind{};
   std::string name;
+  // Those that it reads or fills. Set by FindDependents.
+  std::set<FieldId> fields = {};
 };
 
 // The others that need `needed`, directly or not: views, bundles, systems, and components by their
