@@ -92,13 +92,6 @@ World WorldAccess::Make(const Options& options, const Tuning& tuning) {
 
 Session& WorldAccess::SessionOf(World& world) { return *world.session_; }
 
-Result<void> WorldAccess::CheckIntegrity(World& world) {
-  return Guard(world.session_.get(), {}, [&] {
-    world.session_->BeginCall();
-    internal::CheckIntegrity(world.session_->state());
-  });
-}
-
 }  // namespace internal
 
 World::World(const Options& options)
@@ -187,6 +180,13 @@ World World::snapshot() const {
     copy.session_->settings.threads = 1;
   }
   return copy;
+}
+
+Result<void> World::check() const {
+  return internal::Guard(session_.get(), {}, [&] {
+    session_->BeginCall();
+    internal::CheckIntegrity(session_->state());
+  });
 }
 
 void World::cancel() noexcept {

@@ -24,8 +24,6 @@ struct WorldAccess {
   // A second handle to a world.
   static World Over(std::shared_ptr<Session> session) { return World(std::move(session)); }
   static Session& SessionOf(World& world);
-  // Verifies the directory, archetypes, sparse sets, links and indexes against each other.
-  static Result<void> CheckIntegrity(World& world);
 };
 
 }  // namespace entable::internal

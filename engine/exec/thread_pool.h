@@ -1,29 +1,26 @@
-// The threads that help one world run a statement.
-//
-// The caller always works too, and helpers join only if they wake in time, so a job never waits for
-// a sleeping thread. No thread starts before the first job.
+// Loops whose turns are shared between the threads of one world. What they compute, and how they
+// fail, does not depend on how many threads come. One loop runs at a time.
 #ifndef ENTABLE_ENGINE_EXEC_THREAD_POOL_H_
 #define ENTABLE_ENGINE_EXEC_THREAD_POOL_H_
 
-#include <atomic>
-#include <condition_variable>
 #include <cstddef>
-#include <cstdint>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <functional>
+#include <memory>
 
 #include "absl/functional/function_ref.h"
 
 namespace entable::internal {
 
+class Helpers;
+
 class ThreadPool {
  public:
-  using Job = absl::FunctionRef<void(std::size_t worker)>;
+  using Submit = std::function<void(std::function<void()>)>;
   using Task = absl::FunctionRef<void(std::size_t task, std::size_t worker)>;
 
-  // `workers` counts the calling thread, which is worker 0.
-  explicit ThreadPool(std::size_t workers) : workers_(workers) {}
+  // `workers` counts the calling thread, which is worker 0. For `submit`, which may be empty, see
+  // Options::submit_task.
+  ThreadPool(std::size_t workers, const Submit& submit);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -38,19 +35,8 @@ class ThreadPool {
   void ForEachInOrder(std::size_t tasks, Task produce, Task merge);
 
  private:
-  // `job` must not throw.
-  void Share(Job job);
-  void StartThreads() noexcept;
-  void Help(std::size_t worker);
-
   std::size_t workers_;
-  std::vector<std::thread> threads_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  const Job* job_ = nullptr;
-  bool stopping_ = false;
-  std::atomic<std::uint64_t> jobs_posted_ = 0;
-  std::atomic<std::size_t> helping_ = 0;
+  std::unique_ptr<Helpers> helpers_;
 };
 
 }  // namespace entable::internal

@@ -8,6 +8,8 @@ namespace entable::internal {
 Session::Session(const Options& options, const Tuning& tuning)
     : options(options), tuning(tuning), store(tuning.page_shift) {
   settings.timeout_ms = options.timeout_ms;
+  settings.threads = UsualThreads(options);
+  if (options.read_only) read_only_because = kOpenedReadOnly;
   if (options.memory_limit != 0) memory->set_limit(options.memory_limit);
 }
 
@@ -28,7 +30,7 @@ ThreadPool* Session::threads() {
   if (wanted == 1) {
     threads_ = nullptr;
   } else if (threads_ == nullptr || threads_->workers() != wanted) {
-    threads_ = std::make_unique<ThreadPool>(wanted);
+    threads_ = std::make_unique<ThreadPool>(wanted, options.submit_task);
   }
   return threads_.get();
 }
@@ -46,9 +48,10 @@ std::shared_ptr<Session> Session::Fork() const {
     throw Exception(
         {ErrorCode::not_allowed, "a world cannot be copied while each iterates over it"});
   }
-  Options quiet = options;
-  quiet.on_progress = nullptr;
-  auto fork = std::make_shared<Session>(quiet, tuning);
+  Options of_fork = options;
+  of_fork.read_only = false;
+  of_fork.on_progress = nullptr;
+  auto fork = std::make_shared<Session>(of_fork, tuning);
   fork->settings = settings;
   fork->memory->set_limit(memory->limit());
   fork->store.Restore(state());

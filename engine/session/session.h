@@ -30,6 +30,8 @@ namespace entable::internal {
 
 class QueuedChanges;
 
+inline constexpr std::string_view kOpenedReadOnly = "it was opened read-only";
+
 class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(const Options& options, const Tuning& tuning);

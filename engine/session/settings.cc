@@ -89,6 +89,13 @@ void SetTimeout(Session& session, Given value) {
   session.settings.timeout_ms = timeout;
 }
 
+void SetThreads(Session& session, Given value) {
+  const std::int64_t threads =
+      value ? WholeNumber(*value, 1, kMaxThreads) : UsualThreads(session.options);
+  RefuseLooser(threads, session.options.threads, Concat(session.options.threads));
+  session.settings.threads = threads;
+}
+
 constexpr std::array kSettings = {
     SettingInfo{
         "history",
@@ -149,9 +156,7 @@ constexpr std::array kSettings = {
         "threads",
         "How many threads a statement may use.",
         [](const Session& session) { return Concat(session.settings.threads); },
-        [](Session& session, Given value) {
-          session.settings.threads = value ? WholeNumber(*value, 1, kMaxThreads) : 1;
-        },
+        SetThreads,
     },
     SettingInfo{
         "timeout_ms",
@@ -162,6 +167,10 @@ constexpr std::array kSettings = {
 };
 
 }  // namespace
+
+std::int64_t UsualThreads(const Options& options) {
+  return std::clamp<std::int64_t>(options.threads, 1, kMaxThreads);
+}
 
 std::span<const SettingInfo> AllSettings() { return kSettings; }
 

@@ -11,6 +11,7 @@
 
 #include "engine/exec/execution.h"
 #include "entable/value.h"
+#include "entable/world.h"
 
 namespace entable::internal {
 
@@ -31,6 +32,9 @@ struct SettingInfo {
   // Nothing is DEFAULT.
   void (*set)(Session& session, const std::optional<Value>& value);
 };
+
+// What `threads` starts as.
+std::int64_t UsualThreads(const Options& options);
 
 // By name.
 std::span<const SettingInfo> AllSettings();

@@ -50,9 +50,17 @@ struct SystemOptions {
 struct Options {
   // Whether SQL may read and write files.
   bool allow_files = false;
+  // Whatever would change the world fails with ErrorCode::not_allowed, except World::load, which is
+  // how the host fills it. A fork of it can be changed.
+  bool read_only = false;
   // Limits that SQL can tighten with SET, but not loosen. With 0 it may set them as it likes.
   std::size_t memory_limit = 0;  // bytes
   std::uint32_t timeout_ms = 0;
+  std::uint32_t threads = 0;  // that a statement may use, counting the one that runs it
+  // Lends the host's threads: the world then starts none, and hands this a task for each further
+  // thread that it could use. No statement waits for a task to begin, so one may be run late, even
+  // after the world has gone, or be dropped. Forks share the function. It must not use the world.
+  std::function<void(std::function<void()>)> submit_task = {};
   // Called now and then, perhaps often, on the thread that runs the statement. It may cancel the
   // world, and must not otherwise use it.
   std::function<void(const Progress&)> on_progress = {};
@@ -176,6 +184,10 @@ class World {
   // SAVE and LOAD in memory, which need no access to files. Loading gives its warnings.
   Result<SavedWorld> save() const;
   Result<std::vector<std::string>> load(std::string_view bytes);
+
+  // Verifies the directory, archetypes, sparse sets, links and indexes against each other, reading
+  // every row. A failure with ErrorCode::internal means a fault in Entable, or damaged memory.
+  Result<void> check() const;
 
   // Makes the running statement, if there is one, fail with ErrorCode::cancelled. Safe to call
   // from any thread and from a signal handler.

@@ -86,7 +86,7 @@ class SavingTrial {
     Require(between.save()->bytes == bytes, "a loaded world saves differently");
     if (trial_.Chance(70)) twin_ = MakeWorld(trial_.mode());
     Require(twin_.load(bytes)->empty(), "loading gave a warning");
-    internal::WorldAccess::CheckIntegrity(twin_).value();
+    twin_.check().value();
     for (int i = 0; i < 3; ++i) Both(trial_.Pick(kSavedViews));
   }
 

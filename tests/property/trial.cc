@@ -63,7 +63,7 @@ void RunTrials(int seeds, const std::function<void(Trial&)>& body) {
       Trial trial(mode, seed);
       try {
         body(trial);
-        internal::WorldAccess::CheckIntegrity(trial.world()).value();
+        trial.world().check().value();
       } catch (const std::runtime_error& error) {
         FAIL() << trial.script() << "-- Seed " << seed << " in mode " << mode.name
                << " went wrong at the statement above:\n"

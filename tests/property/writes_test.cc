@@ -358,7 +358,7 @@ class WritesCheck {
                                    "JOIN Q USING (entity) WHERE ", trial_.OneOf({"", "NOT "}),
                                    "EXISTS (SELECT 1 FROM T WHERE T.entity = P.entity)"});
     trial_.ExpectRows(joins, model_.Run(joins));
-    internal::WorldAccess::CheckIntegrity(trial_.world()).value();
+    trial_.world().check().value();
   }
 
   const std::vector<ModelComponent> components_ = {

@@ -57,7 +57,7 @@ class ScriptRunner {
       if (faults.empty()) continue;
       Report(Cat({script.name, ":", std::to_string(step.line)}), mode, step.sql + faults);
     }
-    if (const Result<void> sound = internal::WorldAccess::CheckIntegrity(world); !sound) {
+    if (const Result<void> sound = world.check(); !sound) {
       Report(script.name, mode, Cat({"integrity check: ", sound.error().message, "\n"}));
     }
   }

@@ -106,7 +106,7 @@ class CorpusRunner {
         std::cout << place << ": " << mismatch->cause << '\n' << record.sql << mismatch->detail;
       }
     }
-    internal::WorldAccess::CheckIntegrity(world).value();
+    world.check().value();
     std::cout << file.string() << ": " << score << '\n' << std::flush;
   }
 

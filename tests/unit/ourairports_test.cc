@@ -92,7 +92,7 @@ TEST_F(OurAirports, BeaconsGainAPositionAndSomeADme) {
       "FROM {Beacon, OPTIONAL Dme} GROUP BY 1, 2",
       "SELECT power, dme_frequency_khz IS NOT NULL, count(*), count(DISTINCT dme_channel) "
       "FILTER (WHERE dme_frequency_khz IS NOT NULL) FROM Beacon GROUP BY 1, 2");
-  EXPECT_TRUE(internal::WorldAccess::CheckIntegrity(world_));
+  EXPECT_TRUE(world_.check());
 }
 
 TEST_F(OurAirports, BeaconsReferToCountries) {
@@ -119,7 +119,7 @@ TEST_F(OurAirports, BeaconsReferToCountries) {
       "SELECT type, count(*) FROM Beacon GROUP BY type",
       "SELECT type, count(*) FROM Beacon WHERE NOT EXISTS "
       "(SELECT 1 FROM Country WHERE code = iso_country AND continent = 'NA') GROUP BY type");
-  EXPECT_TRUE(internal::WorldAccess::CheckIntegrity(world_));
+  EXPECT_TRUE(world_.check());
 }
 
 TEST_F(OurAirports, BeaconsWithinHalfADegree) {

@@ -326,11 +326,11 @@ TEST(Load, AnyWrongByteUnderARightChecksumGivesARefusalOrASoundWorld) {
     World world;
     if (RefusalOf(world, PackContent(wrong)) != "it loaded") continue;
     ++loaded;
-    ASSERT_TRUE(internal::WorldAccess::CheckIntegrity(world));
+    ASSERT_TRUE(world.check());
     for (const char* sql : {"TICK; INSERT INTO P (n) VALUES (1), (2), (3)", "DELETE FROM {}"}) {
       const Result<QueryResult> result = world.query(sql);
       EXPECT_TRUE(result || result.error().code != ErrorCode::internal);
-      ASSERT_TRUE(internal::WorldAccess::CheckIntegrity(world));
+      ASSERT_TRUE(world.check());
     }
   }
   EXPECT_GT(loaded, 0U);

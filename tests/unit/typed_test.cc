@@ -79,9 +79,7 @@ std::string Thrown(Call call) {
 
 class Typed : public testing::TestWithParam<Mode> {
  protected:
-  void TearDown() override {
-    EXPECT_EQ(Outcome(internal::WorldAccess::CheckIntegrity(world)), "ok");
-  }
+  void TearDown() override { EXPECT_EQ(Outcome(world.check()), "ok"); }
 
   std::string Sql(std::string_view sql) {
     const Result<QueryResult> result = world.query(sql);
