@@ -10,7 +10,8 @@ entable_own_target(bench_harness)
 target_include_directories(bench_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_harness PUBLIC benchmark::benchmark)
 
-add_library(bench_database OBJECT EXCLUDE_FROM_ALL database_workloads.cc)
+file(GLOB sources CONFIGURE_DEPENDS database_*.cc)
+add_library(bench_database OBJECT EXCLUDE_FROM_ALL ${sources})
 entable_own_target(bench_database)
 target_link_libraries(bench_database PRIVATE bench_harness)
 
@@ -18,7 +19,8 @@ add_custom_target(benchmarks)
 
 # Each contender is a program, so that none gets another's compiler flags, heap or libstdc++.
 function(entable_contender name)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cc)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}.cc ${name}_*.cc)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${sources})
   entable_own_target(bench_${name})
   target_link_libraries(bench_${name} PRIVATE bench_harness ${ARGN})
   add_dependencies(benchmarks bench_${name})
@@ -32,11 +34,9 @@ function(entable_peer name)
 endfunction()
 
 entable_contender(entable entable::entable)
-target_sources(bench_entable PRIVATE entable_collide.cc entable_typed.cc)
 # The loop of `each` is the host's own code.
 set_source_files_properties(entable_typed.cc PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 entable_peer(loop)
-target_sources(bench_loop PRIVATE loop_collide.cc)
 entable_peer(heap)
 if(SQLite3_FOUND)
   entable_peer(sqlite bench_database SQLite::SQLite3)

@@ -11,6 +11,7 @@
 #include "bench/collide.h"
 #include "bench/data.h"
 #include "bench/entable_typed.h"
+#include "bench/entable_world.h"
 #include "bench/files.h"
 #include "bench/harness.h"
 #include "bench/native.h"
@@ -18,89 +19,9 @@
 namespace entable::bench {
 namespace {
 
-using WorldPtr = std::shared_ptr<World>;
-
-constexpr const char* kMove =
-    "UPDATE {Position, Velocity} SET x = x + dx * :dt, y = y + dy * :dt, z = z + dz * :dt";
-constexpr const char* kGroup = "SELECT avg(hp), team FROM Health GROUP BY team ORDER BY team";
-constexpr const char* kSumOfPositions = "SELECT sum(x) + sum(y) + sum(z) FROM Position";
-
-WorldPtr EmptyWorld() {
-  auto world = std::make_shared<World>(Options{.allow_files = true});
-  world
-      ->run_script(R"(
-      SET threads = 1;
-      SET result_cache = off;
-      CREATE COMPONENT Position (x FLOAT, y FLOAT, z FLOAT);
-      CREATE COMPONENT Velocity (dx FLOAT, dy FLOAT, dz FLOAT);
-      CREATE COMPONENT Health (hp INT, team INT);
-      CREATE COMPONENT Target (who ENTITY DEFAULT #1);
-      CREATE COMPONENT Serial (id INT, target INT);)")
-      .value();
-  return world;
-}
-
-void Insert(World& world, const std::string& pattern, const std::string& fields,
-            std::int64_t entities) {
-  world
-      .query("INSERT INTO " + pattern + " (" + fields + ") SELECT " +
-                 FieldsInSql(fields, entities) + " FROM range(?)",
-             entities)
-      .value();
-}
-
-void Populate(World& world, std::int64_t entities) {
-  Insert(world, "{Position, Velocity, Health, Target}", "x, y, z, dx, dy, dz, hp, team", entities);
-}
-
-WorldPtr FullWorld(std::int64_t entities) {
-  WorldPtr world = EmptyWorld();
-  Populate(*world, entities);
-  return world;
-}
-
-// The full world after `statements`, which may use each entity's Serial.
-WorldPtr ArrangedWorld(std::int64_t entities, const std::string& statements) {
-  WorldPtr world = EmptyWorld();
-  Insert(*world, "{Position, Velocity, Health, Target, Serial}",
-         "x, y, z, dx, dy, dz, hp, team, id, target", entities);
-  world->run_script(statements + "; UPDATE Serial REMOVE Serial").value();
-  return world;
-}
-
-double DigestOf(const QueryResult& result) {
-  Digest digest;
-  for (const auto [number] : result.rows<double>()) digest.Add(number);
-  return digest.value();
-}
-
-std::function<double()> AnswerOf(const WorldPtr& world, const std::string& sql) {
-  return [world, sql] { return DigestOf(world->query(sql).value()); };
-}
-
-template <typename... Parameters>
-std::function<void()> Prepared(const WorldPtr& world, const std::string& sql,
-                               Parameters... parameters) {
-  return [world, statement = world->prepare(sql).value(), parameters...]() mutable {
-    statement.run(parameters...).value();
-  };
-}
-
-Trial Query(const WorldPtr& world, const std::string& sql) {
-  auto result = std::make_shared<QueryResult>();
-  return {.run = [world, result,
-                  statement =
-                      world->prepare(sql).value()]() mutable { *result = statement.run().value(); },
-          .answer = [result] { return DigestOf(*result); }};
-}
-
 Probes<Entity> EntityProbes(World& world, std::int64_t entities) {
   const QueryResult ids = world.query("SELECT entity FROM Health ORDER BY entity").value();
   return {entities, [&](std::int64_t i) { return ids.at(i, 0).as<Entity>(); }};
-}
-
-Trial MoveIn(const WorldPtr& world) {
-  return {.run = Prepared(world, kMove, kTimeStep), .answer = AnswerOf(world, kSumOfPositions)};
 }
 
 Trial Move(std::int64_t entities) { return MoveIn(FullWorld(entities)); }
@@ -137,10 +58,7 @@ Trial Restore(std::int64_t entities) {
           .prepare = move};
 }
 
-Trial Filter(std::int64_t entities) {
-  return Query(FullWorld(entities),
-               "SELECT count(*) FROM {Position, Health} WHERE hp < 50 AND x > 0");
-}
+Trial Filter(std::int64_t entities) { return Query(FullWorld(entities), kFilter); }
 
 Trial Group(std::int64_t entities) { return Query(FullWorld(entities), kGroup); }
 
@@ -148,25 +66,11 @@ Trial TopTen(std::int64_t entities) {
   return Query(FullWorld(entities), "SELECT x, entity FROM Position ORDER BY x DESC LIMIT 10");
 }
 
-Trial Sort(std::int64_t entities) {
-  return Query(FullWorld(entities), "SELECT x, entity FROM Position ORDER BY x");
-}
+Trial Sort(std::int64_t entities) { return Query(FullWorld(entities), kSort); }
 
-Trial HashJoin(std::int64_t entities) {
-  const WorldPtr world = EmptyWorld();
-  world->query("CREATE COMPONENT Badge (code INT, wanted INT)").value();
-  Insert(*world, "{Health, Badge}", "hp, code, wanted", entities);
-  return Query(world, "SELECT sum(b.hp) FROM Badge a JOIN {Badge, Health} b ON a.wanted = b.code");
-}
+Trial HashJoin(std::int64_t entities) { return Query(BadgeWorld(entities), kHashJoin); }
 
-Trial Chase(std::int64_t entities) {
-  const WorldPtr world = ArrangedWorld(
-      entities, "UPDATE {Target, Serial} a SET who = b.entity FROM Serial b WHERE a.target = b.id");
-  return {.run = Prepared(world, R"(UPDATE {Position, Velocity, Target}
-              SET dx = who->Position.x - x, dy = who->Position.y - y, dz = who->Position.z - z
-              WHERE alive(who))"),
-          .answer = AnswerOf(world, "SELECT sum(dx) + sum(dy) + sum(dz) FROM Velocity")};
-}
+Trial Chase(std::int64_t entities) { return ChaseIn(ChaseWorld(entities)); }
 
 Trial Spawn(std::int64_t entities) {
   const auto world = std::make_shared<WorldPtr>();

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <exception>
@@ -12,11 +13,18 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace entable::bench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+
+std::vector<Workload>& Registered() {
+  static std::vector<Workload> workloads;
+  return workloads;
+}
 
 // Resident memory that no file backs, so it counts the same whichever allocator is used.
 double BytesInUse() {
@@ -60,21 +68,28 @@ class Measurement {
 
   void operator()(benchmark::State& state) {
     if (!trial_) Start();
-    const std::chrono::duration<double, std::nano> time = Time(state);
     const auto operations =
         static_cast<double>(trial_->operations > 0 ? trial_->operations : entities_);
-    const double cost = trial_->measure != Measure::kTime
-                            ? bytes_
-                            : time.count() / static_cast<double>(state.iterations());
-    state.counters["cost"] = cost / operations;
+    state.counters["cost"] = CostOfRun(state) / operations;
     state.counters["answer"] = answer_;
   }
 
  private:
+  bool measures_memory() const {
+    return trial_->measure == Measure::kMemory || trial_->measure == Measure::kPeakMemory;
+  }
+
+  double CostOfRun(benchmark::State& state) {
+    if (trial_->measure == Measure::kMedianTime) return Percentile(state, 50).count();
+    if (trial_->measure == Measure::k99thPercentileTime) return Percentile(state, 99).count();
+    const Nanoseconds time = Time(state);
+    return measures_memory() ? bytes_ : time.count() / static_cast<double>(state.iterations());
+  }
+
   void Start() {
     trial_ = workload_.build(entities_);
     if (trial_->prepare) trial_->prepare();
-    if (trial_->measure == Measure::kTime) {
+    if (!measures_memory()) {
       trial_->run();
     } else {
       bytes_ = (trial_->measure == Measure::kMemory ? BytesLeftBy : PeakBytesOf)(trial_->run);
@@ -101,6 +116,21 @@ class Measurement {
     return time;
   }
 
+  Nanoseconds Percentile(benchmark::State& state, std::size_t percent) {
+    constexpr int kRunsPerIteration = 500;
+    std::vector<Clock::duration> times;
+    while (state.KeepRunning()) {
+      for (int run = 0; run < kRunsPerIteration; ++run) {
+        if (trial_->prepare) trial_->prepare();
+        const Clock::time_point start = Clock::now();
+        trial_->run();
+        times.push_back(Clock::now() - start);
+      }
+    }
+    std::ranges::sort(times);
+    return times[times.size() * percent / 100];
+  }
+
   Workload workload_;
   std::int64_t entities_;
   std::optional<Trial> trial_;
@@ -109,7 +139,8 @@ class Measurement {
 };
 
 void RunWorkloads(std::int64_t entities) {
-  for (const Workload& workload : Workloads()) {
+  const Registration of_main_file(Workloads());
+  for (const Workload& workload : Registered()) {
     benchmark::RegisterBenchmark(workload.name.c_str(), Measurement(workload, entities))
         ->UseRealTime();
   }
@@ -118,6 +149,11 @@ void RunWorkloads(std::int64_t entities) {
 }
 
 }  // namespace
+
+Registration::Registration(const std::vector<Workload>& workloads) {
+  Registered().insert(Registered().end(), workloads.begin(), workloads.end());
+}
+
 }  // namespace entable::bench
 
 int main(int argc, char** argv) {

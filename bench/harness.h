@@ -14,7 +14,11 @@
 namespace entable::bench {
 
 enum class Measure : std::uint8_t {
+  // The mean of the runs.
   kTime,
+  // Of runs that are timed one by one.
+  kMedianTime,
+  k99thPercentileTime,
   // What the first run leaves in use.
   kMemory,
   // The most that the first run has in use.
@@ -41,12 +45,21 @@ struct Workload {
 
 std::vector<Workload> Workloads();
 
-// The same workload, measured by its peak memory.
+// At namespace scope in any other file of a program, this adds to its workloads.
+struct Registration {
+  explicit Registration(const std::vector<Workload>& workloads);
+};
+
+// The same workload, measured in another way.
+template <Measure kMeasure, Trial (*Build)(std::int64_t)>
+Trial MeasuredBy(std::int64_t entities) {
+  Trial trial = Build(entities);
+  trial.measure = kMeasure;
+  return trial;
+}
 template <Trial (*Build)(std::int64_t)>
 Trial AtPeakMemory(std::int64_t entities) {
-  Trial trial = Build(entities);
-  trial.measure = Measure::kPeakMemory;
-  return trial;
+  return MeasuredBy<Measure::kPeakMemory, Build>(entities);
 }
 
 // Sums up numbers in a way that depends on their order.

@@ -17,12 +17,15 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from chart import Bar, draw_chart
 from targets import PEERS, ROWS, Row
 
-# These take seconds for each run of a large world. They run once where no target depends on them.
 # Programs that print figures of their own.
 OWN_REPORTS = ("strategies", "game")
+# These take seconds for each run of a large world. Where no target depends on them they run once,
+# and past the largest judged size only if they are named.
 SLOW_PEERS = ("sqlite", "duckdb")
+LARGE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,15 @@ class Measured:
     label: str  # "entt:view", or "sqlite" for a contender that has one form
     cost: float
     answer: float
+
+
+@dataclass(frozen=True)
+class Judgement:
+    ratio: str = ""
+    target: str = ""
+    verdict: str = ""
+    # If there is a target, and it is set against a peer.
+    bar: Bar | None = None
 
 
 class WorkloadError(Exception):
@@ -63,8 +75,8 @@ def workloads_of(programs: Programs, contender: str) -> list[str]:
 def measure(programs: Programs, contender: str, workload: str, size: int) -> Measured:
     """The median of the repetitions, in a process that runs nothing else."""
     name, _, form = workload.partition(":")
-    targeted = any(row.against == contender and row.name == name for row in ROWS)
-    once = contender in SLOW_PEERS and size >= 1_000_000 and not targeted
+    targeted = any(contender in row.needed_contenders and row.name == name for row in ROWS)
+    once = contender in SLOW_PEERS and size >= LARGE and not targeted
     output = programs.call(
         contender,
         size,
@@ -95,45 +107,54 @@ def ratio_text(ratio: float) -> str:
     return f"{number(ratio)}x" if ratio >= 1 else f"1/{number(1 / ratio)}"
 
 
-def judge(row: Row, size: int, ours: float, others: list[Measured]) -> tuple[str, str, str]:
-    """The ratio, the target and the verdict."""
+def judge(row: Row, size: int, ours: float, others: list[Measured]) -> Judgement:
     limit = row.limit_at(size)
     if row.against is None:
-        score, ratio, target = ours, "", f"<= {row.limit:g}"
-    else:
-        costs = [m.cost for m in others if row.against in (m.label, m.label.split(":")[0])]
+        if limit is None:
+            return Judgement()
+        return Judgement("", f"<= {limit:g}", "met" if ours <= limit else "MISSED")
+
+    def against(contender: str, most: float | None) -> Judgement:
+        costs = [m.cost for m in others if contender in (m.label, m.label.split(":")[0])]
         if not costs:
-            return "", "", f"no {row.against}"
+            return Judgement(verdict=f"no {contender}")
         score = ours / min(costs)
-        ratio = f"{ratio_text(score)} {row.against}"
-        target = f"<= {ratio_text(limit or row.limit)}"
-    if limit is None:
-        return ratio, "", ""
-    return ratio, target, "met" if score <= limit else "MISSED"
+        ratio = f"{ratio_text(score)} {contender}"
+        if most is None:
+            return Judgement(ratio)
+        bar = Bar(row.name, size, contender, score, most) if contender != "entable" else None
+        return Judgement(ratio, f"<= {ratio_text(most)}", "met" if score <= most else "MISSED", bar)
+
+    first = against(row.against, limit)
+    if first.verdict != "MISSED" or row.or_else is None:
+        return first
+    second = against(*row.or_else)
+    return second if second.verdict == "met" else first
 
 
 def print_line(size: str, ours: str, ratio: str, target: str, verdict: str, others: str) -> None:
     print(f"{size:>12}  {ours:>8}  {ratio:<20}{target:<11}{verdict:<11}{others}", flush=True)
 
 
-def report(programs: Programs, row: Row, size: int, peers: list[str]) -> str:
-    """Prints one line of the table, and returns its verdict."""
+def report(programs: Programs, row: Row, size: int, named_peers: list[str]) -> Judgement:
+    """Prints one line of the table."""
     ours = measure_forms(programs, "entable", row.name, size)
-    against = (row.against or "").split(":")[0]
-    contenders = [peer for peer in PEERS if peer == against or peer in peers]
+    peers = named_peers or [peer for peer in PEERS if size <= LARGE or peer not in SLOW_PEERS]
+    contenders = [peer for peer in PEERS if peer in row.needed_contenders or peer in peers]
     others = [
         measured
-        for contender in (["entable"] if against == "entable" else contenders)
+        for contender in (["entable"] if "entable" in row.needed_contenders else contenders)
         for measured in measure_forms(programs, contender, row.beside or row.name, size)
     ]
     everyone = ours + others
     if not all(math.isclose(m.answer, everyone[0].answer, rel_tol=1e-11) for m in everyone):
         answers = ", ".join(f"{m.label} {m.answer!r}" for m in everyone)
         raise WorkloadError(f"the answers differ: {answers}")
-    ratio, target, verdict = judge(row, size, ours[0].cost, others) if ours else ("", "", "")
+    judged = judge(row, size, ours[0].cost, others) if ours else Judgement()
+    cost = number(ours[0].cost) if ours else "-"
     costs = "  ".join(f"{m.label} {number(m.cost)}" for m in others)
-    print_line(f"{size:,}", number(ours[0].cost) if ours else "-", ratio, target, verdict, costs)
-    return verdict
+    print_line(f"{size:,}", cost, judged.ratio, judged.target, judged.verdict, costs)
+    return judged
 
 
 def read_size(word: str) -> int | None:
@@ -157,6 +178,7 @@ def main() -> int:
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--seconds", type=float, default=0.03, help="least time for a repetition")
     parser.add_argument("--repetitions", type=int, default=3, help="how many give the median")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
     options = parser.parse_intermixed_args()
 
     sizes = [size for word in options.filters if (size := read_size(word))]
@@ -174,14 +196,20 @@ def main() -> int:
     if rows:
         print_line("entities", "entable", "ratio", "target", "verdict", "others")
     verdicts = []
+    bars = {}  # for each row, that of its last size up to LARGE
     for row in rows:
         print(f"{row.name} ({row.unit})")
         for size in sizes or row.shown_sizes:
             try:
-                verdicts.append(report(programs, row, size, peers or list(PEERS)))
+                judged = report(programs, row, size, peers)
             except WorkloadError as error:
                 print_line(f"{size:,}", "-", "", "", "FAILED", str(error))
-                verdicts.append("FAILED")
+                judged = Judgement(verdict="FAILED")
+            verdicts.append(judged.verdict)
+            if judged.bar and (size <= LARGE or row.name not in bars):
+                bars[row.name] = judged.bar
+    if options.chart:
+        options.chart.write_text(draw_chart(list(bars.values())), encoding="utf-8")
     for name in OWN_REPORTS:
         if name in names or not options.filters:
             print(flush=True)

@@ -8,6 +8,11 @@ from dataclasses import dataclass, field
 PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
 JUDGED_SIZES = (100_000, 1_000_000)
 DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
+# For the rows that show that cost stays linear.
+LINEAR_SIZES = (*DEFAULT_SIZES, 10_000_000)
+FRAME_SIZES = (10_000, 100_000, 1_000_000)
+# Two timings of the same code differ by about this much.
+NO_SLOWER = 1.05
 COLLIDE_SIZES = (6_713, 100_000)
 # A cost that is the same for each entity at both of these is linear.
 LOAD_SIZES = (1_000_000, 10_000_000)
@@ -23,10 +28,17 @@ class Row:
     # The workload that the others run, if it is not the one that has this row's name.
     beside: str | None = None
     sizes: tuple[int, ...] = JUDGED_SIZES
+    # Another contender and a limit, which meet the target as well.
+    or_else: tuple[str, float] | None = None
     other_limits: dict[int, float] = field(default_factory=dict)
     unit: str = "ns/entity"
     # Those that are measured when the command names none.
     shown_sizes: tuple[int, ...] = DEFAULT_SIZES
+
+    @property
+    def needed_contenders(self) -> list[str]:
+        labels = [self.against, self.or_else[0] if self.or_else else None]
+        return [label.split(":")[0] for label in labels if label]
 
     def limit_at(self, size: int) -> float | None:
         return self.limit if size in self.sizes else self.other_limits.get(size)
@@ -56,23 +68,42 @@ def load_rows(name: str, against: str, limit: float, beside: str | None = None) 
     )
 
 
+def two_thread_row(name: str, limit: float, sizes: tuple[int, ...] = JUDGED_SIZES) -> Row:
+    """Beside one thread. Worlds that are too small to gain must not lose."""
+    small = [size for size in DEFAULT_SIZES if size < min(sizes)]
+    return Row(
+        name + "_two_threads",
+        "entable",
+        limit,
+        beside=name,
+        sizes=sizes,
+        other_limits=dict.fromkeys(small, NO_SLOWER),
+        shown_sizes=(*small, *sizes),
+    )
+
+
+def archetype_row(name: str, limit: float, beside: str, unit: str) -> Row:
+    """Each entity has an archetype to itself."""
+    return Row(name, None, limit, beside=beside, sizes=(10_000,), unit=unit, shown_sizes=(10_000,))
+
+
 ROWS = (
-    Row("move", "loop", 1.25, other_limits={1_000: 2.5}),
+    Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
     Row("move_each", "loop", 1.25, beside="move"),
     Row("move_archetypes", "entable", 1.5, beside="move"),
-    Row("filter", "loop", 2.5),
-    Row("group", "duckdb", 1 / 3),
-    Row("top10", "duckdb", 1 / 8),
-    Row("hash_join", "duckdb", 1),
-    Row("sort", "duckdb", 1),
-    Row("chase", "entt", 1 / 1.8),
-    Row("spawn_bulk", "entt:singly", 1 / 5),
+    Row("filter", "loop", 2.5, shown_sizes=LINEAR_SIZES),
+    Row("group", "duckdb", 1 / 3, shown_sizes=LINEAR_SIZES),
+    Row("top10", "duckdb", 1 / 8, shown_sizes=LINEAR_SIZES),
+    Row("hash_join", "duckdb", 1, shown_sizes=LINEAR_SIZES),
+    Row("sort", "duckdb", 1, shown_sizes=LINEAR_SIZES),
+    Row("chase", "entt", 1 / 1.8, shown_sizes=LINEAR_SIZES),
+    Row("spawn_bulk", "entt:singly", 1 / 5, shown_sizes=LINEAR_SIZES),
     Row("spawn_one", "entt:singly", 1, beside="spawn_bulk"),
     Row("add_remove_one", "entt", 4),
     Row("add_remove_one_sparse", "entt", 1.25, beside="add_remove_one"),
-    Row("add_remove", "entt", 1),
+    Row("add_remove", "entt", 1, shown_sizes=LINEAR_SIZES),
     Row("add_remove_sparse", "entt", 1, beside="add_remove"),
-    Row("destroy", "entt", 1 / 2),
+    Row("destroy", "entt", 1 / 2, shown_sizes=LINEAR_SIZES),
     Row("read_one", "entt", 2.5, unit="ns/read"),
     Row("read_entity", "sqlite", 1 / 4, unit="ns/read"),
     Row("read_unique", "sqlite", 1 / 4, unit="ns/read"),
@@ -84,7 +115,16 @@ ROWS = (
     *collide_rows("collide_count", "loop", 2),
     *collide_rows("collide_update", "loop", 4),
     *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),
+    Row("frame", "entt", 1, sizes=FRAME_SIZES),
+    Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
+    archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
+    archetype_row("archetypes_memory", 4096, "memory", "bytes/archetype"),
+    two_thread_row("chase", 1 / 1.6),
+    two_thread_row("group", 1 / 1.6),
+    two_thread_row("collide_update", 1 / 1.6, COLLIDE_SIZES),
+    *(two_thread_row(name, NO_SLOWER) for name in ("move", "sort", "hash_join", "frame")),
     *load_rows("load_csv", "duckdb", 1.5),
     *load_rows("load_world", "entable", 1 / 5, beside="load_csv"),
-    Row("memory", None, 40 + 24, unit="bytes/entity"),  # the fields take 40
+    # The fields take 40.
+    Row("memory", None, 40 + 24, unit="bytes/entity", shown_sizes=LINEAR_SIZES),
 )

@@ -1,0 +1,17 @@
+// Workloads of the other files, on two threads.
+#include "bench/entable_world.h"
+
+namespace entable::bench {
+namespace {
+
+const Registration kTwoThreads({
+    {"move_two_threads", [](std::int64_t n) { return MoveIn(OnTwoThreads(FullWorld(n))); }},
+    {"chase_two_threads", [](std::int64_t n) { return ChaseIn(OnTwoThreads(ChaseWorld(n))); }},
+    {"group_two_threads", [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kGroup); }},
+    {"sort_two_threads", [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kSort); }},
+    {"hash_join_two_threads",
+     [](std::int64_t n) { return Query(OnTwoThreads(BadgeWorld(n)), kHashJoin); }},
+});
+
+}  // namespace
+}  // namespace entable::bench
