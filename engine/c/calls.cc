@@ -49,10 +49,11 @@ const char* entable_version() { return ENTABLE_VERSION; }
 entable_status entable_open(uint32_t flags, entable_world** world) {
   return StatusOf([&] {
     *NotNull(world, "world") = nullptr;
-    if ((flags & ~uint32_t{ENTABLE_ALLOW_FILES}) != 0) {
+    if ((flags & ~uint32_t{ENTABLE_ALLOW_FILES | ENTABLE_READ_ONLY}) != 0) {
       Fail(ErrorCode::invalid_argument, Concat("the flags ", flags, " hold an unknown one"));
     }
-    const Options options{.allow_files = (flags & ENTABLE_ALLOW_FILES) != 0};
+    const Options options{.allow_files = (flags & ENTABLE_ALLOW_FILES) != 0,
+                          .read_only = (flags & ENTABLE_READ_ONLY) != 0};
     *world = Handles<CWorld>::Add(std::make_shared<CWorld>(options));
   });
 }

@@ -115,10 +115,14 @@ typedef struct entable_value {
 
 // ---- Worlds ----
 
-// Lets SQL read and write files.
-enum { ENTABLE_ALLOW_FILES = 1 };
+enum {
+  // Lets SQL read and write files.
+  ENTABLE_ALLOW_FILES = 1,
+  // Every change gives ENTABLE_NOT_ALLOWED, except by entable_load.
+  ENTABLE_READ_ONLY = 2
+};
 
-// Makes an empty world. `flags` is 0 or ENTABLE_ALLOW_FILES.
+// Makes an empty world. `flags` is 0, or any of the above joined by `|`.
 entable_status entable_open(uint32_t flags, entable_world** world);
 // Its results stay valid, and its statements give ENTABLE_MISUSE. A running call finishes first.
 void entable_close(entable_world* world);

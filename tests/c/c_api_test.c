@@ -106,7 +106,7 @@ static void ErrorsSayWhatAndWhere(void) {
   CHECK(entable_query(world, "INSERT INTO Health (entity) VALUES (?)", &dead, 1, NULL) ==
         ENTABLE_DEAD_ENTITY);
   entable_close(world);
-  CHECK(entable_open(2, &world) == ENTABLE_INVALID_ARGUMENT && world == NULL);
+  CHECK(entable_open(4, &world) == ENTABLE_INVALID_ARGUMENT && world == NULL);
 }
 
 static void StatementsReportChangesWarningsAndTransactions(void) {
@@ -301,7 +301,7 @@ static void AnotherThreadIsRefusedButMayCancel(bool by_signal) {
   entable_close(run.world);
 }
 
-static void AWorldIsSavedToMemoryAndLoaded(void) {
+static void AWorldIsSavedToMemoryAndLoadedReadOnly(void) {
   entable_world* world = Open("CREATE COMPONENT C AS SELECT i FROM range(5); SNAPSHOT s");
   entable_result* saved = NULL;
   OK(entable_save(world, &saved));
@@ -314,12 +314,13 @@ static void AWorldIsSavedToMemoryAndLoaded(void) {
   size_t size = 0;
   OK(entable_result_bytes(saved, &bytes, &size));
 
-  world = Open("");
+  OK(entable_open(ENTABLE_READ_ONLY, &world));
   CHECK(entable_load(world, bytes, size - 1, NULL) == ENTABLE_BAD_FILE);
   CHECK(entable_load(world, NULL, 0, NULL) == ENTABLE_BAD_FILE);
   MISUSE(entable_load(world, NULL, size, NULL));
   OK(entable_load(world, bytes, size, NULL));
   entable_result_free(saved);
+  CHECK(entable_query(world, "DELETE FROM C", NULL, 0, NULL) == ENTABLE_NOT_ALLOWED);
   CHECK(Bigint(world, "SELECT sum(i) FROM C") == 10);
   entable_close(world);
 }
@@ -332,7 +333,7 @@ int main(void) {
   BadHandlesAndArgumentsAreErrors();
   AnArrowColumnOutlivesAllThatItCameFrom();
   ArrowStreamsGoInWhollyOrNotAtAll();
-  AWorldIsSavedToMemoryAndLoaded();
+  AWorldIsSavedToMemoryAndLoadedReadOnly();
   AnotherThreadIsRefusedButMayCancel(false);
   AnotherThreadIsRefusedButMayCancel(true);
   return failures == 0 ? 0 : 1;

@@ -110,3 +110,20 @@ class UnfinishedSaveTest(CommandCase):
         self.assertEqual(process.wait(PATIENCE_SECONDS), -signal.SIGKILL)
         count = self.csv("w.entable", stdin="SELECT count(*) AS n FROM C")
         self.assertIn(count, ("n\n1\n", "n\n200000\n"))
+
+
+class OpeningTest(CommandCase):
+    def test_read_only_loads_a_world_and_refuses_changes(self) -> None:
+        self.entable("-c", OLD_WORLD)
+        self.assertEqual(self.csv("--read-only", "w.entable", "-c", "SELECT n FROM C"), "n\n7\n")
+        for change in "DELETE FROM C", "TICK", "LOAD 'w.entable'":
+            refused = self.entable("--read-only", "w.entable", "-c", change, status=1)
+            self.assertIn("read-only", refused.stderr)
+        missing = self.entable("--read-only", "none.entable", status=1)
+        self.assertIn("No such file", missing.stderr)
+
+    def test_the_warnings_of_a_load_are_shown(self) -> None:
+        past = "CREATE COMPONENT D; SNAPSHOT s; CREATE VIEW V AS SELECT 1 FROM D AS OF SNAPSHOT s"
+        self.entable("-c", past, "-c", OLD_WORLD)
+        for flags in [], ["--read-only"]:
+            self.assertIn("w.entable: warning: ", self.entable(*flags, "w.entable").stderr)

@@ -39,6 +39,15 @@ class SavingTest(unittest.TestCase):
         for twin in copies:
             self.assertEqual(twin.execute(NEXT_ROWS).fetchall(), expected)
 
+    def test_a_read_only_world_changes_only_by_loading(self) -> None:
+        reader = entable.connect(read_only=True)
+        reader.load(self.world.save())
+        rows = self.world.execute("SELECT x FROM C").fetchall()
+        for world in reader, pickle.loads(pickle.dumps(reader)):
+            with self.assertRaisesRegex(entable.OperationalError, "read-only"):
+                world.execute("DELETE FROM C")
+            self.assertEqual(world.execute("SELECT x FROM C").fetchall(), rows)
+
     def test_a_pickle_keeps_the_options_but_no_transaction(self) -> None:
         world = entable.connect(allow_files=True, autocommit=False)
         world.execute("CREATE COMPONENT C AS SELECT 1 AS n")

@@ -51,7 +51,12 @@ std::optional<Arguments> Parse(CLI::App& app, int argc, const char* const* argv)
   return std::nullopt;
 }
 
+void AddReadOnlyFlag(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--read-only", arguments.read_only, "Refuse every change to the loaded world");
+}
+
 Arguments ParseServe(int argc, const char* const* argv) {
+  Arguments arguments{.serve = true};
   std::vector<std::string> paths;
   int port = 0;
   CLI::App app("Shows a world in the browser, until Ctrl-C.", "entable serve");
@@ -59,9 +64,10 @@ Arguments ParseServe(int argc, const char* const* argv) {
   app.add_option("--port", port, "The port on 127.0.0.1; by default any that is free")
       ->type_name("N")
       ->check(CLI::Range(0, 65535).description(""));
+  AddReadOnlyFlag(app, arguments);
   if (std::optional<Arguments> finished = Parse(app, argc, argv)) return *finished;
 
-  Arguments arguments{.serve = true, .port = static_cast<std::uint16_t>(port)};
+  arguments.port = static_cast<std::uint16_t>(port);
   for (const std::string& path : paths) arguments.inputs.push_back(FileInput(path));
   return arguments;
 }
@@ -91,6 +97,7 @@ Arguments ParseArguments(int argc, const char* const* argv) {
   CLI::Option* interactive =
       app.add_flag("-i,--interactive", arguments.interactive, "Open the shell after the scripts");
   app.add_flag("--pipe", arguments.pipe, "Answer one JSON request a line")->excludes(interactive);
+  AddReadOnlyFlag(app, arguments);
   if (std::optional<Arguments> finished = Parse(app, argc, argv)) return *finished;
 
   const std::optional<Format> named = FormatNamed(format);

@@ -24,6 +24,7 @@ struct Arguments {
   bool interactive = false;
   bool pipe = false;
   bool serve = false;
+  bool read_only = false;
   std::uint16_t port = 0;
   // Set if there is nothing left to do: help, the version or a usage error has been printed.
   std::optional<int> exit_status;

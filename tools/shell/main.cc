@@ -39,7 +39,7 @@ Outcome RunInput(Runner& runner, const Input& input) {
 
 bool Run(const Arguments& arguments) {
   if (arguments.serve && !CheckCanServe()) return false;
-  Runner runner;
+  Runner runner(arguments.read_only);
   runner.display().format = arguments.format;
   // Their readers expect only replies, or only the address.
   runner.display().prints_results = !arguments.pipe && !arguments.serve;
@@ -48,7 +48,7 @@ bool Run(const Arguments& arguments) {
     if (outcome != Outcome::kDone) return outcome == Outcome::kQuit;
   }
   if (arguments.pipe) return ServePipe(runner.world());
-  if (arguments.serve) return ServeExplorer(runner.world(), arguments.port);
+  if (arguments.serve) return ServeExplorer(runner.world(), arguments.port, !arguments.read_only);
 
   const auto is_world = [](const Input& input) { return input.kind == Input::Kind::kWorld; };
   if (!arguments.interactive && !std::ranges::all_of(arguments.inputs, is_world)) return true;

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "tools/shell/streams.h"
 #include "tools/shell/table.h"
@@ -15,6 +20,7 @@ namespace entable::shell {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Warnings = std::vector<std::string>;
 
 constexpr unsigned kMostThreads = 256;  // that SET threads takes
 
@@ -29,12 +35,40 @@ void ReportTime(std::chrono::duration<double, std::milli> time) {
   Report(text.data());
 }
 
+void ReportWarnings(const Warnings& warnings, const Source& source) {
+  for (const std::string& warning : warnings)
+    Report((source.name.empty() ? "" : source.name + ": ") + "warning: " + warning);
+}
+
+Result<Warnings> RunLoad(const std::string& path, World& world) {
+  const Result<QueryResult> result = world.query("LOAD " + Quote(path, '\''));
+  if (!result) return result.error();
+  return result->warnings();
+}
+
+// A read-only world refuses LOAD.
+Result<Warnings> LoadBytesOf(const std::string& path, World& world) {
+  std::error_code fault;
+  const std::uintmax_t size = std::filesystem::file_size(path, fault);
+  if (!fault) {
+    std::string bytes(size, '\0');
+    if (std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+      return world.load(bytes);
+    fault.assign(errno, std::generic_category());
+  }
+  return Error{ErrorCode::io, "cannot read '" + path + "': " + fault.message()};
+}
+
+World OpenWorld(bool read_only) {
+  World world({.allow_files = true, .read_only = read_only, .on_progress = ShowProgress});
+  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads);
+  world.run_script("SET threads = " + std::to_string(cores)).value();
+  return world;
+}
+
 }  // namespace
 
-Runner::Runner() : world_({.allow_files = true, .on_progress = ShowProgress}) {
-  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads);
-  world_.run_script("SET threads = " + std::to_string(cores)).value();
-}
+Runner::Runner(bool read_only) : read_only_(read_only), world_(OpenWorld(read_only)) {}
 
 Outcome Runner::RunSql(std::string_view sql, const Source& source) {
   bool is_write = StartsWithWrite(sql);
@@ -42,9 +76,7 @@ Outcome Runner::RunSql(std::string_view sql, const Source& source) {
   const Result<void> status = world_.run_script(sql, [&](const QueryResult& result) {
     const Clock::duration time = Clock::now() - start;
     if (display_.prints_results) Show(result, std::exchange(is_write, false));
-    for (const std::string& warning : result.warnings()) {
-      Report((source.name.empty() ? "" : source.name + ": ") + "warning: " + warning);
-    }
+    ReportWarnings(result.warnings(), source);
     if (display_.timer) ReportTime(time);
     Flush();
     start = Clock::now();
@@ -53,10 +85,13 @@ Outcome Runner::RunSql(std::string_view sql, const Source& source) {
 }
 
 Outcome Runner::LoadWorld(const std::string& path) {
-  const Result<void> status = world_.run_script("LOAD " + Quote(path, '\''));
+  const Result<Warnings> loaded = read_only_ ? LoadBytesOf(path, world_) : RunLoad(path, world_);
   Flush();
-  if (status) return Outcome::kDone;
-  Error error = status.error();
+  if (loaded) {
+    ReportWarnings(*loaded, {.name = path});
+    return Outcome::kDone;
+  }
+  Error error = loaded.error();
   error.line = 0;  // the user never saw the statement
   return ReportError(std::move(error), {}, {.name = path});
 }

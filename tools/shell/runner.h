@@ -31,7 +31,7 @@ struct Display {
 
 class Runner {
  public:
-  Runner();
+  explicit Runner(bool read_only);
 
   World& world() { return world_; }
   Display& display() { return display_; }
@@ -44,6 +44,7 @@ class Runner {
   void Show(const QueryResult& result, bool is_write);
   void ShowRows(const QueryResult& result);
 
+  bool read_only_;
   World world_;
   Display display_;
   bool has_shown_rows_ = false;

@@ -12,9 +12,9 @@ namespace entable::shell {
 
 bool CheckCanServe() { return true; }
 
-bool ServeExplorer(World& world, std::uint16_t port) {
+bool ServeExplorer(World& world, std::uint16_t port, bool allow_writes) {
   Result<Explorer> explorer = Explorer::start(
-      world, {.port = port, .allow_writes = true, .time_limit = std::chrono::seconds(30)});
+      world, {.port = port, .allow_writes = allow_writes, .time_limit = std::chrono::seconds(30)});
   if (!explorer) {
     Report("entable: error: " + explorer.error().describe());
     return false;
@@ -36,7 +36,9 @@ bool CheckCanServe() {
   return false;
 }
 
-bool ServeExplorer(World& /*world*/, std::uint16_t /*port*/) { return CheckCanServe(); }
+bool ServeExplorer(World& /*world*/, std::uint16_t /*port*/, bool /*allow_writes*/) {
+  return CheckCanServe();
+}
 
 #endif
 

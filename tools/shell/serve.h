@@ -11,7 +11,7 @@ namespace entable::shell {
 // Whether this build has the explorer.
 bool CheckCanServe();
 // Prints the address, and serves until Ctrl-C.
-bool ServeExplorer(World& world, std::uint16_t port);
+bool ServeExplorer(World& world, std::uint16_t port, bool allow_writes);
 
 }  // namespace entable::shell
 

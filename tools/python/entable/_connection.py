@@ -18,6 +18,7 @@ from ._values import c_string, c_values
 Parameters = Sequence[object] | Mapping[str, object]
 
 _ALLOW_FILES = 1
+_READ_ONLY = 2
 _ROWS_READ_AHEAD = 1024
 
 
@@ -25,13 +26,16 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self) -> object: ...
 
 
-def connect(*, allow_files: bool = False, autocommit: bool = True) -> "Connection":
+def connect(
+    *, allow_files: bool = False, autocommit: bool = True, read_only: bool = False
+) -> "Connection":
     """Makes an empty world in memory.
 
     `allow_files` lets SQL read and write files. Without `autocommit`, a statement begins a
-    transaction unless one is open, and commit() or rollback() ends it.
+    transaction unless one is open, and commit() or rollback() ends it. With `read_only`, nothing
+    but load() changes the world.
     """
-    return Connection(allow_files=allow_files, autocommit=autocommit)
+    return Connection(allow_files=allow_files, autocommit=autocommit, read_only=read_only)
 
 
 def _ctrl_c_interrupts_this_thread() -> bool:
@@ -56,12 +60,18 @@ def _warn_of(result: Result, stacklevel: int) -> None:
 class Connection:
     """A world. Threads may share it, and take turns. Leaving a `with` block closes it."""
 
-    def __init__(self, *, allow_files: bool = False, autocommit: bool = True) -> None:
-        self._allow_files = allow_files
-        self._autocommit = autocommit
+    def __init__(
+        self, *, allow_files: bool = False, autocommit: bool = True, read_only: bool = False
+    ) -> None:
+        self._options = {
+            "allow_files": allow_files,
+            "autocommit": autocommit,
+            "read_only": read_only,
+        }
         self._lock = threading.RLock()
         self._world = WorldHandle()
-        library.entable_open(_ALLOW_FILES if allow_files else 0, self._world)
+        flags = (_ALLOW_FILES if allow_files else 0) | (_READ_ONLY if read_only else 0)
+        library.entable_open(flags, self._world)
 
     def cursor(self) -> "Cursor":
         self._open_world()
@@ -95,12 +105,12 @@ class Connection:
         """Replaces the whole world with a saved one, as LOAD does."""
         _warn_of(self._run(library.entable_load, *_sized_bytes(data)), stacklevel=2)
 
-    def __getstate__(self) -> tuple[bool, bool, bytes]:
-        return self._allow_files, self._autocommit, self.save()
+    def __getstate__(self) -> tuple[dict[str, bool], bytes]:
+        return self._options, self.save()
 
-    def __setstate__(self, state: tuple[bool, bool, bytes]) -> None:
-        allow_files, autocommit, data = state
-        Connection.__init__(self, allow_files=allow_files, autocommit=autocommit)
+    def __setstate__(self, state: tuple[dict[str, bool], bytes]) -> None:
+        options, data = state
+        Connection.__init__(self, **options)
         _warn_of(self._call(library.entable_load, *_sized_bytes(data)), stacklevel=2)
 
     @property
@@ -167,7 +177,7 @@ class Connection:
                 self._control(sql)
 
     def _begin_unless_autocommit(self) -> None:
-        if not self._autocommit and not self.in_transaction:
+        if not self._options["autocommit"] and not self.in_transaction:
             self._control("BEGIN")
 
     def _run(self, function: Any, *arguments: object) -> Result:
