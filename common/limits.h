@@ -22,13 +22,12 @@ inline constexpr std::size_t kMaxRows = 0xFFFF'FF00;
 inline constexpr std::size_t kMaxThreads = 256;
 
 // Views and WITH items let a short statement stand for a plan of any size. These bound it.
-constexpr std::size_t kMaxPlanNodes = 500'000;
-constexpr std::size_t kMaxPlanColumns = 2'000'000;
-constexpr std::size_t kMaxExpandedBytes = std::size_t{8} << 20;
-constexpr int kMaxPlanDepth = 4 * kMaxNesting + 16;
-// Casts and negations add to the height that the parser counted.
-constexpr int kMaxBoundHeight = 2 * kMaxExpressionHeight;
-constexpr int kMaxSyntaxHeight = kMaxExpressionHeight + kMaxNesting;
+inline constexpr std::size_t kMaxPlanNodes = 500'000;
+inline constexpr std::size_t kMaxPlanColumns = 2'000'000;
+inline constexpr std::size_t kMaxExpandedBytes = std::size_t{8} << 20;
+inline constexpr int kMaxSyntaxHeight = kMaxExpressionHeight + kMaxNesting;
+// As planner/bind/depth.h counts them. Casts may double the height that the parser counted.
+inline constexpr int kMaxPlanLevels = 2 * kMaxExpressionHeight + 24;
 
 // The budgets of the caches. Past them, the least recently used entries go.
 inline constexpr std::size_t kMaxCachedPlans = 256;

@@ -160,9 +160,14 @@ constexpr auto kIndexField =
 constexpr auto kPartialIndex = If([](const Cursor& in) { return in.Peek() == Id("WHERE"); }) >>
                                "WHERE"_t >>
                                Refuse(ErrorCode::unsupported, "partial indexes are not supported");
+constexpr auto kUnnamedIndex = If([](const Cursor& in) {
+                                 return in.Peek() == Id("ON") && in.Peek(2) == Id("(");
+                               }) >>
+                               "ON"_t >> Refuse(ErrorCode::syntax, "an index needs a name",
+                                                "write CREATE INDEX name ON ...");
 constexpr auto kCreateIndex = Build<CreateIndex>(
-    (-"UNIQUE"_t[Put(&CreateIndex::unique, true)] >> "INDEX"_t) > kNewName<CreateIndex> > "ON"_t >
-    kName[Into(&CreateIndex::component)] >
+    (-"UNIQUE"_t[Put(&CreateIndex::unique, true)] >> "INDEX"_t) > -kUnnamedIndex >
+    kNewName<CreateIndex> > "ON"_t > kName[Into(&CreateIndex::component)] >
     Parenthesized(kIndexField[Onto(&CreateIndex::fields)] % ","_t) > -kPartialIndex);
 
 bool ReadSystemPeriod(Cursor& in, CreateSystem& system) {

@@ -6,6 +6,7 @@
 
 #include "common/interrupt.h"
 #include "common/limits.h"
+#include "common/reservation.h"
 #include "common/strings.h"
 #include "parser/cursor.h"
 #include "parser/lexer.h"
@@ -33,6 +34,8 @@ void CheckSqlEncoding(std::string_view sql, std::size_t begin, std::size_t end) 
 // The tokens from `position` to the end of the next statement, then kEndToken.
 std::vector<Token> TokenizeStatement(std::string_view sql, std::size_t& position) {
   constexpr std::size_t kTokensOfSmallStatement = 64;
+  constexpr std::size_t kBytesOfParsedToken = 64;
+  Reservation memory;
   grammar::Lexer lexer(sql, position);
   grammar::StatementBoundary boundary;
   std::vector<Token> tokens;
@@ -40,7 +43,9 @@ std::vector<Token> TokenizeStatement(std::string_view sql, std::size_t& position
   if (token.id != grammar::kEndToken) tokens.reserve(kTokensOfSmallStatement);
   for (; token.id != grammar::kEndToken && !boundary.IsAt(token.id); token = lexer.Next()) {
     tokens.push_back(token);
-    if (tokens.size() % kBatchRows == 0) CheckInterrupt();
+    if (tokens.size() % kBatchRows != 0) continue;
+    CheckInterrupt();
+    memory.Add(kBatchRows * kBytesOfParsedToken);
   }
   CheckSqlEncoding(sql, position, lexer.position());
   position = lexer.position();

@@ -34,8 +34,11 @@ constexpr auto kDistinctWord = "DISTINCT"_t[Put(&Select::distinct, true)] >>
                                  Refuse(ErrorCode::unsupported, "DISTINCT ON is not supported",
                                         "use GROUP BY with arg_min or arg_max"));
 
+// Rows without columns still count: INSERT INTO Enemy SELECT FROM range(10).
+constexpr If kWithoutItems([](const Cursor& in) { return in.Peek() == Id("FROM"); });
+
 constexpr auto kSelect = "SELECT"_t > -(kDistinctWord | "ALL"_t) >
-                         Rule(ReadSelectItems)[Into(&Select::items)] >
+                         (kWithoutItems | Rule(ReadSelectItems)[Into(&Select::items)]) >
                          -("FROM"_t > Rule(ReadTables)[Into(&Select::from)]) >
                          -("WHERE"_t > kExpression[Into(&Select::where)]) >
                          -("GROUP"_t > "BY"_t > kExpressions[Into(&Select::group_by)]) >

@@ -32,6 +32,11 @@ constexpr auto kTermPrefix = "NOT"_t[Put(&Term::kind, TermKind::kNot)] |
                                               "ADDED"_t[Put(&Term::kind, TermKind::kAdded)] |
                                               "CHANGED"_t[Put(&Term::kind, TermKind::kChanged)]));
 
+bool AtTermPrefix(const Cursor& in) {
+  return IsName(in.Peek(1)) && (in.Peek() == Id("NOT") || in.Peek() == Id("OPTIONAL") ||
+                                in.Peek() == Id("ADDED") || in.Peek() == Id("CHANGED"));
+}
+
 [[noreturn]] void RefuseMixedOr(Span span) {
   Fail(ErrorCode::syntax, "OR joins plain components only", span,
        "test the others in WHERE, with entity HAS C");
@@ -42,16 +47,17 @@ void BeginAlternative(Cursor& in, Term& term) {
     term.kind = TermKind::kAnyOf;
     in.Append(term.alternatives, term.name);
   }
-  const TokenId after = in.Peek(1);
-  const bool prefixed = IsName(after) && (in.Peek() == Id("NOT") || in.Peek() == Id("OPTIONAL") ||
-                                          in.Peek() == Id("ADDED") || in.Peek() == Id("CHANGED"));
-  if (term.kind != TermKind::kAnyOf || prefixed || after == Id("(")) {
+  if (term.kind != TermKind::kAnyOf || AtTermPrefix(in) || in.Peek(1) == Id("(")) {
     RefuseMixedOr(in.Previous().span);
   }
 }
 
+constexpr auto kSecondPrefix =
+    If(AtTermPrefix) >> Refuse(ErrorCode::syntax, "a term takes one prefix at most",
+                               "test the rest in WHERE, with entity HAS C or NOT IN a subquery");
+
 constexpr auto kTerm =
-    Build<Term>(((kTermPrefix > kTermName) | kTermName) > -kTermArguments >
+    Build<Term>(((kTermPrefix > -kSecondPrefix > kTermName) | kTermName) > -kTermArguments >
                 *("OR"_t[Do(BeginAlternative)] > kName[Onto(&Term::alternatives)]));
 
 constexpr auto kBracedPattern = ("{"_t | ("ONLY"_t >> "{"_t[Put(&Pattern::only, true)])) >
@@ -176,7 +182,7 @@ bool ReadAssignment(Cursor& in, ast::Assignment& assignment) {
 }
 
 bool ReadTermWithValues(Cursor& in, Term& term) {
-  static constexpr auto kGrammar = kTermName >> -Parenthesized(-kTermValues);
+  static constexpr auto kGrammar = kTermName >> -kTermArguments;
   return Match(in, kGrammar, term);
 }
 

@@ -1,7 +1,6 @@
 #include "engine/normal_forms/normalize.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "common/cell_text.h"
@@ -11,28 +10,9 @@
 #include "engine/statements/definitions.h"
 #include "engine/statements/dependents.h"
 #include "engine/statements/field_mentions.h"
-#include "engine/systems/system_sql.h"
 
 namespace entable::internal {
 namespace {
-
-// By a view or a system, with those that the system fills by position or by default.
-std::set<FieldId> FieldsUsedBy(Session& session, const Dependent& dependent) {
-  Dependencies used;
-  BindContext context = session.Binding();
-  context.dependencies = &used;
-  if (dependent.kind == ast::ObjectKind::kView) {
-    RebindView(context, *session.catalog().FindView(dependent.name));
-  } else if (dependent.kind == ast::ObjectKind::kSystem) {
-    const System& system = *session.catalog().FindSystem(dependent.name);
-    for (const StatementPlan& plan : BindSystem(context, system)) {
-      for (const Write& write : plan.writes) {
-        for (const Assignment& assignment : write.assignments) used.fields.insert(assignment.field);
-      }
-    }
-  }
-  return std::move(used.fields);
-}
 
 class Normalizer {
  public:
@@ -211,9 +191,10 @@ class Normalizer {
   // A * or an INSERT without a list of fields might still bind afterwards, but to other fields.
   void RefuseUsersOfMovedFields(std::span<const Dependent> dependents) {
     for (const Dependent& dependent : dependents) {
-      const std::set<FieldId> used = FieldsUsedBy(session_, dependent);
+      const Dependencies& uses = dependent.uses;
       for (const std::uint32_t position : moved()) {
-        if (!used.contains({from_.id, position})) continue;
+        const FieldId field{from_.id, position};
+        if (!uses.fields.contains(field) && !uses.defaulted.contains(field)) continue;
         Fail(ErrorCode::dependency,
              Concat("the change would break ", Describe(dependent), ", which uses ", from_.name,
                     '.', from_.fields[position].name),

@@ -4,6 +4,7 @@
 
 #include "common/strings.h"
 #include "engine/session/session.h"
+#include "engine/statements/creation_order.h"
 #include "engine/statements/definitions.h"
 #include "engine/statements/dependents.h"
 #include "engine/statements/field_mentions.h"
@@ -31,8 +32,10 @@ void Alter(const Request& request, const Component& component, const ast::AddFie
   if (add.if_not_exists && FindField(component, add.field.name.text)) return;
   Store& store = request.session.store;
   const FieldId field = store.AddField(component.id, DefineField(request, component, add.field));
-  if (add.field.default_value != nullptr)
-    FillWithDefault(request, field, add.field.default_value->span);
+  if (const ast::Expr* value = add.field.default_value) {
+    At(value->span, [&] { RequireCreatable(request.session, component); });
+    FillWithDefault(request, field, value->span);
+  }
   if (add.field.not_null) At(add.field.span, [&] { store.SetNotNull(field); });
   for (const ast::Constraint& constraint : add.constraints)
     AddConstraint(request, component.id, constraint);
@@ -41,7 +44,6 @@ void Alter(const Request& request, const Component& component, const ast::AddFie
 void Alter(const Request& request, const Component& component, const ast::DropField& drop) {
   if (drop.if_exists && !FindField(component, drop.name.text)) return;
   const FieldId field{component.id, RequireField(component, drop.name)};
-  At(drop.name.span, [&] { RequireFieldUnused(request.session, field); });
   std::vector<std::string> checks = component.checks_sql;
   std::erase_if(checks, [&](const std::string& check) {
     return !FindFieldMentions(check, drop.name.text).empty();
@@ -92,6 +94,19 @@ void Alter(const Request& request, const Component& component, const ast::SetTra
   request.session.store.SetTracked(component.id, true);
 }
 
+// A * or an INSERT without a list of fields might still bind afterwards, but to other fields.
+void RequireUnused(const Component& component, const ast::Name& field,
+                   std::span<const Dependent> dependents) {
+  const std::optional<std::uint32_t> position = FindField(component, field.text);
+  for (const Dependent& dependent : dependents) {
+    if (!position || !dependent.uses.fields.contains({component.id, *position})) continue;
+    Fail(ErrorCode::dependency,
+         Concat("cannot drop ", component.name, '.', component.fields[*position].name, ": ",
+                Describe(dependent), " needs it"),
+         field.span, "drop that first");
+  }
+}
+
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
@@ -102,6 +117,8 @@ ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
   }
   const std::vector<Dependent> dependents =
       FindDependents(session, {KindOf(component), component.name});
+  if (const auto* drop = std::get_if<ast::DropField>(&alter.action))
+    RequireUnused(component, drop->name, dependents);
   Atomically(session.store, [&] {
     std::visit([&](const auto& action) { Alter(request, component, action); }, alter.action);
     RequireStillValid(session, dependents);

@@ -63,6 +63,16 @@ ResultPtr CreateFromQuery(const Request& request, const ast::CreateComponent& cr
   return request.Run(std::move(insert));
 }
 
+// So the catalogue always lists a view after those that it reads.
+void MoveViewsToEnd(Store& store, std::span<const Dependent> dependents) {
+  for (const Dependent& dependent : dependents) {
+    if (dependent.kind != ast::ObjectKind::kView) continue;
+    View view = *store.catalog().FindView(dependent.name);
+    store.DropView(dependent.name);
+    store.CreateView(std::move(view));
+  }
+}
+
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::CreateComponent& create) {
@@ -97,6 +107,7 @@ ResultPtr Execute(const Request& request, const ast::CreateView& create) {
     }
     ValidateView(request.Binding(), request.parsed, create);
     session.store.CreateView(std::move(view));
+    MoveViewsToEnd(session.store, dependents);
     RequireStillValid(session, dependents);
   });
   return nullptr;

@@ -56,22 +56,27 @@ bool Needs(const Dependencies& used, const Catalog& catalog, const Dependent& ne
 
 }  // namespace
 
+std::optional<Dependencies> FindUses(const Session& session, const Dependent& user) {
+  CheckInterrupt();
+  Dependencies uses;
+  BindContext context = session.Binding();
+  context.dependencies = &uses;
+  try {
+    Rebind(context, user);
+  } catch (const Failure& failure) {
+    CheckInterrupt();
+    if (failure.code == ErrorCode::out_of_memory) throw;
+    return std::nullopt;
+  }
+  return uses;
+}
+
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed) {
   std::vector<Dependent> dependents;
-  for (Dependent& dependent : PossibleDependents(session.catalog(), needed)) {
-    CheckInterrupt();
-    Dependencies used;
-    BindContext context = session.Binding();
-    context.dependencies = &used;
-    try {
-      Rebind(context, dependent);
-    } catch (const Failure&) {
-      CheckInterrupt();  // otherwise it reads a file that has changed, and is broken already
-      continue;
-    }
-    if (!Needs(used, session.catalog(), needed)) continue;
-    dependent.fields = std::move(used.fields);
-    dependents.push_back(std::move(dependent));
+  for (const Dependent& other : PossibleDependents(session.catalog(), needed)) {
+    std::optional<Dependencies> uses = FindUses(session, other);
+    if (uses && Needs(*uses, session.catalog(), needed))
+      dependents.push_back({other.kind, other.name, std::move(*uses)});
   }
   return dependents;
 }
@@ -79,12 +84,7 @@ std::vector<Dependent> FindDependents(Session& session, const Dependent& needed)
 std::vector<Dependent> ValidViewsAndSystems(Session& session) {
   std::vector<Dependent> valid;
   const auto add_if_valid = [&](Dependent dependent) {
-    try {
-      Rebind(session.Binding(), dependent);
-      valid.push_back(std::move(dependent));
-    } catch (const Failure&) {
-      CheckInterrupt();
-    }
+    if (FindUses(session, dependent)) valid.push_back(std::move(dependent));
   };
   for (const View* view : session.catalog().views())
     add_if_valid({ast::ObjectKind::kView, view->name});
@@ -93,23 +93,13 @@ std::vector<Dependent> ValidViewsAndSystems(Session& session) {
   return valid;
 }
 
-void RequireFieldUnused(Session& session, FieldId field) {
-  const Component& component = session.catalog().component(field.component);
-  for (const Dependent& dependent : FindDependents(session, {KindOf(component), component.name})) {
-    if (!dependent.fields.contains(field)) continue;
-    Fail(ErrorCode::dependency,
-         Concat("cannot drop ", component.name, '.', session.catalog().field(field).name, ": ",
-                Describe(dependent), " needs it"),
-         {}, "drop that first");
-  }
-}
-
 void RequireStillValid(Session& session, std::span<const Dependent> dependents) {
   for (const Dependent& dependent : dependents) {
     try {
       Rebind(session.Binding(), dependent);
     } catch (const Failure& failure) {
       CheckInterrupt();
+      if (failure.code == ErrorCode::out_of_memory) throw;
       Fail(ErrorCode::dependency,
            Concat("the change would break ", Describe(dependent), ": ", failure.message), {},
            Concat("drop ", Describe(dependent), " first, and create it again afterwards"));

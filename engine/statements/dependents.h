@@ -2,13 +2,13 @@
 #ifndef ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
 #define ENTABLE_ENGINE_STATEMENTS_DEPENDENTS_H_
 
-#include <set>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "parser/ast_statements.h"
-#include "storage/ids.h"
+#include "planner/bind/binder.h"
 
 namespace entable::internal {
 
@@ -17,15 +17,15 @@ class Session;
 struct Dependent {
   ast::ObjectKind kind{};
   std::string name;
-  // Those that it reads or fills. Set by FindDependents.
-  std::set<FieldId> fields = {};
+  Dependencies uses = {};  // set by FindDependents
 };
+
+// What its SQL uses, or nothing if that no longer binds, as when a file that it reads has changed.
+std::optional<Dependencies> FindUses(const Session& session, const Dependent& user);
 
 // The others that need `needed`, directly or not: views, bundles, systems, and components by their
 // defaults.
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
-// Fails, naming it, if one of those reads or fills the field, by name or by position.
-void RequireFieldUnused(Session& session, FieldId field);
 // Those that bind now, and so may need an index or a snapshot.
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.

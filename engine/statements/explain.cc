@@ -52,8 +52,9 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   const ResultPtr result = compiled.Run(session, request.parameters);
   const auto time = std::chrono::steady_clock::now() - start;
 
-  std::vector<std::string> lines = Explain(
-      compiled.plan(), before, [&](const Plan& node) { return DescribeProfile(profile, node); });
+  const auto annotate = [&](const Plan& node) { return DescribeProfile(profile, node); };
+  std::vector<std::string> lines =
+      Explain(compiled.plan(), before, annotate, request.parameter_names);
   lines.push_back(cache_use);
   lines.push_back(Concat("Returned ", result->rows.size, " rows and changed ", result->changed,
                          " in ", InMilliseconds(time)));
@@ -98,9 +99,10 @@ ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   Profile profile;
   Compiled compiled(session, BindStatement(request.Binding(), request.parsed, statement), &profile);
   return Atomically(session.store, [&] {
-    const std::vector<std::string> lines = explain.mode == ast::ExplainMode::kAnalyze
-                                               ? Analyze(request, statement, compiled, profile)
-                                               : Explain(compiled.plan(), session.state());
+    const std::vector<std::string> lines =
+        explain.mode == ast::ExplainMode::kAnalyze
+            ? Analyze(request, statement, compiled, profile)
+            : Explain(compiled.plan(), session.state(), nullptr, request.parameter_names);
     auto result = std::make_shared<ResultData>(std::vector<Column>{{"plan", Type::text}});
     for (const std::string& line : lines) result->rows.AppendRow(std::array{Value(line)});
     result->warnings = compiled.plan().warnings;

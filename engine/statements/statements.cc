@@ -4,7 +4,6 @@
 #include <utility>
 #include <variant>
 
-#include "common/strings.h"
 #include "engine/session/session.h"
 
 namespace entable::internal {
@@ -42,13 +41,11 @@ ResultPtr Execute(const Request& request, const ast::Statement& statement) {
   return std::visit(
       [&]<typename Node>(const Node& node) -> ResultPtr {
         if constexpr (!kMayOnlyRead<Node>) request.session.RequireWritable();
-        if constexpr (requires {
-                        static_cast<ResultPtr (*)(const Request&, const Node&)>(Execute);
-                      }) {
-          return Execute(request, node);
+        if constexpr (std::same_as<Node, ast::QueryStatement> || std::same_as<Node, ast::Insert> ||
+                      std::same_as<Node, ast::Update> || std::same_as<Node, ast::Delete>) {
+          Fail(ErrorCode::internal, "this statement runs from a plan");
         } else {
-          Fail(ErrorCode::unsupported, Concat(Abbreviate(request.parsed.Text(statement.span), 24),
-                                              " is not supported yet"));
+          return Execute(request, node);
         }
       },
       statement.node);

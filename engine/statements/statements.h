@@ -17,10 +17,12 @@ namespace entable::internal {
 // What a statement runs with.
 class Request {
  public:
-  Request(Session& session, const ParsedStatement& parsed, std::span<const Value> parameters)
+  Request(Session& session, const ParsedStatement& parsed, std::span<const Value> parameters,
+          std::span<const std::string> parameter_names = {})
       : session(session),
         parsed(parsed),
         parameters(parameters),
+        parameter_names(parameter_names),
         types_(TypesOfValues(parameters)) {}
 
   BindContext Binding() const;
@@ -34,6 +36,7 @@ class Request {
   Session& session;
   const ParsedStatement& parsed;
   std::span<const Value> parameters;
+  std::span<const std::string> parameter_names;
 
  private:
   std::vector<Type> types_;

@@ -4,6 +4,8 @@
 #include <span>
 
 #include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/statements/creation_order.h"
 #include "engine/statements/definitions.h"
 #include "entable/syntax.h"
 
@@ -71,19 +73,21 @@ std::string SystemSql(const System& system) {
 
 }  // namespace
 
-std::vector<Definition> SchemaSql(const Catalog& catalog) {
+std::vector<Definition> SchemaSql(const Session& session) {
+  const Catalog& catalog = session.catalog();
   std::vector<Definition> definitions;
-  for (const Component* component : catalog.components()) {
-    definitions.push_back({KindOf(*component), component->name, ComponentSql(catalog, *component)});
+  for (const std::string& name : CreationOrder(session)) {
+    if (const Component* component = catalog.FindComponent(name)) {
+      definitions.push_back({KindOf(*component), name, ComponentSql(catalog, *component)});
+    } else {
+      definitions.push_back({ast::ObjectKind::kBundle, name,
+                             Concat("CREATE BUNDLE ", quote_name(name), " AS ",
+                                    catalog.FindBundle(name)->pattern_sql)});
+    }
   }
   for (const IndexSchema* index : catalog.indexes()) {
     if (index->origin != IndexSchema::Origin::kCreateIndex) continue;
     definitions.push_back({ast::ObjectKind::kIndex, index->name, IndexSql(catalog, *index)});
-  }
-  for (const Bundle* bundle : catalog.bundles()) {
-    definitions.push_back(
-        {ast::ObjectKind::kBundle, bundle->name,
-         Concat("CREATE BUNDLE ", quote_name(bundle->name), " AS ", bundle->pattern_sql)});
   }
   for (const View* view : catalog.views())
     definitions.push_back({ast::ObjectKind::kView, view->name, ViewSql(*view)});

@@ -10,15 +10,17 @@
 
 namespace entable::internal {
 
+class Session;
+
 struct Definition {
   ast::ObjectKind kind{};
   std::string name;
   std::string sql;  // without a semicolon
 };
 
-// Components, relations and singletons, then indexes, bundles and views, each in order of creation;
-// then the systems that are SQL, in the order in which they run.
-std::vector<Definition> SchemaSql(const Catalog& catalog);
+// In an order in which they can run: components, relations, singletons and bundles; then indexes,
+// views, and the systems that are SQL.
+std::vector<Definition> SchemaSql(const Session& session);
 
 // "team, hp DESC".
 std::string KeysSql(const Catalog& catalog, const IndexSchema& index);

@@ -98,8 +98,8 @@ void ListIndexes(const Session& /*session*/, const State& state, AddRow add) {
   }
 }
 
-void ListSchema(const Session& /*session*/, const State& state, AddRow add) {
-  for (const Definition& definition : SchemaSql(state.catalog())) {
+void ListSchema(const Session& session, const State& /*state*/, AddRow add) {
+  for (const Definition& definition : SchemaSql(session)) {
     add({definition.name, KindName(definition.kind), definition.sql});
   }
 }

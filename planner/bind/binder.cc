@@ -34,10 +34,7 @@ StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed
   for (const binder::NamedColumn& column : query.columns) {
     plan.result.push_back({std::string(column.name), column.id});
   }
-  for (const Write& write : plan.writes) binding.CheckDepth(write);
-  if (!plan.writes.empty() && plan.query != nullptr) {
-    binding.CheckDepth(*plan.query, plan.writes.back().span);
-  }
+  binding.CheckDepthOfWrites();
   return plan;
 }
 
@@ -88,7 +85,13 @@ StatementPlan BindStatement(const BindContext& context, const ParsedStatement& p
     if (const auto* deletion = std::get_if<ast::Delete>(&statement.node)) {
       return BindChange(binding, *deletion, statement.span, binder::BindDelete);
     }
-    return binder::BindTopQuery(binding, *std::get<ast::QueryStatement>(statement.node).query);
+    const ast::Query& syntax = *std::get<ast::QueryStatement>(statement.node).query;
+    BoundQuery query = binder::BindTopQuery(binding, syntax);
+    if (query.columns.empty()) {
+      binding.Warn(
+          "the result has no columns; * leaves out entity, so for tags write SELECT entity");
+    }
+    return query;
   });
 }
 

@@ -1,9 +1,9 @@
 // The binder: from a syntax tree to a plan that the executor can run as it is.
 //
 // It resolves names, checks types and makes every cast explicit, in time linear in the statement
-// and the views that it uses. It reads the schema and never the data. What is wrong throws a
-// Failure whose span, like that of every expression, is in the user's text: a fault inside a view,
-// a default, a check or a bundle points at the place that used it.
+// and its views, times the columns in sight. It reads the schema and never the data. What is wrong
+// throws a Failure whose span, like that of every expression, is in the user's text: a fault inside
+// a view, a default, a check or a bundle points at the place that used it.
 #ifndef ENTABLE_PLANNER_BIND_BINDER_H_
 #define ENTABLE_PLANNER_BIND_BINDER_H_
 
@@ -68,7 +68,8 @@ class Environment {
 // has them.
 struct Dependencies {
   std::set<ComponentId> components;
-  std::set<FieldId> fields;
+  std::set<FieldId> fields;        // read, or filled by name or by position
+  std::set<FieldId> defaulted;     // filled by a default or a bundle
   std::set<ComponentId> removals;  // read by removed()
   std::set<std::string> views;
   std::set<std::string> bundles;

@@ -5,36 +5,15 @@
 #include "common/interrupt.h"
 #include "common/limits.h"
 #include "common/strings.h"
+#include "planner/bind/depth.h"
 #include "planner/make.h"
-#include "planner/walk.h"
 
 namespace entable::internal::binder {
 namespace {
 
-bool FitsDepth(const Plan& plan, int plans, int exprs);
-
-bool FitsDepth(const Expr& expr, int plans, int exprs) {
-  if (exprs == 0) return false;
-  for (const ExprPtr& arg : expr.args) {
-    if (!FitsDepth(*arg, plans, exprs - 1)) return false;
-  }
-  return expr.subquery == nullptr || FitsDepth(*expr.subquery, plans, exprs - 1);
-}
-
-bool FitsDepth(const Plan& plan, int plans, int exprs) {
-  if (plans == 0) return false;
-  for (const PlanPtr& input : plan.inputs) {
-    if (!FitsDepth(*input, plans - 1, exprs)) return false;
-  }
-  bool fits = true;
-  ForEachExpr(plan, [&](const ExprPtr& e) { fits = fits && FitsDepth(*e, plans - 1, exprs); });
-  return fits;
-}
-
-[[noreturn]] void FailTooDeep(Span span) {
-  Fail(ErrorCode::limit, "the statement nests too deeply, with its views and WITH items", span,
-       "store a step of it with CREATE COMPONENT ... AS");
-}
+// About what a step down the syntax, and a plan node, come to take with their operators.
+constexpr std::size_t kBytesOfStep = 256;
+constexpr std::size_t kBytesOfPlanNode = 512;
 
 [[noreturn]] void FailTooLarge(Span span) {
   Fail(ErrorCode::limit, "the statement is too large, with its views and bundles written out", span,
@@ -77,6 +56,7 @@ void Binding::Warn(std::string warning) {
 void Binding::CountPlanNode() {
   CheckInterrupt();
   if (++plan_nodes_ > kMaxPlanNodes) FailTooLarge({});
+  if (plan_nodes_ % kBatchRows == 0) memory_.Add(kBatchRows * kBytesOfPlanNode);
 }
 
 PlanPtr Binding::NewFilter(PlanPtr input, ExprPtr predicate) {
@@ -90,7 +70,10 @@ PlanPtr Binding::NewProject(PlanPtr input, std::vector<Computed> columns) {
 }
 
 void Binding::Descend(Span span) {
-  if (++steps_ % kBatchRows == 0) CheckInterrupt();
+  if (++steps_ % kBatchRows == 0) {
+    CheckInterrupt();
+    memory_.Add(kBatchRows * kBytesOfStep);
+  }
   if (++height_ > kMaxSyntaxHeight) FailTooDeep(span);
 }
 
@@ -101,21 +84,15 @@ void Binding::Nest(Span span) {
 bool Binding::IsSurelyShallow() const {
   // No step down the syntax adds more than a few levels.
   constexpr std::size_t kLevelsPerStep = 8;
-  return plan_nodes_ < kMaxPlanDepth && steps_ * kLevelsPerStep < kMaxBoundHeight;
+  return plan_nodes_ * kLevelsOfPlanNode + steps_ * kLevelsPerStep < kMaxPlanLevels;
 }
 
 void Binding::CheckDepth(const Plan& plan, Span span) const {
-  if (IsSurelyShallow()) return;
-  CheckInterrupt();
-  if (!FitsDepth(plan, kMaxPlanDepth, kMaxBoundHeight)) FailTooDeep(span);
+  if (!IsSurelyShallow()) RequireShallow(plan, span);
 }
 
-void Binding::CheckDepth(const Write& write) const {
-  if (IsSurelyShallow()) return;
-  CheckDepth(*write.source, write.span);
-  ForEachExpr(write, [&](const ExprPtr& expr) {
-    if (!FitsDepth(*expr, kMaxPlanDepth, kMaxBoundHeight)) FailTooDeep(write.span);
-  });
+void Binding::CheckDepthOfWrites() const {
+  if (!plan_.writes.empty() && !IsSurelyShallow()) RequireShallow(plan_);
 }
 
 void Binding::Expand(std::size_t bytes, Span span) {
@@ -180,6 +157,10 @@ void Binding::Use(FieldId field) const {
   if (context_.dependencies != nullptr) context_.dependencies->fields.insert(field);
 }
 
+void Binding::UseDefault(FieldId field) const {
+  if (context_.dependencies != nullptr) context_.dependencies->defaulted.insert(field);
+}
+
 const Component* Binding::FindComponent(std::string_view name) const {
   const Component* component = catalog().FindComponent(name);
   if (component != nullptr) Use(*component);
@@ -204,7 +185,8 @@ void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {
   for (const Component* component : catalog().components()) names.push_back(component->name);
   for (const Bundle* bundle : catalog().bundles()) names.push_back(bundle->name);
   for (const View* view : catalog().views()) names.push_back(view->name);
-  std::string hint = SuggestName(name.text, names);
+  std::string hint = SameName(name.text, "only") ? "ONLY takes braces, as in ONLY {Position}"
+                                                 : SuggestName(name.text, names);
   if (hint.empty()) {
     hint = names.empty() ? "there is none yet; make one with CREATE COMPONENT"
                          : Concat("the world has ", ListNames(names));

@@ -19,6 +19,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "common/reservation.h"
 #include "planner/bind/binder.h"
 
 namespace entable::internal::binder {
@@ -89,7 +90,7 @@ class Binding {
   void Unnest() { --nesting_; }
   // Fails if later passes could not recurse over `plan`. Costs nothing in a small statement.
   void CheckDepth(const Plan& plan, Span span) const;
-  void CheckDepth(const Write& write) const;
+  void CheckDepthOfWrites() const;
   // Accounts for binding so much more SQL than the statement holds.
   void Expand(std::size_t bytes, Span span);
 
@@ -108,6 +109,7 @@ class Binding {
 
   void Use(const Component& component) const;
   void Use(FieldId field) const;
+  void UseDefault(FieldId field) const;
   // nullptr if there is none. Also finds relations and singletons.
   const Component* FindComponent(std::string_view name) const;
   // For a name that the catalogue lacks, or has as something that is not a `wanted`.
@@ -139,6 +141,7 @@ class Binding {
   std::size_t steps_ = 0;
   std::size_t plan_nodes_ = 0;
   std::size_t expanded_bytes_ = 0;
+  Reservation memory_;
 
   std::optional<Span> place_;
   const Parsed<ast::Query>* view_ = nullptr;

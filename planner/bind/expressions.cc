@@ -52,6 +52,15 @@ ExprPtr DecimalConstant(Binding& binding, double value, float as_float, Span spa
   return Apply(binding, "||", span, std::move(left), std::move(right));
 }
 
+// Fails if `name`, which follows an arrow, is that of some component's field.
+void RefuseBareField(const Binding& binding, const ast::Name& name) {
+  for (const Component* component : binding.catalog().components()) {
+    if (component->kind != ComponentKind::kComponent || !FindField(*component, name.text)) continue;
+    Fail(ErrorCode::unknown_name, Concat("unknown component ", Abbreviate(name.text)), name.span,
+         Concat("name the component too: ->", component->name, ".", name.text));
+  }
+}
+
 // Whether `expr` is pure and has at most `budget` nodes, which it counts off.
 bool IsSmallAndPure(const Expr& expr, int& budget) {
   if (--budget < 0 || expr.subquery != nullptr || expr.kind == ExprKind::kLet) return false;
@@ -307,6 +316,7 @@ std::shared_ptr<Expr> MakeSubquery(ExprKind kind, Type type, PlanPtr plan, Colum
 
 const Component& FollowedComponent(const Binding& binding, const ast::Follow& follow) {
   const Component* component = binding.FindComponent(follow.component.text);
+  if (component == nullptr && follow.field.empty()) RefuseBareField(binding, follow.component);
   if (component == nullptr || component->kind != ComponentKind::kComponent) {
     binding.FailNoSuch("component", follow.component);
   }

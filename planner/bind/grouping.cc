@@ -1,6 +1,7 @@
 #include "planner/bind/grouping.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "common/interrupt.h"
@@ -87,13 +88,6 @@ void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replaceme
   for (const PlanPtr& input : plan.inputs) ReplaceInPlan(*input, replacement);
 }
 
-bool IsIdOf(const Source& source, ColumnId id) {
-  return source.scanned != nullptr &&
-         std::ranges::any_of(*source.scanned, [&](const ScanColumn& column) {
-           return column.id == id && column.kind == ScanColumn::Kind::kId;
-         });
-}
-
 }  // namespace
 
 [[gnu::noinline]] ExprPtr RegisterAggregate(Scope& scope, std::string_view name,
@@ -162,7 +156,30 @@ void Grouping::AddKey(const ExprPtr& key) {
   keys_.push_back({id, key});
   if (origin.scope != scope_.number) return;
   lifted_.emplace(key->column, id);
-  if (IsIdOf(*origin.source, key->column)) grouped_by_entity_.insert(origin.source);
+  key_columns_.insert(key->column);
+}
+
+bool Grouping::IdentifiesRow(const Source& source) const {
+  if (source.scanned == nullptr) return false;
+  std::set<FieldId> grouped;
+  for (const ScanColumn& column : *source.scanned) {
+    if (!key_columns_.contains(column.id)) continue;
+    if (column.kind == ScanColumn::Kind::kId) return true;
+    if (column.kind == ScanColumn::Kind::kField) grouped.insert(column.field);
+  }
+  if (grouped.empty()) return false;
+  const Catalog& catalog = scope_.binding.catalog();
+  return std::ranges::any_of(source.members, [&](const Member& member) {
+    const ComponentId component = member.component->id;
+    const auto is_grouped = [&](const IndexKey& key) {
+      return grouped.contains({component, key.field});
+    };
+    return !member.optional && std::ranges::any_of(catalog.IndexesOf(component), [&](IndexId id) {
+      const IndexSchema& index = catalog.index(id);
+      return index.origin == IndexSchema::Origin::kPrimaryKey &&
+             std::ranges::all_of(index.keys, is_grouped);
+    });
+  });
 }
 
 ExprPtr Grouping::Lift(const ExprPtr& expr) {
@@ -190,7 +207,9 @@ ExprPtr Grouping::LiftNode(const Expr& expr) {
 ColumnId Grouping::Carry(const Expr& column) {
   Binding& binding = scope_.binding;
   const std::string name = binding.plan().columns[ToIndex(column.column)].name;
-  const bool determined = grouped_by_entity_.contains(binding.origin(column.column).source);
+  const Source* source = binding.origin(column.column).source;
+  if (!identified_.contains(source) && IdentifiesRow(*source)) identified_.insert(source);
+  const bool determined = identified_.contains(source);
   if (!determined && !one_row_each_) {
     Fail(ErrorCode::invalid_statement, Concat(name, " must be in GROUP BY or inside an aggregate"),
          column.span, Concat("group by it, or pick one of its values, as with min(", name, ")"));

@@ -39,6 +39,8 @@ class Grouping {
 
  private:
   ExprPtr LiftNode(const Expr& expr);
+  // Whether the keys hold its entity, or all of a primary key.
+  bool IdentifiesRow(const Source& source) const;
   ColumnId Carry(const Expr& column);
 
   Scope& scope_;
@@ -47,7 +49,8 @@ class Grouping {
   std::vector<Computed> computed_keys_;
   // From a column of the rows to the key or the aggregate that gives it.
   std::unordered_map<ColumnId, ColumnId> lifted_;
-  std::unordered_set<const Source*> grouped_by_entity_;
+  std::unordered_set<ColumnId> key_columns_;
+  std::unordered_set<const Source*> identified_;
 };
 
 }  // namespace entable::internal::binder

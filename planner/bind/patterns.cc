@@ -123,6 +123,17 @@ Members MatchTerms(Scope& scope, const ast::Pattern& syntax, Pattern& pattern) {
   return std::move(shown.members);
 }
 
+[[noreturn]] void RefuseUnnamedValue(const Binding& binding, const ast::Term& term,
+                                     std::string_view statement) {
+  const Component* named = binding.FindComponent(term.name.text);
+  if (named == nullptr || named->kind != ComponentKind::kRelation) {
+    Fail(ErrorCode::invalid_statement, "this value needs the name of its field", term.span,
+         Concat("write ", term.name.text, "(field = value)"));
+  }
+  Fail(ErrorCode::invalid_statement, Concat(statement, " takes components, not links"), term.span,
+       Concat("make a link with INSERT INTO ", term.name.text, " (source, target)"));
+}
+
 [[noreturn]] void FailUnknownWrittenField(const Binding& binding, const Members& members,
                                           const ast::Name& field) {
   if (SameName(field.text, kEntityName)) {
@@ -201,10 +212,7 @@ Additions BindAdditions(Binding& binding, ast::List<ast::Term> terms, std::strin
                         bool allows_optional) {
   Additions additions;
   for (const ast::Term& term : terms) {
-    if (term.link) {
-      Fail(ErrorCode::invalid_statement, Concat(statement, " takes components, not links"),
-           term.span, Concat("make a link with INSERT INTO ", term.name.text, " (source, target)"));
-    }
+    if (term.link) RefuseUnnamedValue(binding, term, statement);
     if (term.kind != TermKind::kWith && !(allows_optional && term.kind == TermKind::kOptional)) {
       Fail(ErrorCode::invalid_statement,
            Concat(statement, " takes only plain ", allows_optional ? "and OPTIONAL " : "",

@@ -265,11 +265,23 @@ void AddKnownNames(const Qualified& owner, std::vector<std::string>& known) {
   ForEachCandidate(owner, [&](const Candidate& each) { known.emplace_back(each.name); });
 }
 
+void RefuseResultColumn(const Scope& scope, const ast::Name& name) {
+  for (const ast::SelectItem& item : scope.items) {
+    const bool is_inside =
+        item.expr->span.begin <= name.span.begin && name.span.end <= item.expr->span.end;
+    if (is_inside || !SameName(item.alias.text, name.text)) continue;
+    Fail(ErrorCode::unknown_name, Concat("unknown field ", Abbreviate(name.text)), name.span,
+         "a result column's name works only alone in GROUP BY and ORDER BY; repeat its "
+         "expression, or name it in a subquery in FROM");
+  }
+}
+
 NamedExpr ResolveUnqualified(Scope& innermost, const ast::Name& name) {
   for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
     auto found = FindColumn(*scope, scope->first_visible, scope->sources.size(), name);
     if (found) return *std::move(found);
   }
+  RefuseResultColumn(innermost, name);
   std::vector<std::string> known;
   for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
     for (const auto& source : VisibleSources(*scope)) AddKnownNames({scope, source.get()}, known);
@@ -408,6 +420,8 @@ void FailUnknownField(const Binding& binding, const ast::Name& field, std::strin
                       std::span<const std::string> known) {
   std::string hint = HintFromCatalog(binding.catalog(), field.text);
   if (hint.empty()) hint = SuggestName(field.text, known);
+  const bool is_quoted = field.span.end - field.span.begin > field.text.size();
+  if (hint.empty() && is_quoted && owner.empty()) hint = "text goes in single quotes.";
   if (!known.empty())
     hint += Concat(hint.empty() ? "the" : " The", " fields here are ", ListNames(known));
   const std::string name = Abbreviate(field.text);

@@ -85,6 +85,9 @@ struct Scope {
   // An ON sees only the sources of its join.
   std::size_t first_visible = 0;
 
+  // Of its SELECT, for hints only.
+  ast::List<ast::SelectItem> items;
+
   std::vector<AggregateCall> aggregates;
   std::vector<OrderKey> aggregate_order;
 };

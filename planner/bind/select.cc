@@ -174,6 +174,7 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key) {
                                         ast::List<ast::OrderItem> order) {
   Selection selection(binding, outer);
   Scope& scope = selection.scope;
+  scope.items = select.items;
   selection.plan = BindFrom(scope, select.from);
   ExprPtr where = BindCondition(scope, select.where, {"WHERE"});
   WarnOfProduct(scope, select.from, where);

@@ -54,6 +54,7 @@ ExprPtr BindStartingValue(Binding& binding, FieldRef target, std::span<const Ter
         field.default_sql, "the default of", field.name, span,
         [&](const ast::Expr& value) { bound = BindStoredValue(binding, field, value, "DEFAULT"); });
   }
+  if (bound != nullptr) binding.UseDefault(target.id());
   return bound;
 }
 

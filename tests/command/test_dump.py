@@ -12,7 +12,8 @@ class DumpTest(CommandCase):
 
     def assert_rebuilds(self, script: str, queries: str) -> None:
         dump = self.dump(script)
-        queries = f";\n{queries}; SELECT * FROM sys.schema; SELECT * FROM sys.components"
+        catalogue = "SELECT * FROM sys.schema; SELECT * FROM sys.components ORDER BY name"
+        queries = f";\n{queries}; {catalogue}"
         self.assertEqual(self.csv(stdin=dump + queries), self.csv(stdin=script + queries))
         self.assertEqual(self.dump(dump), dump)
 
@@ -34,6 +35,17 @@ class DumpTest(CommandCase):
             UPDATE Clock SET dt = 2, boss = #3""",
             """SELECT * FROM Clock; SELECT * FROM Ring ORDER BY 1; SELECT * FROM Team;
             SELECT entity, entity HAS Tag FROM {} ORDER BY 1; SELECT * FROM Likes ORDER BY 1""",
+        )
+
+    def test_things_come_after_what_they_need(self) -> None:
+        self.assert_rebuilds(
+            """CREATE COMPONENT Early (a INT); CREATE SINGLETON Late (n INT DEFAULT 3);
+            CREATE COMPONENT Tag; CREATE BUNDLE Tags AS {Tag};
+            ALTER COMPONENT Early ADD COLUMN b INT DEFAULT Late.n;
+            ALTER SINGLETON Late ADD COLUMN tagged BOOL DEFAULT #1 HAS Tags;
+            CREATE VIEW Low AS SELECT 1 AS n; CREATE VIEW High AS SELECT n FROM Low;
+            CREATE OR REPLACE VIEW Low AS SELECT n FROM Late""",
+            "SELECT * FROM High",
         )
 
     def test_dead_references_stay_dead_and_distinct(self) -> None:

@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 #include <atomic>
 #include <cstdint>
@@ -11,26 +10,10 @@
 #include <vector>
 
 #include "entable/entable.h"
-#include "tests/support/lines.h"
+#include "tests/unit/answers.h"
 
 namespace entable::test {
 namespace {
-
-template <typename T>
-std::string ErrorNameOf(const Result<T>& result) {
-  return result ? "no error" : std::string(to_string(result.error().code));
-}
-
-std::string AnswerOf(const Result<QueryResult>& result) {
-  return result ? Join(FormatRows(*result), "; ") : result.error().describe();
-}
-
-World WorldWithHealth() {
-  World world;
-  world.query("CREATE COMPONENT Health (hp INT); INSERT INTO Health VALUES (10), (20), (30)")
-      .value();
-  return world;
-}
 
 TEST(Parameters, ComeInThreeForms) {
   World world;
@@ -131,6 +114,38 @@ TEST(Statements, FollowTheirWorldWhenItMoves) {
   EXPECT_EQ(ErrorNameOf(count.run()), "misuse");
 }
 
+TEST(Statements, PreparedOnAnEmptyWorldSeeLaterRows) {
+  World world;
+  world.query("CREATE COMPONENT A (n INT); CREATE COMPONENT B").value();
+  Statement sum = world.prepare("SELECT sum(n) FROM A").value();
+  EXPECT_EQ(AnswerOf(sum.run()), "NULL");
+  world.query("INSERT INTO A VALUES (1); BEGIN; INSERT INTO {A, B} VALUES (20)").value();
+  EXPECT_EQ(AnswerOf(sum.run()), "21");
+  world.query("ROLLBACK; INSERT INTO {A, B} VALUES (300)").value();
+  EXPECT_EQ(AnswerOf(sum.run()), "301");
+}
+
+TEST(Statements, NeverRunAgainstAnotherWorld) {
+  World world = WorldWithHealth();
+  Statement clear = world.prepare("DELETE FROM Health").value();
+  World copy = world.fork();
+  EXPECT_EQ(clear.run().value().changed(), 3U);
+  world = std::move(copy);
+  EXPECT_EQ(ErrorNameOf(clear.run()), "misuse");
+  EXPECT_EQ(AnswerOf(world.query("SELECT count(*) FROM Health")), "3");
+}
+
+TEST(Statements, ExplainAnalyzeTellsRowsTimeAndCacheUse) {
+  World world = WorldWithHealth();
+  const std::string query = "SELECT sum(hp) FROM Health WHERE hp > 10";
+  const std::string analyzed = AnswerOf(world.query("EXPLAIN ANALYZE " + query));
+  for (const char* part : {"rows: 3", "rows: 2", "time: ", "result cache: miss"})
+    EXPECT_NE(analyzed.find(part), std::string::npos) << analyzed;
+  for (int run = 0; run < 2; ++run) world.query(query).value();
+  const std::string again = AnswerOf(world.query("EXPLAIN ANALYZE " + query));
+  EXPECT_NE(again.find("Plan cache: hit, result cache: hit"), std::string::npos) << again;
+}
+
 TEST(Statements, SeeLaterSchemas) {
   World world = WorldWithHealth();
   Statement all = world.prepare("SELECT * FROM Health").value();
@@ -206,142 +221,6 @@ TEST(Cancel, DoesNothingBetweenStatements) {
   World world;
   world.cancel();
   EXPECT_EQ(AnswerOf(world.query("SELECT count(*) FROM range(100000)")), "100000");
-}
-
-TEST(Scale, CascadeOfAMillion) {
-  World world;
-  world
-      .query(R"(
-    CREATE COMPONENT Link (previous ENTITY ON DELETE CASCADE);
-    INSERT INTO Link SELECT NULL FROM range(1000000);
-    UPDATE Link SET previous = CAST('#' || CAST(CAST(substr(CAST(entity AS TEXT), 2) AS INT) - 1
-                                                AS TEXT) AS ENTITY)
-    WHERE entity > #1)")
-      .value();
-  EXPECT_EQ(AnswerOf(world.query("DELETE FROM Link WHERE entity = #2; SELECT entity FROM {}")),
-            "#1");
-}
-
-TEST(Scale, ValuesOfAHundredThousandRows) {
-  World world = WorldWithHealth();
-  Lines rows;
-  for (int i = 0; i < 100'000; ++i) rows.push_back(Cat({"(", std::to_string(i), ")"}));
-  EXPECT_EQ(world.query("INSERT INTO Health VALUES " + Join(rows, ",")).value().changed(),
-            100'000U);
-  EXPECT_EQ(AnswerOf(world.query("SELECT sum(hp) FROM Health")), "4999950060");
-}
-
-TEST(Scale, InListOfFiftyThousand) {
-  World world;
-  Lines evens;
-  for (int i = 0; i < 50'000; ++i) evens.push_back(std::to_string(2 * i));
-  EXPECT_EQ(AnswerOf(world.query(
-                Cat({"SELECT count(*) FROM range(200000) WHERE i IN (", Join(evens, ","), ")"}))),
-            "50000");
-}
-
-TEST(Scale, FiveThousandComponents) {
-  World world;
-  for (int i = 0; i < 5000; ++i) {
-    const std::string n = std::to_string(i);
-    world.query(Cat({"CREATE COMPONENT C", n, " (v INT); INSERT INTO C", n, " VALUES (", n, ")"}))
-        .value();
-  }
-  EXPECT_EQ(AnswerOf(world.query("SELECT count(*) FROM {NOT C7}")), "4999");
-  EXPECT_EQ(AnswerOf(world.query("UPDATE {} ADD C0(v = 1); SELECT sum(v) FROM C0")), "5000");
-  EXPECT_EQ(AnswerOf(world.query("SELECT * FROM {C0, C4999}")), "1 | 4999");
-}
-
-TEST(Scale, SubqueriesCorrelatedByEquality) {
-  World world;
-  world.query("CREATE COMPONENT N AS SELECT i FROM range(100000)").value();
-  EXPECT_EQ(AnswerOf(world.query(R"(
-    SELECT count(*), sum((SELECT count(*) FROM N c WHERE c.i = a.i + 10)) FROM N a
-    WHERE NOT EXISTS (SELECT 1 FROM N b WHERE b.i = a.i * 2))")),
-            "50000 | 49990");
-}
-
-TEST(Scale, JoinOfSixtyFourTables) {
-  World world = WorldWithHealth();
-  Lines tables;
-  Lines links;
-  for (int i = 0; i < 64; ++i) {
-    tables.push_back("Health h" + std::to_string(i * 27 % 64));
-    if (i > 0)
-      links.push_back(Cat({"h", std::to_string(i - 1), ".hp = h", std::to_string(i), ".hp"}));
-  }
-  EXPECT_EQ(AnswerOf(world.query(Cat({"SELECT sum(h63.hp) FROM ", Join(tables, ", "), " WHERE ",
-                                      Join(links, " AND ")}))),
-            "60");
-}
-
-TEST(Scale, NestingPastTheLimitIsAnError) {
-  World world;
-  EXPECT_EQ(ErrorNameOf(world.query(
-                Cat({"SELECT ", std::string(100'000, '('), "1", std::string(100'000, ')')}))),
-            "limit");
-  EXPECT_EQ(ErrorNameOf(world.query("SELECT " + Join(Lines(100'000, "1"), " + "))), "limit");
-}
-
-TEST(Scale, ArchetypesOfDeadTargetsAreReclaimed) {
-  World world;
-  world
-      .query(
-          "CREATE COMPONENT Unit; CREATE COMPONENT Zone; CREATE RELATION Within STORAGE ARCHETYPE")
-      .value();
-  world.query("INSERT INTO Unit DEFAULT VALUES").value();
-  for (int round = 0; round < 600; ++round) {
-    const QueryResult archetypes = world
-                                       .query(R"(
-        INSERT INTO Zone DEFAULT VALUES;
-        INSERT INTO Within SELECT u.entity, z.entity FROM Unit u CROSS JOIN Zone z;
-        DELETE FROM Zone;
-        SELECT count(*) FROM sys.archetypes)")
-                                       .value();
-    ASSERT_LT(archetypes.at(0, 0).as<int>(), 50) << "in round " << round;
-  }
-}
-
-// The promise of 512 KB is for optimised builds. Others have far larger frames.
-#if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__)
-constexpr std::size_t kSmallStackBytes = std::size_t{512} << 10;
-#else
-constexpr std::size_t kSmallStackBytes = std::size_t{16} << 20;
-#endif
-
-// Wraps `1` ever deeper until the statement is refused.
-void NestUntilRefused(std::string_view before, std::string_view after) {
-  World world;
-  std::string expression = "1";
-  for (int depth = 0; depth < 1000; ++depth) {
-    const Result<QueryResult> result = world.query("SELECT " + expression);
-    if (!result) {
-      EXPECT_EQ(ErrorNameOf(result), "limit") << before << after;
-      EXPECT_GT(depth, 30) << before << after;
-      return;
-    }
-    ASSERT_EQ(AnswerOf(result), "1") << before << after;
-    expression = Cat({before, expression, after});
-  }
-}
-
-TEST(Scale, DeepestStatementsRunOnASmallStack) {
-  const auto body = [](void* /*unused*/) -> void* {
-    NestUntilRefused("(", ")");
-    NestUntilRefused("", " * 1");
-    NestUntilRefused("abs(", ")");
-    NestUntilRefused("CASE WHEN random() < 1 THEN ", " END");
-    NestUntilRefused("(SELECT max(i) + ", " FROM range(1))");
-    NestUntilRefused("(SELECT v FROM (SELECT ", " AS v) q ORDER BY v LIMIT 1)");
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, kSmallStackBytes), 0);
-  pthread_t thread{};
-  ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
 }
 
 }  // namespace

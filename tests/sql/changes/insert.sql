@@ -57,3 +57,10 @@ INSERT INTO Position SELECT x + 100, y FROM Position;
 INSERT INTO Health VALUES ((SELECT count(*) FROM Health)), ((SELECT count(*) FROM Health)) RETURNING hp;
 --> 6
 --> 6
+
+-- A query without columns gives entities with nothing but tags and defaults.
+INSERT INTO {Health, Enemy} SELECT FROM range(2) RETURNING hp;
+--> 100
+--> 100
+INSERT INTO Enemy SELECT FROM range(5000);
+-- changed: 5000

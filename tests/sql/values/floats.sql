@@ -30,3 +30,7 @@ INSERT INTO Body SELECT -1.00048828125, 1.000244140625 FROM range(100);
 UPDATE Body SET x = x + dx * 1.000244140625;
 SELECT min(x), max(x) FROM Body;
 --> 0 | 0
+
+-- A store rounds as IEEE 754 does, to an infinity or to zero too.
+INSERT INTO Body VALUES (1e300, 1e-300) RETURNING x, dx;
+--> Infinity | 0
