@@ -1,11 +1,55 @@
 #include "engine/exec/operator.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "engine/exec/slices.h"
 
 namespace entable::internal {
+namespace {
+
+// Each piece is copied by the thread that is likely to have made it, and so to have it in cache.
+// Texts are the exception, since a column has one arena.
+void AppendPieces(const std::vector<Rows>& pieces, const Slices& slices, Rows& rows) {
+  Rows tally;  // has no columns, but fails as `rows` would past the limit
+  tally.size = rows.size;
+  Array<std::size_t> starts;
+  for (const Rows& piece : pieces) {
+    starts.push_back(tally.size);
+    tally.Append(piece);
+  }
+  for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+    ColumnBuffer& column = rows.columns[i];
+    if (!HasTextCells(column.type())) column.Resize(tally.size);
+    for (const Rows& piece : pieces) {
+      const Vector cells = piece.columns[i].view();
+      if (HasTextCells(column.type())) {
+        column.Append(cells, piece.size);
+      } else if (cells.nulls != nullptr) {
+        column.nulls();
+      }
+    }
+  }
+  rows.size = tally.size;
+  slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
+    const Rows& piece = pieces[slice.number];
+    const std::size_t start = starts[slice.number];
+    for (std::size_t i = 0; i < rows.columns.size() && piece.size > 0; ++i) {
+      const Vector from = piece.columns[i].view();
+      if (HasTextCells(from.type)) continue;
+      const std::size_t bytes = CellBytes(from.type);
+      std::memcpy(rows.columns[i].cells<std::byte>() + start * bytes, from.data,
+                  piece.size * bytes);
+      if (from.nulls != nullptr)
+        std::memcpy(rows.columns[i].nulls() + start, from.nulls, piece.size);
+    }
+  });
+}
+
+}  // namespace
 
 bool Drain(Operator& source, Consumer consumer) {
   const Work work = source.Open();
@@ -40,31 +84,23 @@ void ForEachPart(const Execution& execution, const Work& work, ThreadPool::Task 
 }
 
 void Collect(Execution& execution, Operator& source, Rows& rows) {
-  const auto produce_into = [&](Rows& out, std::size_t part, std::size_t worker) {
-    source.Produce(part, worker, [&](const Batch& batch) {
-      out.Append(batch);
-      return true;
-    });
+  const auto produce_into = [&](Rows& out, const Slice& parts, std::size_t worker) {
+    for (std::size_t part = parts.begin; part < parts.end; ++part) {
+      CheckInterrupt();
+      source.Produce(part, worker, [&](const Batch& batch) { return out.Append(batch), true; });
+    }
   };
   const Work work = source.Open();
-  if (ThreadsPay(execution, work)) {
-    std::vector<Rows> pieces(execution.workers);
-    for (Rows& piece : pieces) {
-      for (const ColumnBuffer& column : rows.columns) piece.columns.emplace_back(column.type());
-    }
-    ForEachPart(
-        execution, work,
-        [&](std::size_t part, std::size_t worker) {
-          pieces[worker].Clear();
-          produce_into(pieces[worker], part, worker);
-        },
-        [&](std::size_t /*part*/, std::size_t worker) { rows.Append(pieces[worker]); });
-    return;
-  }
-  for (std::size_t part = 0; part < work.parts; ++part) {
-    CheckInterrupt();
-    produce_into(rows, part, 0);
-  }
+  const Slices slices(execution, work);
+  if (slices.count() == 1) return produce_into(rows, {0, 0, work.parts}, 0);
+  std::vector<Rows> pieces(slices.count());
+  slices.ForEach([&](const Slice& parts, std::size_t worker) {
+    Rows piece;
+    for (const ColumnBuffer& column : rows.columns) piece.columns.emplace_back(column.type());
+    produce_into(piece, parts, worker);
+    pieces[parts.number] = std::move(piece);
+  });
+  AppendPieces(pieces, slices, rows);
 }
 
 std::span<PartialSlot> PartialsOf(const Plan& plan, const Operator& source, const Work& work,

@@ -38,20 +38,32 @@ class FirstFailure {
 
 }  // namespace
 
+struct alignas(64) ThreadPool::Share {
+  std::atomic<std::size_t> next = 0;
+};
+
 ThreadPool::ThreadPool(std::size_t workers, const Submit& submit)
     : workers_(workers),
+      shares_(workers),
       helpers_(submit ? Helpers::Lent(workers - 1, submit) : Helpers::Own(workers - 1)) {}
 
 ThreadPool::~ThreadPool() = default;
 
+// Each worker begins with the same share every time, which is then still in its core's cache, and
+// goes on to what is left of the others'.
 void ThreadPool::ForEach(std::size_t tasks, Task task) {
-  const std::size_t stride = std::max<std::size_t>(1, tasks / (16 * workers_));
-  std::atomic<std::size_t> next = 0;
-  FirstFailure failure;
+  const std::size_t stride = std::max<std::size_t>(1, tasks / (32 * workers_));
+  const auto start_of = [&](std::size_t share) { return tasks * share / workers_; };
+  for (std::size_t share = 0; share < workers_; ++share) shares_[share].next = start_of(share);
+  alignas(64) FirstFailure failure;
   helpers_->Share([&](std::size_t worker) {
-    for (std::size_t first = 0; (first = next.fetch_add(stride)) < tasks;) {
-      const std::size_t end = std::min(first + stride, tasks);
-      for (std::size_t i = first; i < end; ++i) failure.Try(task, i, worker);
+    for (std::size_t step = 0; step < workers_; ++step) {
+      const std::size_t share = (worker + step) % workers_;
+      const std::size_t end = start_of(share + 1);
+      for (std::size_t first = 0; (first = shares_[share].next.fetch_add(stride)) < end;) {
+        for (std::size_t i = first; i < std::min(first + stride, end); ++i)
+          failure.Try(task, i, worker);
+      }
     }
   });
   failure.Rethrow();

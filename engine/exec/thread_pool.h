@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 
@@ -35,7 +36,10 @@ class ThreadPool {
   void ForEachInOrder(std::size_t tasks, Task produce, Task merge);
 
  private:
+  struct Share;
+
   std::size_t workers_;
+  std::vector<Share> shares_;
   std::unique_ptr<Helpers> helpers_;
 };
 

@@ -1,5 +1,6 @@
 // run_sql_tests [--modes=a,b] FILE_OR_FOLDER...
-// Runs .sql tests and the SQL blocks of .md pages, each on a new world in each mode.
+// Runs .sql tests and the SQL blocks of .md pages, each on a new world in each mode. Without
+// --modes, the default mode is also run with each lesser SIMD target that this CPU has.
 #include <absl/flags/flag.h>
 #include <absl/flags/parse.h>
 
@@ -13,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/functions/simd.h"
 #include "tests/sql_runner/check.h"
 #include "tests/sql_runner/script.h"
 #include "tests/support/modes.h"
@@ -46,7 +48,16 @@ class ScratchFolder {
 
 class ScriptRunner {
  public:
-  void Run(const Script& script, const Mode& mode) {
+  void RunOnLesserTargets(const Script& script) {
+    const std::vector<internal::SimdTarget> targets = internal::SimdTargets();
+    for (const internal::SimdTarget& target : std::span(targets).subspan(1)) {
+      internal::ForceSimdTarget(target);
+      Run(script, kModes[0], target.name);
+    }
+    internal::ForceSimdTarget({});
+  }
+
+  void Run(const Script& script, const Mode& mode, std::string_view label) {
     if (std::ranges::count(script.skipped_modes, mode.name) > 0) return;
     const ScratchFolder scratch(script.inputs);
     World world = MakeWorld(mode);
@@ -55,10 +66,10 @@ class ScriptRunner {
       ++statements_;
       const std::string faults = CheckStep(world, step);
       if (faults.empty()) continue;
-      Report(Cat({script.name, ":", std::to_string(step.line)}), mode, step.sql + faults);
+      Report(Cat({script.name, ":", std::to_string(step.line)}), label, step.sql + faults);
     }
     if (const Result<void> sound = world.check(); !sound) {
-      Report(script.name, mode, Cat({"integrity check: ", sound.error().message, "\n"}));
+      Report(script.name, label, Cat({"integrity check: ", sound.error().message, "\n"}));
     }
   }
 
@@ -69,9 +80,9 @@ class ScriptRunner {
 
  private:
   // A failure that is the same in a later mode is not printed again.
-  void Report(const std::string& place, const Mode& mode, const std::string& text) {
+  void Report(const std::string& place, std::string_view label, const std::string& text) {
     if (!failures_.insert(place + text).second) return;
-    std::cout << place << ": [" << mode.name << "] " << text << '\n' << std::flush;
+    std::cout << place << ": [" << label << "] " << text << '\n' << std::flush;
   }
 
   std::size_t statements_ = 0;
@@ -82,13 +93,15 @@ int RunSqlTests(std::span<char*> paths) {
   if (paths.empty()) throw std::runtime_error("usage: run_sql_tests [--modes=a,b] PATH...");
   std::vector<Mode> modes;
   for (const std::string& name : absl::GetFlag(FLAGS_modes)) modes.push_back(ModeNamed(name));
-  if (modes.empty()) modes.assign(kModes.begin(), kModes.end());
+  const bool runs_all = modes.empty();
+  if (runs_all) modes.assign(kModes.begin(), kModes.end());
 
   ScriptRunner runner;
   for (const char* path : paths) {
     for (const std::filesystem::path& file : FindFiles(path, {".sql", ".md"})) {
       const Script script = ReadScript(file);
-      for (const Mode& mode : modes) runner.Run(script, mode);
+      for (const Mode& mode : modes) runner.Run(script, mode, mode.name);
+      if (runs_all) runner.RunOnLesserTargets(script);
     }
   }
   return runner.Finish();

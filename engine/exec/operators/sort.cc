@@ -4,10 +4,12 @@
 #include <array>
 #include <utility>
 
+#include "common/interrupt.h"
 #include "engine/exec/batches.h"
 #include "engine/exec/operators/limit.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/row_order.h"
+#include "engine/exec/slices.h"
 #include "engine/functions/registry.h"
 #include "engine/functions/simd.h"
 
@@ -131,7 +133,8 @@ class SortOperator final : public Operator {
         window_(node.limit, node.offset, scope),
         keys_(OrderKeysOf(node, plan.inputs[0]->output)),
         positions_(PositionsIn(plan.inputs[0]->output, plan.output)),
-        best_(execution_.TypesOf(plan.inputs[0]->output), keys_),
+        types_(execution_.TypesOf(plan.inputs[0]->output)),
+        best_(types_, keys_),
         pickers_(execution_) {}
 
   Work Open() override {
@@ -141,15 +144,15 @@ class SortOperator final : public Operator {
     best_.Start(wanted);
     Rows& rows = best_.rows();
     if (wanted < kMaxRows) {
-      Drain(*input_, [&](const Batch& batch) { return best_.Add(batch), true; });
+      FindBest(wanted);
     } else {
       Collect(execution_, *input_, rows);
     }
     execution_.held_bytes += rows.bytes();
-    OrderRows(rows, keys_, order_);
+    OrderRows(rows, keys_, order_, &execution_);
     order_.resize(std::min(order_.size(), wanted));
     ViewColumns(rows, views_);
-    return {PartsFor(order_.size()), 4 * order_.size() * positions_.size()};
+    return {PartsFor(order_.size()), order_.size()};
   }
 
   bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
@@ -158,11 +161,35 @@ class SortOperator final : public Operator {
   }
 
  private:
+  void FindBest(std::size_t count) {
+    // Each slice has to find a cutoff of its own before it gets quick.
+    constexpr std::size_t kDiscount = 8;
+    const Work work = input_->Open();
+    const Slices slices(execution_, {work.parts, work.cost / kDiscount, work.independent});
+    if (slices.count() == 1) return Show({0, 0, work.parts}, 0, best_);
+    std::vector<Rows> of_slices(slices.count());
+    slices.ForEach([&](const Slice& slice, std::size_t worker) {
+      BestRows best(types_, keys_);
+      best.Start(count);
+      Show(slice, worker, best);
+      of_slices[slice.number] = std::move(best.rows());
+    });
+    for (const Rows& rows : of_slices) best_.rows().Append(rows);
+  }
+
+  void Show(const Slice& parts, std::size_t worker, BestRows& best) {
+    for (std::size_t part = parts.begin; part < parts.end; ++part) {
+      CheckInterrupt();
+      input_->Produce(part, worker, [&](const Batch& batch) { return best.Add(batch), true; });
+    }
+  }
+
   Execution& execution_;
   OperatorPtr input_;
   RowWindow window_;
   std::vector<OrderKey> keys_;
   std::vector<std::size_t> positions_;
+  std::vector<Type> types_;
   BestRows best_;
   Array<std::uint32_t> order_;
   std::vector<Vector> views_;
