@@ -25,8 +25,9 @@ Trial CountPairs(std::int64_t count, Layout layout) {
   return {run, run};
 }
 
-Trial PushApart(std::int64_t count, Layout layout, const std::string& strategy) {
+Trial PushApart(std::int64_t count, Layout layout, const std::string& strategy, int threads = 1) {
   const std::shared_ptr<World> world = CircleWorld(count, layout, strategy);
+  world->query("SET threads = " + std::to_string(threads)).value();
   const auto answer = [world] {
     return NumberFrom(world
                           ->query("SELECT sum(round(abs(x - x0) * $1) + round(abs(y - y0) * $1)) "
@@ -53,6 +54,8 @@ std::vector<Workload> WithCollisions(std::vector<Workload> others) {
     add_update("collide_forced" + suffix + ":per_cell", "per_cell");
     add_update("collide_forced" + suffix + ":per_entity", "per_entity");
   }
+  others.push_back({"collide_update_two_threads",
+                    [](std::int64_t n) { return PushApart(n, Layout::kSpread, "auto", 2); }});
   return others;
 }
 

@@ -185,8 +185,9 @@ struct JoinKey {
   bool nulls_match = false;
 };
 
-// How near two rows must be for their pair to be of use. It only rules pairs out: the written
-// predicate, in the join or above it, still decides. No expression here can fail or is volatile.
+// How near two rows must be for their pair to be of use. Unless it is tight it only rules pairs
+// out, and the written predicate, in the join or above it, still decides. No expression here can
+// fail or is volatile.
 struct Proximity {
   enum class Shape : std::uint8_t {
     // The distance between the points is at most the sum of their reaches.
@@ -199,6 +200,7 @@ struct Proximity {
   struct Side {
     std::vector<ExprPtr> axes;  // two or three numbers
     ExprPtr reach;              // a DOUBLE that is not negative; null for 0
+    ExprPtr signed_reach;       // if tight, `reach` with the signs of its terms left on
   };
 
   Shape shape = Shape::kBall;
@@ -207,6 +209,9 @@ struct Proximity {
   Side right;
   // How far the written arithmetic may misplace a point, as a share of its largest coordinate.
   double rounding = 0;
+  // The first conjunct of the join's condition cannot fail, and holds of a pair that is well within
+  // a ball if each reach equals its signed one.
+  bool tight = false;
 
   // For kNearest: as in Sort, and the right row's entity if nothing else breaks ties.
   ExprPtr limit;
@@ -214,7 +219,8 @@ struct Proximity {
   ExprPtr tie_breaker;
 };
 
-// Inputs: left, right. Rows come in left order, and those of one left row in right order.
+// Inputs: left, right. Rows come in left order, and those of one left row in right order. Except
+// with kRight and kFull, the executor gives all those of one left row in one part.
 struct Join {
   JoinKind kind = JoinKind::kInner;
   JoinMethod method = JoinMethod::kHash;

@@ -42,7 +42,8 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
     if (auto& near = join->proximity) {
       std::ranges::for_each(near->left.axes, each);
       std::ranges::for_each(near->right.axes, each);
-      each(near->left.reach, near->right.reach, near->limit, near->offset, near->tie_breaker);
+      each(near->left.reach, near->right.reach, near->left.signed_reach, near->right.signed_reach);
+      each(near->limit, near->offset, near->tie_breaker);
     }
   } else if (auto* aggregate = std::get_if<Aggregate>(&plan.node)) {
     for (auto& key : aggregate->keys) each(key.expr);
@@ -326,6 +327,23 @@ std::vector<CteId> OuterCtes(const Plan& plan) {
   read.erase(std::unique(read.begin(), read.end()), read.end());
   std::erase_if(read, [&](CteId cte) { return std::ranges::binary_search(defined, cte); });
   return read;
+}
+
+const Plan& BelowRowByRow(const Plan& plan) {
+  const Plan* below = &plan;
+  while (std::holds_alternative<Filter>(below->node) ||
+         std::holds_alternative<Project>(below->node)) {
+    below = below->inputs[0].get();
+  }
+  return *below;
+}
+
+bool IsIdOfEachRow(const Expr& expr, const Plan& plan) {
+  const auto* scan = std::get_if<Scan>(&BelowRowByRow(plan).node);
+  return scan != nullptr && expr.kind == ExprKind::kColumn &&
+         std::ranges::any_of(scan->columns, [&](const ScanColumn& column) {
+           return column.id == expr.column && column.kind == ScanColumn::Kind::kId;
+         });
 }
 
 bool HasSubquery(const Expr& expr) {

@@ -55,6 +55,11 @@ ColumnSet OuterColumns(const Plan& plan);
 // Read inside `plan` but defined outside it; sorted.
 std::vector<CteId> OuterCtes(const Plan& plan);
 
+// The first node at or below `plan` that is not a Filter or a Project.
+const Plan& BelowRowByRow(const Plan& plan);
+// Whether that is a Scan of the present, and `expr` the id of its rows.
+bool IsIdOfEachRow(const Expr& expr, const Plan& plan);
+
 bool HasSubquery(const Expr& expr);
 // These look inside subqueries, and for a plan at every node below it.
 bool IsVolatile(const Expr& expr);

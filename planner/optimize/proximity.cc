@@ -129,6 +129,18 @@ std::vector<Inequality> InequalitiesOf(const Predicates& predicates, const Colum
   return found;
 }
 
+std::optional<Distance> MatchBall(const Inequality& inequality, const ReachBuilder& builder,
+                                  const ColumnSet& right) {
+  std::optional<Distance> distance = MatchDistance(inequality.lesser, right);
+  if (!distance) return std::nullopt;
+  const std::optional<Reach> reach =
+      distance->squared ? builder.OfRoot(inequality.greater) : builder.Of(inequality.greater);
+  if (!reach) return std::nullopt;
+  distance->points.left.reach = reach->left;
+  distance->points.right.reach = reach->right;
+  return distance;
+}
+
 // An inequality as a sum that is at most 0.
 struct SignedTerms {
   struct Term {
@@ -258,15 +270,10 @@ std::optional<Proximity> FindProximity(const FunctionSignatures& functions,
                                        const Predicates& predicates, const ColumnSet& right) {
   const ReachBuilder builder(functions, right);
   const std::vector<Inequality> inequalities = InequalitiesOf(predicates, right);
-  for (const auto& [lesser, greater] : inequalities) {
-    std::optional<Distance> distance = MatchDistance(lesser, right);
-    if (!distance) continue;
-    const std::optional<Reach> reach =
-        distance->squared ? builder.OfRoot(greater) : builder.Of(greater);
-    if (!reach) continue;
-    distance->points.left.reach = reach->left;
-    distance->points.right.reach = reach->right;
-    return std::move(distance->points);
+  for (const Inequality& inequality : inequalities) {
+    if (std::optional<Distance> ball = MatchBall(inequality, builder, right)) {
+      return std::move(ball->points);
+    }
   }
   Bands bands(builder, right);
   std::vector<SignedTerms> sums;
@@ -278,6 +285,25 @@ std::optional<Proximity> FindProximity(const FunctionSignatures& functions,
     sums.push_back(std::move(sum));
   }
   return std::move(bands).Finish();
+}
+
+std::optional<Proximity> AsTightBound(const FunctionSignatures& functions, const ExprPtr& predicate,
+                                      const ColumnSet& right) {
+  const std::vector<Inequality> found = InequalitiesOf({predicate}, right);
+  if (found.size() != 1 || !IsHarmless(*predicate) ||
+      Conjuncts(InPlainSight(predicate)).size() != 1) {
+    return std::nullopt;
+  }
+  const ReachBuilder builder(functions, right);
+  std::optional<Distance> ball = MatchBall(found[0], builder, right);
+  if (!ball) return std::nullopt;
+  const std::optional<Reach> reach =
+      ball->squared ? builder.SignedRoot(found[0].greater) : builder.Signed(found[0].greater);
+  if (!reach) return std::nullopt;
+  ball->points.left.signed_reach = reach->left;
+  ball->points.right.signed_reach = reach->right;
+  ball->points.tight = true;
+  return std::move(ball->points);
 }
 
 }  // namespace entable::internal

@@ -20,6 +20,10 @@ std::optional<Proximity> AsDistance(const ExprPtr& expr, const ColumnSet& right)
 std::optional<Proximity> FindProximity(const FunctionSignatures& functions,
                                        const Predicates& predicates, const ColumnSet& right);
 
+// The same, and tight, if `predicate` is nothing but a simple bound on a distance.
+std::optional<Proximity> AsTightBound(const FunctionSignatures& functions, const ExprPtr& predicate,
+                                      const ColumnSet& right);
+
 }  // namespace entable::internal
 
 #endif  // ENTABLE_PLANNER_OPTIMIZE_PROXIMITY_H_

@@ -14,6 +14,12 @@ ExprPtr MakeDouble(double value) { return MakeConstant(value, Type::float64); }
 
 bool IsScaleFactor(const Expr& expr) { return ColumnsRead(expr).empty() && IsHarmless(expr); }
 
+bool IsWidening(const Expr& expr) {
+  return IsCall(expr, "cast") && IsNumeric(expr.type) &&
+         (IsInteger(expr.args[0]->type) ||
+          (expr.args[0]->type == Type::float32 && expr.type == Type::float64));
+}
+
 }  // namespace
 
 const ExprPtr& SkipNumberCasts(const ExprPtr& expr) {
@@ -58,9 +64,18 @@ ExprPtr ReachBuilder::Greater(const ExprPtr& a, const ExprPtr& b) const {
   return SameExpr(*a, *b) ? a : Call("greatest", {a, b});
 }
 
-ExprPtr ReachBuilder::Size(const ExprPtr& number) const {
-  if (number->type == Type::float64) return Call("abs", {number});
-  return Call("abs", {MakeCall(functions_.Cast(number->type, Type::float64), {number})});
+ExprPtr ReachBuilder::AsDouble(const ExprPtr& number) const {
+  if (number->type == Type::float64) return number;
+  return MakeCall(functions_.Cast(number->type, Type::float64), {number});
+}
+
+ExprPtr ReachBuilder::Size(const ExprPtr& number) const { return Call("abs", {AsDouble(number)}); }
+
+Reach ReachBuilder::Roots(Reach reach) const {
+  for (ExprPtr* side : {&reach.left, &reach.right}) {
+    if (*side != nullptr) *side = Call("sqrt", {*side});
+  }
+  return reach;
 }
 
 std::optional<Reach> ReachBuilder::Of(const ExprPtr& bound) const {
@@ -110,12 +125,7 @@ std::optional<Reach> ReachBuilder::Scale(std::optional<Reach> reach, std::string
 
 std::optional<Reach> ReachBuilder::OfRoot(const ExprPtr& bound) const {
   if (const ExprPtr operand = SquaredOperand(bound)) return Of(operand);
-  if (std::optional<Reach> reach = Of(bound)) {
-    for (ExprPtr* side : {&reach->left, &reach->right}) {
-      if (*side != nullptr) *side = Call("sqrt", {*side});
-    }
-    return reach;
-  }
+  if (const std::optional<Reach> reach = Of(bound)) return Roots(*reach);
   const Expr& product = *SkipNumberCasts(bound);
   if (!IsCall(product, "*")) return std::nullopt;
   for (const std::size_t i : {0, 1}) {
@@ -127,6 +137,39 @@ std::optional<Reach> ReachBuilder::OfRoot(const ExprPtr& bound) const {
   const std::optional<Reach> second = Of(product.args[1]);
   if (!first || !second) return std::nullopt;
   return Greater(*first, *second);
+}
+
+std::optional<Reach> ReachBuilder::SignedSum(const ExprPtr& sum) const {
+  if (ReadsOnly(*sum, right_)) return Reach{nullptr, AsDouble(sum)};
+  if (!Reads(*sum, right_)) return Reach{AsDouble(sum), nullptr};
+  if (IsWidening(*sum)) return SignedSum(sum->args[0]);
+  if (!IsCall(*sum, "+")) return std::nullopt;
+  const std::optional<Reach> first = SignedSum(sum->args[0]);
+  const std::optional<Reach> second = SignedSum(sum->args[1]);
+  if (!first || !second) return std::nullopt;
+  return Sum(*first, *second);
+}
+
+std::optional<Reach> ReachBuilder::Signed(const ExprPtr& bound) const {
+  if (std::optional<Reach> sum = SignedSum(bound)) return sum;
+  if (IsWidening(*bound)) return Signed(bound->args[0]);
+  const bool multiplies = IsCall(*bound, "*");
+  if (!multiplies && !(IsCall(*bound, "/") && IsFloat(bound->type))) return std::nullopt;
+  const std::size_t factor = multiplies && IsScaleFactor(*bound->args[0]) ? 0 : 1;
+  std::optional<Reach> reach = SignedSum(bound->args[1 - factor]);
+  if (!reach || !IsScaleFactor(*bound->args[factor])) return std::nullopt;
+  for (ExprPtr* side : {&reach->left, &reach->right}) {
+    if (*side == nullptr) continue;
+    *side = Call(bound->function->name, {*side, AsDouble(bound->args[factor])});
+  }
+  return reach;
+}
+
+std::optional<Reach> ReachBuilder::SignedRoot(const ExprPtr& bound) const {
+  if (const ExprPtr operand = SquaredOperand(bound)) return Signed(operand);
+  const std::optional<Reach> reach = Signed(bound);
+  if (!reach || (reach->left != nullptr && reach->right != nullptr)) return std::nullopt;
+  return Roots(*reach);
 }
 
 }  // namespace entable::internal

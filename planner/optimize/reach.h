@@ -32,6 +32,10 @@ class ReachBuilder {
   // For a bound that has no kLet or subquery and is not volatile.
   std::optional<Reach> Of(const ExprPtr& bound) const;
   std::optional<Reach> OfRoot(const ExprPtr& bound) const;
+  // The same two without taking sizes, for a harmless bound that is a sum of terms of one side
+  // each, scaled at most once. Where they equal the reach, that is the bound but for rounding.
+  std::optional<Reach> Signed(const ExprPtr& bound) const;
+  std::optional<Reach> SignedRoot(const ExprPtr& bound) const;
 
   ExprPtr Sum(const ExprPtr& a, const ExprPtr& b) const;
   Reach Sum(const Reach& a, const Reach& b) const {
@@ -44,9 +48,12 @@ class ReachBuilder {
  private:
   ExprPtr Call(std::string_view name, std::vector<ExprPtr> args) const;
   ExprPtr Greater(const ExprPtr& a, const ExprPtr& b) const;
+  ExprPtr AsDouble(const ExprPtr& number) const;
   // Of a harmless number.
   ExprPtr Size(const ExprPtr& number) const;
   std::optional<Reach> OfCall(const Expr& call) const;
+  std::optional<Reach> SignedSum(const ExprPtr& sum) const;
+  Reach Roots(Reach reach) const;
   std::optional<Reach> Scale(std::optional<Reach> reach, std::string_view how,
                              const ExprPtr& factor) const;
 

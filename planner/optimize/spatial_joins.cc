@@ -36,7 +36,12 @@ bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(ex
     if (equality == nullptr || !IsRepeatable(*equality) || !ReadsOnly(*key.right, right)) return;
     condition.push_back(std::move(equality));
   }
-  condition.push_back(join.condition);
+  for (const ExprPtr& conjunct : Conjuncts(join.condition)) {
+    std::optional<Proximity> tight;
+    if (!proximity->tight) tight = AsTightBound(context.functions, conjunct, right);
+    condition.insert(tight ? condition.begin() : condition.end(), conjunct);
+    if (tight) proximity = std::move(tight);
+  }
   join.method = JoinMethod::kSpatial;
   join.condition = MakeAnd(std::move(condition));
   join.proximity = std::move(proximity);

@@ -29,7 +29,8 @@ class Space {
         solid_(trial.Chance(35)),
         step_(whole_ ? "1" : trial.OneOf({"1", "0.1", "0.1", "1e-24", "1e17"})),
         offset_(step_ == "1e-24" ? "0" : trial.OneOf({"0", "0", "-7", "16777210"})),
-        awkward_(trial.Pick(std::initializer_list<int>{0, 3, 12})) {
+        awkward_(trial.Pick(std::initializer_list<int>{0, 3, 12})),
+        least_radius_(trial.Chance(30) ? -1 : 0) {
     trial.Run(
         Cat({"CREATE COMPONENT P (x ", type_, ", y ", type_, solid_ ? ", z " + type_ : "",
              "); CREATE COMPONENT C (r ", type_, ", team INT, me ENTITY); CREATE COMPONENT Odd"}));
@@ -47,6 +48,7 @@ class Space {
   void CheckJoin() {
     const std::string query = trial_.OneOf({
         "SELECT a.entity, b.entity FROM {P, C} a, {P, C} b WHERE @",
+        "SELECT a.entity, count(*), max(b.r), a.r FROM {P, C} a, {P, C} b WHERE @ GROUP BY 1",
         "SELECT a.entity, s.r FROM {P, C} a, C s, {P, C} b WHERE s.entity = b.entity AND @",
         "SELECT a.entity, b.entity FROM {P, C} a LEFT JOIN {P, C, Odd} b ON @",
         "SELECT a.entity, b.entity FROM {P, C} a RIGHT JOIN {P, C, Odd} b ON @",
@@ -98,10 +100,13 @@ class Space {
   std::string Coordinate() {
     return Typed(trial_.Chance(awkward_) ? Awkward() : Cat({offset_, " + ", Steps(0, 12)}));
   }
-  std::string Radius() { return Typed(trial_.Chance(awkward_) ? Awkward() : Steps(-1, 4)); }
+  std::string Radius() {
+    return Typed(trial_.Chance(awkward_) ? Awkward() : Steps(least_radius_, 4));
+  }
 
   std::string Filter() {
-    return trial_.OneOf({"", "", "a.entity <> b.entity AND ", "a.team = b.team AND ",
+    return trial_.OneOf({"", "", "a.entity <> b.entity AND ", "a.entity < b.entity AND ",
+                         "b.entity < a.entity AND ", "a.team = b.team AND ",
                          "a.team IS NOT DISTINCT FROM b.team AND ", "a.team <> b.team AND "});
   }
 
@@ -126,9 +131,10 @@ class Space {
 
   std::string Bound() {
     const std::string constant = Steps(0, 5);
-    const std::string reach = trial_.OneOf(
-        {constant, constant, "a.r", "b.r", "a.r + b.r", "a.r + b.r", "a.r - b.r", "(a.r + b.r) / 2",
-         "0.5 * (a.r + b.r)", "b.r + a.r + " + constant, "greatest(a.r, b.r)"});
+    const std::string reach =
+        trial_.OneOf({constant, constant, "a.r", "b.r", "a.r + b.r", "a.r + b.r", "a.r - b.r",
+                      "(a.r + b.r) / 2", "0.5 * (a.r + b.r)", "b.r + a.r + " + constant,
+                      "greatest(a.r, b.r)", "(a.r + b.r) * -1", "a.r + b.r + -a.r"});
     const std::string bound = trial_.OneOf({
         Distance() + " ? @",
         Distance() + " ? @",
@@ -148,7 +154,8 @@ class Space {
   bool solid_;
   std::string step_;
   std::string offset_;
-  int awkward_;  // the percentage of values
+  int awkward_;       // the percentage of values
+  int least_radius_;  // one that is negative has every pair tested as written
 };
 
 TEST(Spatial, JoinsEqualTheNestedLoop) {

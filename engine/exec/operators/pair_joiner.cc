@@ -20,9 +20,9 @@ std::vector<ColumnId> ColumnsAmong(const Plan& side, std::span<const ColumnId> w
   return columns;
 }
 
-std::vector<ColumnId> ColumnsOfCondition(const Join& node) {
-  if (node.condition == nullptr) return {};
-  const ColumnSet read = ColumnsRead(*node.condition);
+std::vector<ColumnId> ColumnsOfCondition(const Expr* condition) {
+  if (condition == nullptr) return {};
+  const ColumnSet read = ColumnsRead(*condition);
   return {read.begin(), read.end()};
 }
 
@@ -49,18 +49,18 @@ Batch PairJoiner::Columns::Concatenate(const Batch& left_part, const Batch& righ
   return {left_part.size, vectors_};
 }
 
-PairJoiner::PairJoiner(const Plan& plan, const Join& node, const Scope& scope)
-    : kind_(node.kind),
+PairJoiner::PairJoiner(const Plan& plan, JoinKind kind, const Expr* condition, const Scope& scope)
+    : kind_(kind),
       tests_only_(kind_ == JoinKind::kSemi || kind_ == JoinKind::kAnti),
       keeps_unmatched_(kind_ == JoinKind::kLeft || kind_ == JoinKind::kFull),
-      has_condition_(node.condition != nullptr),
-      tested_(plan, ColumnsOfCondition(node)),
+      has_condition_(condition != nullptr),
+      tested_(plan, ColumnsOfCondition(condition)),
       given_(plan, plan.output),
       output_order_(PositionsIn(given_.layout(), plan.output)),
       evaluator_(scope, tested_.layout()),
       left_rows_(kFirstPairCapacity),
       right_rows_(kFirstPairCapacity) {
-  if (has_condition_) evaluator_.AddPredicate(*node.condition);
+  if (has_condition_) evaluator_.AddPredicate(*condition);
   for (const ColumnId column : ColumnsAmong(*plan.inputs[0], plan.output)) {
     null_left_.push_back(NullVector(scope.execution().plan.TypeOf(column)));
   }

@@ -20,7 +20,10 @@ namespace entable::internal {
 
 class PairJoiner {
  public:
-  PairJoiner(const Plan& plan, const Join& node, const Scope& scope);
+  PairJoiner(const Plan& plan, const Join& node, const Scope& scope)
+      : PairJoiner(plan, node.kind, node.condition.get(), scope) {}
+  // For a method that has seen to the rest of the condition. It may be nullptr.
+  PairJoiner(const Plan& plan, JoinKind kind, const Expr* condition, const Scope& scope);
 
   // Starts on a left batch. `right` has the right input's columns; its views may be replaced as
   // long as the rows of unflushed pairs stay. Right rows that match are flagged in `right_matched`.

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numeric>
-
-#include "common/interrupt.h"
 
 namespace entable::internal {
 namespace {
@@ -14,6 +13,11 @@ constexpr std::int64_t kLeastWrappedWidth = 2 * static_cast<int>(Grid::kMostCell
 constexpr std::size_t kBucketsPerPoint = 4;
 constexpr std::size_t kLeastBudget = kLeastWrappedWidth * kLeastWrappedWidth * kLeastWrappedWidth;
 constexpr std::size_t kMostBudget = std::size_t{1} << 29;
+// From here on, DOUBLEs are whole numbers.
+constexpr double kWhole = 0x1p52;
+// A search that would take more rows of cells than this tries every point.
+constexpr std::int32_t kMostRowsOfCells = 128;
+constexpr std::size_t kCostOfBucket = 3;
 
 std::uint64_t PrimeAbove(std::uint64_t number) {
   for (std::uint64_t odd = (number + 1) | 1;; odd += 2) {
@@ -23,7 +27,7 @@ std::uint64_t PrimeAbove(std::uint64_t number) {
   }
 }
 
-double CellsIn(const Grid::Cell& widths) {
+double CellsIn(const std::array<std::int64_t, 3>& widths) {
   return static_cast<double>(widths[0]) * static_cast<double>(widths[1]) *
          static_cast<double>(widths[2]);
 }
@@ -32,7 +36,6 @@ double CellsIn(const Grid::Cell& widths) {
 
 // Never falls as the coordinate rises. Far out, each DOUBLE has a cell of its own.
 inline std::int64_t Grid::CellAt(double coordinate) const {
-  constexpr double kWhole = 0x1p52;
   const double cells = coordinate * cells_per_unit_;
   if (std::abs(cells) < kWhole) [[likely]] {
     const auto truncated = static_cast<std::int64_t>(cells);
@@ -43,26 +46,103 @@ inline std::int64_t Grid::CellAt(double coordinate) const {
   return cells < 0 ? -far : far;
 }
 
-// `cell` is between the corners.
-inline std::uint32_t Grid::BucketOf(const Cell& cell, std::uint32_t group) const {
-  auto x = static_cast<std::uint64_t>(cell[0] - low_[0]);
-  auto y = static_cast<std::uint64_t>(cell[1] - low_[1]);
-  auto z = static_cast<std::uint64_t>(cell[2] - low_[2]);
-  if ((x | y | z) >> 32 != 0) [[unlikely]] {
-    x %= buckets_;
-    y %= buckets_;
-    z %= buckets_;
+// A numbering gives a coordinate's cell, counted from the low corner and kept between the corners,
+// the bucket of such a cell, and the runs of a row of cells, whose end it returns. It is a copy of
+// the grid's numbers, so that they can stay in registers.
+template <std::size_t kDimensions>
+class Grid::Bounded {
+ public:
+  explicit Bounded(const Grid& grid)
+      : cells_per_unit_(grid.cells_per_unit_),
+        strides_(grid.strides_),
+        starts_(grid.starts_.data()) {
+    for (std::size_t axis = 0; axis < kDimensions; ++axis) {
+      low_[axis] = static_cast<double>(grid.low_[axis]);
+      last_[axis] = static_cast<double>(grid.widths_[axis] - 1);
+    }
   }
-  const std::uint64_t number = x + y * strides_[0] + z * strides_[1] + group * strides_[2];
-  return static_cast<std::uint32_t>(number < buckets_ ? number : number % buckets_);
+
+  std::int64_t Along(std::size_t axis, double coordinate) const {
+    if (axis >= kDimensions) return 0;
+    const double cells = std::min(coordinate * cells_per_unit_ - low_[axis], last_[axis]);
+    return static_cast<std::int64_t>(std::max(cells, first_[axis]));
+  }
+  std::uint64_t BucketOf(const Cell& cell, std::uint32_t group) const {
+    return cell[0] + cell[1] * strides_[0] + cell[2] * strides_[1] + group * strides_[2];
+  }
+  bool Fits(const Cell& /*widths*/) const { return true; }
+  Run* AddRow(std::uint64_t first, std::uint64_t width, Run* out) const {
+    *out = {starts_[first], starts_[first + width]};
+    return out + 1;
+  }
+
+ private:
+  double cells_per_unit_;
+  std::array<double, 3> low_{};
+  std::array<double, 3> first_{};
+  std::array<double, 3> last_{};
+  std::array<std::uint64_t, 3> strides_;
+  const std::uint32_t* starts_;
+};
+
+class Grid::Wrapped {
+ public:
+  explicit Wrapped(const Grid& grid) : grid_(grid) {}
+
+  std::int64_t Along(std::size_t axis, double coordinate) const {
+    if (axis >= grid_.dimensions_) return 0;
+    const std::int64_t cell = std::min(grid_.CellAt(coordinate), grid_.high_[axis]);
+    return std::max(cell, grid_.low_[axis]) - grid_.low_[axis];
+  }
+  std::uint64_t BucketOf(Cell cell, std::uint32_t group) const {
+    const auto& strides = grid_.strides_;
+    if ((cell[0] | cell[1] | cell[2]) >> 32 != 0) [[unlikely]] {
+      for (std::int64_t& along : cell) along %= static_cast<std::int64_t>(grid_.buckets_);
+    }
+    return (cell[0] + cell[1] * strides[0] + cell[2] * strides[1] + group * strides[2]) %
+           grid_.buckets_;
+  }
+  bool Fits(const Cell& widths) const {
+    return std::ranges::equal(widths, grid_.widths_, std::less_equal());
+  }
+  Run* AddRow(std::uint64_t first, std::uint64_t width, Run* out) const {
+    const Array<std::uint32_t>& starts = grid_.starts_;
+    *out++ = {starts[first], starts[std::min(first + width, grid_.buckets_)]};
+    if (first + width > grid_.buckets_) *out++ = {0, starts[first + width - grid_.buckets_]};
+    return out;
+  }
+
+ private:
+  const Grid& grid_;
+};
+
+template <typename Visitor>
+void Grid::VisitNumbering(Visitor visit) const {
+  if (wraps_) return visit(Wrapped(*this));
+  return dimensions_ == 3 ? visit(Bounded<3>(*this)) : visit(Bounded<2>(*this));
 }
 
-void Grid::Build(std::span<const Point> points, Array<std::uint32_t>& members,
+void Grid::Build(std::span<const Point> points, Array<std::uint32_t>& members, const Extent& extent,
                  std::size_t dimensions, std::size_t groups, double cell_size) {
   dimensions_ = dimensions;
   cells_per_unit_ = 1 / cell_size;
-  Measure(points, members);
-  ChooseBuckets(points, members, groups);
+  low_ = high_ = {};
+  widths_ = {1, 1, 1};
+  wraps_ = false;
+  for (std::size_t axis = 0; axis < dimensions && !members.empty(); ++axis) {
+    low_[axis] = CellAt(extent.low[axis]) - 1;
+    high_[axis] = CellAt(extent.high[axis]) + 1;
+    widths_[axis] = high_[axis] - low_[axis] + 1;
+    wraps_ = wraps_ || static_cast<double>(std::max(-low_[axis], high_[axis])) >= kWhole;
+  }
+  const std::size_t budget =
+      std::clamp(kBucketsPerPoint * members.size(), kLeastBudget, kMostBudget);
+  wraps_ = wraps_ || CellsIn(widths_) * static_cast<double>(groups) > static_cast<double>(budget);
+  if (wraps_) Wrap(points, members, budget);
+  strides_[0] = widths_[0];
+  strides_[1] = strides_[0] * widths_[1];
+  strides_[2] = strides_[1] * widths_[2];
+  buckets_ = wraps_ ? PrimeAbove(budget) : strides_[2] * groups;
   Sort(points, members, starts_);
 }
 
@@ -70,29 +150,10 @@ void Grid::SortLike(std::span<const Point> points, Array<std::uint32_t>& rows) {
   Sort(points, rows, other_starts_);
 }
 
-void Grid::Measure(std::span<const Point> points, std::span<const std::uint32_t> members) {
-  std::array<double, 3> low = members.empty() ? std::array<double, 3>{} : points[members[0]].at;
-  std::array<double, 3> high = low;
-  for (const std::uint32_t row : members) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], points[row].at[axis]);
-      high[axis] = std::max(high[axis], points[row].at[axis]);
-    }
-  }
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    low_[axis] = CellAt(low[axis]);
-    high_[axis] = CellAt(high[axis]);
-    widths_[axis] = high_[axis] - low_[axis] + 1;
-  }
-}
-
-void Grid::ChooseBuckets(std::span<const Point> points, std::span<const std::uint32_t> members,
-                         std::size_t groups) {
-  const std::size_t budget =
-      std::clamp(kBucketsPerPoint * members.size(), kLeastBudget, kMostBudget);
-  const bool wraps = CellsIn(widths_) * static_cast<double>(groups) > static_cast<double>(budget);
-  // The widths follow the bulk of the points, not the outliers.
-  for (std::size_t axis = 0; wraps && axis < dimensions_; ++axis) {
+// The widths follow the bulk of the points, not the outliers.
+void Grid::Wrap(std::span<const Point> points, std::span<const std::uint32_t> members,
+                std::size_t budget) {
+  for (std::size_t axis = 0; axis < dimensions_; ++axis) {
     const auto cell_at = [&](double share) {
       return CellAt(Quantile(points, members, share, [&](const Point& p) { return p.at[axis]; }));
     };
@@ -103,25 +164,24 @@ void Grid::ChooseBuckets(std::span<const Point> points, std::span<const std::uin
     std::int64_t& widest = *std::ranges::max_element(widths_);
     widest = std::max(widest * 3 / 4, kLeastWrappedWidth);
   }
-  strides_[0] = widths_[0];
-  strides_[1] = strides_[0] * widths_[1];
-  strides_[2] = strides_[1] * widths_[2];
-  buckets_ = wraps ? PrimeAbove(budget) : strides_[2] * groups;
 }
 
-[[gnu::flatten]] void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
-                                 Array<std::uint32_t>& starts) {
-  CheckInterrupt();
+void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
+                Array<std::uint32_t>& starts) {
+  bucket_of_.resize(rows.size());
+  const auto find_buckets = [&](std::size_t first, std::size_t count, std::size_t /*worker*/) {
+    VisitNumbering([&](const auto cells) {
+      for (std::size_t i = first; i < first + count; ++i) {
+        const auto& [at, reach, group] = points[rows[i]];
+        bucket_of_[i] = static_cast<std::uint32_t>(
+            cells.BucketOf({cells.Along(0, at[0]), cells.Along(1, at[1]), cells.Along(2, at[2])},
+                           group == kNoRow ? 0 : group));
+      }
+    });
+  };
+  ForEachStretch(execution_, rows.size(), kCostOfBucket, find_buckets);
   // Counted two places up, so that filling moves each start into its own.
   starts.assign(buckets_ + 2, 0);
-  bucket_of_.resize(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Point& point = points[rows[i]];
-    const auto along = [&](std::size_t axis) {
-      return std::min(std::max(CellAt(point.at[axis]), low_[axis]), high_[axis]);
-    };
-    bucket_of_[i] = BucketOf({along(0), along(1), dimensions_ == 3 ? along(2) : 0}, point.group);
-  }
   for (const std::uint32_t bucket : bucket_of_) ++starts[bucket + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   sorted_.resize(rows.size());
@@ -129,43 +189,40 @@ void Grid::ChooseBuckets(std::span<const Point> points, std::span<const std::uin
   rows.swap(sorted_);
 }
 
-[[gnu::flatten]] Grid::Box Grid::Around(const Point& point, double reach) const {
-  Box box{.group = point.group};
-  const auto span = [&](std::size_t axis) {
-    box.low[axis] = std::max(CellAt(point.at[axis] - reach), low_[axis]);
-    box.high[axis] = std::min(CellAt(point.at[axis] + reach), high_[axis]);
-  };
-  span(0);
-  span(1);
-  if (dimensions_ == 3) span(2);
-  return box;
-}
-
-[[gnu::flatten]] std::size_t Grid::FindRuns(const Box& box, std::vector<Run>& runs) const {
-  runs.clear();
-  bool fits = true;
-  for (std::size_t axis = 0; axis < dimensions_; ++axis) {
-    if (box.low[axis] > box.high[axis]) return 0;
-    fits = fits && box.high[axis] - box.low[axis] < widths_[axis];
-  }
-  std::size_t length = 0;
-  const auto add = [&](std::uint64_t first, std::uint64_t end) {
-    runs.push_back({starts_[first], starts_[end]});
-    length += starts_[end] - starts_[first];
-  };
-  if (!fits) {
-    add(0, buckets_);
-    return length;
-  }
-  const auto width = static_cast<std::uint64_t>(box.high[0] - box.low[0] + 1);
-  for (std::int64_t z = box.low[2]; z <= box.high[2]; ++z) {
-    for (std::int64_t y = box.low[1]; y <= box.high[1]; ++y) {
-      const std::uint64_t first = BucketOf({box.low[0], y, z}, box.group);
-      add(first, std::min(first + width, buckets_));
-      if (first + width > buckets_) add(0, first + width - buckets_);
+void Grid::FindRuns(std::span<const Point> points, double further, std::span<Probe> probes,
+                    Array<Run>& runs) const {
+  VisitNumbering([&](const auto cells) {
+    const auto add_runs = [&](const Point& point, Run* out) {
+      const double reach = point.reach + further;
+      const auto corner = [&](double offset) {
+        return Cell{cells.Along(0, point.at[0] + offset), cells.Along(1, point.at[1] + offset),
+                    cells.Along(2, point.at[2] + offset)};
+      };
+      const Cell low = corner(-reach);
+      const Cell high = corner(reach);
+      const Cell widths{high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1};
+      if (!cells.Fits(widths) || widths[1] * widths[2] > kMostRowsOfCells) [[unlikely]] {
+        *out = {0, starts_[buckets_]};
+        return out + 1;
+      }
+      for (std::int64_t z = low[2]; z <= high[2]; ++z) {
+        for (std::int64_t y = low[1]; y <= high[1]; ++y) {
+          out = cells.AddRow(cells.BucketOf({low[0], y, z}, point.group), widths[0], out);
+        }
+      }
+      return out;
+    };
+    std::uint32_t used = 0;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const std::size_t needed = used + std::size_t{2} * kMostRowsOfCells;
+      if (runs.size() < needed) runs.resize(2 * needed);
+      const std::uint32_t begin = used;
+      if (points[i].is_placed() && points[i].group != kNoRow) [[likely]] {
+        used = static_cast<std::uint32_t>(add_runs(points[i], &runs[used]) - runs.data());
+      }
+      probes[i].runs = {begin, used};
     }
-  }
-  return length;
+  });
 }
 
 }  // namespace entable::internal

@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "common/memory.h"
 #include "engine/exec/spatial/points.h"
@@ -23,47 +22,41 @@ class Grid {
   // A search that reaches more cells than this each way may have to try every point.
   static constexpr double kMostCellsReached = 4;
 
-  using Cell = std::array<std::int64_t, 3>;
-  struct Box {
-    Cell low{};
-    Cell high{};
-    std::uint32_t group = kNoRow;
+  explicit Grid(const Execution& execution) : execution_(execution) {}
 
-    // Without the branches and calls of the default, as it runs for each left row.
-    bool operator==(const Box& other) const {
-      std::int64_t differs = group ^ other.group;
-      for (std::size_t axis = 0; axis < low.size(); ++axis) {
-        differs |= (low[axis] ^ other.low[axis]) | (high[axis] ^ other.high[axis]);
-      }
-      return differs == 0;
-    }
-  };
-
-  // Sorts `members`, which are rows of `points`. Runs are positions in them.
-  void Build(std::span<const Point> points, Array<std::uint32_t>& members, std::size_t dimensions,
-             std::size_t groups, double cell_size);
+  // Sorts `members`, which are rows of `points` within `extent`. Runs are positions in them.
+  void Build(std::span<const Point> points, Array<std::uint32_t>& members, const Extent& extent,
+             std::size_t dimensions, std::size_t groups, double cell_size);
   // Sorts rows of other points likewise. Costs buckets() besides the rows.
   void SortLike(std::span<const Point> points, Array<std::uint32_t>& rows);
 
   std::size_t buckets() const { return buckets_; }
 
-  // The cells within `reach` of a point on each axis.
-  Box Around(const Point& point, double reach) const;
-  // Replaces `runs` with some that hold each member in `box` once, and returns their length.
-  std::size_t FindRuns(const Box& box, std::vector<Run>& runs) const;
+  // Gives each point's probe some of `runs`, which hold once each member within its reach and
+  // `further`. One that is not placed gets none.
+  void FindRuns(std::span<const Point> points, double further, std::span<Probe> probes,
+                Array<Run>& runs) const;
 
  private:
+  using Cell = std::array<std::int64_t, 3>;
+  // The two ways to number cells.
+  template <std::size_t kDimensions>
+  class Bounded;
+  class Wrapped;
+
+  template <typename Visitor>
+  void VisitNumbering(Visitor visit) const;
   std::int64_t CellAt(double coordinate) const;
-  std::uint32_t BucketOf(const Cell& cell, std::uint32_t group) const;
-  void Measure(std::span<const Point> points, std::span<const std::uint32_t> members);
-  void ChooseBuckets(std::span<const Point> points, std::span<const std::uint32_t> members,
-                     std::size_t groups);
+  void Wrap(std::span<const Point> points, std::span<const std::uint32_t> members,
+            std::size_t budget);
   void Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
             Array<std::uint32_t>& starts);
 
+  const Execution& execution_;
   std::size_t dimensions_ = 0;
   double cells_per_unit_ = 0;
-  Cell low_{};  // the corners of the members
+  bool wraps_ = false;
+  Cell low_{};  // the corners: an empty cell lies beyond the members each way
   Cell high_{};
   Cell widths_{};                           // no two cells of a box this size share a bucket
   std::array<std::uint64_t, 3> strides_{};  // of y, z and the group

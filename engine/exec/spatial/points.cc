@@ -1,10 +1,12 @@
 #include "engine/exec/spatial/points.h"
 
+#include <numeric>
 #include <type_traits>
 
 #include "common/cell.h"
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "engine/functions/simd.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -12,6 +14,7 @@ namespace {
 
 // Stands for NaN and infinity, and leaves room to add a reach.
 constexpr double kEdge = 1e300;
+constexpr std::size_t kCostOfPlacing = 4;
 
 const Proximity& ProximityOf(const Join& node) {
   if (!node.proximity) Fail(ErrorCode::internal, "a spatial join has no points");
@@ -25,16 +28,7 @@ std::vector<Type> GroupTypes(const Join& node) {
   return types;
 }
 
-void CopyAxis(const Vector& values, std::size_t axis, std::span<Point> points) {
-  VisitCell(values.type, [&]<typename T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      const T* cells = values.cells<T>();
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        points[i].at[axis] = static_cast<double>(cells[i]);
-      }
-    }
-  });
-}
+const double* ZeroDoubles() { return NullVector(Type::float64).cells<double>(); }
 
 float ReachWithMargin(double reach) {
   return reach < kFar ? static_cast<float>(reach * kReachMargin + kTiny) : Point::kEverywhere;
@@ -74,21 +68,88 @@ double Quantile(std::span<const Point> points, std::span<const std::uint32_t> me
   return *wanted;
 }
 
+void ForEachStretch(const Execution& execution, std::size_t rows, std::size_t cost_of_row,
+                    absl::FunctionRef<void(std::size_t, std::size_t, std::size_t)> task) {
+  const auto run = [&](std::size_t part, std::size_t worker) {
+    CheckInterrupt();
+    task(part * kBatchRows, RowsInPart(part, rows), worker);
+  };
+  const Work work{PartsFor(rows), rows * cost_of_row};
+  if (ThreadsPay(execution, work)) return execution.threads->ForEach(work.parts, run);
+  for (std::size_t part = 0; part < work.parts; ++part) run(part, 0);
+}
+
+PointRows::Placer::Placer(const PointRows& owner)
+    : owner_(owner),
+      slicer_(owner.input_.output.size()),
+      values_(owner.scope_, owner.input_.output, owner.own_.axes) {
+  if (owner.own_.reach != nullptr) values_.Add(*owner.own_.reach);
+  if (owner.own_.signed_reach != nullptr) values_.Add(*owner.own_.signed_reach);
+}
+
+Extent PointRows::Placer::Place(std::size_t first, std::span<Point> points) {
+  const Batch values = values_.EvaluateAll(slicer_.Slice(owner_.rows_, first, points.size()));
+  const Proximity::Side& own = owner_.own_;
+  const double* x = AxisOf(values, 0);
+  const double* y = AxisOf(values, 1);
+  const double* z = own.axes.size() == 3 ? AxisOf(values, 2) : ZeroDoubles();
+  const double* reaches =
+      own.reach != nullptr ? values.columns[own.axes.size()].cells<double>() : ZeroDoubles();
+  const double* signed_reaches =
+      own.signed_reach != nullptr ? values.columns.back().cells<double>() : reaches;
+  const Bool* nulls = NullsOf(values);
+  const double rounding = owner_.proximity_.rounding;
+  Extent extent;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double size = std::abs(x[i]) + std::abs(y[i]) + std::abs(z[i]);
+    const double reach = reaches[i] + size * rounding;
+    const Point point{{x[i], y[i], z[i]}, ReachWithMargin(reach)};
+    points[i] = point;
+    if (size < kEdge && reach < kFar && nulls[i] == 0) [[likely]] {
+      extent.Add({1, point.at, point.at, point.reach, signed_reaches[i] >= reaches[i]});
+      continue;
+    }
+    if (!(size < kEdge)) PlaceAtEdge(points[i], reaches[i], owner_.proximity_);
+    if (nulls[i] != 0) points[i].reach = Point::kNull;
+    if (points[i].is_placed()) extent.Add({1, points[i].at, points[i].at, points[i].reach, false});
+  }
+  return extent;
+}
+
+const double* PointRows::Placer::AxisOf(const Batch& values, std::size_t axis) {
+  const Vector& column = values.columns[axis];
+  if (column.type == Type::float64) return column.cells<double>();
+  axes_[axis].resize(values.size);
+  VisitCell(column.type, [&]<typename T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      std::copy_n(column.cells<T>(), values.size, axes_[axis].data());
+    }
+  });
+  return axes_[axis].data();
+}
+
+const Bool* PointRows::Placer::NullsOf(const Batch& values) {
+  nulls_.assign(values.size, 0);
+  for (const Vector& column : values.columns) {
+    if (column.nulls != nullptr) OrMasks(nulls_.data(), column.nulls, nulls_.data(), values.size);
+  }
+  return nulls_.data();
+}
+
 PointRows::PointRows(const Plan& plan, const Join& node, const Proximity& proximity, Side side,
                      const Scope& scope)
-    : execution_(scope.execution()),
+    : scope_(scope),
+      execution_(scope.execution()),
+      input_(*plan.inputs[ToIndex(side)]),
       node_(node),
       proximity_(proximity),
       side_(side),
-      dimensions_(proximity_.left.axes.size()),
-      source_(BuildOperator(*plan.inputs[ToIndex(side)], scope)),
-      values_(scope, plan.inputs[ToIndex(side)]->output),
-      keys_(scope, plan.inputs[ToIndex(side)]->output),
-      slicer_(plan.inputs[ToIndex(side)]->output.size()),
-      rows_(execution_.TypesOf(plan.inputs[ToIndex(side)]->output)) {
-  const Proximity::Side& own = side == Side::kLeft ? proximity_.left : proximity_.right;
-  for (const ExprPtr& axis : own.axes) values_.Add(*axis);
-  if (own.reach != nullptr) values_.Add(*own.reach);
+      own_(side == Side::kLeft ? proximity.left : proximity.right),
+      source_(BuildOperator(input_, scope)),
+      placers_(execution_),
+      keys_(scope, input_.output),
+      slicer_(input_.output.size()),
+      rows_(execution_.TypesOf(input_.output)) {
   for (const JoinKey& key : node.keys) keys_.Add(side == Side::kLeft ? *key.left : *key.right);
 }
 
@@ -103,39 +164,28 @@ void PointRows::Locate(GroupTable& groups) {
   if (side_ == Side::kRight) groups.Clear();
   points_.clear();
   points_.resize(size());
-  for (std::size_t part = 0; part < PartsFor(size()); ++part) {
+  extents_.resize(PartsFor(size()));
+  ForEachStretch(execution_, size(), kCostOfPlacing,
+                 [&](std::size_t first, std::size_t count, std::size_t worker) {
+                   extents_[first / kBatchRows] =
+                       placers_.Get(worker, *this).Place(first, {&points_[first], count});
+                 });
+  extent_ = {};
+  for (const Extent& extent : extents_) extent_.Add(extent);
+  for (std::size_t part = 0; !node_.keys.empty() && part < PartsFor(size()); ++part) {
     CheckInterrupt();
     const Batch batch = slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, size()));
-    const std::span points(&points_[part * kBatchRows], batch.size);
-    Place(values_.EvaluateAll(batch), points);
-    if (!node_.keys.empty()) Group(keys_.EvaluateAll(batch), groups, points);
+    Group(keys_.EvaluateAll(batch), groups, {&points_[part * kBatchRows], batch.size});
   }
   execution_.held_bytes += points_.bytes();
 }
 
-void PointRows::Place(const Batch& values, std::span<Point> points) const {
-  std::ranges::fill(points, Point{});
-  for (std::size_t axis = 0; axis < dimensions_; ++axis) {
-    CopyAxis(values.columns[axis], axis, points);
-  }
-  const double* reaches =
-      values.columns.size() > dimensions_ ? values.columns.back().cells<double>() : nullptr;
-  const double rounding = proximity_.rounding;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    Point& point = points[i];
-    const double reach = reaches != nullptr ? reaches[i] : 0;
-    const double extent = std::abs(point.at[0]) + std::abs(point.at[1]) + std::abs(point.at[2]);
-    if (extent < kEdge) {
-      point.reach = ReachWithMargin(reach + extent * rounding);
-    } else {
-      PlaceAtEdge(point, reach, proximity_);
-    }
-  }
-  for (const Vector& column : values.columns) {
-    for (std::size_t i = 0; column.nulls != nullptr && i < points.size(); ++i) {
-      if (column.nulls[i] != 0) points[i].reach = Point::kNull;
-    }
-  }
+void PointRows::ListPlaced(Array<std::uint32_t>& rows) const {
+  rows.resize(size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (extent_.placed == size()) return;
+  const auto is_unplaced = [&](std::uint32_t row) { return !points_[row].is_placed(); };
+  rows.resize(std::remove_if(rows.begin(), rows.end(), is_unplaced) - rows.begin());
 }
 
 void PointRows::Group(const Batch& keys, GroupTable& groups, std::span<Point> points) {

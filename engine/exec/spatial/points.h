@@ -46,6 +46,32 @@ struct Point {
 double Quantile(std::span<const Point> points, std::span<const std::uint32_t> members, double share,
                 absl::FunctionRef<double(const Point&)> value);
 
+// What the placed ones among some points have in common.
+struct Extent {
+  static constexpr double kNone = std::numeric_limits<double>::infinity();
+
+  void Add(const Extent& other) {
+    placed += other.placed;
+#pragma GCC unroll 3
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      low[axis] = std::min(low[axis], other.low[axis]);
+      high[axis] = std::max(high[axis], other.high[axis]);
+    }
+    longest_reach = std::max(longest_reach, other.longest_reach);
+    tight = tight && other.tight;
+  }
+
+  std::size_t placed = 0;
+  std::array<double, 3> low = {kNone, kNone, kNone};
+  std::array<double, 3> high = {-kNone, -kNone, -kNone};
+  float longest_reach = 0;
+  bool tight = true;  // each reach equals the signed one, if the plan has those
+};
+
+// Runs task(first, count, worker) on each batch of `rows`, on several threads if that pays.
+void ForEachStretch(const Execution& execution, std::size_t rows, std::size_t cost_of_row,
+                    absl::FunctionRef<void(std::size_t, std::size_t, std::size_t)> task);
+
 class PointRows {
  public:
   enum class Side : std::uint8_t { kLeft, kRight };
@@ -62,24 +88,47 @@ class PointRows {
   const Rows& rows() const { return rows_; }
   const std::vector<Vector>& columns() const { return views_; }
   std::span<const Point> points() const { return points_; }
+  const Extent& extent() const { return extent_; }
+  void ListPlaced(Array<std::uint32_t>& rows) const;
 
  private:
-  void Place(const Batch& values, std::span<Point> points) const;
+  // Finds the points of a batch, on one thread.
+  class Placer {
+   public:
+    explicit Placer(const PointRows& owner);
+
+    Extent Place(std::size_t first, std::span<Point> points);
+
+   private:
+    const double* AxisOf(const Batch& values, std::size_t axis);
+    const Bool* NullsOf(const Batch& values);
+
+    const PointRows& owner_;
+    ColumnPicker slicer_;
+    Evaluator values_;  // the axes, then any reach and signed reach
+    std::array<Array<double>, 3> axes_;
+    Array<Bool> nulls_;
+  };
+
   void Group(const Batch& keys, GroupTable& groups, std::span<Point> points);
 
+  const Scope& scope_;
   Execution& execution_;
+  const Plan& input_;
   const Join& node_;
   const Proximity& proximity_;
   Side side_;
-  std::size_t dimensions_;
+  const Proximity::Side& own_;
   OperatorPtr source_;
-  Evaluator values_;  // the axes, then any reach
+  PerWorker<Placer> placers_;
   Evaluator keys_;
   ColumnPicker slicer_;
   GroupTable::Lookup lookup_;
   Rows rows_;
   std::vector<Vector> views_;
   Array<Point> points_;
+  Array<Extent> extents_;  // by batch
+  Extent extent_;
 };
 
 // What the two operators share: both inputs, of which the right is kept while it stays the same.

@@ -1,4 +1,5 @@
-// The vector loop that rules out most pairs before the written predicate sees them.
+// The vector loop that rules out most pairs before the written predicate sees them, and tells if it
+// kept any that lie near the edge of their reach.
 //
 // It works on FLOATs whatever the coordinates' type, and widens each reach by what that loses. It
 // keeps the same pairs in the same order on all instruction sets.
@@ -20,11 +21,11 @@ struct RoughPoint {
   float reach;
 };
 
-// Points side by side, and the row of each.
+// Points side by side.
 struct RoughColumns {
   std::array<const float*, 3> at{};
   const float* reach = nullptr;
-  const std::uint32_t* rows = nullptr;
+  const std::uint32_t* tags = nullptr;
 };
 
 struct Run {
@@ -32,10 +33,43 @@ struct Run {
   std::uint32_t end = 0;
 };
 
-// Writes a pair for each of the `runs` of `right` that `left` reaches, and returns how many.
-using Sieve = std::size_t (*)(const RoughPoint& left, std::uint32_t left_row,
-                              const RoughColumns& right, std::span<const Run> runs,
-                              std::uint32_t* left_rows, std::uint32_t* right_rows);
+// `count` tags from `first` on, which wrap around.
+struct TagRange {
+  std::uint32_t first = 0;
+  std::uint32_t count = ~0U;
+};
+
+// A left row. It pairs with the points in its runs that it reaches, if their tags are in range.
+struct Probe {
+  RoughPoint point;
+  // In a ball, a pair is near the edge if the squares of its reach and distance differ by less.
+  float edge;
+  TagRange tags;
+  Run runs;  // which of the runs
+};
+
+struct SieveCall {
+  std::span<const Probe> probes;
+  std::uint32_t first_row;
+  const Run* runs;
+  const RoughColumns* right;
+  std::uint32_t most_tried;  // for one probe
+  std::uint32_t room;        // no probe is begun once there are this many pairs
+  // Where the pairs go.
+  std::uint32_t* left_rows;
+  std::uint32_t* positions;
+};
+
+// A sieve also stops before a probe whose runs are too long, and after one that may have a pair
+// near the edge.
+struct Sifted {
+  std::uint32_t probes = 0;
+  std::uint32_t pairs = 0;
+  std::uint32_t clear_pairs = 0;  // the first so many are not near the edge
+  bool too_long = false;
+};
+
+using Sieve = Sifted (*)(const SieveCall& call);
 
 Sieve ChooseSieve(std::size_t dimensions, bool round);
 

@@ -17,57 +17,95 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kMostLanes = 8;
-static_assert(kMostLanes <= kSieveSlack);
+static_assert(kSieveSlack % kMostLanes == 0);
 
 // For each mask, its lanes in order. Highway's CompressStore has such a table too, but g++ copies
 // that one to the stack at each call.
 constexpr auto ListLanesOfMasks() {
-  std::array<std::array<std::int32_t, kMostLanes>, 1 << kMostLanes> lists{};
+  std::array<std::array<std::uint32_t, kMostLanes>, 1 << kMostLanes> lists{};
   for (std::size_t mask = 0; mask < lists.size(); ++mask) {
     std::size_t size = 0;
     for (std::size_t lane = 0; lane < kMostLanes; ++lane) {
-      if ((mask >> lane & 1) != 0) lists[mask][size++] = static_cast<std::int32_t>(lane);
+      if ((mask >> lane & 1) != 0) lists[mask][size++] = static_cast<std::uint32_t>(lane);
     }
   }
   return lists;
 }
 alignas(32) constexpr auto kLanesOfMask = ListLanesOfMasks();
 
+using Floats = hn::CappedTag<float, kMostLanes>;
+using Words = hn::RebindToUnsigned<Floats>;
+using SignedWords = hn::RebindToSigned<Floats>;
+
+// The squares of the distances if round, and else the widest gaps.
 template <bool kSolid, bool kRound>
-std::size_t SiftRuns(const RoughPoint& left, std::uint32_t left_row, const RoughColumns& right,
-                     std::span<const Run> runs, std::uint32_t* left_rows,
-                     std::uint32_t* right_rows) {
-  const hn::CappedTag<float, kMostLanes> d;
-  const hn::RebindToUnsigned<decltype(d)> words;
-  const auto x = hn::Set(d, left.at[0]);
-  const auto y = hn::Set(d, left.at[1]);
-  const auto z = hn::Set(d, left.at[2]);
-  const auto own_reach = hn::Set(d, left.reach);
-  const auto own_row = hn::Set(words, left_row);
-  const RoughColumns columns = right;  // a copy, which the stores cannot alias
-  std::size_t count = 0;
-  for (const Run run : runs) {
-    for (std::size_t i = run.begin; i < run.end; i += hn::Lanes(d)) {
-      const auto dx = hn::Sub(hn::LoadU(d, columns.at[0] + i), x);
-      const auto dy = hn::Sub(hn::LoadU(d, columns.at[1] + i), y);
-      auto gap =
-          kRound ? hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)) : hn::Max(hn::Abs(dx), hn::Abs(dy));
-      if constexpr (kSolid) {
-        const auto dz = hn::Sub(hn::LoadU(d, columns.at[2] + i), z);
-        gap = kRound ? hn::Add(gap, hn::Mul(dz, dz)) : hn::Max(gap, hn::Abs(dz));
-      }
-      const auto reach = hn::Add(hn::LoadU(d, columns.reach + i), own_reach);
-      std::array<std::uint8_t, 8> bits{};
-      hn::StoreMaskBits(d, hn::Le(gap, kRound ? hn::Mul(reach, reach) : reach), bits.data());
-      const unsigned near = bits[0] & ((1U << std::min(run.end - i, kMostLanes)) - 1);
-      const auto lanes = hn::SetTableIndices(words, kLanesOfMask[near].data());
-      hn::StoreU(hn::TableLookupLanes(hn::LoadU(words, columns.rows + i), lanes), words,
-                 right_rows + count);
-      hn::StoreU(own_row, words, left_rows + count);
-      count += hwy::PopCount(near);
-    }
+HWY_INLINE auto GapsTo(const RoughPoint& left, const RoughColumns& right, std::size_t first) {
+  const Floats d;
+  const auto dx = hn::Sub(hn::Set(d, left.at[0]), hn::LoadU(d, right.at[0] + first));
+  const auto dy = hn::Sub(hn::Set(d, left.at[1]), hn::LoadU(d, right.at[1] + first));
+  auto gap = kRound ? hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)) : hn::Max(hn::Abs(dx), hn::Abs(dy));
+  if constexpr (kSolid) {
+    const auto dz = hn::Sub(hn::Set(d, left.at[2]), hn::LoadU(d, right.at[2] + first));
+    gap = kRound ? hn::Add(gap, hn::Mul(dz, dz)) : hn::Max(gap, hn::Abs(dz));
   }
-  return count;
+  return gap;
+}
+
+// Unsigned words order as signed ones do once their top bits are flipped.
+HWY_INLINE auto AreInRange(TagRange range, const std::uint32_t* tags) {
+  constexpr std::uint32_t kTopBit = 1U << 31;
+  const Words words;
+  const auto steps = hn::Add(hn::Set(words, kTopBit - range.first), hn::LoadU(words, tags));
+  const auto count = hn::Set(SignedWords(), static_cast<std::int32_t>(range.count ^ kTopBit));
+  return hn::RebindMask(Floats(), hn::Lt(hn::BitCast(SignedWords(), steps), count));
+}
+
+template <bool kSolid, bool kRound>
+Sifted SiftRuns(const SieveCall& borrowed) {
+  const Floats d;
+  const Words words;
+  // Copies, which the stores cannot alias.
+  const SieveCall call = borrowed;
+  const RoughColumns right = *call.right;
+  std::uint32_t done = 0;
+  std::uint32_t count = 0;
+  for (; done < call.probes.size() && count < call.room; ++done) {
+    const Probe left = call.probes[done];
+    const std::uint32_t before = count;
+    const auto own_row = hn::Set(words, call.first_row + done);
+    // As unsigned words, floats keep their order, and the negative ones come last.
+    auto least_spare = hn::Set(words, ~0U);
+    std::uint32_t tried = 0;
+    for (const Run run : std::span(call.runs + left.runs.begin, call.runs + left.runs.end)) {
+      tried += run.end - run.begin;
+      if (HWY_UNLIKELY(tried > call.most_tried)) return {done, before, before, true};
+      // Most runs are shorter than kSieveSlack. Trying that many whatever their length is quicker
+      // than a branch that cannot be predicted.
+      for (std::size_t first = run.begin; first < run.end; first += kSieveSlack) {
+        const unsigned in_run = (1U << std::min(run.end - first, kSieveSlack)) - 1;
+#pragma GCC unroll 4
+        for (std::size_t lane = 0; lane < kSieveSlack; lane += hn::MaxLanes(d)) {
+          const std::size_t i = first + lane;
+          const auto gap = GapsTo<kSolid, kRound>(left.point, right, i);
+          auto reach = hn::Add(hn::Set(d, left.point.reach), hn::LoadU(d, right.reach + i));
+          if constexpr (kRound) reach = hn::Mul(reach, reach);
+          least_spare = hn::Min(least_spare, hn::BitCast(words, hn::Sub(reach, gap)));
+          std::array<std::uint8_t, 8> bits{};
+          hn::StoreMaskBits(d, hn::And(hn::Le(gap, reach), AreInRange(left.tags, right.tags + i)),
+                            bits.data());
+          const unsigned near = bits[0] & in_run >> lane;
+          const auto start = hn::Set(words, static_cast<std::uint32_t>(i));
+          hn::StoreU(hn::Add(start, hn::Load(words, kLanesOfMask[near].data())), words,
+                     call.positions + count);
+          hn::StoreU(own_row, words, call.left_rows + count);
+          count += static_cast<std::uint32_t>(hwy::PopCount(near));
+        }
+      }
+    }
+    const auto near_edge = hn::Lt(least_spare, hn::BitCast(words, hn::Set(d, left.edge)));
+    if (HWY_UNLIKELY(!hn::AllFalse(words, near_edge))) return {done + 1, count, before};
+  }
+  return {done, count, count};
 }
 
 Sieve PickSieve(std::size_t dimensions, bool round) {
