@@ -56,6 +56,18 @@ std::array<std::int64_t, kFewGroups> SumFewGroups(const std::uint32_t* groups, c
                       [=](std::size_t row) { return term(row) & (std::int64_t{nulls[row]} - 1); });
 }
 
+// A join gives the rows of a group together, and each would wait for the store of the one before.
+// So the quarters of a large batch take turns.
+template <typename Visit>
+void ForEachRowByQuarters(std::size_t rows, Visit visit) {
+  const std::size_t quarter = rows >= 256 ? rows / 4 : 0;
+  for (std::size_t row = 0; row < quarter; ++row) {
+#pragma GCC unroll 4
+    for (std::size_t turn = 0; turn < 4; ++turn) visit(turn * quarter + row);
+  }
+  for (std::size_t row = 4 * quarter; row < rows; ++row) visit(row);
+}
+
 std::int64_t CountPresent(const Bool* nulls, std::size_t count) {
   return static_cast<std::int64_t>(nulls == nullptr ? count : count - CountTrue(nulls, count));
 }
@@ -99,19 +111,37 @@ struct SumState {
   static bool AddAll(std::span<SumState> states, const Vector& values, std::size_t rows,
                      const std::uint32_t* groups) {
     if constexpr (std::floating_point<T>) {
-      if (groups != nullptr) return false;
-      states[0].Merge({SumFloats(values, rows), CountPresent(values.nulls, rows)});
-      return true;
+      if (groups == nullptr) {
+        states[0].Merge({SumFloats(values, rows), CountPresent(values.nulls, rows)});
+        return true;
+      }
     } else if constexpr (std::same_as<T, std::int32_t>) {
       if (groups == nullptr) {
         states[0].Merge({SumInts(values, rows), CountPresent(values.nulls, rows)});
         return true;
       }
-      if (!HasFewGroups(states.size(), rows)) return false;
-      AddToFewGroups(states, values, rows, groups);
-      return true;
+      if (HasFewGroups(states.size(), rows)) {
+        AddToFewGroups(states, values, rows, groups);
+        return true;
+      }
+    } else if (groups == nullptr) {
+      return false;
     }
-    return false;
+    AddToGroups(states.data(), values.cells<T>(), values.nulls, rows, groups);
+    return true;
+  }
+
+  // A NULL adds 0, so the rounding does not depend on whether there are flags.
+  static void AddToGroups(SumState* states, const T* cells, const Bool* nulls, std::size_t rows,
+                          const std::uint32_t* groups) {
+    if (nulls == nullptr) {
+      return ForEachRowByQuarters(
+          rows, [=](std::size_t row) { states[groups[row]].Merge({cells[row], 1}); });
+    }
+    ForEachRowByQuarters(rows, [=](std::size_t row) {
+      const std::array<T, 2> terms = {cells[row], 0};
+      states[groups[row]].Merge({terms[nulls[row]], 1 - nulls[row]});
+    });
   }
 
   // A batch of INTs sums to less than 48 bits, so one addition can count the rows above them.

@@ -1,9 +1,9 @@
 // The aggregates that keep one row of each group: arg_min and arg_max, min and max of text, and the
 // planner's own $first and $only. Merging offers the kept rows again, as if they were input.
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -21,21 +21,20 @@ namespace {
 // so memory follows the number of groups and not of rows.
 class KeptCells {
  public:
-  explicit KeptCells(Type type) : type_(type) {}
+  explicit KeptCells(Type type) : type_(type), cell_bytes_(CellBytes(type)) {}
 
   void Resize(std::size_t groups) {
-    cells_.resize(groups * CellBytes(type_), std::byte{0});
+    cells_.resize(groups * cell_bytes_, std::byte{0});
     nulls_.resize(groups, 1);
   }
 
   void Set(std::size_t group, const Vector& source, std::size_t row) {
     nulls_[group] = Bool{source.is_null(row)};
     if (source.is_null(row)) return;
-    VisitCell(type_, [&]<typename T>(T cell) {
-      cell = source.cells<T>()[row];
-      if constexpr (std::same_as<T, Text>) cell = Own(group, cell);
-      reinterpret_cast<T*>(cells_.data())[group] = cell;
-    });
+    if (cell_bytes_ == 4) return Copy<4>(group, source, row);
+    if (cell_bytes_ == 8) return Copy<8>(group, source, row);
+    if (cell_bytes_ == 1) return Copy<1>(group, source, row);
+    reinterpret_cast<Text*>(cells_.data())[group] = Own(group, source.cells<Text>()[row]);
   }
 
   Vector view() const { return {cells_.data(), nulls_.data(), type_}; }
@@ -45,6 +44,11 @@ class KeptCells {
   }
 
  private:
+  template <std::size_t kBytes>
+  void Copy(std::size_t group, const Vector& source, std::size_t row) {
+    std::memcpy(&cells_[group * kBytes], source.cells<std::byte>() + row * kBytes, kBytes);
+  }
+
   Text Own(std::size_t group, const Text& text) {
     if (text.is_inline()) return text;
     if (text.is_object()) {
@@ -62,6 +66,7 @@ class KeptCells {
   }
 
   Type type_;
+  std::size_t cell_bytes_;
   Array<std::byte> cells_;
   Array<Bool> nulls_;
   std::vector<Array<char>> texts_;
@@ -81,6 +86,7 @@ class PickingAccumulator : public Accumulator {
       views_[i] = columns_[i].view();
     }
     empty_.resize(groups, 1);
+    leading_kept_ = std::min(leading_kept_, groups);
   }
 
   void Update(const Batch& args, const std::uint32_t* groups) final {
@@ -108,6 +114,12 @@ class PickingAccumulator : public Accumulator {
   // Considers the rows whose flag in `absent`, if there is one, is 0.
   virtual void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) = 0;
 
+  std::size_t size() const { return empty_.size(); }
+  // How many groups come before the first empty one.
+  std::size_t CountLeadingKept() {
+    while (leading_kept_ < size() && !is_empty(leading_kept_)) ++leading_kept_;
+    return leading_kept_;
+  }
   bool is_empty(std::size_t group) const { return empty_[group] != 0; }
   std::span<const Vector> kept() const { return views_; }
   void Keep(std::size_t group, const Batch& rows, std::size_t row) {
@@ -119,10 +131,35 @@ class PickingAccumulator : public Accumulator {
   std::vector<KeptCells> columns_;
   std::vector<Vector> views_;
   Array<Bool> empty_;
+  std::size_t leading_kept_ = 0;
 };
 
-template <bool kOnly>
 class FirstRowAccumulator final : public PickingAccumulator {
+ public:
+  using PickingAccumulator::PickingAccumulator;
+
+ private:
+  // Most rows are not the first of their group, so they are passed over without a branch.
+  void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) override {
+    const auto filled = static_cast<std::uint32_t>(CountLeadingKept());
+    if (filled == size()) return;
+    // The first entry stands for all the groups before `filled`.
+    first_rows_.assign(size() - filled + 1, kNoRow);
+    std::uint32_t* first_rows = first_rows_.data();
+    for (auto row = static_cast<std::uint32_t>(rows.size); row-- > 0;) {
+      if (absent != nullptr && absent[row] != 0) continue;
+      first_rows[std::max(GroupOfRow(groups, row) + 1, filled) - filled] = row;
+    }
+    for (std::size_t group = filled; group < size(); ++group) {
+      const std::uint32_t row = first_rows[group + 1 - filled];
+      if (row != kNoRow && is_empty(group)) Keep(group, rows, row);
+    }
+  }
+
+  Array<std::uint32_t> first_rows_;
+};
+
+class OnlyRowAccumulator final : public PickingAccumulator {
  public:
   using PickingAccumulator::PickingAccumulator;
 
@@ -130,15 +167,12 @@ class FirstRowAccumulator final : public PickingAccumulator {
   void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) override {
     ForEachPresentRow(absent, rows.size, [&](std::size_t row) {
       const std::uint32_t group = GroupOfRow(groups, row);
-      if (is_empty(group)) {
-        Keep(group, rows, row);
-      } else if (kOnly) {
-        Failure failure(ErrorCode::cardinality,
-                        "several rows match, so a FROM column has no single value", {},
-                        "choose among them with an aggregate, such as min or arg_min");
-        failure.row = group;
-        throw failure;
-      }
+      if (is_empty(group)) return Keep(group, rows, row);
+      Failure failure(ErrorCode::cardinality,
+                      "several rows match, so a FROM column has no single value", {},
+                      "choose among them with an aggregate, such as min or arg_min");
+      failure.row = group;
+      throw failure;
     });
   }
 };
@@ -203,9 +237,9 @@ void AddPickingAggregates(FunctionRegistry& registry) {
                  "arg_min(value, key) is the value of the first row with the least key.");
     registry.Add(ArgExtreme<true>("arg_max", type),
                  "arg_max(value, key) is the value of the first row with the greatest key.");
-    registry.Add(AggregateOf<FirstRowAccumulator<false>>("$first", {type}, type),
+    registry.Add(AggregateOf<FirstRowAccumulator>("$first", {type}, type),
                  "The value of the first row.");
-    AggregateFunction only = AggregateOf<FirstRowAccumulator<true>>("$only", {type}, type);
+    AggregateFunction only = AggregateOf<OnlyRowAccumulator>("$only", {type}, type);
     only.can_fail = true;
     registry.Add(std::move(only), "The value of the only row.");
   }

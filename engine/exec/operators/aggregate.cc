@@ -1,5 +1,5 @@
 // GROUP BY, DISTINCT and aggregates. Each part of the input is aggregated on its own, by any thread
-// or in an earlier run, and the parts are merged in order.
+// or in an earlier run, and the parts are merged in order unless they can share no group.
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -13,6 +13,7 @@
 #include "engine/exec/operators/held_rows.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/functions/function.h"
+#include "planner/walk.h"
 
 namespace entable::internal {
 namespace {
@@ -186,11 +187,14 @@ class Grouper {
     for (CallFeeder& feeder : feeders_) feeder.Start();
   }
 
-  void Add(const Batch& batch, Groups& out) {
-    evaluator_.Load(batch);
-    for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
-    const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
-    for (CallFeeder& feeder : feeders_) feeder.Feed(evaluator_, batch.size, groups, out);
+  void AddPart(Operator& input, std::size_t part, std::size_t worker, Groups& out) {
+    input.Produce(part, worker, [&](const Batch& batch) {
+      evaluator_.Load(batch);
+      for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
+      const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
+      for (CallFeeder& feeder : feeders_) feeder.Feed(evaluator_, batch.size, groups, out);
+      return true;
+    });
   }
 
   GroupTable::Lookup lookup;
@@ -251,9 +255,7 @@ class AggregateOperator final : public HeldRowsOperator {
   Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, plan_, node_, scope_); }
 
   void AddPart(std::size_t part, std::size_t worker, Groups& out) {
-    Grouper& grouper = GrouperOf(worker);
-    input_->Produce(part, worker,
-                    [&](const Batch& batch) { return grouper.Add(batch, out), true; });
+    GrouperOf(worker).AddPart(*input_, part, worker, out);
   }
 
   bool IsKept(std::size_t part) const { return !slots_.empty() && slots_[part].partial != nullptr; }
@@ -291,9 +293,72 @@ class AggregateOperator final : public HeldRowsOperator {
   Rows rows_;
 };
 
+// For an input that has all the rows of each group in one part. Nothing is merged or held.
+class PartwiseAggregateOperator final : public Operator {
+ public:
+  PartwiseAggregateOperator(const Plan& plan, const Aggregate& node, const Scope& scope)
+      : plan_(plan),
+        node_(node),
+        scope_(scope),
+        input_(BuildOperator(*plan.inputs[0], scope)),
+        independent_(HasIndependentExprs(plan)),
+        locals_(scope.execution()) {}
+
+  Work Open() override {
+    const Work work = input_->Open();
+    return {work.parts, 3 * work.cost, work.independent && independent_};
+  }
+
+  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+    auto& [grouper, groups, rows, picker] = locals_.Get(worker, plan_, node_, scope_);
+    grouper.Start();
+    groups.Clear();
+    grouper.AddPart(*input_, part, worker, groups);
+    groups.Finish(rows);
+    for (std::size_t slice = 0; slice < PartsFor(rows.size); ++slice) {
+      if (!consumer(picker.Slice(rows, slice * kBatchRows, RowsInPart(slice, rows.size)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  struct Local {
+    Local(const Plan& plan, const Aggregate& node, const Scope& scope)
+        : grouper(plan, node, scope),
+          groups(node),
+          rows(scope.execution().TypesOf(GroupedColumns(node))),
+          picker(PositionsIn(GroupedColumns(node), plan.output)) {}
+
+    Grouper grouper;
+    Groups groups;
+    Rows rows;
+    ColumnPicker picker;
+  };
+
+  const Plan& plan_;
+  const Aggregate& node_;
+  const Scope& scope_;
+  OperatorPtr input_;
+  bool independent_;
+  PerWorker<Local> locals_;
+};
+
+// Whether `key` is the entity of the left rows of a join, as in UPDATE ... FROM.
+bool NamesLeftRowOf(const Plan& input, const Expr& key) {
+  const Plan& joined = BelowRowByRow(input);
+  const auto* join = std::get_if<Join>(&joined.node);
+  return join != nullptr && join->kind != JoinKind::kRight && join->kind != JoinKind::kFull &&
+         IsIdOfEachRow(key, *joined.inputs[0]);
+}
+
 }  // namespace
 
 OperatorPtr MakeOperator(const Plan& plan, const Aggregate& node, const Scope& scope) {
+  if (node.keys.size() == 1 && NamesLeftRowOf(*plan.inputs[0], *node.keys[0].expr)) {
+    return std::make_unique<PartwiseAggregateOperator>(plan, node, scope);
+  }
   return std::make_unique<AggregateOperator>(plan, node, scope);
 }
 
