@@ -3,6 +3,7 @@
 // linear, or the text times the segment where a middle segment has a _.
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,29 +49,30 @@ class LikePattern {
         AppendLiteral(character);
       }
     }
-    first_gap_ = code_.find(kAnyText);
-    last_gap_ = code_.rfind(kAnyText);
+    Split();
   }
 
-  bool Matches(std::string_view text) {
+  bool Matches(const Text& cell) {
+    if ((cell.word(0) & head_mask_) != head_) return false;
+    std::string_view text = cell.view();
     meter_.Spend(text.size() + code_.size());
     if (ignore_case_) {
       AssignLowerCase(text, lowered_);
       text = lowered_;
     }
-    const std::string_view code = code_;
-    if (!TakePrefix(text, code.substr(0, first_gap_))) return false;
-    if (first_gap_ == std::string_view::npos) return text.empty();
-    if (!TakeSuffix(text, code.substr(last_gap_ + 1))) return false;
-    for (std::size_t gap = first_gap_; gap != last_gap_;) {
-      const std::size_t next_gap = code.find(kAnyText, gap + 1);
-      if (!TakeThrough(text, code.substr(gap + 1, next_gap - gap - 1))) return false;
-      gap = next_gap;
-    }
-    return true;
+    if (!TakePrefix(text, first_)) return false;
+    if (!has_gap_) return text.empty();
+    return TakeSuffix(text, last_) && std::ranges::all_of(middle_, [&](const Segment& segment) {
+             return TakeThrough(text, segment);
+           });
   }
 
  private:
+  struct Segment {
+    std::string_view literal;  // up to the first _
+    std::string_view rest;
+  };
+
   // Bytes that UTF-8 never uses.
   static constexpr char kAnyText = '\xFF';
   static constexpr char kAnyCharacter = '\xFE';
@@ -93,6 +95,28 @@ class LikePattern {
     code_ += ignore_case_ ? lowered_ : character;
   }
 
+  void Split() {
+    const std::string_view code = code_;
+    std::size_t gap = code.find(kAnyText);
+    const std::size_t last_gap = code.rfind(kAnyText);
+    has_gap_ = gap != std::string_view::npos;
+    first_ = code.substr(0, gap);
+    last_ = code.substr(last_gap + 1);
+    middle_.clear();
+    while (gap != last_gap) {
+      const std::size_t begin = gap + 1;
+      gap = code.find(kAnyText, begin);
+      const std::string_view segment = code.substr(begin, gap - begin);
+      const std::string_view literal = segment.substr(0, segment.find(kAnyCharacter));
+      middle_.push_back({literal, segment.substr(literal.size())});
+    }
+    // A cell holds its first bytes itself, after its size, so most texts need not be followed.
+    const std::string_view head = first_.substr(0, ignore_case_ ? 0 : first_.find(kAnyCharacter));
+    const std::size_t bits = 8 * std::min<std::size_t>(head.size(), 4);
+    head_mask_ = ((std::uint64_t{1} << bits) - 1) << 32;
+    head_ = Text(head).word(0) & head_mask_;
+  }
+
   static bool TakePrefix(std::string_view& text, std::string_view segment) {
     for (const char byte : segment) {
       if (text.empty() || (byte != kAnyCharacter && byte != text.front())) return false;
@@ -111,27 +135,32 @@ class LikePattern {
   }
 
   // Removes everything up to the end of the segment's first match.
-  bool TakeThrough(std::string_view& text, std::string_view segment) {
-    const std::string_view literal = segment.substr(0, segment.find(kAnyCharacter));
-    while (text.size() >= segment.size()) {
+  bool TakeThrough(std::string_view& text, const Segment& segment) {
+    const std::string_view literal = segment.literal;
+    const std::size_t size = literal.size() + segment.rest.size();
+    while (text.size() >= size) {
       const std::size_t at = FindPart(text, literal);
       if (at == std::string_view::npos) return false;
       std::string_view rest = text.substr(at + literal.size());
-      if (TakePrefix(rest, segment.substr(literal.size()))) {
+      if (TakePrefix(rest, segment.rest)) {
         text = rest;
         return true;
       }
       text.remove_prefix(at);
       TakeCharacter(text);
-      meter_.Spend(segment.size());
+      meter_.Spend(size);
     }
     return false;
   }
 
   bool ignore_case_;
   std::string code_;
-  std::size_t first_gap_ = 0;
-  std::size_t last_gap_ = 0;
+  bool has_gap_ = false;
+  std::string_view first_;  // these are parts of code_
+  std::vector<Segment> middle_;
+  std::string_view last_;
+  std::uint64_t head_ = 0;
+  std::uint64_t head_mask_ = 0;
   std::string lowered_;
   TextWorkMeter meter_;
 };
@@ -141,15 +170,17 @@ void LikeKernel(const KernelCall& call) {
   const Text* texts = call.args[0].cells<Text>();
   const Text* patterns = call.args[1].cells<Text>();
   const Text* escapes = call.args.size() > 2 ? call.args[2].cells<Text>() : nullptr;
+  const bool varies = !std::ranges::all_of(call.args.subspan(1), &Vector::constant);
   LikePattern pattern(kIgnoreCase);
   std::optional<std::size_t> compiled;
   ComputeWantedRows<Bool>(call, [&](std::size_t row) {
-    if (!compiled.has_value() || patterns[row] != patterns[*compiled] ||
-        (escapes != nullptr && escapes[row] != escapes[*compiled])) {
+    if (!compiled.has_value() ||
+        (varies && (patterns[row] != patterns[*compiled] ||
+                    (escapes != nullptr && escapes[row] != escapes[*compiled])))) {
       pattern.Compile(patterns[row].view(), escapes == nullptr ? "\\" : escapes[row].view());
       compiled = row;
     }
-    return pattern.Matches(texts[row].view());
+    return pattern.Matches(texts[row]);
   });
 }
 

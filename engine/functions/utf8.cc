@@ -93,7 +93,9 @@ char* EncodeCharacter(char32_t code, char* out) {
 }
 
 std::size_t FindPart(std::string_view text, std::string_view part, std::size_t from) {
-  if (part.size() <= 1) return text.find(part, from);
+  // Too short for a quadratic search to matter, or for memmem's table to pay.
+  constexpr std::size_t kShortText = 128;
+  if (part.size() <= 1 || text.size() - from <= kShortText) return text.find(part, from);
   const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
   if (found == nullptr) return std::string_view::npos;
   return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
