@@ -87,6 +87,35 @@ def archetype_row(name: str, limit: float, beside: str, unit: str) -> Row:
     return Row(name, None, limit, beside=beside, sizes=(10_000,), unit=unit, shown_sizes=(10_000,))
 
 
+def everyday_row(name: str) -> Row:
+    return Row("everyday_" + name, "loop", 3, or_else=("duckdb", 1), shown_sizes=JUDGED_SIZES)
+
+
+# The statements of everyday.h.
+EVERYDAY = (
+    "double",
+    "integer",
+    "case",
+    "clamp",
+    "sqrt",
+    "where_1",
+    "where_50",
+    "where_99",
+    "null_update",
+    "null_sum",
+    "null_filter",
+    "text_equal",
+    "text_less",
+    "text_group",
+    "long_text_group",
+    "many_groups",
+    "like_prefix",
+    "like_part",
+    "sparse_with",
+    "sparse_without",
+    "sparse_update",
+)
+
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
     Row("move_each", "loop", 1.25, beside="move"),
@@ -115,6 +144,7 @@ ROWS = (
     *collide_rows("collide_count", "loop", 2),
     *collide_rows("collide_update", "loop", 4),
     *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),
+    *(everyday_row(name) for name in EVERYDAY),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
