@@ -4,10 +4,26 @@
 #include <vector>
 
 #include "common/failure.h"
+#include "common/reservation.h"
 #include "common/strings.h"
 #include "storage/stamp.h"
 
 namespace entable::internal {
+namespace {
+
+// It counts towards memory_limit even if it shares every page.
+Timeline::Moment KeepMoment(const State& state) {
+  struct Kept {
+    explicit Kept(State whole) : state(std::move(whole)) {}
+
+    State state;
+    Reservation memory{sizeof(State)};
+  };
+  const auto kept = std::make_shared<const Kept>(state);
+  return {kept, &kept->state};
+}
+
+}  // namespace
 
 Timeline::Moment Timeline::FindSnapshot(std::string_view name) const {
   const auto found = snapshots().find(FoldCase(name));
@@ -42,7 +58,7 @@ Timeline::Moment Timeline::RequireTick(std::int64_t tick) const {
 }
 
 void Timeline::TakeSnapshot(std::string_view name, const State& state) {
-  Snapshot snapshot{std::string(name), std::make_shared<const State>(state),
+  Snapshot snapshot{std::string(name), KeepMoment(state),
                     ticks().empty() ? nullptr : ticks().back()};
   snapshots_.Mutable().insert_or_assign(FoldCase(name), std::move(snapshot));
   version_ = NewStamp();
@@ -60,7 +76,7 @@ void Timeline::SetHistory(std::size_t ticks) {
 
 void Timeline::KeepTick(const State& state) {
   if (history_ == 0) return;
-  ticks_.Mutable().push_back(std::make_shared<const State>(state));
+  ticks_.Mutable().push_back(KeepMoment(state));
   if (ticks().size() > history_) ticks_.Mutable().pop_front();
 }
 

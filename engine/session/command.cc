@@ -40,7 +40,8 @@ ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
     const std::size_t limit = session.memory->limit();
     if (cached > limit / 8 || session.memory->used() > limit / 2) session.results.Clear();
   }
-  if (!IsPlanned(*parsed_)) return Execute({session, parsed_, parameters}, *parsed_);
+  if (!IsPlanned(*parsed_))
+    return Execute({session, parsed_, parameters, parameter_names_}, *parsed_);
   if (Compiled* compiled = FindPlan(session, parameters)) {
     ++session.plans.counts.hits;
     return compiled->RunCached(session, parameters);

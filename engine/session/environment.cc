@@ -123,7 +123,7 @@ std::shared_ptr<const Catalog> SessionEnvironment::TickCatalog(std::int64_t tick
 void RequireFileAccess(const Session& session) {
   if (!session.options.allow_files) {
     Fail(ErrorCode::not_allowed, "SQL may not reach files in this world", {},
-         "a host program allows it with Options::allow_files");
+         "a host program allows it with the option allow_files");
   }
 }
 

@@ -47,8 +47,11 @@ ResultPtr Execute(const Request& request, const ast::Set& set) {
   }
   const ast::Expr& expr = *set.setting.value;
   std::optional<Value> value;
+  // Literals skip the executor, so that a full world can raise its memory_limit or cut its history.
   if (const auto* text = std::get_if<ast::TextLiteral>(&expr.node)) {
-    value = text->value;  // without the executor, so that a full world can raise its memory_limit
+    value = text->value;
+  } else if (const auto* number = std::get_if<ast::IntegerLiteral>(&expr.node)) {
+    value = number->value;
   } else if (!std::holds_alternative<ast::Default>(expr.node)) {
     value = request.Evaluate(expr);
   }

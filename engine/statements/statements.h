@@ -18,7 +18,7 @@ namespace entable::internal {
 class Request {
  public:
   Request(Session& session, const ParsedStatement& parsed, std::span<const Value> parameters,
-          std::span<const std::string> parameter_names = {})
+          std::span<const std::string> parameter_names)
       : session(session),
         parsed(parsed),
         parameters(parameters),

@@ -1,7 +1,6 @@
 #include "planner/bind/binder.h"
 
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 #include <variant>
 
@@ -62,9 +61,9 @@ void CheckBundleTerms(Binding& binding, const ast::Pattern& pattern) {
 
 void CheckViewColumns(std::span<binder::NamedColumn> columns, const ast::CreateView& view) {
   binder::RenameColumns(columns, view.columns);
-  std::unordered_set<std::string> names;
+  binder::NameSet names;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (names.insert(FoldCase(columns[i].name)).second) continue;
+    if (names.insert(columns[i].name).second) continue;
     Fail(ErrorCode::duplicate_name,
          Concat("the view has two columns named ", Abbreviate(columns[i].name)),
          i < view.columns.size() ? view.columns[i].span : columns[i].span, "rename one with AS");

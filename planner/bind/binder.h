@@ -1,7 +1,7 @@
 // The binder: from a syntax tree to a plan that the executor can run as it is.
 //
 // It resolves names, checks types and makes every cast explicit, in time linear in the statement
-// and its views, times the columns in sight. It reads the schema and never the data. What is wrong
+// and its views, apart from lists of columns. It reads the schema and never the data. What is wrong
 // throws a Failure whose span, like that of every expression, is in the user's text: a fault inside
 // a view, a default, a check or a bundle points at the place that used it.
 #ifndef ENTABLE_PLANNER_BIND_BINDER_H_

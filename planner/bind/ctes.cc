@@ -63,7 +63,7 @@ std::unique_ptr<WithClause> WithClause::Open(Binding& binding, Scope* outer, con
 
 void WithClause::Define(Scope* outer, CommonTable& table, bool recursive, Position position) {
   const ast::CommonTable& syntax = *table.syntax;
-  const std::string name = FoldCase(syntax.name.text);
+  const std::string_view name = syntax.name.text;
   if (names_.contains(name)) FailDefinedTwice(syntax.name);
   if (recursive) names_[name] = &table;
   table.rows = syntax.change != nullptr
@@ -112,16 +112,16 @@ void WithClause::Define(Scope* outer, CommonTable& table, bool recursive, Positi
   }
 }
 
-CommonTable* WithClause::Find(const std::string& folded_name) {
+CommonTable* WithClause::Find(std::string_view name) {
   for (WithClause* clause = this; clause != nullptr; clause = clause->outer_) {
-    const auto found = clause->names_.find(folded_name);
+    const auto found = clause->names_.find(name);
     if (found != clause->names_.end()) return found->second;
   }
   return nullptr;
 }
 
 CommonTable* FindCommonTable(Binding& binding, std::string_view name) {
-  return binding.with == nullptr ? nullptr : binding.with->Find(FoldCase(name));
+  return binding.with == nullptr ? nullptr : binding.with->Find(name);
 }
 
 BoundQuery ReadCommonTable(Binding& binding, CommonTable& table, Span span) {

@@ -5,9 +5,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "planner/bind/scope.h"
@@ -44,7 +42,7 @@ class WithClause {
       : binding_(binding), outer_(binding.with), is_shared_(is_shared) {}
 
   // Here or in a clause around this one.
-  CommonTable* Find(const std::string& folded_name);
+  CommonTable* Find(std::string_view name);
 
  private:
   void Define(Scope* outer, CommonTable& table, bool recursive, Position position);
@@ -54,7 +52,7 @@ class WithClause {
   // The statement writes, so what is held must serve several plans.
   bool is_shared_;
   std::vector<CommonTable> tables_;
-  std::unordered_map<std::string, CommonTable*> names_;
+  NameMap<CommonTable*> names_;
 };
 
 // nullptr if no such item is in sight.

@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "common/interrupt.h"
 #include "common/limits.h"
 #include "common/strings.h"
 #include "planner/bind/expressions.h"
@@ -50,22 +51,24 @@ JoinKind PlanKindOf(ast::JoinKind kind) {
   return kind == ast::JoinKind::kFull ? JoinKind::kFull : JoinKind::kInner;
 }
 
-bool HasNameIn(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::any_of(names, [&](std::string_view each) { return SameName(each, name); });
+NameSet StarNameSet(Scope& scope, std::size_t first, std::size_t last) {
+  const std::vector<std::string_view> names = StarNames(scope, first, last);
+  return {names.begin(), names.end()};
 }
 
 // The columns that both sides give. `entity` counts if a side gives it as a column, or if nothing
 // else is shared, so that tables with keys of their own join on those.
 std::vector<ast::Name> NaturalNames(Scope& scope, Sides sides, Span span) {
   const std::size_t end = scope.sources.size();
-  const std::vector<std::string_view> left = StarNames(scope, sides.left, sides.right);
-  const std::vector<std::string_view> right = StarNames(scope, sides.right, end);
+  const NameSet right = StarNameSet(scope, sides.right, end);
   std::vector<ast::Name> names;
-  for (const std::string_view name : left) {
-    if (HasNameIn(right, name)) names.push_back({name, span});
+  bool left_has_entity = false;
+  for (const std::string_view name : StarNames(scope, sides.left, sides.right)) {
+    if (right.contains(name)) names.push_back({name, span});
+    left_has_entity = left_has_entity || SameName(name, kEntityName);
   }
   const ast::Name entity = {kEntityName, span};
-  if ((names.empty() || HasNameIn(left, kEntityName) != HasNameIn(right, kEntityName)) &&
+  if ((names.empty() || left_has_entity != right.contains(kEntityName)) &&
       FindColumn(scope, sides.left, sides.right, entity) &&
       FindColumn(scope, sides.right, end, entity)) {
     names.push_back(entity);
@@ -91,7 +94,7 @@ ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right
 }
 
 bool StarShowsEntity(Scope& scope, Sides sides) {
-  return HasNameIn(StarNames(scope, sides.left, scope.sources.size()), kEntityName);
+  return StarNameSet(scope, sides.left, scope.sources.size()).contains(kEntityName);
 }
 
 [[gnu::noinline]] PlanPtr MergeColumns(Scope& scope, Sides sides, PlanPtr plan,
@@ -103,11 +106,12 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
 
   auto merge = std::make_unique<Source>();
   merge->is_merge = true;
-  std::vector<std::string_view> merged;
+  NameSet merged;
   std::vector<ExprPtr> equalities;
   std::vector<Computed> computed;
   for (const ast::Name& name : names) {
-    if (HasNameIn(merged, name.text)) {
+    CheckInterrupt();
+    if (!merged.insert(name.text).second) {
       Fail(ErrorCode::duplicate_name, Concat(name.text, " is in USING twice"), name.span);
     }
     const NamedExpr left = UsingColumn(scope, sides.left, sides.right, name, "left");
@@ -121,15 +125,11 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
     }
     const bool in_star = !SameName(name.text, kEntityName) || StarShowsEntity(scope, sides);
     merge->columns.push_back({.name = left.name, .id = id, .in_star = in_star});
-    merged.push_back(name.text);
   }
   join.condition = MakeAnd(std::move(equalities));
 
   for (std::size_t i = sides.left; i < scope.sources.size(); ++i) {
-    std::vector<std::string_view>& hidden = scope.sources[i]->merged_names;
-    for (const std::string_view name : merged) {
-      if (!HasNameIn(hidden, name)) hidden.push_back(name);
-    }
+    scope.sources[i]->merged_names.insert(merged.begin(), merged.end());
   }
   scope.sources.insert(scope.sources.begin() + sides.left, std::move(merge));
   return binding.NewProject(std::move(plan), std::move(computed));

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "common/interrupt.h"
 #include "common/strings.h"
 #include "planner/make.h"
 
@@ -18,43 +19,60 @@ struct Qualified {
 };
 using Qualifieds = absl::InlinedVector<Qualified, 2>;
 
-struct Candidate {
-  enum class Kind : std::uint8_t { kEntity, kField, kColumn };
-
+struct Candidate : NameTarget {
   Qualified owner;
-  Kind kind = Kind::kEntity;
-  std::uint32_t position = 0;
-  std::string_view name;
 };
 using Candidates = absl::InlinedVector<Candidate, 2>;
 
 // Visits `entity`, then what `*` could give.
 template <typename Visitor>
-void ForEachCandidate(const Qualified& owner, Visitor visit) {
-  const Source& source = *owner.source;
-  if (source.has_entity) visit({owner, Candidate::Kind::kEntity, 0, kEntityName});
+void ForEachTarget(const Source& source, Visitor visit) {
+  using Kind = NameTarget::Kind;
+  CheckInterrupt();
+  if (source.has_entity) visit(NameTarget{Kind::kEntity, nullptr, 0, kEntityName});
   for (const Member& member : source.members) {
-    if (owner.member != nullptr && owner.member != &member) continue;
     const std::vector<Field>& fields = member.component->fields;
-    for (std::uint32_t i = 0; i < fields.size(); ++i) {
-      visit({{owner.scope, owner.source, &member}, Candidate::Kind::kField, i, fields[i].name});
-    }
+    for (std::uint32_t i = 0; i < fields.size(); ++i)
+      visit(NameTarget{Kind::kField, &member, i, fields[i].name});
   }
-  for (std::uint32_t i = 0; i < source.columns.size(); ++i) {
-    visit({owner, Candidate::Kind::kColumn, i, source.columns[i].name});
+  for (std::uint32_t i = 0; i < source.columns.size(); ++i)
+    visit(NameTarget{Kind::kColumn, nullptr, i, source.columns[i].name});
+}
+
+// Visits `target`, unless it is a field of another member than `owner` names.
+template <typename Visitor>
+void Offer(const Qualified& owner, const NameTarget& target, Visitor visit) {
+  if (target.member == nullptr) {
+    visit(Candidate{target, owner});
+  } else if (owner.member == nullptr || owner.member == target.member) {
+    visit(Candidate{target, {owner.scope, owner.source, target.member}});
   }
 }
 
+template <typename Visitor>
+void ForEachCandidate(const Qualified& owner, Visitor visit) {
+  ForEachTarget(*owner.source, [&](const NameTarget& each) { Offer(owner, each, visit); });
+}
+
 void AddCandidates(const Qualified& owner, std::string_view name, Candidates& out) {
-  ForEachCandidate(owner, [&](const Candidate& each) {
-    if (each.name.size() == name.size() && SameName(each.name, name)) out.push_back(each);
-  });
+  constexpr std::size_t kLookupsWithoutIndex = 32;
+  Source& source = *owner.source;
+  const auto add = [&](const Candidate& each) { out.push_back(each); };
+  if (++source.lookups <= kLookupsWithoutIndex) {
+    return ForEachTarget(source, [&](const NameTarget& each) {
+      if (each.name.size() == name.size() && SameName(each.name, name)) Offer(owner, each, add);
+    });
+  }
+  if (source.index.empty())
+    ForEachTarget(source, [&](const NameTarget& each) { source.index[each.name].push_back(each); });
+  if (const auto found = source.index.find(name); found != source.index.end()) {
+    for (const NameTarget& each : found->second) Offer(owner, each, add);
+  }
 }
 
 bool AnswersUnqualified(const Source& source, std::string_view name) {
   return !source.qualified_only &&
-         std::ranges::none_of(source.merged_names,
-                              [&](std::string_view merged) { return SameName(merged, name); });
+         (source.merged_names.empty() || !source.merged_names.contains(name));
 }
 
 bool IsInStar(const Candidate& candidate) {

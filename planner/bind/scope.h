@@ -1,7 +1,7 @@
 // The names that an expression can see, and how they resolve.
 //
 // A field becomes a column only when something names it, so unread fields cost nothing. A lookup
-// compares the name with each field in sight.
+// compares the name with each field in sight, until a source has been asked often enough to index.
 #ifndef ENTABLE_PLANNER_BIND_SCOPE_H_
 #define ENTABLE_PLANNER_BIND_SCOPE_H_
 
@@ -15,6 +15,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "planner/bind/binding.h"
+#include "planner/bind/name_table.h"
 
 namespace entable::internal::binder {
 
@@ -25,6 +26,16 @@ struct Member {
   bool optional = false;
 };
 using Members = absl::InlinedVector<Member, 4>;
+
+// What a name stands for within a source.
+struct NameTarget {
+  enum class Kind : std::uint8_t { kEntity, kField, kColumn };
+
+  Kind kind = Kind::kEntity;
+  const Member* member = nullptr;  // of a field
+  std::uint32_t position = 0;
+  std::string_view name;
+};
 
 // An item of FROM: stored components, or the columns of some other table.
 struct Source {
@@ -43,10 +54,14 @@ struct Source {
   bool is_merge = false;
 
   // Names that a USING has merged. Here they answer only when qualified.
-  std::vector<std::string_view> merged_names;
+  NameSet merged_names;
   bool qualified_only = false;
   bool in_star = true;
   std::size_t reads = 0;
+
+  std::size_t lookups = 0;
+  // Empty until it is needed. Whoever changes `members` or `columns` after a lookup clears it.
+  NameMap<std::vector<NameTarget>> index;
 };
 
 // What the expressions of a clause may hold. Each allows less than the one before.

@@ -201,8 +201,7 @@ PlanPtr BindTable(Scope& scope, const ast::TableRef& table) {
 
   for (std::size_t i = first; i < scope.sources.size(); ++i) {
     Source& source = *scope.sources[i];
-    const auto is_entity = [](std::string_view name) { return SameName(name, kEntityName); };
-    if (std::ranges::any_of(source.merged_names, is_entity)) continue;
+    if (source.merged_names.contains(kEntityName)) continue;
     if (source.has_entity) {
       renamed.columns.push_back(
           {.name = kEntityName, .id = ReadId(scope, source, table.span)->column, .in_star = false});

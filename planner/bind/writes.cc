@@ -104,6 +104,7 @@ void AssignStartingValues(Binding& binding, const Additions& additions, Write& w
 void ShowMembers(Source& source, Members members, std::vector<ScanColumn>& scanned) {
   source.members = std::move(members);
   source.scanned = &scanned;
+  source.index.clear();
 }
 
 std::vector<FetchedField> FieldsAmong(std::span<const ScanColumn> scanned) {

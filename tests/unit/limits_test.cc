@@ -131,6 +131,12 @@ TEST(Stopping, TheMemoryLimitCountsSyntaxAndPlans) {
   EXPECT_EQ(AnswerOf(world.query("SELECT sum(n) FROM V5")), "32");
 }
 
+TEST(Stopping, TheMemoryLimitCountsTicksThatShareEveryPage) {
+  World world({.memory_limit = 1 << 20});
+  EXPECT_EQ(ErrorNameOf(world.query("SET history = 1000000; TICK 1000000")), "out_of_memory");
+  EXPECT_EQ(ErrorNameOf(world.query("SET history = 0; TICK")), "no error");
+}
+
 TEST(Stopping, SpatialPairsAreNotHeld) {
   World world({.memory_limit = 4 << 20});
   EXPECT_EQ(AnswerOf(world.query("SELECT count(*), max(a.i - b.i) FROM range(1500) a "

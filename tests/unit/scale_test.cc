@@ -121,6 +121,27 @@ TEST(Scale, ArchetypesOfDeadTargetsAreReclaimed) {
   }
 }
 
+TEST(Scale, NamesResolveAmongThousandsOfFields) {
+  World world;
+  world
+      .query(Cat({"CREATE COMPONENT Wide (f0 INT DEFAULT 0", Repeated(", f@ INT DEFAULT @", 2000),
+                  ");", "CREATE COMPONENT Twin (F7 INT DEFAULT -7);",
+                  "INSERT INTO {Wide, Twin} DEFAULT VALUES"}))
+      .value();
+  EXPECT_EQ(AnswerOf(world.query(
+                "SELECT F2000 FROM Wide a NATURAL FULL JOIN Wide b NATURAL JOIN Wide c")),
+            "2000");
+  const std::string many = Repeated("Wide.f@ > 0 AND ", 100);
+  EXPECT_EQ(
+      AnswerOf(world.query(Cat({"SELECT Twin.f7, F99 FROM {Wide, Twin} WHERE ", many, "true"}))),
+      "-7 | 99");
+  EXPECT_EQ(ErrorNameOf(world.query(Cat({"SELECT f7 FROM {Wide, Twin} WHERE ", many, "true"}))),
+            "ambiguous_name");
+  EXPECT_EQ(
+      AnswerOf(world.query(Cat({"UPDATE Wide ADD Twin WHERE ", many, "true RETURNING Twin.f7"}))),
+      "-7");
+}
+
 TEST(Scale, EachCountIsAllowedUpToItsLimit) {
   struct Count {
     std::string_view head;

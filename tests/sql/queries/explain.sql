@@ -24,3 +24,7 @@ SELECT sum(x) FROM Position;
 
 EXPLAIN SELECT y FROM Position;
 -- error: unknown_name
+
+SELECT x FROM Position WHERE x > :low;
+-- with: low = 1
+-- plan has: x > :low
