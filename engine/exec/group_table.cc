@@ -1,10 +1,15 @@
 #include "engine/exec/group_table.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <numeric>
 #include <type_traits>
 
 #include "common/cell.h"
+#include "common/interrupt.h"
+#include "engine/exec/batches.h"
+#include "engine/exec/slices.h"
 
 namespace entable::internal {
 namespace {
@@ -117,6 +122,83 @@ std::span<std::uint32_t> GroupTable::FindOrAddHashed(const Batch& keys, Lookup& 
     }
   }
   return lookup.groups_;
+}
+
+bool GroupTable::AddAllOnThreads(Rows keys, const Execution& execution,
+                                 Array<std::uint32_t>& groups) {
+  // Each region of the slots costs a pass over all the hashes.
+  constexpr std::size_t kMostRegions = 16;
+  keys_ = std::move(keys);
+  const Slices batches(execution, {PartsFor(keys_.size), 4 * keys_.size});
+  const auto for_each_batch = [&](const auto& step) {
+    batches.ForEach([&](const Slice& parts, std::size_t /*worker*/) {
+      ColumnPicker slicer(keys_.columns.size());
+      Lookup lookup;
+      for (std::size_t part = parts.begin; part < parts.end; ++part) {
+        const std::size_t first = part * kBatchRows;
+        step(first, slicer.Slice(keys_, first, RowsInPart(part, keys_.size)), lookup);
+      }
+    });
+  };
+
+  Array<std::uint64_t> hashes(keys_.size);
+  groups.resize(keys_.size);
+  for_each_batch([&](std::size_t first, const Batch& batch, Lookup& lookup) {
+    HashKeys(batch, lookup.hashes_);
+    std::ranges::copy(lookup.hashes_, &hashes[first]);
+    std::iota(&groups[first], &groups[first] + batch.size, first);
+  });
+
+  slots_.clear();
+  slots_.resize(std::bit_ceil(std::max(kLeastSlots, 2 * keys_.size)));
+  std::vector<Array<std::uint32_t>> left_over(std::min(execution.workers, kMostRegions));
+  execution.threads->ForEach(left_over.size(), [&](std::size_t region, std::size_t /*worker*/) {
+    const auto start_of = [&](std::size_t i) { return slots_.size() * i / left_over.size(); };
+    FillSlots(start_of(region), start_of(region + 1), hashes, groups, left_over[region]);
+  });
+  for (const Array<std::uint32_t>& rows : left_over) {
+    for (const std::uint32_t row : rows) groups[row] = Claim(hashes[row], row);
+  }
+
+  std::atomic<bool> collided = false;
+  for_each_batch([&](std::size_t first, const Batch& batch, Lookup& lookup) {
+    lookup.groups_.clear();
+    lookup.groups_.append({&groups[first], batch.size});
+    ListMismatches(batch, lookup);
+    if (!lookup.rows_.empty()) collided = true;
+  });
+  if (collided) Clear();
+  return !collided;
+}
+
+void GroupTable::FillSlots(std::size_t begin, std::size_t end,
+                           std::span<const std::uint64_t> hashes, std::span<std::uint32_t> groups,
+                           Array<std::uint32_t>& left_over) {
+  constexpr std::size_t kRowsAhead = 16;
+  const std::size_t mask = slots_.size() - 1;
+  std::fill(slots_.data() + begin, slots_.data() + end, Slot());
+  Array<std::uint32_t> rows(kBatchRows);
+  for (std::size_t first = 0; first < hashes.size(); first += kBatchRows) {
+    CheckInterrupt();
+    std::size_t count = 0;
+    for (std::size_t row = first; row < std::min(first + kBatchRows, hashes.size()); ++row) {
+      rows[count] = static_cast<std::uint32_t>(row);
+      count += (hashes[row] & mask) - begin < end - begin ? 1 : 0;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(&slots_[hashes[rows[std::min(i + kRowsAhead, count - 1)]] & mask]);
+      const std::uint32_t row = rows[i];
+      std::size_t slot = hashes[row] & mask;
+      while (slot < end && slots_[slot].group != kNoRow && slots_[slot].hash != hashes[row]) ++slot;
+      if (slot == end) {
+        left_over.push_back(row);
+      } else if (slots_[slot].group == kNoRow) {
+        slots_[slot] = {hashes[row], row};
+      } else {
+        groups[row] = slots_[slot].group;
+      }
+    }
+  }
 }
 
 std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) const {

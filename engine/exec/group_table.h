@@ -16,6 +16,8 @@
 
 namespace entable::internal {
 
+struct Execution;
+
 class GroupTable {
  public:
   // The numbers that a lookup gave, and its scratch memory. Threads may Find at once, each with
@@ -40,6 +42,10 @@ class GroupTable {
   void Clear();
   // Each row's group, valid until `lookup` is used again.
   std::span<std::uint32_t> FindOrAdd(const Batch& keys, Lookup& lookup);
+  // Fills an empty table from all of its keys at once, on several threads. It then has a group for
+  // each row, of which Find and `groups` give the first with that key. False, with the table empty,
+  // in the rare case that two keys have one hash.
+  bool AddAllOnThreads(Rows keys, const Execution& execution, Array<std::uint32_t>& groups);
   // kNoRow for a key that is not there.
   std::span<std::uint32_t> Find(const Batch& keys, Lookup& lookup) const;
 
@@ -58,6 +64,9 @@ class GroupTable {
   std::size_t SlotOf(std::uint64_t hash) const;
   // The group with this hash, or else `next`, which it then has.
   std::uint32_t Claim(std::uint64_t hash, std::size_t next);
+  // Claims for the rows whose slots lie in [begin, end), and lists those that would run past it.
+  void FillSlots(std::size_t begin, std::size_t end, std::span<const std::uint64_t> hashes,
+                 std::span<std::uint32_t> groups, Array<std::uint32_t>& left_over);
   void Grow();
   void Prefetch(const Lookup& lookup) const;
   // Lists in lookup.rows_ those whose key is not their group's.

@@ -7,6 +7,7 @@
 #include "engine/exec/group_table.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/operators/pair_joiner.h"
+#include "engine/exec/slices.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -27,8 +28,12 @@ class KeyedRows {
         keys_(scope, input.output),
         slicer_(input.output.size()),
         rows_(execution_.TypesOf(input.output)),
-        table_(JoinKeyTypes(node)) {
-    for (const JoinKey& key : node.keys) keys_.Add(*key.right);
+        key_types_(JoinKeyTypes(node)),
+        table_(key_types_) {
+    for (const JoinKey& key : node.keys) {
+      keys_.Add(*key.right);
+      keys_are_pure_ = keys_are_pure_ && IsIndependent(*key.right);
+    }
   }
 
   void Build() {
@@ -37,17 +42,18 @@ class KeyedRows {
     Collect(execution_, *source_, rows_);
     ViewColumns(rows_, views_);
     Array<std::uint32_t> groups;
-    groups.reserve(rows_.size);
-    for (std::size_t part = 0; part < PartsFor(rows_.size); ++part) {
-      CheckInterrupt();
-      const Batch batch = slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size));
-      groups.append(table_.FindOrAdd(keys_.EvaluateAll(batch), lookup_));
+    if (!SuitsThreads() || !table_.AddAllOnThreads(AllKeys(), execution_, groups)) {
+      groups.clear();
+      groups.reserve(rows_.size);
+      for (std::size_t part = 0; part < PartsFor(rows_.size); ++part)
+        groups.append(table_.FindOrAdd(KeysOf(part), lookup_));
     }
     ListByGroup(groups);
     execution_.held_bytes += rows_.bytes() + table_.bytes();
   }
 
   std::size_t size() const { return rows_.size; }
+  std::size_t key_count() const { return key_count_; }
   const std::vector<Vector>& columns() const { return views_; }
   const GroupTable& table() const { return table_; }
   // If so, each group's number is that of its row.
@@ -57,12 +63,38 @@ class KeyedRows {
   }
 
  private:
+  Batch KeysOf(std::size_t part) {
+    CheckInterrupt();
+    return keys_.EvaluateAll(slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size)));
+  }
+
+  Rows AllKeys() {
+    Rows keys(key_types_);
+    for (ColumnBuffer& column : keys.columns) column.Reserve(rows_.size);
+    for (std::size_t part = 0; part < PartsFor(rows_.size); ++part) keys.Append(KeysOf(part));
+    return keys;
+  }
+
+  // Few distinct keys make a small table, which one thread fills more quickly. The first batch is
+  // taken as a sample.
+  bool SuitsThreads() {
+    constexpr std::size_t kCostOfInsert = 8;
+    const Work work{rows_.size, kCostOfInsert * rows_.size, keys_are_pure_};
+    if (key_types_.empty() || Slices(execution_, work).count() == 1) return false;
+    const std::size_t sampled = table_.FindOrAdd(KeysOf(0), lookup_).size();
+    const bool mostly_distinct = 2 * table_.size() > sampled;
+    table_.Clear();
+    return mostly_distinct || execution_.eager;
+  }
+
   void ListByGroup(const Array<std::uint32_t>& groups) {
     members_.clear();
+    key_count_ = groups.size();
     if (std::ranges::adjacent_find(groups, std::greater_equal()) == groups.end()) return;
     // Counted two places up, so that filling moves each start into its own.
     starts_.assign(table_.size() + 2, 0);
     for (const std::uint32_t group : groups) ++starts_[group + 2];
+    key_count_ = starts_.size() - std::ranges::count(starts_, 0U);
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     members_.resize(groups.size());
     for (std::uint32_t row = 0; row < groups.size(); ++row)
@@ -75,8 +107,11 @@ class KeyedRows {
   ColumnPicker slicer_;
   Rows rows_;
   std::vector<Vector> views_;
+  std::vector<Type> key_types_;
+  bool keys_are_pure_ = true;
   GroupTable table_;
   GroupTable::Lookup lookup_;
+  std::size_t key_count_ = 0;
   Array<std::uint32_t> starts_;
   Array<std::uint32_t> members_;
 };
@@ -113,7 +148,7 @@ class HashJoinOperator final : public Operator {
     if (keeps_right_) right_matched_.assign(right_.size(), 0);
     const bool needs_match = node_.kind == JoinKind::kInner || node_.kind == JoinKind::kSemi;
     if (needs_match && right_.size() == 0) return {};
-    const std::size_t candidates = right_.size() / std::max<std::size_t>(right_.table().size(), 1);
+    const std::size_t candidates = right_.size() / std::max<std::size_t>(right_.key_count(), 1);
     return {left.parts + (keeps_right_ ? PartsFor(right_.size()) : 0),
             std::min(left.cost, kMaxRows) * (4 + std::min(candidates, kBatchRows)),
             left.independent && independent_};
