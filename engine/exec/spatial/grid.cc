@@ -27,6 +27,16 @@ std::uint64_t PrimeAbove(std::uint64_t number) {
   }
 }
 
+struct RunWriter {
+  void Add(std::uint32_t begin, std::uint32_t end) {
+    *next++ = {begin, end};
+    length += end - begin;
+  }
+
+  Run* next;
+  std::uint32_t length = 0;
+};
+
 double CellsIn(const std::array<std::int64_t, 3>& widths) {
   return static_cast<double>(widths[0]) * static_cast<double>(widths[1]) *
          static_cast<double>(widths[2]);
@@ -47,7 +57,7 @@ inline std::int64_t Grid::CellAt(double coordinate) const {
 }
 
 // A numbering gives a coordinate's cell, counted from the low corner and kept between the corners,
-// the bucket of such a cell, and the runs of a row of cells, whose end it returns. It is a copy of
+// the bucket of such a cell, and the runs of a row of cells. It is a copy of
 // the grid's numbers, so that they can stay in registers.
 template <std::size_t kDimensions>
 class Grid::Bounded {
@@ -71,9 +81,8 @@ class Grid::Bounded {
     return cell[0] + cell[1] * strides_[0] + cell[2] * strides_[1] + group * strides_[2];
   }
   bool Fits(const Cell& /*widths*/) const { return true; }
-  Run* AddRow(std::uint64_t first, std::uint64_t width, Run* out) const {
-    *out = {starts_[first], starts_[first + width]};
-    return out + 1;
+  void AddRow(std::uint64_t first, std::uint64_t width, RunWriter& out) const {
+    out.Add(starts_[first], starts_[first + width]);
   }
 
  private:
@@ -105,11 +114,10 @@ class Grid::Wrapped {
   bool Fits(const Cell& widths) const {
     return std::ranges::equal(widths, grid_.widths_, std::less_equal());
   }
-  Run* AddRow(std::uint64_t first, std::uint64_t width, Run* out) const {
+  void AddRow(std::uint64_t first, std::uint64_t width, RunWriter& out) const {
     const Array<std::uint32_t>& starts = grid_.starts_;
-    *out++ = {starts[first], starts[std::min(first + width, grid_.buckets_)]};
-    if (first + width > grid_.buckets_) *out++ = {0, starts[first + width - grid_.buckets_]};
-    return out;
+    out.Add(starts[first], starts[std::min(first + width, grid_.buckets_)]);
+    if (first + width > grid_.buckets_) out.Add(0, starts[first + width - grid_.buckets_]);
   }
 
  private:
@@ -192,7 +200,7 @@ void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
 void Grid::FindRuns(std::span<const Point> points, double further, std::span<Probe> probes,
                     Array<Run>& runs) const {
   VisitNumbering([&](const auto cells) {
-    const auto add_runs = [&](const Point& point, Run* out) {
+    const auto add_runs = [&](const Point& point, RunWriter& out) {
       const double reach = point.reach + further;
       const auto corner = [&](double offset) {
         return Cell{cells.Along(0, point.at[0] + offset), cells.Along(1, point.at[1] + offset),
@@ -202,25 +210,23 @@ void Grid::FindRuns(std::span<const Point> points, double further, std::span<Pro
       const Cell high = corner(reach);
       const Cell widths{high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1};
       if (!cells.Fits(widths) || widths[1] * widths[2] > kMostRowsOfCells) [[unlikely]] {
-        *out = {0, starts_[buckets_]};
-        return out + 1;
+        return out.Add(0, starts_[buckets_]);
       }
       for (std::int64_t z = low[2]; z <= high[2]; ++z) {
         for (std::int64_t y = low[1]; y <= high[1]; ++y) {
-          out = cells.AddRow(cells.BucketOf({low[0], y, z}, point.group), widths[0], out);
+          cells.AddRow(cells.BucketOf({low[0], y, z}, point.group), widths[0], out);
         }
       }
-      return out;
     };
     std::uint32_t used = 0;
     for (std::size_t i = 0; i < points.size(); ++i) {
       const std::size_t needed = used + std::size_t{2} * kMostRowsOfCells;
       if (runs.size() < needed) runs.resize(2 * needed);
-      const std::uint32_t begin = used;
-      if (points[i].is_placed() && points[i].group != kNoRow) [[likely]] {
-        used = static_cast<std::uint32_t>(add_runs(points[i], &runs[used]) - runs.data());
-      }
-      probes[i].runs = {begin, used};
+      RunWriter out{&runs[used]};
+      if (points[i].is_placed() && points[i].group != kNoRow) add_runs(points[i], out);
+      probes[i].runs.begin = used;
+      probes[i].runs.end = used = static_cast<std::uint32_t>(out.next - runs.data());
+      probes[i].length = out.length;
     }
   });
 }

@@ -77,24 +77,28 @@ std::uint32_t PointTree::AddNode(Run run) {
   return number;
 }
 
-void PointTree::FindRuns(const Point& point, std::vector<Run>& runs) const {
+std::size_t PointTree::FindRuns(const Point& point, std::vector<Run>& runs) const {
   runs.clear();
-  if (RootOf(point) != kNoRow) AppendRuns(RootOf(point), point, runs);
+  return RootOf(point) == kNoRow ? 0 : AppendRuns(RootOf(point), point, runs);
 }
 
-void PointTree::AppendRuns(std::uint32_t number, const Point& point, std::vector<Run>& runs) const {
+std::size_t PointTree::AppendRuns(std::uint32_t number, const Point& point,
+                                  std::vector<Run>& runs) const {
   const Node& node = nodes_[number];
   const double reach = static_cast<double>(point.reach) + node.reach;
   bool inside = true;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const double below = point.at[axis] - node.low[axis];
     const double above = node.high[axis] - point.at[axis];
-    if (below < -reach || above < -reach) return;
+    if (below < -reach || above < -reach) return 0;
     inside = inside && below <= point.reach && above <= point.reach;
   }
-  if (inside || node.second_child == 0) return runs.push_back(node.run);
-  AppendRuns(number + 1, point, runs);
-  AppendRuns(node.second_child, point, runs);
+  if (inside || node.second_child == 0) {
+    runs.push_back(node.run);
+    return node.run.end - node.run.begin;
+  }
+  const std::size_t length = AppendRuns(number + 1, point, runs);
+  return length + AppendRuns(node.second_child, point, runs);
 }
 
 void PointTree::Walk::Start(const PointTree& tree, const Point& from) {

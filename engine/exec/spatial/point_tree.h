@@ -51,8 +51,8 @@ class PointTree {
   bool empty() const { return rows_.empty(); }
   std::span<const std::uint32_t> rows() const { return rows_; }
 
-  // Replaces `runs` with some that hold each member that `point` reaches.
-  void FindRuns(const Point& point, std::vector<Run>& runs) const;
+  // Replaces `runs` with some that hold each member that `point` reaches, and returns their length.
+  std::size_t FindRuns(const Point& point, std::vector<Run>& runs) const;
 
  private:
   struct Entry {
@@ -74,7 +74,7 @@ class PointTree {
   std::uint32_t RootOf(const Point& point) const {
     return point.group < roots_.size() ? roots_[point.group] : kNoRow;
   }
-  void AppendRuns(std::uint32_t number, const Point& point, std::vector<Run>& runs) const;
+  std::size_t AppendRuns(std::uint32_t number, const Point& point, std::vector<Run>& runs) const;
 
   Array<Entry> entries_;
   Array<std::uint32_t> rows_;

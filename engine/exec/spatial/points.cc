@@ -1,12 +1,15 @@
 #include "engine/exec/spatial/points.h"
 
+#include <cstring>
 #include <numeric>
+#include <optional>
 #include <type_traits>
 
 #include "common/cell.h"
 #include "common/failure.h"
 #include "common/interrupt.h"
 #include "engine/functions/simd.h"
+#include "engine/functions/vector_ops.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -30,8 +33,34 @@ std::vector<Type> GroupTypes(const Join& node) {
 
 const double* ZeroDoubles() { return NullVector(Type::float64).cells<double>(); }
 
+float WithMargin(double reach) { return static_cast<float>(reach * kReachMargin + kTiny); }
 float ReachWithMargin(double reach) {
-  return reach < kFar ? static_cast<float>(reach * kReachMargin + kTiny) : Point::kEverywhere;
+  return reach < kFar ? WithMargin(reach) : Point::kEverywhere;
+}
+
+double ExtremeNumber(const Vector& numbers, std::size_t count, bool greatest) {
+  return VisitCell(numbers.type, [&]<typename T>(T cell) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      FindExtreme(numbers, count, greatest, &cell);
+      return static_cast<double>(cell);
+    }
+    return 0.0;
+  });
+}
+
+// By vector loops, if no value is NULL, NaN or far out.
+std::optional<Extent> OrdinaryExtent(const Batch& values, std::size_t dimensions,
+                                     const double* reaches) {
+  const auto has_nulls = [](const Vector& column) { return column.nulls != nullptr; };
+  const double longest = ExtremeNumber({reaches, nullptr, Type::float64}, values.size, true);
+  if (std::ranges::any_of(values.columns, has_nulls) || !(longest < kFar)) return std::nullopt;
+  Extent extent{values.size, {}, {}, WithMargin(longest)};
+  for (std::size_t axis = 0; axis < dimensions; ++axis) {
+    extent.low[axis] = ExtremeNumber(values.columns[axis], values.size, false);
+    extent.high[axis] = ExtremeNumber(values.columns[axis], values.size, true);
+    if (!(extent.low[axis] > -kFar && extent.high[axis] < kFar)) return std::nullopt;
+  }
+  return extent;
 }
 
 // For a point that has a coordinate at or beyond kEdge, or NaN.
@@ -88,30 +117,36 @@ PointRows::Placer::Placer(const PointRows& owner)
 }
 
 Extent PointRows::Placer::Place(std::size_t first, std::span<Point> points) {
-  const Batch values = values_.EvaluateAll(slicer_.Slice(owner_.rows_, first, points.size()));
+  const std::size_t count = points.size();
+  const Batch values = values_.EvaluateAll(slicer_.Slice(owner_.rows_, first, count));
   const Proximity::Side& own = owner_.own_;
+  const std::size_t dimensions = own.axes.size();
   const double* x = AxisOf(values, 0);
   const double* y = AxisOf(values, 1);
-  const double* z = own.axes.size() == 3 ? AxisOf(values, 2) : ZeroDoubles();
+  const double* z = dimensions == 3 ? AxisOf(values, 2) : ZeroDoubles();
   const double* reaches =
-      own.reach != nullptr ? values.columns[own.axes.size()].cells<double>() : ZeroDoubles();
+      own.reach != nullptr ? values.columns[dimensions].cells<double>() : ZeroDoubles();
   const double* signed_reaches =
       own.signed_reach != nullptr ? values.columns.back().cells<double>() : reaches;
+  const Proximity& proximity = owner_.proximity_;
+
+  if (std::optional<Extent> extent = OrdinaryExtent(values, dimensions, reaches);
+      extent && proximity.rounding == 0) {
+    for (std::size_t i = 0; i < count; ++i)
+      points[i] = {{x[i], y[i], z[i]}, WithMargin(reaches[i])};
+    extent->tight = std::memcmp(reaches, signed_reaches, count * sizeof *reaches) == 0;
+    return *extent;
+  }
   const Bool* nulls = NullsOf(values);
-  const double rounding = owner_.proximity_.rounding;
   Extent extent;
-  for (std::size_t i = 0; i < points.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const double size = std::abs(x[i]) + std::abs(y[i]) + std::abs(z[i]);
-    const double reach = reaches[i] + size * rounding;
-    const Point point{{x[i], y[i], z[i]}, ReachWithMargin(reach)};
-    points[i] = point;
-    if (size < kEdge && reach < kFar && nulls[i] == 0) [[likely]] {
-      extent.Add({1, point.at, point.at, point.reach, signed_reaches[i] >= reaches[i]});
-      continue;
-    }
-    if (!(size < kEdge)) PlaceAtEdge(points[i], reaches[i], owner_.proximity_);
-    if (nulls[i] != 0) points[i].reach = Point::kNull;
-    if (points[i].is_placed()) extent.Add({1, points[i].at, points[i].at, points[i].reach, false});
+    Point& point = points[i];
+    point = {{x[i], y[i], z[i]}, ReachWithMargin(reaches[i] + size * proximity.rounding)};
+    if (!(size < kEdge)) PlaceAtEdge(point, reaches[i], proximity);
+    if (nulls[i] != 0) point.reach = Point::kNull;
+    if (!point.is_placed()) continue;
+    extent.Add({1, point.at, point.at, point.reach, signed_reaches[i] >= reaches[i]});
   }
   return extent;
 }

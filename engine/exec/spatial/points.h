@@ -52,7 +52,6 @@ struct Extent {
 
   void Add(const Extent& other) {
     placed += other.placed;
-#pragma GCC unroll 3
     for (std::size_t axis = 0; axis < 3; ++axis) {
       low[axis] = std::min(low[axis], other.low[axis]);
       high[axis] = std::max(high[axis], other.high[axis]);

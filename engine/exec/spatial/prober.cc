@@ -22,10 +22,12 @@ Prober::Prober(const Plan& plan, JoinKind kind, const PairTests& tests, const Sp
       index_(index),
       left_(*plan.inputs[0], tests.read),
       joiner_(plan, kind, tests.rest.get(), scope),
+      only_counts_(kind == JoinKind::kInner && tests.read.empty()),
       // A semi join needs one match of a row, so it looks at what it has more often.
       piece_(joiner_.tests_only() ? 128 : kBatchRows),
       left_rows_(kBatchRows + piece_ + kSieveSlack),
-      right_rows_(left_rows_.size()) {
+      right_rows_(left_rows_.size()),
+      doubted_(left_rows_.size()) {
   if (tests.sifted != nullptr) tester_.emplace(plan, *tests.sifted, inputs, scope);
 }
 
@@ -55,20 +57,21 @@ void Prober::Prepare() {
       tests_.sifts_bound && !(IsTight(inputs_.left.extent()) && IsTight(inputs_.right.extent()));
   points_.resize(rows_.size());
   probes_.resize(rows_.size());
-  std::ranges::transform(rows_, points_.begin(),
-                         [all = inputs_.left.points()](std::uint32_t row) { return all[row]; });
+  const std::span<const Point> all = inputs_.left.points();
   const float further = index_->usual_reach();
+  const std::optional<EntityTest> test = tests_.entities;
+  const Entity* ids = test ? inputs_.left.columns()[test->left].cells<Entity>() : nullptr;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    const RoughPoint rough = Roughen(points_[row]);
-    probes_[row].point = rough;
-    probes_[row].edge = EdgeOf(rough, further);
-    probes_[row].tags = {};
-  }
-  if (const std::optional<EntityTest> test = tests_.entities) {
-    const Entity* ids = inputs_.left.columns()[test->left].cells<Entity>();
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      probes_[row].tags = test->SlotsFor(ids[rows_[row]].slot());
-    }
+    const std::uint32_t ahead = RowAhead(rows_, row);
+    __builtin_prefetch(&all[ahead]);
+    if (test) __builtin_prefetch(&ids[ahead]);
+    const Point& point = all[rows_[row]];
+    const RoughPoint rough = Roughen(point);
+    points_[row] = point;
+    Probe& probe = probes_[row];
+    probe.point = rough;
+    probe.edge = EdgeOf(rough, further);
+    probe.tags = test ? test->SlotsFor(ids[rows_[row]].slot()) : TagRange();
   }
   index_->grid().FindRuns(points_, further, probes_, grid_runs_);
 }
@@ -100,8 +103,8 @@ bool Prober::AddFromGrid(std::uint32_t row, std::size_t count) {
 }
 
 bool Prober::AddFromTree(std::uint32_t row, const RightIndex::Tree& tree) {
-  tree.tree.FindRuns(points_[row], tree_runs_);
   Probe probe = probes_[row];
+  probe.length = static_cast<std::uint32_t>(tree.tree.FindRuns(points_[row], tree_runs_));
   probe.edge = EdgeOf(probe.point, tree.longest_reach);
   probe.runs = {0, static_cast<std::uint32_t>(tree_runs_.size())};
   return Sift({tree.rough.columns(), tree.positions.data()}, row, {&probe, 1}, tree_runs_.data());
@@ -109,24 +112,36 @@ bool Prober::AddFromTree(std::uint32_t row, const RightIndex::Tree& tree) {
 
 bool Prober::Sift(const Target& target, std::uint32_t row, std::span<const Probe> probes,
                   const Run* runs) {
+  const bool lists_all = !only_counts_ || doubts_sieve_ || target.positions != nullptr;
   for (std::uint32_t done = 0; done < probes.size();) {
+    if (probes[done].length > piece_) {
+      if (!SiftInPieces(target, row + done, probes[done], runs)) return false;
+      ++done;
+      continue;
+    }
     const std::uint32_t first = pairs_;
-    const Sifted sifted = index_->sieve()({probes.subspan(done), row + done, runs, &target.columns,
-                                           piece_, static_cast<std::uint32_t>(kBatchRows) - first,
-                                           &left_rows_[first], &right_rows_[first]});
+    const Sifted sifted =
+        index_->sieve()({probes.subspan(done), row + done, runs, &target.columns, piece_,
+                         static_cast<std::uint32_t>(kBatchRows) - first, lists_all,
+                         &left_rows_[first], &right_rows_[first], doubted_.data()});
     done += sifted.probes;
     pairs_ += sifted.pairs;
-    const Run doubted{doubts_sieve_ ? first : first + sifted.clear_pairs, pairs_};
-    if (doubted.begin != doubted.end && tester_) tester_->Doubt(doubted);
+    NoteDoubts(first, sifted.doubted);
     for (std::uint32_t i = first; target.positions != nullptr && i < pairs_; ++i) {
       right_rows_[i] = target.positions[right_rows_[i]];
     }
     if (pairs_ >= kBatchRows && !HandOver()) return false;
-    if (!sifted.too_long) continue;
-    if (!SiftInPieces(target, row + done, probes[done], runs)) return false;
-    ++done;
   }
   return true;
+}
+
+// The sieve has just added the pairs from `first` on, and doubted some `runs` of them.
+void Prober::NoteDoubts(std::uint32_t first, std::size_t runs) {
+  if (!tester_) return;
+  if (doubts_sieve_) return tester_->Doubt({first, pairs_});
+  for (const Run run : std::span(doubted_.data(), runs)) {
+    tester_->Doubt({first + run.begin, first + run.end});
+  }
 }
 
 bool Prober::SiftInPieces(const Target& target, std::uint32_t row, Probe probe, const Run* runs) {
@@ -136,6 +151,7 @@ bool Prober::SiftInPieces(const Target& target, std::uint32_t row, Probe probe, 
     for (Run piece{run.begin, run.begin}; piece.end < run.end; piece.begin = piece.end) {
       if (joiner_.IsSettled(row)) return true;
       piece.end += std::min(run.end - piece.begin, piece_);
+      probe.length = piece.end - piece.begin;
       if (!Sift(target, row, {&probe, 1}, &piece)) return false;
       if (pairs_ >= piece_ / 2 && !TestEarly()) return false;
     }

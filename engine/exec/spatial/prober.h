@@ -38,6 +38,7 @@ class Prober {
   bool AddFromTree(std::uint32_t row, const RightIndex::Tree& tree);
   bool Sift(const Target& target, std::uint32_t row, std::span<const Probe> probes,
             const Run* runs);
+  void NoteDoubts(std::uint32_t first, std::size_t runs);
   bool SiftInPieces(const Target& target, std::uint32_t row, Probe probe, const Run* runs);
   bool AddAll(std::uint32_t row, Run positions);
   bool EndRow(std::uint32_t row);
@@ -50,6 +51,7 @@ class Prober {
   PickedColumns left_;
   std::optional<BoundTester> tester_;
   PairJoiner joiner_;
+  bool only_counts_;     // nothing reads which rows a pair has
   std::uint32_t piece_;  // the most pairs that are added at once
 
   // A "row" here is a place in these.
@@ -62,6 +64,7 @@ class Prober {
 
   Array<std::uint32_t> left_rows_;
   Array<std::uint32_t> right_rows_;
+  Array<Run> doubted_;
   std::uint32_t pairs_ = 0;  // below kBatchRows between calls
 };
 

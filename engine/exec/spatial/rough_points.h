@@ -39,6 +39,11 @@ inline float EdgeAround(const RoughPoint& left, float longest_right_reach) {
   return 2 * reach * (reach * 0x1p-12F + size * 0x1p-21F + static_cast<float>(4 * kTiny));
 }
 
+// The row whose point to fetch while working on rows[i].
+inline std::uint32_t RowAhead(std::span<const std::uint32_t> rows, std::size_t i) {
+  return rows[std::min(i + 24, rows.size() - 1)];
+}
+
 class RoughPoints {
  public:
   // Holds these `rows` of `points`, in that order.
@@ -57,6 +62,7 @@ class RoughPoints {
     ForEachStretch(execution, rows.size(), kCostOfRow,
                    [&](std::size_t first, std::size_t count, std::size_t /*worker*/) {
                      for (std::size_t i = first; i < first + count; ++i) {
+                       __builtin_prefetch(&points[RowAhead(rows, i)]);
                        put(i, Roughen(points[rows[i]]));
                      }
                    });

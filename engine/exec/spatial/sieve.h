@@ -1,5 +1,5 @@
-// The vector loop that rules out most pairs before the written predicate sees them, and tells if it
-// kept any that lie near the edge of their reach.
+// The vector loop that rules out most pairs before the written predicate sees them, and tells which
+// of the others lie near the edge of their reach.
 //
 // It works on FLOATs whatever the coordinates' type, and widens each reach by what that loses. It
 // keeps the same pairs in the same order on all instruction sets.
@@ -45,7 +45,8 @@ struct Probe {
   // In a ball, a pair is near the edge if the squares of its reach and distance differ by less.
   float edge;
   TagRange tags;
-  Run runs;  // which of the runs
+  Run runs;              // which of the runs
+  std::uint32_t length;  // of them all
 };
 
 struct SieveCall {
@@ -53,20 +54,19 @@ struct SieveCall {
   std::uint32_t first_row;
   const Run* runs;
   const RoughColumns* right;
-  std::uint32_t most_tried;  // for one probe
-  std::uint32_t room;        // no probe is begun once there are this many pairs
-  // Where the pairs go.
+  std::uint32_t most_tried;  // it stops before a probe of greater length
+  std::uint32_t room;        // and once there are this many pairs
+  bool lists_all;            // or else it may only count the pairs that are not near the edge
+  // Where the pairs go, and runs of them that hold all that are near the edge.
   std::uint32_t* left_rows;
   std::uint32_t* positions;
+  Run* doubted;
 };
 
-// A sieve also stops before a probe whose runs are too long, and after one that may have a pair
-// near the edge.
 struct Sifted {
   std::uint32_t probes = 0;
   std::uint32_t pairs = 0;
-  std::uint32_t clear_pairs = 0;  // the first so many are not near the edge
-  bool too_long = false;
+  std::uint32_t doubted = 0;  // runs, none of them empty
 };
 
 using Sieve = Sifted (*)(const SieveCall& call);

@@ -60,52 +60,104 @@ HWY_INLINE auto AreInRange(TagRange range, const std::uint32_t* tags) {
   return hn::RebindMask(Floats(), hn::Lt(hn::BitCast(SignedWords(), steps), count));
 }
 
+template <typename Mask>
+HWY_INLINE std::uint32_t BitsOf(Mask mask) {
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(Floats(), mask, bits.data());
+  return bits[0];
+}
+
+// A bit for each of kSieveSlack points.
+struct BlockBits {
+  std::uint32_t kept = 0;
+  std::uint32_t near_edge = 0;
+};
+
 template <bool kSolid, bool kRound>
-Sifted SiftRuns(const SieveCall& borrowed) {
+HWY_INLINE BlockBits SiftBlock(const Probe& left, const RoughColumns& right, std::size_t first) {
   const Floats d;
+  BlockBits bits;
+#pragma GCC unroll 4
+  for (std::size_t lane = 0; lane < kSieveSlack; lane += hn::MaxLanes(d)) {
+    const std::size_t i = first + lane;
+    const auto gap = GapsTo<kSolid, kRound>(left.point, right, i);
+    auto reach = hn::Add(hn::Set(d, left.point.reach), hn::LoadU(d, right.reach + i));
+    if constexpr (kRound) {
+      reach = hn::Mul(reach, reach);
+      bits.near_edge |= BitsOf(hn::Gt(gap, hn::Sub(reach, hn::Set(d, left.edge)))) << lane;
+    }
+    bits.kept |= BitsOf(hn::And(hn::Le(gap, reach), AreInRange(left.tags, right.tags + i))) << lane;
+  }
+  return bits;
+}
+
+struct SiftedBlock {
+  std::uint32_t row;
+  std::uint32_t first;  // position
+  std::uint32_t pairs_before;
+  std::uint16_t kept;
+  std::uint16_t near_edge;
+};
+
+// Returns the end of the doubted runs. It is a loop of its own because in one with SiftBlock, the
+// chain from points to pairs is too long for turns to overlap.
+HWY_NOINLINE Run* ListPairs(std::span<const SiftedBlock> blocks, std::uint32_t* left_rows,
+                            std::uint32_t* positions, Run* doubted) {
   const Words words;
-  // Copies, which the stores cannot alias.
-  const SieveCall call = borrowed;
-  const RoughColumns right = *call.right;
+  constexpr std::uint32_t kLanes = hn::MaxLanes(words);
+  for (const SiftedBlock block : blocks) {
+    const auto row = hn::Set(words, block.row);
+    auto first = hn::Set(words, block.first);
+    std::uint32_t kept = block.kept;
+    std::size_t count = block.pairs_before;
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < kSieveSlack; lane += kLanes, kept >>= kLanes) {
+      const std::uint32_t mask = kept & ((1U << kLanes) - 1);
+      hn::StoreU(hn::Add(first, hn::Load(words, kLanesOfMask[mask].data())), words,
+                 positions + count);
+      hn::StoreU(row, words, left_rows + count);
+      count += hwy::PopCount(mask);
+      first = hn::Add(first, hn::Set(words, kLanes));
+    }
+    if (block.near_edge != 0) *doubted++ = {block.pairs_before, static_cast<std::uint32_t>(count)};
+  }
+  return doubted;
+}
+
+template <bool kSolid, bool kRound>
+Sifted SiftRuns(const SieveCall& call) {
+  const RoughColumns right = *call.right;  // a copy, which the stores cannot alias
+  const bool lists_all = call.lists_all;
+  std::array<SiftedBlock, 128> blocks;
+  SiftedBlock* block = blocks.data();
+  Run* doubted = call.doubted;
   std::uint32_t done = 0;
   std::uint32_t count = 0;
   for (; done < call.probes.size() && count < call.room; ++done) {
     const Probe left = call.probes[done];
-    const std::uint32_t before = count;
-    const auto own_row = hn::Set(words, call.first_row + done);
-    // As unsigned words, floats keep their order, and the negative ones come last.
-    auto least_spare = hn::Set(words, ~0U);
-    std::uint32_t tried = 0;
+    if (HWY_UNLIKELY(left.length > call.most_tried)) break;
+    const std::uint32_t row = call.first_row + done;
     for (const Run run : std::span(call.runs + left.runs.begin, call.runs + left.runs.end)) {
-      tried += run.end - run.begin;
-      if (HWY_UNLIKELY(tried > call.most_tried)) return {done, before, before, true};
-      // Most runs are shorter than kSieveSlack. Trying that many whatever their length is quicker
+      // Most runs are shorter than a block. Trying a whole one whatever their length is quicker
       // than a branch that cannot be predicted.
-      for (std::size_t first = run.begin; first < run.end; first += kSieveSlack) {
-        const unsigned in_run = (1U << std::min(run.end - first, kSieveSlack)) - 1;
-#pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < kSieveSlack; lane += hn::MaxLanes(d)) {
-          const std::size_t i = first + lane;
-          const auto gap = GapsTo<kSolid, kRound>(left.point, right, i);
-          auto reach = hn::Add(hn::Set(d, left.point.reach), hn::LoadU(d, right.reach + i));
-          if constexpr (kRound) reach = hn::Mul(reach, reach);
-          least_spare = hn::Min(least_spare, hn::BitCast(words, hn::Sub(reach, gap)));
-          std::array<std::uint8_t, 8> bits{};
-          hn::StoreMaskBits(d, hn::And(hn::Le(gap, reach), AreInRange(left.tags, right.tags + i)),
-                            bits.data());
-          const unsigned near = bits[0] & in_run >> lane;
-          const auto start = hn::Set(words, static_cast<std::uint32_t>(i));
-          hn::StoreU(hn::Add(start, hn::Load(words, kLanesOfMask[near].data())), words,
-                     call.positions + count);
-          hn::StoreU(own_row, words, call.left_rows + count);
-          count += static_cast<std::uint32_t>(hwy::PopCount(near));
+      for (std::uint32_t first = run.begin; first < run.end; first += kSieveSlack) {
+        auto [kept, near_edge] = SiftBlock<kSolid, kRound>(left, right, first);
+        kept &= (1U << std::min<std::size_t>(run.end - first, kSieveSlack)) - 1;
+        near_edge &= kept;
+        if (lists_all || near_edge != 0) {
+          *block++ = {row, first, count, static_cast<std::uint16_t>(kept),
+                      static_cast<std::uint16_t>(near_edge)};
+          if (HWY_UNLIKELY(block == blocks.end())) {
+            doubted = ListPairs(blocks, call.left_rows, call.positions, doubted);
+            block = blocks.data();
+          }
         }
+        count += static_cast<std::uint32_t>(hwy::PopCount(kept));
       }
     }
-    const auto near_edge = hn::Lt(least_spare, hn::BitCast(words, hn::Set(d, left.edge)));
-    if (HWY_UNLIKELY(!hn::AllFalse(words, near_edge))) return {done + 1, count, before};
   }
-  return {done, count, count};
+  doubted = ListPairs({blocks.data(), block}, call.left_rows, call.positions, doubted);
+  return {done, count, static_cast<std::uint32_t>(doubted - call.doubted)};
 }
 
 Sieve PickSieve(std::size_t dimensions, bool round) {
