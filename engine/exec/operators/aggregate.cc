@@ -20,6 +20,8 @@ namespace {
 
 // A page with more groups than this is quicker to aggregate again than to keep.
 constexpr std::size_t kMostKeptGroups = kBatchRows / 8;
+constexpr std::size_t kManyGroups = kBatchRows / 2;
+constexpr std::size_t kCheapPart = 16 * kBatchRows;  // as Work::cost
 
 std::vector<ColumnId> GroupedColumns(const Aggregate& node) {
   std::vector<ColumnId> columns;
@@ -235,21 +237,36 @@ class AggregateOperator final : public HeldRowsOperator {
     work.independent = work.independent && independent_;
     work.cost *= node_.keys.empty() ? 1 : 3;
     slots_ = keeps_pages ? PartialsOf(plan_, *input_, work, execution_) : std::span<PartialSlot>();
-    const bool by_parts = rounds_ || !slots_.empty() || ThreadsPay(execution_, work);
-    if (by_parts && work.parts > 1 && !has_distinct_) {
-      ForEachPart(
-          execution_, work, [&](std::size_t part, std::size_t worker) { GroupPart(part, worker); },
-          [&](std::size_t part, std::size_t worker) { MergePart(part, worker); });
-    } else {
-      GrouperOf(0).Start();
-      for (std::size_t part = 0; part < work.parts; ++part) {
-        CheckInterrupt();
-        AddPart(part, 0, total_);
-      }
+    const bool threaded = ThreadsPay(execution_, work);
+    const bool by_parts = rounds_ || !slots_.empty() || threaded;
+    const std::size_t done =
+        by_parts && work.parts > 1 && !has_distinct_ ? GroupByParts(work, threaded) : 0;
+    GrouperOf(0).Start();
+    for (std::size_t part = done; part < work.parts; ++part) {
+      CheckInterrupt();
+      AddPart(part, 0, total_);
     }
     total_.Finish(rows_);
     execution_.held_bytes += total_.bytes();
     return rows_;
+  }
+
+  // Returns how many parts it has done. If the first has many groups, merging costs as much as
+  // grouping, so it leaves the others of a cheap input. Where that could change how a sum rounds,
+  // the choice follows from the data alone.
+  std::size_t GroupByParts(Work work, bool threaded) {
+    std::size_t first = 0;
+    if (!node_.keys.empty() && (rounds_ || !threaded) && work.cost <= kCheapPart * work.parts) {
+      GroupPart(0, 0);
+      MergePart(0, 0);
+      if (total_.size() > kManyGroups) return 1;
+      first = 1;
+    }
+    ForEachPart(
+        execution_, {work.parts - first, work.cost, work.independent},
+        [&](std::size_t part, std::size_t worker) { GroupPart(first + part, worker); },
+        [&](std::size_t part, std::size_t worker) { MergePart(first + part, worker); });
+    return work.parts;
   }
 
   Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, plan_, node_, scope_); }
