@@ -19,12 +19,6 @@ std::int64_t NegateBigint(std::int64_t a) {
   return -a;
 }
 
-std::int64_t MultiplyBigints(std::int64_t a, std::int64_t b) {
-  std::int64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) FailOverflow(a, '*', b);
-  return product;
-}
-
 // Many CPUs divide 32 bits several times faster than 64.
 bool BothFitUint32(std::int64_t a, std::int64_t b) { return (a | b) >> 32 == 0; }
 
@@ -58,13 +52,12 @@ void AddArithmetic(FunctionRegistry& registry) {
     registry.Add(VectorFunction("+", VectorOp::kAdd, {type, type}, type),
                  "Adds. Integer overflow is an error.");
     registry.Add(VectorFunction("-", VectorOp::kSubtract, {type, type}, type), kMinus);
+    registry.Add(VectorFunction("*", VectorOp::kMultiply, {type, type}, type), kTimes);
   }
   registry.Add(FallibleFunction<NegateBigint>("-"), kMinus);
-  registry.Add(FallibleFunction<MultiplyBigints>("*"), kTimes);
   registry.Add(FallibleFunction<DivideBigints>("/"), kDivide);
   for (const Type type : {Type::float32, Type::float64}) {
     registry.Add(VectorFunction("-", VectorOp::kNegate, {type}, type), kMinus);
-    registry.Add(VectorFunction("*", VectorOp::kMultiply, {type, type}, type), kTimes);
     registry.Add(VectorFunction("/", VectorOp::kDivide, {type, type}, type), kDivide);
     registry.Add(
         VectorFunction(ProductName(false), VectorOp::kAddProduct, {type, type, type}, type),

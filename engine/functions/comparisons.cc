@@ -1,7 +1,9 @@
 // Comparisons, tests for NULL, and the functions that choose an argument by comparing.
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "common/cell.h"
 #include "engine/functions/builtins.h"
@@ -21,13 +23,50 @@ bool CompareTwoCells(const T& a, const T& b) {
   if constexpr (kOp == VectorOp::kGreaterOrEqual) return !CellLess(a, b);
 }
 
+// The first bytes of a text, which its cell holds, as a number that orders as they do.
+std::uint32_t HeadOf(const Text& text) {
+  return __builtin_bswap32(static_cast<std::uint32_t>(text.word(0) >> 32));
+}
+
+// The cells alone decide most rows, without a branch. The others are compared in full afterwards.
+template <VectorOp kOp>
+void CompareTexts(const KernelCall& call) {
+  constexpr bool kOrders = kOp != VectorOp::kEqual && kOp != VectorOp::kNotEqual;
+  const Text* a = call.args[0].cells<Text>();
+  const Text* b = call.args[1].cells<Text>();
+  const std::size_t a_mask = call.args[0].constant ? 0 : ~std::size_t{0};
+  const std::size_t b_mask = call.args[1].constant ? 0 : ~std::size_t{0};
+  auto* out = static_cast<Bool*>(call.out);
+  TextWorkMeter meter;
+  DecideInTwoSteps(
+      call,
+      [=](std::size_t row) {
+        const Text x = a[row & a_mask];
+        const Text y = b[row & b_mask];
+        if constexpr (kOrders) {
+          out[row] = Bool{CompareTwoCells<kOp>(HeadOf(x), HeadOf(y))};
+          return HeadOf(x) != HeadOf(y);
+        } else {
+          const std::uint64_t head = x.word(0) ^ y.word(0);
+          out[row] = Bool{CompareTwoCells<kOp>(head | (x.word(1) ^ y.word(1)), std::uint64_t{0})};
+          return (head | std::uint64_t{x.is_inline()}) != 0;
+        }
+      },
+      [&](std::size_t row) {
+        meter.Spend(a[row & a_mask].size());
+        return CompareTwoCells<kOp>(a[row & a_mask].view(), b[row & b_mask].view());
+      });
+}
+
 template <VectorOp kOp>
 void AddComparison(FunctionRegistry& registry, std::string_view name, std::string_view help) {
   for (const Type type : {Type::int32, Type::int64, Type::float32, Type::float64}) {
     registry.Add(VectorFunction(name, kOp, {type, type}, Type::boolean), help);
   }
   registry.Add(TotalFunction<CompareTwoCells<kOp, Bool>>(name), help);
-  registry.Add(TotalFunction<CompareTwoCells<kOp, Text>>(name), help);
+  ScalarFunction of_texts{{name, {Type::text, Type::text}, Type::boolean}, CompareTexts<kOp>};
+  of_texts.takes_scalars = true;
+  registry.Add(std::move(of_texts), help);
   registry.Add(TotalFunction<CompareTwoCells<kOp, Entity>>(name), help);
 }
 

@@ -248,7 +248,7 @@ bool IsWanted(const KernelCall& call, std::size_t row) {
   return call.wanted == nullptr || call.wanted[row] != 0;
 }
 
-// This and NarrowToInt stop before they store a vector that overflowed, so the loop that finds the
+// This and the next two stop before they store a vector that overflowed, so the loop that finds the
 // row still has its operands when `out` is one of them.
 template <bool kSubtract>
 void CheckedSum(const KernelCall& call) {
@@ -273,6 +273,36 @@ void CheckedSum(const KernelCall& call) {
                                     : __builtin_add_overflow(a[row], b[row], &result);
     if (overflow && IsWanted(call, row)) FailOverflow(a[row], kSubtract ? '-' : '+', b[row], row);
     out[row] = result;
+  }
+}
+
+// Most BIGINTs that are multiplied are widened INTs, whose products cannot overflow.
+void CheckedProduct(const KernelCall& call) {
+  HWY_ALIGN std::array<Block<std::int64_t>, 2> copies;
+  const auto a = Open(call.args[0], copies[0]);
+  const auto b = Open(call.args[1], copies[1]);
+  auto* out = static_cast<std::int64_t*>(call.out);
+  const std::size_t count = call.count;
+  std::size_t row = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::int64_t> d;
+  const hn::ScalableTag<std::int32_t> halves;
+  const auto bias = hn::Set(d, std::int64_t{1} << 31);
+  for (; row + kLanes<std::int64_t> <= count; row += kLanes<std::int64_t>) {
+    const auto x = a.Load(d, row);
+    const auto y = b.Load(d, row);
+    const auto excess =
+        hn::And(hn::Or(hn::Add(x, bias), hn::Add(y, bias)), hn::Set(d, -(std::int64_t{1} << 32)));
+    if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))))) break;
+    hn::StoreU(hn::MulEven(hn::BitCast(halves, x), hn::BitCast(halves, y)), d, out + row);
+  }
+#endif
+  for (; row < count; ++row) {
+    std::int64_t product = 0;
+    if (__builtin_mul_overflow(a[row], b[row], &product) && IsWanted(call, row)) {
+      FailOverflow(a[row], '*', b[row], row);
+    }
+    out[row] = product;
   }
 }
 
@@ -321,6 +351,7 @@ constexpr Kernel KernelOf(VectorOp op) {
   if constexpr (std::same_as<T, std::int64_t>) {
     if (op == kAdd) return CheckedSum<false>;
     if (op == kSubtract) return CheckedSum<true>;
+    if (op == kMultiply) return CheckedProduct;
     if (op == kToInt) return NarrowToInt;
   }
   if constexpr (std::floating_point<T>) {

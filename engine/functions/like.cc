@@ -52,9 +52,36 @@ class LikePattern {
     Split();
   }
 
-  bool Matches(const Text& cell) {
-    if ((cell.word(0) & head_mask_) != head_) return false;
-    std::string_view text = cell.view();
+  void MatchAll(const KernelCall& call) {
+    const Text* texts = call.args[0].cells<Text>();
+    const auto is_ruled_out = [texts, out = static_cast<Bool*>(call.out), mask = head_mask_,
+                               head = head_](std::size_t row) {
+      out[row] = 0;
+      return (texts[row].word(0) & mask) != head;
+    };
+    const auto decide_by = [&](auto test) {
+      DecideInTwoSteps(call, is_ruled_out,
+                       [&](std::size_t row) { return test(texts[row].view()); });
+    };
+    // The two commonest patterns are 'text%' and '%text%'.
+    const bool simple = !ignore_case_ && has_gap_ && last_.empty() &&
+                        code_.find(kAnyCharacter) == std::string::npos;
+    if (simple && middle_.empty()) {
+      decide_by([&](std::string_view text) {
+        meter_.Spend(first_.size());
+        return text.starts_with(first_);
+      });
+    } else if (simple && first_.empty() && middle_.size() == 1) {
+      decide_by([&, part = middle_[0].literal](std::string_view text) {
+        meter_.Spend(text.size());
+        return FindPart(text, part) != std::string_view::npos;
+      });
+    } else {
+      decide_by([&](std::string_view text) { return Matches(text); });
+    }
+  }
+
+  bool Matches(std::string_view text) {
     meter_.Spend(text.size() + code_.size());
     if (ignore_case_) {
       AssignLowerCase(text, lowered_);
@@ -62,9 +89,9 @@ class LikePattern {
     }
     if (!TakePrefix(text, first_)) return false;
     if (!has_gap_) return text.empty();
-    return TakeSuffix(text, last_) && std::ranges::all_of(middle_, [&](const Segment& segment) {
-             return TakeThrough(text, segment);
-           });
+    if (!TakeSuffix(text, last_)) return false;
+    return std::ranges::all_of(middle_,
+                               [&](const Segment& each) { return TakeThrough(text, each); });
   }
 
  private:
@@ -170,17 +197,30 @@ void LikeKernel(const KernelCall& call) {
   const Text* texts = call.args[0].cells<Text>();
   const Text* patterns = call.args[1].cells<Text>();
   const Text* escapes = call.args.size() > 2 ? call.args[2].cells<Text>() : nullptr;
-  const bool varies = !std::ranges::all_of(call.args.subspan(1), &Vector::constant);
   LikePattern pattern(kIgnoreCase);
+  const auto compile = [&](std::size_t row) {
+    pattern.Compile(patterns[row].view(), escapes == nullptr ? "\\" : escapes[row].view());
+  };
+  // A faulty pattern is an error only if a row is wanted.
+  if (std::ranges::all_of(call.args.subspan(1), &Vector::constant)) {
+    const Bool* wanted = call.wanted != nullptr ? call.wanted : BoolVector(true).cells<Bool>();
+    const auto first = static_cast<std::size_t>(std::find(wanted, wanted + call.count, 1) - wanted);
+    try {
+      if (first < call.count) compile(first);
+    } catch (Failure& failure) {
+      failure.row = first;
+      throw;
+    }
+    return pattern.MatchAll(call);
+  }
   std::optional<std::size_t> compiled;
   ComputeWantedRows<Bool>(call, [&](std::size_t row) {
-    if (!compiled.has_value() ||
-        (varies && (patterns[row] != patterns[*compiled] ||
-                    (escapes != nullptr && escapes[row] != escapes[*compiled])))) {
-      pattern.Compile(patterns[row].view(), escapes == nullptr ? "\\" : escapes[row].view());
+    if (!compiled.has_value() || patterns[row] != patterns[*compiled] ||
+        (escapes != nullptr && escapes[row] != escapes[*compiled])) {
+      compile(row);
       compiled = row;
     }
-    return pattern.Matches(texts[row]);
+    return pattern.Matches(texts[row].view());
   });
 }
 

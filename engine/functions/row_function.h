@@ -6,9 +6,13 @@
 #ifndef ENTABLE_ENGINE_FUNCTIONS_ROW_FUNCTION_H_
 #define ENTABLE_ENGINE_FUNCTIONS_ROW_FUNCTION_H_
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -50,6 +54,30 @@ void ComputeWantedRows(const KernelCall& call, Compute compute) {
   } catch (Failure& failure) {
     failure.row = row;
     throw;
+  }
+}
+
+// For a test that is mostly quick. try_row(row) stores a result and says if it is sure of it, and
+// decide(row) gives that of the other wanted rows. No branch depends on which rows those are.
+template <typename Try, typename Decide>
+void DecideInTwoSteps(const KernelCall& call, Try try_row, Decide decide) {
+  auto* out = static_cast<Bool*>(call.out);
+  std::array<std::uint32_t, 512> unsure;
+  for (std::size_t begin = 0; begin < call.count; begin += unsure.size()) {
+    const std::size_t end = std::min(call.count, begin + unsure.size());
+    std::size_t count = 0;
+    for (std::size_t row = begin; row < end; ++row) {
+      unsure[count] = static_cast<std::uint32_t>(row);
+      count += std::size_t{!try_row(row)};
+    }
+    for (const std::uint32_t row : std::span(unsure.data(), count)) {
+      try {
+        if (call.wanted == nullptr || call.wanted[row] != 0) out[row] = Bool{decide(row)};
+      } catch (Failure& failure) {
+        failure.row = row;
+        throw;
+      }
+    }
   }
 }
 

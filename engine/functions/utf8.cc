@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "common/strings.h"
@@ -53,6 +54,31 @@ int UpperLetter(int code) {
   return code;
 }
 
+// The top bit of each of the eight bytes at `at` that is `byte`, and perhaps of some after one.
+std::uint64_t BytesEqualTo(const char* at, char byte) {
+  constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  word ^= kOnes * static_cast<unsigned char>(byte);
+  return (word - kOnes) & ~word & kOnes << 7;
+}
+
+// Tries eight places at a time for the first and last bytes of `part`.
+std::size_t FindInShortText(std::string_view text, std::string_view part, std::size_t from) {
+  if (text.size() < from + part.size() + 7) return text.find(part, from);
+  const std::size_t last = text.size() - part.size() - 7;
+  for (std::size_t next = from; next < last + 8; next += 8) {
+    const std::size_t at = std::min(next, last);
+    std::uint64_t places = BytesEqualTo(&text[at], part.front()) &
+                           BytesEqualTo(&text[at + part.size() - 1], part.back());
+    for (; places != 0; places &= places - 1) {
+      const std::size_t place = at + std::countr_zero(places) / 8;
+      if (std::memcmp(&text[place], part.data(), part.size()) == 0) return place;
+    }
+  }
+  return std::string_view::npos;
+}
+
 }  // namespace
 
 std::string_view FirstCharacters(std::string_view text, std::uint64_t count) {
@@ -95,7 +121,8 @@ char* EncodeCharacter(char32_t code, char* out) {
 std::size_t FindPart(std::string_view text, std::string_view part, std::size_t from) {
   // Too short for a quadratic search to matter, or for memmem's table to pay.
   constexpr std::size_t kShortText = 128;
-  if (part.size() <= 1 || text.size() - from <= kShortText) return text.find(part, from);
+  if (part.size() <= 1) return text.find(part, from);
+  if (text.size() - from <= kShortText) return FindInShortText(text, part, from);
   const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
   if (found == nullptr) return std::string_view::npos;
   return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());

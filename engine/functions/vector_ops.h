@@ -26,12 +26,12 @@ enum class VectorOp : std::uint8_t {
   kGreaterOrEqual,
   kLeast,
   kGreatest,
-  // Of FLOAT, DOUBLE or BIGINT. The first two fail if a BIGINT overflows.
+  // Of FLOAT, DOUBLE or BIGINT. The first three fail if a BIGINT overflows.
   kAdd,
   kSubtract,
+  kMultiply,
   kClamp,
   // Of FLOAT or DOUBLE.
-  kMultiply,
   kDivide,
   kNegate,
   kAbs,
@@ -56,7 +56,8 @@ inline ScalarFunction VectorFunction(std::string_view name, VectorOp op,
   ScalarFunction function{{name, std::move(parameters), result}, VectorKernel(op, operand)};
   function.can_fail =
       op == VectorOp::kToInt ||
-      (operand == Type::int64 && (op == VectorOp::kAdd || op == VectorOp::kSubtract));
+      (operand == Type::int64 &&
+       (op == VectorOp::kAdd || op == VectorOp::kSubtract || op == VectorOp::kMultiply));
   function.takes_scalars = true;
   return function;
 }

@@ -18,12 +18,14 @@ namespace entable::internal::functions_test {
 namespace {
 
 // The result as text.
-std::string Evaluate(const ScalarFunction& function, const std::vector<Value>& values) {
+std::string Evaluate(const ScalarFunction& function, const std::vector<Value>& values,
+                     bool constant = false) {
   std::vector<ColumnBuffer> columns;
   std::vector<Vector> args;
   for (const Value& value : values) {
     columns.emplace_back(value.is_null() ? function.parameters[0] : value.type()).Append(value);
     args.push_back(columns.back().view());
+    args.back().constant = constant;
   }
   ColumnBuffer out(function.result);
   out.Reset(1);
@@ -47,7 +49,9 @@ std::string Call(std::string_view name, std::vector<Value> values) {
   }
   const auto typed = std::ranges::find_if(types, [](Type type) { return type != Type::null; });
   std::ranges::replace(types, Type::null, typed == types.end() ? Type::text : Type{*typed});
-  return Evaluate(Find(name, types), values);
+  std::string result = Evaluate(Find(name, types), values);
+  EXPECT_EQ(Evaluate(Find(name, types), values, true), result) << name << " of constants";
+  return result;
 }
 
 struct Example {
@@ -218,6 +222,25 @@ TEST(Functions, LikeAgreesWithBacktracking) {
     ASSERT_EQ(Call("like", {JoinStrings(text, ""), JoinStrings(pattern, "")}),
               ModelLike(text, pattern) ? "true" : "false")
         << JoinStrings(text, "") << " LIKE " << JoinStrings(pattern, "");
+  }
+}
+
+TEST(Functions, SearchesAndComparisonsAgreeWithTheStandardLibrary) {
+  Random random(11);
+  const auto word = [&](std::size_t most) {
+    std::string text(random() % most, 'a');
+    for (char& byte : text) byte = "aaaa`b\0"[random() % 7];
+    return text;
+  };
+  const auto says = [](bool truth) { return truth ? "true" : "false"; };
+  for (int trial = 0; trial < 3000; ++trial) {
+    const std::string text = word(trial % 2 == 0 ? 16 : 150);
+    const std::string part = word(7);
+    const std::string other = text.substr(0, random() % 20) + word(3);
+    ASSERT_EQ(Call("strpos", {text, part}), std::to_string(text.find(part) + 1));
+    ASSERT_EQ(Call("=", {text, other}), says(text == other));
+    ASSERT_EQ(Call("<", {text, other}), says(text < other));
+    ASSERT_EQ(Call("<=", {text, other}), says(text <= other));
   }
 }
 
