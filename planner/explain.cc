@@ -3,10 +3,10 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "planner/explain_scan.h"
@@ -251,7 +251,7 @@ class Explainer {
   const State& state_;
   const PlanAnnotator& annotate_;
   ExprPrinter printer_;
-  absl::flat_hash_set<const Plan*> shown_;
+  std::unordered_set<const Plan*> shown_;
   std::vector<std::string> lines_;
 };
 

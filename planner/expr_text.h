@@ -8,8 +8,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
-#include "absl/container/flat_hash_map.h"
 #include "common/strings.h"
 #include "planner/statement_plan.h"
 #include "storage/catalog.h"
@@ -63,7 +63,7 @@ class ExprPrinter {
   const StatementPlan& statement_;
   const Catalog& catalog_;
   std::span<const std::string> parameter_names_;
-  absl::flat_hash_map<const Plan*, std::size_t> subquery_numbers_;
+  std::unordered_map<const Plan*, std::size_t> subquery_numbers_;
   std::string out_;
 };
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "planner/optimize/optimizer.h"
 #include "planner/walk.h"
 #include "storage/catalog.h"
@@ -40,7 +40,7 @@ struct OptimizerContext {
   OptimizerOptions options;
 
   // How many places evaluate each subquery that has not been optimised yet.
-  absl::flat_hash_map<const Plan*, int> subquery_uses;
+  std::unordered_map<const Plan*, int> subquery_uses;
   // Those of the recursions that enclose the node being rewritten.
   std::vector<CteId> working_ctes;
   // False in the source of an UPDATE that may be able to write in place.

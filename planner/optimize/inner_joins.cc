@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "common/interrupt.h"
 #include "planner/optimize/entity_joins.h"
 #include "planner/optimize/join_order.h"
@@ -178,7 +178,7 @@ class InnerJoinGroup {
 
   std::vector<PlanPtr> inputs_;
   Predicates predicates_;
-  absl::flat_hash_map<ColumnId, std::size_t> owners_;
+  std::unordered_map<ColumnId, std::size_t> owners_;
 
   std::vector<std::size_t> islands_;  // by input; equal for those that keys connect
   std::vector<Predicates> filters_;   // by input

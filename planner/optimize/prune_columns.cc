@@ -1,11 +1,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "planner/optimize/optimizer.h"
 #include "planner/optimize/spatial_joins.h"
@@ -114,7 +114,7 @@ class ColumnPruner {
   StatementPlan& statement_;
   absl::InlinedVector<Time, 32> first_read_;  // by ColumnId
   Time now_ = 0;
-  absl::flat_hash_set<const Plan*> seen_subqueries_;
+  std::unordered_set<const Plan*> seen_subqueries_;
 };
 
 }  // namespace
