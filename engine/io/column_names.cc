@@ -67,6 +67,11 @@ std::optional<std::size_t> FieldMatcher::Find(std::string_view column) const {
     const auto found = index->find(key);
     if (found == index->end()) continue;
     if (found->second.size() == 1) return found->second[0];
+    // Where fields differ only in the spaces around their names, those spaces count.
+    const auto is_exact = [&](std::size_t i) { return SameName(wanted_[i].field, column); };
+    if (std::ranges::count_if(found->second, is_exact) == 1) {
+      return *std::ranges::find_if(found->second, is_exact);
+    }
     std::vector<std::string> candidates;
     for (const std::size_t i : found->second) candidates.push_back(DescribeField(wanted_[i]));
     Fail(ErrorCode::ambiguous_name,

@@ -11,6 +11,7 @@
 
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "common/reservation.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -63,6 +64,7 @@ std::string ReadWholeFile(const std::string& path, std::size_t spare) {
   constexpr std::size_t kLargestRead = std::size_t{1} << 20;
   const InputFile file(path);
   const std::size_t expected = file.size();
+  const Reservation memory(expected);
   std::string bytes;
   bytes.reserve(expected + kSmallestRead + spare);
   while (true) {

@@ -31,6 +31,8 @@ bool CountJsonKeysBefore(simdjson::dom::element value, const char* key, std::siz
 }  // namespace
 
 JsonDocument::JsonDocument(SourceText& source, bool unwrap) : source_(source) {
+  constexpr std::size_t kBytesOfParsedByte = 4;  // measured
+  memory_.Add(kBytesOfParsedByte * source.text().size());
   const std::vector<simdjson::dom::element> values = ParseValues();
   if (values.empty() && unwrap) source.FailWhole("is empty");
   for (simdjson::dom::element value : values) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/reservation.h"
 #include "engine/io/source_text.h"
 
 namespace entable::internal {
@@ -32,6 +33,7 @@ class JsonDocument {
   void AddRecord(simdjson::dom::element value);
 
   SourceText& source_;
+  Reservation memory_;
   simdjson::dom::parser parser_;
   simdjson::dom::element root_;
   std::vector<simdjson::dom::object> records_;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/reservation.h"
 #include "engine/io/table_file.h"
 
 namespace entable::internal {
@@ -45,6 +46,7 @@ class SourceText {
 
   std::string name_;
   std::string bytes_;
+  Reservation memory_{bytes_.size()};
   std::string_view text_;
   std::vector<std::string> warnings_;
   std::size_t unreported_warnings_ = 0;

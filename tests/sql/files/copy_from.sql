@@ -40,3 +40,10 @@ COPY Cargo FROM 'heavy.csv';
 -- error: constraint
 COPY Missing FROM 'heavy.csv';
 -- error: unknown_name
+
+-- Fields that differ only in spaces read back.
+CREATE COMPONENT Spaced (a INT, " a" INT);
+COPY (SELECT 1 AS " a", 2 AS a) TO 'spaced.json';
+COPY Spaced FROM 'spaced.json';
+SELECT a, " a" FROM Spaced;
+--> 2 | 1
