@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "common/exhaustion.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/session/command.h"
@@ -49,7 +50,7 @@ void RequireParses(std::string_view name, const Parse& parse) {
   try {
     parse();
   } catch (const Failure& failure) {
-    CheckInterrupt();
+    RethrowIfExhausted(failure);
     Fail(ErrorCode::bad_file, Concat("the SQL of ", name, " is wrong: ", failure.message));
   }
 }
@@ -62,7 +63,7 @@ void WarnUnlessBinds(std::string_view name, std::vector<std::string>& warnings, 
   } catch (const NeedsFile&) {
     return;
   } catch (const Failure& failure) {
-    CheckInterrupt();
+    RethrowIfExhausted(failure);
     warnings.push_back(Concat(name, " cannot be used as it is: ", failure.message));
   }
 }

@@ -29,12 +29,6 @@ std::size_t ChoosePosition(const Catalog& catalog, const ast::CreateSystem& crea
   return PositionOf(order, &RequireSystem(catalog, neighbour)) + (create.before.empty() ? 1 : 0);
 }
 
-ResultPtr ChangedRows(std::uint64_t changed) {
-  auto result = std::make_shared<ResultData>();
-  result->changed = changed;
-  return result;
-}
-
 std::int64_t CountOfTicks(const Request& request, const ast::Tick& tick) {
   if (tick.count == nullptr) return 1;
   const Value count = request.Evaluate(*tick.count);
@@ -93,19 +87,22 @@ ResultPtr Execute(const Request& request, const ast::AlterSystem& alter) {
 ResultPtr Execute(const Request& request, const ast::Tick& tick) {
   Session& session = request.session;
   const auto count = static_cast<std::uint64_t>(CountOfTicks(request, tick));
-  std::uint64_t changed = 0;
+  // Made first, so that nothing can fail once the world has changed.
+  auto result = std::make_shared<ResultData>();
   for (std::uint64_t done = 0; done < count; ++done) {
     if (count > 1) session.ReportProgress({"ticking", done, count});
     CheckInterrupt();
-    changed += session.systems.Tick();
+    result->changed += session.systems.Tick();
     session.subscriptions.Notify();
   }
-  return ChangedRows(changed);
+  return result;
 }
 
 ResultPtr Execute(const Request& request, const ast::Run& run) {
   Session& session = request.session;
-  return ChangedRows(session.systems.Run(RequireSystem(session.catalog(), run.system)));
+  auto result = std::make_shared<ResultData>();
+  result->changed = session.systems.Run(RequireSystem(session.catalog(), run.system));
+  return result;
 }
 
 }  // namespace entable::internal
