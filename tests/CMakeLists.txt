@@ -8,7 +8,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(entable_test_support STATIC ${support_sources})
 entable_own_target(entable_test_support)
 target_include_directories(entable_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(entable_test_support PUBLIC ENTABLE_SHARED_DATA="${shared_data}")
+target_compile_definitions(entable_test_support PUBLIC ENTABLE_SHARED_DATA="${shared_data}"
+                           ENTABLE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(entable_test_support PUBLIC entable SQLite::SQLite3 Threads::Threads)
 
 # Builds `target` from the sources in `folder`. The other arguments are the libraries that it uses.
@@ -19,9 +20,9 @@ function(entable_test_program target folder)
   target_link_libraries(${target} PRIVATE entable_test_support ${ARGN})
 endfunction()
 
-entable_test_program(unit_tests unit GTest::gmock GTest::gtest_main absl::flat_hash_map
-                     absl::flat_hash_set absl::strings hwy::hwy)
+entable_test_program(unit_tests unit GTest::gmock GTest::gtest_main absl::strings hwy::hwy)
 entable_test_program(property_tests property GTest::gtest_main)
+entable_test_program(allocation_tests allocation GTest::gtest_main)
 entable_test_program(run_sql_tests sql_runner absl::flags absl::flags_parse)
 entable_test_program(run_sqllogictest sqllogictest absl::flags absl::flags_parse OpenSSL::Crypto)
 
@@ -34,6 +35,7 @@ target_link_libraries(c_tests PRIVATE entable Threads::Threads)
 add_test(NAME c_api COMMAND c_tests)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 add_test(NAME property COMMAND property_tests --gtest_brief=1)
+add_test(NAME allocation COMMAND allocation_tests --gtest_brief=1)
 add_test(NAME sql COMMAND run_sql_tests ${CMAKE_CURRENT_SOURCE_DIR}/sql
                           ${PROJECT_SOURCE_DIR}/examples/hierarchy.sql)
 add_test(NAME manual COMMAND run_sql_tests --modes=default ${PROJECT_SOURCE_DIR}/README.md
@@ -61,6 +63,7 @@ if(ENTABLE_THREAD_TESTS)
 endif()
 
 add_subdirectory(examples)
+add_subdirectory(fuzz)
 if(ENTABLE_BUILD_TOOLS)
   add_subdirectory(command)
 endif()

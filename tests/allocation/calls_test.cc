@@ -1,0 +1,127 @@
+// The calls of the C++ API, short of memory.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "entable/entable.h"
+#include "tests/allocation/sweep.h"
+#include "tests/support/sample.h"
+
+namespace entable::test {
+namespace {
+
+struct Pos {
+  float x, y;
+};
+ENTABLE_COMPONENT(Pos, x, y);
+struct Vel {
+  float dx;
+  std::optional<double> dy;
+};
+ENTABLE_COMPONENT(Vel, dx, dy);
+struct Crew {
+  std::optional<std::string> nick;
+  int hp = 1;
+  std::optional<std::int64_t> gold;
+  std::optional<bool> ok;
+};
+ENTABLE_COMPONENT(Crew, nick, hp, gold, ok);
+struct Heat {
+  float heat;
+  std::optional<std::string> why;
+};
+ENTABLE_COMPONENT(Heat, heat, why);
+struct Idle {};
+ENTABLE_COMPONENT(Idle);
+// The sample world lacks this one.
+struct Cargo {
+  int tons;
+};
+ENTABLE_COMPONENT(Cargo, tons);
+
+constexpr Entity kCaptain{1, 0};
+constexpr Entity kCook{5, 0};
+
+// `action` throws what goes wrong.
+void SweepAction(const std::function<void(World&)>& action) {
+  const World sample = MakeSampleWorld(ModeNamed("tiny_pages"), {});
+  const Call call = [&](World& world) {
+    action(world);
+    return QueryResult();
+  };
+  SweepCopies(sample, call);
+  SweepInPlace(sample, call);
+}
+
+TEST(Calls, Spawn) {
+  SweepAction([](World& world) { world.spawn(Pos{1, 2}); });
+  SweepAction([](World& world) {
+    world.spawn(Crew{"a name too long for a cell", 3, 7}, Heat{2}, Cargo{4});
+  });
+}
+
+TEST(Calls, Destroy) {
+  SweepAction([](World& world) { world.destroy(kCook).value(); });
+  SweepAction([](World& world) { world.destroy(kCaptain).value(); });
+}
+
+TEST(Calls, GetAndSet) {
+  SweepAction([](World& world) { world.set(kCook, Pos{3, 4}).value(); });
+  SweepAction([](World& world) {
+    Crew crew = world.get<Crew>(kCook).value();
+    *crew.nick += ", the cook";
+    crew.gold = 99;
+    world.set(kCook, crew).value();
+  });
+}
+
+TEST(Calls, AddAndRemove) {
+  SweepAction([](World& world) { world.add(kCaptain, Idle{}).value(); });
+  SweepAction([](World& world) { world.add(kCook, Heat{1, "the soup boiled over"}).value(); });
+  SweepAction([](World& world) { world.add(kCook, Cargo{1}, Pos{}).value(); });
+  SweepAction([](World& world) { world.remove<Crew, Heat>(kCaptain).value(); });
+}
+
+TEST(Calls, DeclareAndReserve) {
+  SweepAction([](World& world) { world.declare<Cargo>().value(); });
+  SweepAction([](World& world) { world.reserve<Pos, Cargo>(9).value(); });
+}
+
+TEST(Calls, Loops) {
+  // A loop that fails half way keeps what it wrote, so these do not copy text or shared pages.
+  SweepInPlace(MakeSampleWorld(ModeNamed("default"), {}), [](World& world) {
+    world.each<Pos, Idle>([](Pos& pos) { pos.y = 7; });
+    return QueryResult();
+  });
+  SweepAction([](World& world) { world.each<Vel>([](Vel& vel) { vel.dy = vel.dx; }); });
+  SweepAction([](World& world) {
+    world.each<const Heat>([&](Entity entity, const Heat&) {
+      if (entity == kCaptain) world.destroy(entity).value();
+    });
+  });
+}
+
+TEST(Calls, Copies) {
+  SweepAction([](World& world) { world.fork(); });
+  SweepAction([](World& world) { world.save().value(); });
+}
+
+TEST(Calls, Extensions) {
+  SweepAction([](World& world) { world.add_system("Nothing", [](World&) {}).value(); });
+  SweepAction([](World& world) {
+    world.create_function("shout", [](std::string text) { return text += " and then some more"; })
+        .value();
+    world.query("UPDATE Heat SET why = shout(why)").value();
+  });
+  SweepAction([](World& world) {
+    const Subscription subscription =
+        world.subscribe("SELECT nick FROM Rich", [](const QueryResult&, const QueryResult&) {})
+            .value();
+    world.query("UPDATE Crew SET gold = 20 - gold").value();
+  });
+}
+
+}  // namespace
+}  // namespace entable::test
