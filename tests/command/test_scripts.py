@@ -111,8 +111,12 @@ class ScriptTest(CommandCase):
 class DotCommandTest(CommandCase):
     def test_help_lists_every_command(self) -> None:
         listed = self.entable("-c", ".help").stdout
-        for name in (".dump", ".format", ".help", ".quit", ".read", ".schema", ".timer"):
+        for name in (".check", ".dump", ".format", ".help", ".quit", ".read", ".schema", ".timer"):
             self.assertIn(name, listed)
+
+    def test_check_passes_a_sound_world(self) -> None:
+        script = "CREATE COMPONENT C (n INT UNIQUE); INSERT INTO C VALUES (1), (2);\n.check\n"
+        self.assertEqual(self.csv(stdin=script), "ok\n")
 
     def test_a_dot_inside_a_statement_is_sql(self) -> None:
         self.assertEqual(self.csv(stdin="SELECT 'a;\n.quit\n' AS t;"), 't\n"a;\n.quit\n"\n')

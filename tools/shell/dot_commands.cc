@@ -39,6 +39,13 @@ struct DotCommand {
   Outcome (*run)(const DotCall&);
 };
 
+Outcome DotCheck(const DotCall& call) {
+  const Result<void> status = call.runner.world().check();
+  if (!status) return call.Fail(status.error().message, status.error().hint);
+  Print("ok\n");
+  return Outcome::kDone;
+}
+
 Outcome DotDump(const DotCall& call) {
   const Result<void> status = PrintDump(call.runner.world());
   return status ? Outcome::kDone : call.Fail(status.error().message, status.error().hint);
@@ -92,6 +99,7 @@ Outcome DotQuit(const DotCall& /*call*/) { return Outcome::kQuit; }
 Outcome DotHelp(const DotCall& call);
 
 constexpr auto kDotCommands = std::to_array<DotCommand>({
+    {".check", "", "verify the world's storage, links and indexes", DotCheck},
     {".dump", "", "print SQL that rebuilds the world", DotDump},
     {".format", "[NAME]", "print results as table, csv, json or markdown", DotFormat},
     {".help", "", "show this list", DotHelp},
