@@ -6,6 +6,9 @@
 #include <functional>
 #include <numeric>
 
+#include "common/interrupt.h"
+#include "engine/exec/slices.h"
+
 namespace entable::internal {
 namespace {
 
@@ -177,17 +180,18 @@ void Grid::Wrap(std::span<const Point> points, std::span<const std::uint32_t> me
 void Grid::Sort(std::span<const Point> points, Array<std::uint32_t>& rows,
                 Array<std::uint32_t>& starts) {
   bucket_of_.resize(rows.size());
-  const auto find_buckets = [&](std::size_t first, std::size_t count, std::size_t /*worker*/) {
+  const Slices slices(execution_, {rows.size(), kCostOfBucket * rows.size()});
+  slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
     VisitNumbering([&](const auto cells) {
-      for (std::size_t i = first; i < first + count; ++i) {
+      for (std::size_t i = slice.begin; i < slice.end; ++i) {
         const auto& [at, reach, group] = points[rows[i]];
         bucket_of_[i] = static_cast<std::uint32_t>(
             cells.BucketOf({cells.Along(0, at[0]), cells.Along(1, at[1]), cells.Along(2, at[2])},
                            group == kNoRow ? 0 : group));
       }
     });
-  };
-  ForEachStretch(execution_, rows.size(), kCostOfBucket, find_buckets);
+  });
+  CheckInterrupt();
   // Counted two places up, so that filling moves each start into its own.
   starts.assign(buckets_ + 2, 0);
   for (const std::uint32_t bucket : bucket_of_) ++starts[bucket + 2];

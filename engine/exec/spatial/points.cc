@@ -8,7 +8,7 @@
 #include "common/cell.h"
 #include "common/failure.h"
 #include "common/interrupt.h"
-#include "engine/functions/simd.h"
+#include "engine/exec/slices.h"
 #include "engine/functions/vector_ops.h"
 #include "planner/walk.h"
 
@@ -18,6 +18,7 @@ namespace {
 // Stands for NaN and infinity, and leaves room to add a reach.
 constexpr double kEdge = 1e300;
 constexpr std::size_t kCostOfPlacing = 4;
+constexpr std::size_t kLeastVectorRows = 16;
 
 const Proximity& ProximityOf(const Join& node) {
   if (!node.proximity) Fail(ErrorCode::internal, "a spatial join has no points");
@@ -97,17 +98,6 @@ double Quantile(std::span<const Point> points, std::span<const std::uint32_t> me
   return *wanted;
 }
 
-void ForEachStretch(const Execution& execution, std::size_t rows, std::size_t cost_of_row,
-                    absl::FunctionRef<void(std::size_t, std::size_t, std::size_t)> task) {
-  const auto run = [&](std::size_t part, std::size_t worker) {
-    CheckInterrupt();
-    task(part * kBatchRows, RowsInPart(part, rows), worker);
-  };
-  const Work work{PartsFor(rows), rows * cost_of_row};
-  if (ThreadsPay(execution, work)) return execution.threads->ForEach(work.parts, run);
-  for (std::size_t part = 0; part < work.parts; ++part) run(part, 0);
-}
-
 PointRows::Placer::Placer(const PointRows& owner)
     : owner_(owner),
       slicer_(owner.input_.output.size()),
@@ -130,21 +120,23 @@ Extent PointRows::Placer::Place(std::size_t first, std::span<Point> points) {
       own.signed_reach != nullptr ? values.columns.back().cells<double>() : reaches;
   const Proximity& proximity = owner_.proximity_;
 
-  if (std::optional<Extent> extent = OrdinaryExtent(values, dimensions, reaches);
-      extent && proximity.rounding == 0) {
+  const bool may_be_quick = count >= kLeastVectorRows && proximity.rounding == 0;
+  if (std::optional<Extent> extent =
+          may_be_quick ? OrdinaryExtent(values, dimensions, reaches) : std::nullopt) {
     for (std::size_t i = 0; i < count; ++i)
       points[i] = {{x[i], y[i], z[i]}, WithMargin(reaches[i])};
     extent->tight = std::memcmp(reaches, signed_reaches, count * sizeof *reaches) == 0;
     return *extent;
   }
-  const Bool* nulls = NullsOf(values);
   Extent extent;
   for (std::size_t i = 0; i < count; ++i) {
     const double size = std::abs(x[i]) + std::abs(y[i]) + std::abs(z[i]);
     Point& point = points[i];
     point = {{x[i], y[i], z[i]}, ReachWithMargin(reaches[i] + size * proximity.rounding)};
     if (!(size < kEdge)) PlaceAtEdge(point, reaches[i], proximity);
-    if (nulls[i] != 0) point.reach = Point::kNull;
+    for (const Vector& column : values.columns) {
+      if (column.is_null(i)) point.reach = Point::kNull;
+    }
     if (!point.is_placed()) continue;
     extent.Add({1, point.at, point.at, point.reach, signed_reaches[i] >= reaches[i]});
   }
@@ -161,14 +153,6 @@ const double* PointRows::Placer::AxisOf(const Batch& values, std::size_t axis) {
     }
   });
   return axes_[axis].data();
-}
-
-const Bool* PointRows::Placer::NullsOf(const Batch& values) {
-  nulls_.assign(values.size, 0);
-  for (const Vector& column : values.columns) {
-    if (column.nulls != nullptr) OrMasks(nulls_.data(), column.nulls, nulls_.data(), values.size);
-  }
-  return nulls_.data();
 }
 
 PointRows::PointRows(const Plan& plan, const Join& node, const Proximity& proximity, Side side,
@@ -200,11 +184,15 @@ void PointRows::Locate(GroupTable& groups) {
   points_.clear();
   points_.resize(size());
   extents_.resize(PartsFor(size()));
-  ForEachStretch(execution_, size(), kCostOfPlacing,
-                 [&](std::size_t first, std::size_t count, std::size_t worker) {
-                   extents_[first / kBatchRows] =
-                       placers_.Get(worker, *this).Place(first, {&points_[first], count});
-                 });
+  const Slices slices(execution_, {extents_.size(), kCostOfPlacing * size()});
+  slices.ForEach([&](const Slice& slice, std::size_t worker) {
+    for (std::size_t part = slice.begin; part < slice.end; ++part) {
+      CheckInterrupt();
+      const std::size_t first = part * kBatchRows;
+      extents_[part] =
+          placers_.Get(worker, *this).Place(first, {&points_[first], RowsInPart(part, size())});
+    }
+  });
   extent_ = {};
   for (const Extent& extent : extents_) extent_.Add(extent);
   for (std::size_t part = 0; !node_.keys.empty() && part < PartsFor(size()); ++part) {

@@ -67,10 +67,6 @@ struct Extent {
   bool tight = true;  // each reach equals the signed one, if the plan has those
 };
 
-// Runs task(first, count, worker) on each batch of `rows`, on several threads if that pays.
-void ForEachStretch(const Execution& execution, std::size_t rows, std::size_t cost_of_row,
-                    absl::FunctionRef<void(std::size_t, std::size_t, std::size_t)> task);
-
 class PointRows {
  public:
   enum class Side : std::uint8_t { kLeft, kRight };
@@ -100,13 +96,11 @@ class PointRows {
 
    private:
     const double* AxisOf(const Batch& values, std::size_t axis);
-    const Bool* NullsOf(const Batch& values);
 
     const PointRows& owner_;
     ColumnPicker slicer_;
     Evaluator values_;  // the axes, then any reach and signed reach
     std::array<Array<double>, 3> axes_;
-    Array<Bool> nulls_;
   };
 
   void Group(const Batch& keys, GroupTable& groups, std::span<Point> points);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "common/interrupt.h"
+#include "engine/exec/slices.h"
+
 namespace entable::internal {
 namespace {
 
@@ -109,12 +112,13 @@ void RightIndex::AppendUnplaced() {
 }
 
 void RightIndex::CopyColumns() {
-  ForEachPart(
-      execution_, {columns_.size(), 2 * columns_.size() * order_.size()},
-      [&](std::size_t pick, std::size_t /*worker*/) {
-        columns_.GatherOne(pick, inputs_.right.columns(), order_);
-      },
-      [](std::size_t /*pick*/, std::size_t /*worker*/) {});
+  const Slices slices(execution_, {columns_.size(), 2 * columns_.size() * order_.size()});
+  slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
+    for (std::size_t pick = slice.begin; pick < slice.end; ++pick) {
+      CheckInterrupt();
+      columns_.GatherOne(pick, inputs_.right.columns(), order_);
+    }
+  });
 }
 
 void RightIndex::BuildTree(Tree& tree, Run positions) {

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "common/memory.h"
+#include "engine/exec/slices.h"
 #include "engine/exec/spatial/points.h"
 #include "engine/exec/spatial/sieve.h"
 
@@ -59,13 +60,13 @@ class RoughPoints {
       cells[2 * stride + i] = rough.at[2];
       cells[3 * stride + i] = rough.reach;
     };
-    ForEachStretch(execution, rows.size(), kCostOfRow,
-                   [&](std::size_t first, std::size_t count, std::size_t /*worker*/) {
-                     for (std::size_t i = first; i < first + count; ++i) {
-                       __builtin_prefetch(&points[RowAhead(rows, i)]);
-                       put(i, Roughen(points[rows[i]]));
-                     }
-                   });
+    const Slices slices(execution, {rows.size(), kCostOfRow * rows.size()});
+    slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
+      for (std::size_t i = slice.begin; i < slice.end; ++i) {
+        __builtin_prefetch(&points[RowAhead(rows, i)]);
+        put(i, Roughen(points[rows[i]]));
+      }
+    });
     for (std::size_t i = rows.size(); i < stride; ++i) put(i, {});
     tags_.assign(stride, 0);
     columns_ = {{cells, cells + stride, cells + 2 * stride}, cells + 3 * stride, tags_.data()};
