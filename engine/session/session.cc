@@ -1,6 +1,7 @@
 #include "engine/session/session.h"
 
 #include "common/strings.h"
+#include "planner/optimize/distance_order.h"
 #include "planner/optimize/optimizer.h"
 
 namespace entable::internal {
@@ -21,6 +22,7 @@ StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
   if (settings.optimizer)
     Optimize(bound, state(), functions(),
              {.use_indexes = tuning.use_indexes, .use_table_sizes = use_table_sizes});
+  BreakDistanceTies(bound);
   PruneColumns(bound);
   return bound;
 }

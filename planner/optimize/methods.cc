@@ -8,6 +8,7 @@
 #include "common/interrupt.h"
 #include "planner/make.h"
 #include "planner/optimize/access_paths.h"
+#include "planner/optimize/distance_order.h"
 #include "planner/optimize/join_methods.h"
 #include "planner/optimize/predicates.h"
 #include "planner/optimize/proximity.h"

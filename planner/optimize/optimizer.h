@@ -32,8 +32,6 @@ bool AssumedSizesHold(const StatementPlan& statement, const State& state);
 // gives its `columns` in order, a Limit the output of its input, a With that of its body, and a
 // subquery its `column` only, or nothing for kExists.
 //
-// It also makes the entity the last key of a search for nearest neighbours; see BreakDistanceTies.
-//
 // The column lists of a kUnionAll are pruned too. Those of Values, ExternalScan, CteScan, With,
 // Recursion and the other set operations stay whole.
 void PruneColumns(StatementPlan& statement);

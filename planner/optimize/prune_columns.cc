@@ -8,7 +8,6 @@
 
 #include "absl/container/inlined_vector.h"
 #include "planner/optimize/optimizer.h"
-#include "planner/optimize/spatial_joins.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -18,8 +17,8 @@ namespace {
 // first read before its own visit began.
 class ColumnPruner {
  public:
-  explicit ColumnPruner(StatementPlan& statement)
-      : statement_(statement), first_read_(statement.columns.size(), kNever) {}
+  explicit ColumnPruner(const StatementPlan& statement)
+      : first_read_(statement.columns.size(), kNever) {}
 
   void Read(ColumnId id) {
     Time& first = first_read_[ToIndex(id)];
@@ -41,7 +40,6 @@ class ColumnPruner {
   void Prune(Plan& plan) {
     const Time began = ++now_;
     DropUnread(plan);
-    if (std::holds_alternative<Limit>(plan.node)) BreakTiesBelow(plan);
     ReadNamedColumns(plan);
     ForEachExpr(plan, [this](const ExprPtr& expr) { Read(*expr); });
     // Last first, as the right side of a lateral join reads the left.
@@ -83,11 +81,6 @@ class ColumnPruner {
     std::erase_if(set.columns, [this](ColumnId id) { return !IsRead(id); });
   }
 
-  [[gnu::noinline]] void BreakTiesBelow(const Plan& limit) {
-    if (Plan* sort = SortBelow(limit)) BreakDistanceTies(statement_, *sort);
-    first_read_.resize(statement_.columns.size(), kNever);
-  }
-
   // Those that a node reads by id and not through an expression.
   void ReadNamedColumns(const Plan& plan) {
     if (const auto* sort = std::get_if<Sort>(&plan.node)) {
@@ -111,7 +104,6 @@ class ColumnPruner {
     plan.output.assign(columns.begin(), std::remove_if(columns.begin(), columns.end(), unwanted));
   }
 
-  StatementPlan& statement_;
   absl::InlinedVector<Time, 32> first_read_;  // by ColumnId
   Time now_ = 0;
   std::unordered_set<const Plan*> seen_subqueries_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "planner/make.h"
+#include "planner/optimize/distance_order.h"
 #include "planner/optimize/join_methods.h"
 #include "planner/optimize/proximity.h"
 #include "planner/optimize/reach.h"
@@ -63,61 +64,6 @@ void OfferBounds(const OptimizerContext& context, Plan& plan, const Predicates& 
   if (join->kind != JoinKind::kInner) return;
   OfferBounds(context, *plan.inputs[1], WithoutReadersOf(*plan.inputs[0], bounds));
   TrySpatialJoin(context, plan, bounds);
-}
-
-struct DistanceOrder {
-  Plan* project = nullptr;  // computes the distance
-  Proximity points;
-};
-
-std::optional<DistanceOrder> FindDistanceOrder(const Plan& plan) {
-  const SortKey& key = std::get<Sort>(plan.node).keys[0];
-  if (key.descending) return std::nullopt;
-  for (Plan* below = plan.inputs[0].get(); std::holds_alternative<Project>(below->node);
-       below = below->inputs[0].get()) {
-    const std::vector<Computed>& columns = std::get<Project>(below->node).columns;
-    const auto found = std::ranges::find(columns, key.column, &Computed::id);
-    if (found == columns.end()) continue;
-    std::optional<Proximity> points = AsDistance(found->expr, ProducedColumns(*below->inputs[0]));
-    if (!points) break;
-    return DistanceOrder{below, std::move(*points)};
-  }
-  return std::nullopt;
-}
-
-// The scan of entities that gives `column` to `plan`.
-Scan* ScanGiving(Plan& plan, ColumnId column) {
-  if (auto* scan = std::get_if<Scan>(&plan.node)) {
-    const bool gives = std::ranges::count(scan->columns, column, &ScanColumn::id) != 0;
-    return gives && !(scan->past ? scan->past->table : scan->table) ? scan : nullptr;
-  }
-  if (const auto* project = std::get_if<Project>(&plan.node)) {
-    const auto found = std::ranges::find(project->columns, column, &Computed::id);
-    const ColumnSet read =
-        found != project->columns.end() ? ColumnsRead(*found->expr) : ColumnSet();
-    if (!read.empty()) column = *read.begin();
-  } else if (!std::holds_alternative<Filter>(plan.node) &&
-             !std::holds_alternative<Join>(plan.node)) {
-    return nullptr;
-  }
-  for (const PlanPtr& input : plan.inputs) {
-    if (Scan* scan = ScanGiving(*input, column)) return scan;
-  }
-  return nullptr;
-}
-
-// Returns the key, if the points are those of entities.
-std::optional<ColumnId> AddEntityKey(StatementPlan& statement, Sort& sort,
-                                     const DistanceOrder& order) {
-  Scan* scan = ScanGiving(*order.project, *ColumnsRead(*order.points.right.axes[0]).begin());
-  if (scan == nullptr) return std::nullopt;
-  const ScanColumn::Kind kind = scan->past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
-  auto id = std::ranges::find(scan->columns, kind, &ScanColumn::kind);
-  if (id == scan->columns.end()) {
-    id = scan->columns.insert(id, {statement.AddColumn("entity", Type::entity), kind});
-  }
-  if (std::ranges::count(sort.keys, id->id, &SortKey::column) == 0) sort.keys.push_back({id->id});
-  return id->id;
 }
 
 // Lets the search end at a bound on its own distance. False for a bound that a grid serves better.
@@ -183,18 +129,6 @@ void UseNearestJoin(const OptimizerContext& context, Plan& plan) {
             MakeAnd(std::move(predicates)), std::move(points)};
   order->project->inputs[0] =
       MakePlan(std::move(join), {MakeSingleRow(), AddFilter(std::move(input), std::move(local))});
-}
-
-void BreakDistanceTies(StatementPlan& statement, Plan& plan) {
-  if (const std::optional<DistanceOrder> order = FindDistanceOrder(plan)) {
-    AddEntityKey(statement, std::get<Sort>(plan.node), *order);
-  }
-}
-
-Plan* SortBelow(const Plan& plan) {
-  Plan* below = plan.inputs[0].get();
-  while (std::holds_alternative<Project>(below->node)) below = below->inputs[0].get();
-  return std::holds_alternative<Sort>(below->node) ? below : nullptr;
 }
 
 }  // namespace entable::internal

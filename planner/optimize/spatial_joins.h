@@ -16,12 +16,6 @@ void UseSpatialJoinsBelow(const OptimizerContext& context, Plan& filter);
 // For a Sort with a limit, before the nodes below it have their methods.
 void UseNearestJoin(const OptimizerContext& context, Plan& plan);
 
-// If the Sort `plan` orders by the distance to outer columns, makes the entity its last key. That
-// is part of the language, and so is needed without the optimiser too. Doing it again does nothing.
-void BreakDistanceTies(StatementPlan& statement, Plan& plan);
-// The Sort whose rows the Limit `plan` counts, or nullptr.
-Plan* SortBelow(const Plan& plan);
-
 }  // namespace entable::internal
 
 #endif  // ENTABLE_PLANNER_OPTIMIZE_SPATIAL_JOINS_H_
