@@ -21,7 +21,7 @@ using Bool = std::uint8_t;
 // Calls `visit` with a zero cell of `type`. The cells of Type::null are Bools, and those of
 // Type::object Texts.
 template <typename Visitor>
-decltype(auto) VisitCell(Type type, Visitor&& visit) {
+constexpr decltype(auto) VisitCell(Type type, Visitor&& visit) {
   switch (type) {
     case Type::int32:
       return visit(std::int32_t{});
@@ -53,7 +53,7 @@ inline constexpr Type kTypeOf = std::same_as<T, Bool>           ? Type::boolean
                                 : std::same_as<T, Entity>       ? Type::entity
                                                                 : Type::null;
 
-inline std::size_t CellBytes(Type type) {
+constexpr std::size_t CellBytes(Type type) {
   return VisitCell(type, [](auto cell) { return sizeof cell; });
 }
 

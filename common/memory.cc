@@ -203,8 +203,8 @@ class alignas(kBlockAlignment) SlabPool {
   };
 
   void AddSlab() {
-    // The first slab takes small pages, so that a small world stays small.
-    Link(new (mapping_cache.Take(kWholeSlab, slab_count_ != 0)) Slab);
+    // The first slabs take small pages, so that a small world stays small.
+    Link(new (mapping_cache.Take(kWholeSlab, slab_count_ >= 2)) Slab);
     ++slab_count_;
   }
   void Link(Slab* slab) {

@@ -21,6 +21,17 @@ void* AllocateBlock(std::size_t bytes);
 // `bytes` is what was asked for.
 void FreeBlock(void* block, std::size_t bytes) noexcept;
 
+// These ask the cache for memory that is about to be used.
+inline void Fetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // or g++ drops calls to a function that does nothing else
+}
+inline void FetchBytes(const void* start, std::size_t bytes) {
+  for (std::size_t line = 0; line < bytes; line += kBlockAlignment) {
+    Fetch(static_cast<const std::byte*>(start) + line);
+  }
+}
+
 // A std::vector for plain data that takes pooled blocks and leaves new elements uninitialised.
 template <typename T>
 class Array {

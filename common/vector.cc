@@ -75,10 +75,8 @@ void ColumnBuffer::Append(const Value& value) {
   VisitCell(type_, [&]<typename T>(T cell) {
     if constexpr (std::same_as<T, Text>) {
       cell = type_ == Type::object ? arena_.Copy(CellOfObject(value)) : arena_.Copy(value.text());
-    } else if constexpr (std::same_as<T, Bool>) {
-      cell = value.as<bool>() ? 1 : 0;
     } else {
-      cell = value.as<T>();
+      cell = CellOf<T>(value);
     }
     Resize(size_ + 1);
     cells<T>()[size_ - 1] = cell;

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -37,6 +38,16 @@ struct Vector {
   }
   Value ValueAt(std::size_t row) const;
 };
+
+// `value` is of a fixed-width type that converts to T.
+template <typename T>
+T CellOf(const Value& value) {
+  if constexpr (std::same_as<T, Bool>) {
+    return value.as<bool>() ? 1 : 0;
+  } else {
+    return value.as<T>();
+  }
+}
 
 // kBatchRows NULLs of `type`, and as many of one BOOL, in static memory.
 Vector NullVector(Type type);
@@ -95,6 +106,18 @@ class ColumnBuffer {
   TextArena& arena() { return arena_; }
 
   void Append(const Vector& source, std::size_t count);
+  void AppendOne(Vector source) {
+    if (HasTextCells(type_) || source.is_null(0)) return Append(Vector(source), 1);
+    Resize(size_ + 1);
+    std::byte* cell = cells_.end() - cell_bytes_;
+    if (cell_bytes_ == sizeof(std::uint32_t)) {
+      std::memcpy(cell, source.data, sizeof(std::uint32_t));
+    } else if (cell_bytes_ == sizeof(std::uint64_t)) {
+      std::memcpy(cell, source.data, sizeof(std::uint64_t));
+    } else {
+      *cell = *source.cells<std::byte>();
+    }
+  }
   void Append(const Vector& source, std::span<const std::uint32_t> rows);
   // `value` is NULL or of this type.
   void Append(const Value& value);

@@ -170,7 +170,6 @@ void ArchetypeGraph::List(ComponentId component, ArchetypeId id) {
 }
 
 void ArchetypeGraph::Remember(ArchetypeEdge edge) {
-  edges_version_ = NewStamp();
   const Cow shared(std::move(edge));
   PutAtFreeHash(by_change_, HashChange(shared->from, shared->add, shared->remove), shared);
   edges_.push_back(shared);

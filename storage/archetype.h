@@ -94,8 +94,6 @@ class ArchetypeGraph {
   const Archetype& operator[](ArchetypeId id) const { return *archetypes_[ToIndex(id)]; }
   // Changes when archetypes are reclaimed, and so renumbered.
   std::uint64_t epoch() const { return epoch_; }
-  // While this is the same, so is what FindEdge finds.
-  std::uint64_t edges_version() const { return edges_version_; }
   // Those that have a component, or a link of a relation, in ascending order.
   std::span<const ArchetypeId> With(ComponentId component) const;
   // Each pair of archetypes that a change has led between, with what differs, oldest first.
@@ -106,6 +104,10 @@ class ArchetypeGraph {
 
   // Changes. One that throws may be half done.
   Archetype& Mutable(ArchetypeId id) { return archetypes_.Mutable(ToIndex(id)).Mutable(); }
+  Archetype* IfWritable(ArchetypeId id) {
+    Cow<Archetype>* archetype = archetypes_.IfWritable(ToIndex(id));
+    return archetype == nullptr ? nullptr : archetype->IfWritable();
+  }
   ArchetypeId AddEdge(const Catalog& catalog, ArchetypeId from, std::span<const ComponentId> add,
                       std::span<const ComponentId> remove);
   // Both lists are sorted.
@@ -121,7 +123,6 @@ class ArchetypeGraph {
 
   int page_shift_;
   std::uint64_t epoch_;
-  std::uint64_t edges_version_ = NewStamp();
   CowVector<Cow<Archetype>> archetypes_;
   CowVector<Cow<std::vector<ArchetypeId>>> by_component_;
   CowVector<Cow<ArchetypeEdge>> edges_;

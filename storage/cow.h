@@ -52,6 +52,7 @@ class Cow {
   const T* operator->() const { return &box_->value; }
 
   bool writable() const { return box_ != nullptr && !box_->refs.shared(); }
+  T* IfWritable() { return writable() ? &box_->value : nullptr; }
   T& Mutable() {
     if (!writable()) [[unlikely]]
       Clone();
@@ -76,6 +77,11 @@ class CowVector {
   std::size_t size() const { return size_; }
   const T& operator[](std::size_t i) const { return (*(*chunks_)[i / kChunk])[i % kChunk]; }
   T& Mutable(std::size_t i) { return chunks_.Mutable()[i / kChunk].Mutable()[i % kChunk]; }
+  T* IfWritable(std::size_t i) {
+    auto* chunks = chunks_.IfWritable();
+    auto* chunk = chunks == nullptr ? nullptr : (*chunks)[i / kChunk].IfWritable();
+    return chunk == nullptr ? nullptr : &(*chunk)[i % kChunk];
+  }
 
   void push_back(T value) {
     if (size_ / kChunk == chunks_.Mutable().size()) chunks_.Mutable().emplace_back();

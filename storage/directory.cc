@@ -49,9 +49,7 @@ void Directory::MakeRoom(std::size_t count) {
 }
 
 void Directory::Reserve(const Table& table, Selection rows) {
-  if (slots_.ReserveList()) return;
-  // Whatever shared the pages may have gone since.
-  if (rows.count > slots_.page_count() && ColumnWriter(slots_).OwnsAllPages()) return;
+  if (slots_.ReserveList() || slots_.OwnsAllPages()) return;
   const auto ids = table.ids().cells<Entity>();
   for (std::size_t i = 0; i < rows.count; ++i) {
     slots_.UnsharePage(IndexOf(ids[rows[i]]) >> slots_.page_shift());

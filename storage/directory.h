@@ -5,10 +5,12 @@
 #ifndef ENTABLE_STORAGE_DIRECTORY_H_
 #define ENTABLE_STORAGE_DIRECTORY_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "common/limits.h"
 #include "storage/ids.h"
 #include "storage/paged_array.h"
 #include "storage/table.h"
@@ -27,6 +29,11 @@ struct Location {
 
 class Directory {
  public:
+  struct Slot {
+    std::uint32_t generation;  // if the slot is free, that of its next id
+    Location location;         // if it is free, `row` is the next free slot
+  };
+
   explicit Directory(int page_shift = kMaxPageShift, std::uint32_t max_generation = kMaxGeneration)
       : slots_(sizeof(Slot), page_shift), max_generation_(max_generation) {}
 
@@ -35,6 +42,8 @@ class Directory {
   std::size_t slot_limit() const { return slots_.size() + 1; }
   // Changes whenever an id is made, freed or moved.
   std::uint64_t version() const { return slots_.version(); }
+  // Slot n is row n - 1.
+  const PagedArray& slots() const { return slots_; }
   std::size_t bytes() const { return slots_.bytes(); }
 
   Location Locate(Entity id) const {
@@ -42,8 +51,10 @@ class Directory {
     const Slot& slot = slots_.cells<Slot>()[IndexOf(id)];
     return slot.generation == id.generation() ? slot.location : Location{};
   }
+  // How many ids before its turn a loop should ask for one.
+  static constexpr std::size_t kFetchAhead = 24;
   void Prefetch(Entity id) const {
-    if (IndexOf(id) < slots_.size()) __builtin_prefetch(&slots_.cells<Slot>()[IndexOf(id)]);
+    if (IndexOf(id) < slots_.size()) Fetch(&slots_.cells<Slot>()[IndexOf(id)]);
   }
   // Whether each slot is alive, retired or on the free list once.
   bool IsConsistent() const;
@@ -61,12 +72,33 @@ class Directory {
   void Place(ArchetypeId archetype, const Table& table, Selection rows) noexcept;
   void Free(const Table& table, Selection rows) noexcept;
 
- private:
-  struct Slot {
-    std::uint32_t generation;  // if the slot is free, that of its next id
-    Location location;         // if it is free, `row` is the next free slot
-  };
+  // One id at a time, where there is nothing to reserve. `version` is a new stamp.
+  bool CanCreateOne() const {
+    const std::size_t index = NextIndex();
+    return index < std::min(slots_.capacity(), kMaxRows) &&
+           slots_.OwnsPage(index >> slots_.page_shift());
+  }
+  Entity CreateOne(Location at, std::uint64_t version) noexcept {
+    const PagedRow index(NextIndex(), slots_.page_shift());
+    Slot& slot = *slots_.Touch<Slot>(index, version);
+    if (first_free_ != 0) {
+      first_free_ = slot.location.row;
+    } else {
+      slot.generation = 0;
+      slots_.SetSize(index.row + 1);
+    }
+    slot.location = at;
+    ++alive_count_;
+    return {index.row + 1, slot.generation};
+  }
+  bool CanMoveAll() { return slots_.OwnsAllPages(); }
+  bool CanMove(Entity id) const { return slots_.OwnsPage(IndexOf(id) >> slots_.page_shift()); }
+  void MoveOne(Entity id, Location to, std::uint64_t version) noexcept {
+    slots_.Touch<Slot>({IndexOf(id), slots_.page_shift()}, version)->location = to;
+  }
 
+ private:
+  std::size_t NextIndex() const { return first_free_ != 0 ? first_free_ - 1 : slots_.size(); }
   // Slot 0 wraps to an index that is never in use.
   static std::uint32_t IndexOf(Entity id) { return id.slot() - 1; }
 

@@ -1,27 +1,59 @@
 #include "storage/edit.h"
 
+#include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
 #include "storage/kept_columns.h"
 
 namespace entable::internal {
+namespace {
+
+// Rows are gathered this many at a time, as appending one to a RowList costs more than finding it.
+using RowChunk = std::array<std::uint32_t, 256>;
+
+// Lists the rows of the ids that have one, and the positions of those that have and have not.
+void FindSideRows(const SideTable& side, std::span<const Entity> ids, RowList& rows,
+                  RowList& present, RowList& missing) {
+  if (side.table().size() == 0) return missing.AppendRun(0, ids.size());
+  RowChunk chunk;
+  for (std::size_t first = 0; first < ids.size(); first += chunk.size()) {
+    const std::size_t count = std::min(chunk.size(), ids.size() - first);
+    for (std::size_t i = 0; i < count; ++i) chunk[i] = side.RowOf(ids[first + i]);
+    if (std::count(chunk.begin(), chunk.begin() + count, kNoRow) == 0) {
+      rows.Append({chunk.data(), count});
+      present.AppendRun(first, count);
+      continue;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (chunk[i] != kNoRow) rows.push_back(chunk[i]);
+      (chunk[i] != kNoRow ? present : missing).push_back(first + i);
+    }
+  }
+}
+
+}  // namespace
 
 ArchetypeGroups GroupByArchetype(const State& state, std::span<const Entity> ids) {
   ArchetypeGroups groups;
   std::unordered_map<ArchetypeId, std::size_t> later_groups;
-  ArchetypeGroup* group = nullptr;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const auto [archetype, row] = state.Locate(ids[i]);
-    if (group == nullptr || group->from != archetype) {
-      const bool first = groups.empty() || groups[0].from == archetype;
-      const std::size_t at =
-          first ? 0 : later_groups.try_emplace(archetype, groups.size()).first->second;
-      if (at == groups.size()) groups.push_back({archetype, archetype, {}, {}});
-      group = &groups[at];
+  const auto slots = state.directory().slots().cells<Directory::Slot>();
+  RowChunk chunk;
+  for (std::size_t first = 0, count = 0; first < ids.size(); first += count) {
+    const ArchetypeId archetype = slots[ids[first].slot() - 1].location.archetype;
+    const std::size_t most = std::min(chunk.size(), ids.size() - first);
+    for (count = 0; count < most; ++count) {
+      const Location location = slots[ids[first + count].slot() - 1].location;
+      if (location.archetype != archetype) break;
+      chunk[count] = location.row;
     }
-    group->rows.push_back(row);
-    group->positions.push_back(i);
+    const std::size_t at = groups.empty() || groups[0].from == archetype
+                               ? 0
+                               : later_groups.try_emplace(archetype, groups.size()).first->second;
+    if (at == groups.size()) groups.push_back({archetype, archetype, {}, {}});
+    groups[at].rows.Append({chunk.data(), count});
+    groups[at].positions.AppendRun(first, count);
   }
   return groups;
 }
@@ -118,21 +150,14 @@ void Edit::PlanSideWrite(ComponentId component, bool add) {
   RowList rows;
   RowList present;
   RowList missing;
-  for (std::size_t i = 0; i < ids_.size(); ++i) {
-    if (const std::uint32_t row = side.RowOf(ids_[i]); row != kNoRow) {
-      rows.push_back(row);
-      present.push_back(i);
-    } else if (add) {
-      missing.push_back(i);
-    }
-  }
+  FindSideRows(side, ids_, rows, present, missing);
   Table* table = &side.mutable_table();
   if (rows.size() != 0) {
     writes_.Plan(component, false,
                  {table, kFirstFieldColumn, Keep(std::move(rows)), Keep(std::move(present))});
   }
   const Selection positions = Keep(std::move(missing));
-  if (positions.count == 0) return;
+  if (!add || positions.count == 0) return;
   side.ReserveAppend(ids_, positions);
   writes_.Plan(
       component, true,
@@ -144,9 +169,9 @@ void Edit::PlanSideRemoval(ComponentId component) {
   const SideTable& current = state_->side_table(component);
   if (current.table().size() == 0) return;
   RowList rows;
-  for (const Entity id : ids_) {
-    if (const std::uint32_t row = current.RowOf(id); row != kNoRow) rows.push_back(row);
-  }
+  RowList present;
+  RowList missing;
+  FindSideRows(current, ids_, rows, present, missing);
   if (rows.size() == 0) return;
   SideTable& side = state_->mutable_side_table(component);
   side_removals_.push_back({&side, Removal(side.table().size(), Keep(std::move(rows)))});

@@ -21,6 +21,15 @@ void ForEachShare(std::size_t total, std::size_t most, const Visit& visit) {
   }
 }
 
+// From 0 to `most`, as `key` is from `low` to `high`.
+std::size_t GuessPlace(std::uint64_t key, std::uint64_t low, std::uint64_t high, std::size_t most) {
+  if (key <= low || key >= high) return key <= low ? 0 : most;
+  const auto real = [](std::uint64_t number) {
+    return static_cast<float>(static_cast<std::int64_t>(number >> 1));
+  };
+  return static_cast<std::uint32_t>(real(key - low) * real(2 * most) / (real(high - low) + 1));
+}
+
 struct EntryRank {
   std::uint64_t first_word;
   std::size_t position;
@@ -43,6 +52,13 @@ Array<EntryRank> RankEntries(const EntryList& entries, const EntryLayout& layout
 
 }  // namespace
 
+Index::Child::Child(Cow<Node> child) : node(std::move(child)) { UpdateHints(); }
+
+void Index::Child::UpdateHints() noexcept {
+  words = node->entries.words().data();
+  size = node->entries.size();
+}
+
 Index::Index(EntryLayout layout, int page_shift)
     : layout_(std::move(layout)),
       root_(Node{EntryList(*layout_), {}}),
@@ -52,16 +68,14 @@ std::size_t Index::bytes() const { return BytesBelow(*root_); }
 
 std::size_t Index::BytesBelow(const Node& node) {
   std::size_t total = sizeof node + node.entries.bytes();
-  for (const Cow<Node>& child : node.children) total += sizeof child + BytesBelow(*child);
+  for (const Child& child : node.children) total += sizeof child + BytesBelow(*child.node);
   return total;
 }
 
 // In a leaf, the first entry that `from` admits. In an inner node, the child to look in first.
 std::size_t Index::Seek(const Node& node, const Bound& from) const {
   const std::span<const std::uint64_t> words = node.entries.words();
-  for (std::size_t i = 0; i < words.size(); i += kBlockAlignment / sizeof words[0]) {
-    __builtin_prefetch(&words[i]);
-  }
+  FetchBytes(words.data(), words.size_bytes());
   const EntryLayout& layout = *layout_;
   const std::size_t skipped = node.children.empty() ? 0 : 1;
   const int admitted = from.inclusive ? 0 : 1;
@@ -90,7 +104,7 @@ bool Index::Scan(const Node& node, const Bound& from, const Bound& to, const Vis
       return false;
     }
     if (!(leaf ? visit(layout_->IdOf(node.entries[i]))
-               : Scan(*node.children[i], from, to, visit))) {
+               : Scan(*node.children[i].node, from, to, visit))) {
       return false;
     }
   }
@@ -139,6 +153,34 @@ bool Index::Contains(const KeyRange& range) const {
   return found;
 }
 
+Entity Index::FindUnique(std::uint64_t key) const {
+  constexpr std::size_t kWidth = 2;
+  const Node* node = root_.get();
+  if (node->entries.size() == 0) return {};
+  // The node's keys are thought to be spread evenly between these.
+  std::uint64_t low = node->entries[0].words[0];
+  std::uint64_t high = node->entries[node->entries.size() - 1].words[0];
+  std::size_t at = GuessPlace(key, low, high, node->entries.size() - 1);
+  while (true) {
+    const std::uint64_t* words = node->entries.words().data();
+    const std::size_t last = node->entries.size() - 1;
+    at = std::min(at, last);
+    while (at < last && words[(at + 1) * kWidth] <= key) ++at;
+    while (at > 0 && words[at * kWidth] > key) --at;
+    low = words[at * kWidth];
+    if (node->children.empty()) {
+      if (low == key) return layout_->IdOf(node->entries[at]);
+      // Under the entry of a row that had this key before, a row with a lower id goes left.
+      return at == 0 && low > key ? FindFirst({{&key}, 1}).value_or(Entity()) : Entity();
+    }
+    if (at < last) high = words[(at + 1) * kWidth];
+    const Child& child = node->children[at];
+    at = GuessPlace(key, low, high, child.size);
+    FetchBytes(child.words + kWidth * (at - std::min<std::size_t>(at, 4)), 3 * kBlockAlignment);
+    node = child.node.get();
+  }
+}
+
 std::optional<Entity> Index::FindFirst(const Bound& prefix) const {
   std::optional<Entity> found;
   Scan(*root_, prefix, prefix, [&](Entity id) {
@@ -172,7 +214,7 @@ void Index::Insert(EntryView entry) {
   if (root_->entries.size() < full_) return;
   Node parent{EntryList(*layout_), {}};
   parent.entries.Insert(0, root_->entries[0]);
-  parent.children.push_back(std::move(root_));
+  parent.children.emplace_back(std::move(root_));
   SplitIfFull(parent, 0);
   root_ = Cow(std::move(parent));
 }
@@ -183,32 +225,34 @@ void Index::InsertBelow(Node& node, EntryView entry) {
     node.entries.Insert(at, entry);
     return;
   }
-  InsertBelow(node.children[at].Mutable(), entry);
+  InsertBelow(node.children[at].node.Mutable(), entry);
+  node.children[at].UpdateHints();
   SplitIfFull(node, at);
 }
 
 void Index::SplitIfFull(Node& parent, std::size_t child) const {
-  if (parent.children[child]->entries.size() < full_) return;
-  Node& left = parent.children[child].Mutable();
+  if (parent.children[child].node->entries.size() < full_) return;
+  Node& left = parent.children[child].node.Mutable();
   const std::size_t kept = left.entries.size() / 2;
   const std::size_t moved = left.entries.size() - kept;
   Node right{EntryList(*layout_), {}};
   right.entries.Insert(0, left.entries[kept], moved);
   left.entries.Erase(kept, moved);
   if (!left.children.empty()) {
-    std::move(left.children.begin() + static_cast<std::ptrdiff_t>(kept), left.children.end(),
-              std::back_inserter(right.children));
-    left.children.resize(kept);
+    const auto first_moved = left.children.begin() + static_cast<std::ptrdiff_t>(kept);
+    std::move(first_moved, left.children.end(), std::back_inserter(right.children));
+    left.children.erase(first_moved, left.children.end());
   }
+  parent.children[child].UpdateHints();
   parent.entries.Insert(child + 1, right.entries[0]);
   parent.children.emplace(parent.children.begin() + static_cast<std::ptrdiff_t>(child) + 1,
-                          std::move(right));
+                          Cow(std::move(right)));
 }
 
 void Index::Erase(EntryView entry) {
   EraseBelow(root_.Mutable(), entry);
   --size_;
-  if (root_->children.size() == 1) root_ = root_->children[0];
+  if (root_->children.size() == 1) root_ = root_->children[0].node;
 }
 
 void Index::EraseBelow(Node& node, EntryView entry) {
@@ -217,18 +261,20 @@ void Index::EraseBelow(Node& node, EntryView entry) {
     node.entries.Erase(at - 1);
     return;
   }
-  EraseBelow(node.children[at].Mutable(), entry);
-  if (node.children[at]->entries.size() > full_ / 4) return;
+  EraseBelow(node.children[at].node.Mutable(), entry);
+  node.children[at].UpdateHints();
+  if (node.children[at].node->entries.size() > full_ / 4) return;
   const std::size_t left = at == 0 ? 0 : at - 1;
   MergeWithNext(node, left);
   SplitIfFull(node, left);
 }
 
 void Index::MergeWithNext(Node& parent, std::size_t child) {
-  Node& left = parent.children[child].Mutable();
-  const Node& right = *parent.children[child + 1];
+  Node& left = parent.children[child].node.Mutable();
+  const Node& right = *parent.children[child + 1].node;
   left.entries.Insert(left.entries.size(), right.entries[0], right.entries.size());
   left.children.insert(left.children.end(), right.children.begin(), right.children.end());
+  parent.children[child].UpdateHints();
   parent.entries.Erase(child + 1);
   parent.children.erase(parent.children.begin() + static_cast<std::ptrdiff_t>(child) + 1);
 }
@@ -239,7 +285,7 @@ std::vector<Cow<Index::Node>> Index::BuildParents(std::vector<Cow<Node>> childre
     Node parent{EntryList(*layout_), {}};
     for (std::size_t i = 0; i < count; ++i) {
       parent.entries.Insert(i, children[first + i]->entries[0]);
-      parent.children.push_back(std::move(children[first + i]));
+      parent.children.emplace_back(std::move(children[first + i]));
     }
     parents.emplace_back(std::move(parent));
   });

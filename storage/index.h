@@ -6,6 +6,7 @@
 #define ENTABLE_STORAGE_INDEX_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -40,6 +41,9 @@ class Index {
   void Lookup(const KeyRange& range, Array<Entity>& ids) const;
   // Whether Lookup would find any.
   bool Contains(const KeyRange& range) const;
+  // Lookup for a unique index of one key that is not a TEXT, given the OrderedBits of a value. It
+  // guesses where in each node that lies, and so reads a cache line or two where Lookup reads many.
+  Entity FindUnique(std::uint64_t key) const;
   // A row with the keys of `entry`, unless one of them is NULL.
   std::optional<Entity> FindConflict(EntryView entry) const;
   // Whether a search finds this very entry.
@@ -54,11 +58,21 @@ class Index {
   std::optional<std::pair<Entity, Entity>> Build(const EntryList& entries);
 
  private:
+  struct Node;
+  struct Child {
+    explicit Child(Cow<Node> child);
+    void UpdateHints() noexcept;
+
+    Cow<Node> node;
+    // Only for fetching ahead: where the node's entries are, and how many.
+    const std::uint64_t* words = nullptr;
+    std::size_t size = 0;
+  };
   // In an inner node, entry i > 0 is above all of child i - 1 and above none of child i. Entry 0
   // repeats the parent's entry for this node, and means nothing on the tree's left edge.
   struct Node {
     EntryList entries;
-    std::vector<Cow<Node>> children;  // none in a leaf
+    std::vector<Child> children;  // none in a leaf
   };
   // The first `words` words of an entry.
   struct Bound {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "common/failure.h"
@@ -100,8 +101,8 @@ void CopyCells(PagedArray::Cursor<T> cells, Selection rows, PagedArray::Cursor<c
 PagedArray::PageList::PageList(const PageList& other)
     : pages(other.pages),
       null_pages(other.null_pages.load(std::memory_order_relaxed)),
-      exclusive(pages.empty()) {
-  if (!pages.empty()) other.exclusive.store(false, std::memory_order_relaxed);
+      owned_pages(0) {
+  other.owned_pages.store(0, std::memory_order_relaxed);
 }
 
 std::size_t PagedArray::bytes() const {
@@ -111,6 +112,14 @@ std::size_t PagedArray::bytes() const {
     total += sizeof(Page) + kBlockAlignment + page.cells.bytes() + page.nulls.bytes();
   }
   return total;
+}
+
+bool PagedArray::FindAllOwned() {
+  const std::size_t count = list_->pages.size();
+  std::uint32_t page = list_->owned_pages.load(std::memory_order_relaxed);
+  while (page < count && !pages_[page].cells.shared() && !pages_[page].nulls.shared()) ++page;
+  list_->owned_pages.store(page < count ? page : kAllPages, std::memory_order_relaxed);
+  return page >= count;
 }
 
 bool PagedArray::FindNull(Selection rows) const {
@@ -131,13 +140,21 @@ void PagedArray::ClonePage(std::size_t page) {
 void PagedArray::ReservePages(Selection rows, bool nulls) {
   const std::size_t end = std::size_t{rows.first} + rows.count;
   if (rows.is_run() && end > capacity_) Grow(end);
-  const bool exclusive = list_->exclusive.load(std::memory_order_relaxed);
-  ForEachStretch(rows, shift_, [&](std::size_t i, std::size_t /*count*/) {
-    const std::size_t page = rows[i] >> shift_;
-    if (!exclusive) UnsharePage(page);
+  const bool owns_all = OwnsAllPages();
+  const auto reserve = [&](std::size_t page) {
+    if (!owns_all) UnsharePage(page);
     if (nulls) AddNulls(page);
-    pages_[page].version = NewStamp();
-  });
+    pages_[page].version = version_;
+  };
+  if (rows.is_run()) {
+    for (std::size_t page = rows.first >> shift_; page <= (end - 1) >> shift_; ++page)
+      reserve(page);
+    return;
+  }
+  // Reserve has just taken this version, so it marks the pages that are done.
+  for (const std::uint32_t row : std::span(rows.list, rows.count)) {
+    if (pages_[row >> shift_].version != version_) reserve(row >> shift_);
+  }
 }
 
 void PagedArray::Grow(std::size_t capacity) {
@@ -176,7 +193,8 @@ void PagedArray::GrowWithZeros(std::size_t size) {
   GrowFirstPage(size);
   if (capacity_ < size) {
     const Block zeros = Block::Zeroed(page_rows() * cell_bytes_);
-    list_->exclusive.store(false, std::memory_order_relaxed);
+    const auto old_pages = static_cast<std::uint32_t>(list_->pages.size());
+    list_->owned_pages.store(std::min(list_->owned_pages.load(), old_pages));
     while (capacity_ < size) AppendPage(zeros);
   }
   size_ = static_cast<std::uint32_t>(size);
@@ -277,24 +295,11 @@ void PagedArray::Truncate(std::size_t size) noexcept {
   capacity_ = kept << shift_;
 }
 
-bool ColumnWriter::FindAllOwned() {
-  for (const PagedArray::Page& page : column_->list_->pages) {
-    if (page.cells.shared() || (page.nulls && page.nulls.shared())) return false;
-  }
-  column_->list_->exclusive.store(true, std::memory_order_relaxed);
-  return true;
-}
-
-void ColumnWriter::ReplaceSharedCells(std::size_t page) {
-  Block& cells = column_->pages_[page].cells;
-  if (cells.shared()) cells = Block(cells.bytes(), false);
-}
-
-Bool* ColumnWriter::MutableNulls(std::size_t page) {
-  column_->AddNulls(page);
-  Block& nulls = Stamp(page).nulls;
-  if (nulls.shared()) nulls = nulls.Clone(nulls.bytes());
-  return nulls.as<Bool>();
+void ColumnWriter::Replace(std::size_t page, PagedArray::Page fresh) noexcept {
+  column_->DropNulls(page);
+  if (fresh.nulls) column_->list_.Mutable().null_pages.fetch_add(1, std::memory_order_relaxed);
+  fresh.version = NewStamp();
+  column_->pages_[page] = std::move(fresh);
 }
 
 }  // namespace entable::internal

@@ -13,7 +13,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "absl/container/inlined_vector.h"
 #include "common/vector.h"
@@ -67,6 +66,8 @@ class PagedArray {
 
   Type type() const { return type_; }
   std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
+  std::size_t cell_bytes() const { return cell_bytes_; }
   std::uint64_t version() const { return version_; }
   bool may_have_nulls() const {
     return list_ && list_->null_pages.load(std::memory_order_relaxed) != 0;
@@ -80,6 +81,7 @@ class PagedArray {
   std::size_t RowsInPage(std::size_t page) const {
     return std::min(page_rows(), size_ - (page << shift_));
   }
+  const Page* pages() const { return pages_; }
   std::uint64_t PageVersion(std::size_t page) const { return pages_[page].version; }
   // Lent until this array is next written.
   Vector PageVector(std::size_t page) const {
@@ -113,13 +115,13 @@ class PagedArray {
     if (!list_.writable()) [[unlikely]]
       UnshareList();
     version_ = NewStamp();
-    return list_->exclusive.load(std::memory_order_relaxed);
+    return exclusive();
   }
   // Makes `rows` writable, and able to hold NULLs if `nulls`. A run may reach past the end.
   void Reserve(Selection rows, bool nulls) {
-    const bool exclusive = ReserveList();
+    ReserveList();
     if (rows.count == 1 && rows.is_run() && rows.first < capacity_ && !nulls) {
-      if (!exclusive) UnsharePage(rows.first >> shift_);
+      if (!exclusive()) UnsharePage(rows.first >> shift_);
       pages_[rows.first >> shift_].version = version_;
     } else if (rows.count != 0) {
       ReservePages(rows, nulls);
@@ -150,35 +152,30 @@ class PagedArray {
   // Last of all: frees the flags of pages that a large write to `rows` left without a NULL.
   void TrimNulls(Selection rows) noexcept;
 
-  // One cell at a time, where there is nothing to reserve: no text, no NULL in the page, and no
-  // sharing. `version` is a new stamp, which the columns of one table may have in common.
+  // One cell at a time, in a page that is this array's alone and has no NULL flags.
 
-  // The row may be the one past the end, which Put and PutFrom then add.
-  bool CanPut(PagedRow at) const {
-    if (at.row >= capacity_ || cell_bytes_ == sizeof(Text) || !list_.writable()) return false;
-    const Page& page = pages_[at.page];
-    return !page.nulls &&
-           (list_->exclusive.load(std::memory_order_relaxed) || !page.cells.shared());
+  bool owns_list() const { return list_.writable(); }
+  bool OwnsPage(std::size_t page) const {
+    return owns_list() && (exclusive() || !pages_[page].cells.shared());
   }
-  void Put(PagedRow at, const void* cell, std::uint64_t version) noexcept {
-    PutElement(at, static_cast<const std::byte*>(cell), 0, version);
+  // After a copy, each page that it finds to be owned costs a look, once.
+  bool OwnsAllPages() { return owns_list() && (exclusive() || FindAllOwned()); }
+  bool HasNullFlags(std::size_t page) const { return static_cast<bool>(pages_[page].nulls); }
+  // Gives the array and the cell's page `version`: a new stamp, which columns may have in common.
+  template <typename T>
+  T* Touch(PagedRow at, std::uint64_t version) noexcept {
+    Page& page = pages_[at.page];
+    version_ = page.version = version;
+    return page.cells.as<T>() + at.offset;
   }
-  void PutFrom(PagedRow at, const PagedArray& source, PagedRow from,
-               std::uint64_t version) noexcept {
-    PutElement(at, source.pages_[from.page].cells.as<std::byte>(), from.offset, version);
-  }
-  // Take removes a row, and the last one fills the hole.
-  bool CanTake(PagedRow at, PagedRow last) const { return CanPut(at) && !pages_[last.page].nulls; }
-  void Take(PagedRow at, PagedRow last, std::uint64_t version) noexcept {
-    PutFrom(at, *this, last, version);
-    pages_[last.page].version = version;
-    if (last.offset == 0) [[unlikely]]
-      Truncate(last.row);
-    size_ = last.row;
-  }
+  // Unlike Resize, this neither clears nor frees anything.
+  void SetSize(std::uint32_t size) noexcept { size_ = size; }
+  void FreeSparePages() noexcept { Truncate(size_); }
 
  private:
   friend class ColumnWriter;
+
+  static constexpr std::uint32_t kAllPages = 0xFFFF'FFFF;
 
   struct PageList {
     PageList() = default;
@@ -186,24 +183,12 @@ class PagedArray {
 
     absl::InlinedVector<Page, 1> pages;
     std::atomic<std::uint32_t> null_pages = 0;
-    // No page is shared. Copying a list clears this in both.
-    mutable std::atomic<bool> exclusive = true;
+    // No page below this one is shared. Copying a list makes it 0 in both.
+    mutable std::atomic<std::uint32_t> owned_pages = kAllPages;
   };
 
-  void PutElement(PagedRow at, const std::byte* from, std::size_t i,
-                  std::uint64_t version) noexcept {
-    Page& page = pages_[at.page];
-    auto* cells = page.cells.as<std::byte>();
-    version_ = page.version = version;
-    size_ = std::max(size_, at.row + 1);
-    if (cell_bytes_ == 4) [[likely]] {
-      std::memmove(cells + at.offset * 4, from + i * 4, 4);
-    } else if (cell_bytes_ == 8) {
-      std::memmove(cells + at.offset * 8, from + i * 8, 8);
-    } else {
-      cells[at.offset] = from[i];
-    }
-  }
+  bool exclusive() const { return list_->owned_pages.load(std::memory_order_relaxed) == kAllPages; }
+  bool FindAllOwned();
   bool FindNull(Selection rows) const;
   std::size_t page_capacity() const { return std::min<std::size_t>(capacity_, page_rows()); }
   [[gnu::noinline]] void UnshareList();
@@ -229,47 +214,33 @@ class PagedArray {
   std::size_t capacity_ = 0;
 };
 
-// Writes a fixed-width column a page at a time; see Store::WriteColumn. Good until the Store is
+// Writes a fixed-width column a page at a time; see Store::WritableTable. Good until the Store is
 // next called for anything else, or its State is copied. Threads may write different pages at once.
 class ColumnWriter {
  public:
+  ColumnWriter() = default;  // of no column
+  // The column takes a new version.
   explicit ColumnWriter(PagedArray& column) : column_(&column) { column.ReserveList(); }
 
+  explicit operator bool() const { return column_ != nullptr; }
   const PagedArray& column() const { return *column_; }
 
-  // If so, only MutableNulls can allocate. A few nanoseconds when that was so the last time.
-  bool OwnsAllPages() { return exclusive() || FindAllOwned(); }
-
+  // If so, MutableCells cannot allocate.
+  bool OwnsAllPages() { return column_->OwnsAllPages(); }
   // The cells of a page, which takes a new version. They move if the page was shared.
   void* MutableCells(std::size_t page) {
-    if (!exclusive()) column_->UnsharePage(page);
-    return Stamp(page).cells.as<std::byte>();
+    if (!column_->exclusive()) column_->UnsharePage(page);
+    column_->pages_[page].version = NewStamp();
+    return column_->pages_[page].cells.as<std::byte>();
   }
-  // Likewise, for a caller that will write every cell: those of a shared page are not copied. To
-  // read the old ones, take their Vector first, and hold a copy of the State that has them.
-  void* OverwriteCells(std::size_t page) {
-    if (!exclusive()) ReplaceSharedCells(page);
-    return Stamp(page).cells.as<std::byte>();
-  }
-  // The flags of a page, all 0 if it had none.
-  Bool* MutableNulls(std::size_t page);
-  // Says that no row of the page is NULL.
-  void ClearNulls(std::size_t page) noexcept {
-    if (!column_->pages_[page].nulls) return;
-    Stamp(page);
-    column_->DropNulls(page);
-  }
+
+  // The parts of a page for Replace: cells that are uninitialised, and flags that are 0.
+  Block NewCells() const { return {column_->page_capacity() * column_->cell_bytes_, false}; }
+  Block NewNulls() const { return Block::Zeroed(column_->page_capacity()); }
+  void Replace(std::size_t page, PagedArray::Page fresh) noexcept;
 
  private:
-  bool exclusive() const { return column_->list_->exclusive.load(std::memory_order_relaxed); }
-  PagedArray::Page& Stamp(std::size_t page) {
-    column_->pages_[page].version = NewStamp();
-    return column_->pages_[page];
-  }
-  bool FindAllOwned();
-  void ReplaceSharedCells(std::size_t page);
-
-  PagedArray* column_;
+  PagedArray* column_ = nullptr;
 };
 
 }  // namespace entable::internal

@@ -33,23 +33,35 @@ struct Selection {
 // Collects a Selection, which stays valid when the RowList is moved.
 class RowList {
  public:
-  void push_back(std::size_t row) {
-    if (!list_.empty()) {
-      list_.push_back(static_cast<std::uint32_t>(row));
-    } else if (run_.count == 0) {
-      run_ = Selection::Run(row, 1);
-    } else if (row == run_.first + run_.count) {
-      ++run_.count;
-    } else {
-      list_.resize(run_.count);
-      std::iota(list_.begin(), list_.end(), run_.first);
-      list_.push_back(static_cast<std::uint32_t>(row));
+  void push_back(std::size_t row) { AppendRun(row, 1); }
+  void AppendRun(std::size_t first, std::size_t count) {
+    if (run_.count == 0) run_.first = static_cast<std::uint32_t>(first);
+    if (list_.empty() && first == run_.first + run_.count) {
+      run_.count += static_cast<std::uint32_t>(count);
+      return;
     }
+    SpellRun();
+    list_.resize(list_.size() + count);
+    std::iota(list_.end() - count, list_.end(), static_cast<std::uint32_t>(first));
+  }
+  void Append(std::span<const std::uint32_t> rows) {
+    if (rows.empty()) return;
+    std::uint32_t strays = 0;
+    for (std::uint32_t i = 0; i < rows.size(); ++i) strays |= rows[i] ^ (rows[0] + i);
+    if (strays == 0) return AppendRun(rows[0], rows.size());
+    SpellRun();
+    list_.append(rows);
   }
   Selection view() const { return list_.empty() ? run_ : Selection::List(list_); }
   std::size_t size() const { return view().count; }
 
  private:
+  void SpellRun() {
+    if (!list_.empty()) return;
+    list_.resize(run_.count);
+    std::iota(list_.begin(), list_.end(), run_.first);
+  }
+
   Selection run_;
   Array<std::uint32_t> list_;
 };

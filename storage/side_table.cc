@@ -16,9 +16,12 @@ void SideTable::ReserveAppend(std::span<const Entity> ids, Selection positions) 
     last_slot = std::max(last_slot, ids[positions[i]].slot());
   }
   rows_.GrowWithZeros(std::size_t{last_slot} + 1);
-  if (rows_.ReserveList()) return;
+  rows_.Resize(rows_.capacity());
+  if (rows_.ReserveList() || rows_.OwnsAllPages()) return;
+  std::size_t owned = kNoRow;
   for (std::size_t i = 0; i < positions.count; ++i) {
-    rows_.UnsharePage(ids[positions[i]].slot() >> rows_.page_shift());
+    const std::size_t page = ids[positions[i]].slot() >> rows_.page_shift();
+    if (page != owned) rows_.UnsharePage(owned = page);
   }
 }
 
@@ -31,7 +34,7 @@ void SideTable::Append(std::span<const Entity> ids, Selection positions) noexcep
 }
 
 void SideTable::ReserveSlots(Selection rows) {
-  if (rows_.ReserveList()) return;
+  if (rows_.ReserveList() || rows_.OwnsAllPages()) return;
   const auto ids = table_.ids().cells<Entity>();
   for (std::size_t i = 0; i < rows.count; ++i) {
     rows_.UnsharePage(ids[rows[i]].slot() >> rows_.page_shift());

@@ -27,8 +27,15 @@ class SideTable {
     const std::uint32_t row = rows_.cells<std::uint32_t>()[id.slot()] - 1;
     return row != kNoRow && table_.IdAt(row) == id ? row : kNoRow;
   }
+  // For ids that are known to live, whose slots alone tell whether they have a row.
+  void HoldsLiving(std::span<const Entity> ids, Bool* out) const {
+    const auto rows = rows_.cells<std::uint32_t>();
+    const std::size_t slots = rows_.size();
+    for (const Entity id : ids)
+      *out++ = static_cast<Bool>(id.slot() < slots && rows[id.slot()] != 0);
+  }
   void Prefetch(Entity id) const {
-    if (id.slot() < rows_.size()) __builtin_prefetch(&rows_.cells<std::uint32_t>()[id.slot()]);
+    if (id.slot() < rows_.size()) Fetch(&rows_.cells<std::uint32_t>()[id.slot()]);
   }
   // Where a relation or a singleton gets the ids of its rows. Its locations mean nothing.
   const Directory& own_ids() const { return own_ids_; }
@@ -43,10 +50,9 @@ class SideTable {
   void ReserveRemoval(const Removal& removal);
   void Remove(const Removal& removal) noexcept;
   // For a caller that writes the table itself. `row` may be kNoRow.
-  void ReserveSlot(Entity id) {
-    if (id.slot() >= rows_.size()) rows_.GrowWithZeros(std::size_t{id.slot()} + 1);
-    if (!rows_.ReserveList()) rows_.UnsharePage(id.slot() >> rows_.page_shift());
-  }
+  bool HasSlot(Entity id) const { return id.slot() < rows_.size(); }
+  bool OwnsSlot(Entity id) const { return rows_.OwnsPage(id.slot() >> rows_.page_shift()); }
+  bool OwnsAllSlots() { return rows_.OwnsAllPages(); }
   void SetRow(Entity id, std::uint32_t row) noexcept {
     rows_.mutable_cells<std::uint32_t>()[id.slot()] = row + 1;
   }

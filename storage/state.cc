@@ -92,12 +92,23 @@ Value State::ValueOf(Entity id, FieldId field) const {
   return holder.table().column(holder.ColumnOf(field)).RowVector(location.row).ValueAt(0);
 }
 
+Archetype* State::OwnedArchetype(ArchetypeId id) {
+  ArchetypeGraph* graph = archetypes_.IfWritable();
+  return graph == nullptr ? nullptr : graph->IfWritable(id);
+}
+
+SideTable* State::OwnedSideTable(ComponentId id) {
+  Cow<SideTable>* side = side_tables_.IfWritable(ToIndex(id));
+  return side == nullptr ? nullptr : side->IfWritable();
+}
+
 void State::SetIndex(IndexId id, Index index) {
   while (indexes_.size() <= ToIndex(id)) indexes_.push_back({});
   mutable_index(id) = std::move(index);
 }
 
 void State::ResetSideTable(ComponentId id) {
+  seal_.Break();
   while (side_tables_.size() <= ToIndex(id)) side_tables_.push_back({});
   side_tables_.Mutable(ToIndex(id)) = {};
   if (std::ranges::binary_search(sparse_components(), id)) {

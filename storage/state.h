@@ -19,6 +19,7 @@
 #include "storage/change_log.h"
 #include "storage/directory.h"
 #include "storage/index.h"
+#include "storage/seal.h"
 #include "storage/side_table.h"
 
 namespace entable::internal {
@@ -84,6 +85,7 @@ class State {
 
   int page_shift() const { return page_shift_; }
   const Catalog& catalog() const { return *catalog_; }
+  const Seal& seal() const { return seal_; }
   const Counters& counters() const { return counters_; }
   const Directory& directory() const { return directory_; }
   std::size_t entity_count() const { return directory_.alive_count(); }
@@ -139,13 +141,17 @@ class State {
   Value ValueOf(Entity id, FieldId field) const;
 
   // The parts, for Store, which keeps them in step.
-  Catalog& mutable_catalog() { return catalog_.Mutable(); }
+  Catalog& mutable_catalog() { return Unsealed(catalog_).Mutable(); }
   Counters& mutable_counters() { return counters_; }
-  Directory& mutable_directory() { return directory_; }
-  ArchetypeGraph& mutable_archetypes() { return archetypes_.Mutable(); }
+  Directory& mutable_directory() { return Unsealed(directory_); }
+  ArchetypeGraph& mutable_archetypes() { return Unsealed(archetypes_).Mutable(); }
   SideTable& mutable_side_table(ComponentId id) {
-    return side_tables_.Mutable(ToIndex(id)).Mutable();
+    return Unsealed(side_tables_).Mutable(ToIndex(id)).Mutable();
   }
+  // These three leave the seal whole, for changes that respect it. nullptr if a copy shares it.
+  Archetype* OwnedArchetype(ArchetypeId id);
+  SideTable* OwnedSideTable(ComponentId id);
+  Directory& sealed_directory() { return directory_; }
   Index& mutable_index(IndexId id) { return indexes_.Mutable(ToIndex(id)); }
   std::vector<Reference>& mutable_references() { return references_.Mutable(); }
   void SetIndex(IndexId id, Index index);
@@ -166,7 +172,14 @@ class State {
  private:
   void LocateInArchetypes(std::span<const Entity> ids, ComponentId component, Locations& out) const;
 
+  template <typename Part>
+  Part& Unsealed(Part& part) {
+    seal_.Break();
+    return part;
+  }
+
   int page_shift_;
+  Seal seal_;
   Counters counters_;
   std::size_t link_churn_ = 0;
   Cow<Catalog> catalog_;

@@ -6,7 +6,7 @@
 namespace entable::internal {
 namespace {
 
-constexpr std::size_t kFetchAhead = 24;
+constexpr std::size_t kFetchAhead = Directory::kFetchAhead;
 // In a column no larger, fetching ahead costs more than it saves.
 constexpr std::size_t kBytesNearby = std::size_t{1} << 20;
 
@@ -33,7 +33,7 @@ void GatherFromColumn(const PagedArray& column, std::span<const std::uint32_t> r
   std::size_t i = 0;
   for (const bool far = column.size() * sizeof(T) > kBytesNearby;
        far && i + kFetchAhead < rows.size(); ++i) {
-    __builtin_prefetch(cell_at(i + kFetchAhead));
+    Fetch(cell_at(i + kFetchAhead));
     out[i] = *cell_at(i);
   }
   for (; i < rows.size(); ++i) out[i] = *cell_at(i);
@@ -49,7 +49,7 @@ bool GatherFromColumns(const PagedArray* const* columns, std::uint32_t position,
   };
   bool nulls = false;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i + kFetchAhead < rows.size()) __builtin_prefetch(cell_at(i + kFetchAhead));
+    if (i + kFetchAhead < rows.size()) Fetch(cell_at(i + kFetchAhead));
     out[i] = *cell_at(i);
     nulls |= rows[i] != kNoRow && columns[i][position].may_have_nulls();
   }

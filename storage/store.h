@@ -56,6 +56,12 @@ class Store {
   void AddOne(Entity id, const RowShape& shape, RowCells cells);
   void SetOne(Entity id, const RowShape& shape, RowCells cells);
   void RemoveOne(Entity id, const RowShape& shape);
+  // The quick part of those four, for when they have left a good route in the shape, which may be
+  // one of an older catalogue. Otherwise these do nothing, and give false or no entity.
+  Entity TrySpawnOne(const RowShape& shape, RowCells cells) noexcept;
+  bool TryAddOne(Entity id, const RowShape& shape, RowCells cells) noexcept;
+  bool TrySetOne(Entity id, const RowShape& shape, RowCells cells) noexcept;
+  bool TryRemoveOne(Entity id, const RowShape& shape) noexcept;
   // Allocates ahead for spawning `count` such entities. A table that shrinks gives the room back.
   void MakeRoom(std::span<const ComponentId> components, std::size_t count);
 
@@ -73,17 +79,10 @@ class Store {
 
   // True for a fixed-width field that is not indexed, tracked or the end of a link.
   bool AllowsDirectWrite(FieldId field) const;
-  // For a column of an archetype (Archetype::ColumnOf), or a field in a side table. The column
-  // takes a new version. If a copy of the State shared the table, references to the table and its
-  // columns now mean that copy's: take the writers first, and then what is to be read.
-  ColumnWriter WriteColumn(ArchetypeId archetype, std::uint32_t column) {
-    return ColumnWriter(
-        state_.mutable_archetypes().Mutable(archetype).mutable_table().mutable_column(column));
-  }
-  ColumnWriter WriteColumn(FieldId field) {
-    return ColumnWriter(state_.mutable_side_table(field.component)
-                            .mutable_table()
-                            .mutable_column(kFirstFieldColumn + field.position));
+  // For making ColumnWriters. If a copy of the State shared the table, earlier references to it
+  // and its columns now mean that copy's.
+  Table& WritableTable(ArchetypeId archetype) {
+    return state_.mutable_archetypes().Mutable(archetype).mutable_table();
   }
 
   // Schema. A name that is taken fails with ErrorCode::duplicate_name. SQL text in the catalogue

@@ -86,6 +86,8 @@ void RequireDistinctLiving(const Directory& directory, std::span<const Entity> i
   if (ascending == ids.size()) return;
   SlotSet seen(directory);
   for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (i + Directory::kFetchAhead < ids.size())
+      directory.Prefetch(ids[i + Directory::kFetchAhead]);
     if (!directory.Locate(ids[i]).alive()) FailDeadId(ids[i], i);
     if (!seen.Insert(ids[i])) {
       FailAtRow(ErrorCode::cardinality,

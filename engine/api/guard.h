@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "common/failure.h"
 #include "common/interrupt.h"
@@ -18,17 +19,22 @@ namespace entable::internal {
 // The Error for the exception that is being handled.
 Error CurrentError(std::string_view sql) noexcept;
 
-// Runs `call`, which can be cancelled, and turns what it throws into an Error placed in `sql`.
+inline std::shared_ptr<Session> Hold(Session* session) {
+  return session == nullptr ? nullptr : session->shared_from_this();
+}
+
+// Runs `call`, which can be cancelled, and turns what it throws into an Error placed in `sql`. The
+// session is held meanwhile, since the host's code may destroy the World.
 template <typename Call>
-Result<std::invoke_result_t<Call>> Guard(Session* session, std::string_view sql, Call call) {
+Result<std::invoke_result_t<Call>> Guard(std::shared_ptr<Session> held, std::string_view sql,
+                                         Call call) {
   const DeferredRelease objects;
+  const std::shared_ptr<Session> session = std::move(held);
   try {
     if (session == nullptr) Fail(ErrorCode::misuse, "the world has been destroyed or moved from");
     if (HostCall::IsFrom(session->interrupt)) {
       Fail(ErrorCode::misuse, "a function or an attached table cannot use the world that calls it");
     }
-    // The host's code may destroy the World while this runs.
-    const std::shared_ptr<Session> alive = session->shared_from_this();
     const InterruptScope interrupt(&session->interrupt);
     const AccountScope account(session->memory.get());
     if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
@@ -40,6 +46,11 @@ Result<std::invoke_result_t<Call>> Guard(Session* session, std::string_view sql,
   } catch (...) {
     return CurrentError(sql);
   }
+}
+
+template <typename Call>
+Result<std::invoke_result_t<Call>> Guard(Session* session, std::string_view sql, Call call) {
+  return Guard(Hold(session), sql, std::move(call));
 }
 
 }  // namespace entable::internal

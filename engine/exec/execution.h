@@ -15,6 +15,7 @@
 
 namespace entable::internal {
 
+class FollowedRows;
 class MatchCache;
 class Partials;
 class State;
@@ -48,6 +49,7 @@ struct Execution {
   // These stay as they are while operators exist.
   std::size_t workers = 1;
   Profile* profile = nullptr;
+  FollowedRows* followed = nullptr;  // null if nothing is to be packed
 
   // These are set for each run.
   const State* state = nullptr;  // the world as it was before the statement

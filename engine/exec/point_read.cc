@@ -13,6 +13,13 @@ bool NamesOneRow(const Scan& scan, const Catalog& catalog) {
          scan.ranges[0].equal.size() == index.keys.size();
 }
 
+std::optional<std::size_t> ParameterOfKey(const Scan& scan) {
+  if (scan.index && scan.ranges[0].equal.size() != 1) return std::nullopt;
+  const Expr& key = scan.index ? *scan.ranges[0].equal[0] : *scan.entities[0];
+  if (key.kind != ExprKind::kParameter || HasTextCells(key.type)) return std::nullopt;
+  return key.index;
+}
+
 }  // namespace
 
 bool PointRead::Suits(const StatementPlan& plan, const State& state) {
@@ -33,30 +40,74 @@ bool PointRead::Suits(const StatementPlan& plan, const State& state) {
 }
 
 PointRead::PointRead(const StatementPlan& plan, const Scope& scope)
-    : execution_(scope.execution()),
-      matches_(execution_.matches.Of(std::get<Scan>(plan.query->node))),
-      finder_(std::get<Scan>(plan.query->node), scope) {
-  const std::vector<ScanColumn>& scanned = std::get<Scan>(plan.query->node).columns;
+    : scan_(std::get<Scan>(plan.query->node)),
+      execution_(scope.execution()),
+      matches_(execution_.matches.Of(scan_)),
+      parameter_(ParameterOfKey(scan_)),
+      positions_(plan.result.size()) {
+  if (!parameter_) finder_.emplace(scan_, scope);
   for (const ResultColumn& column : plan.result) {
-    columns_.push_back(*std::ranges::find(scanned, column.id, &ScanColumn::id));
+    columns_.push_back(*std::ranges::find(scan_.columns, column.id, &ScanColumn::id));
   }
 }
 
-void PointRead::Run(Rows& result) {
-  const State& state = *execution_.state;
-  finder_.Find(ids_);
-  if (ids_.empty()) return;
-  const Location location = state.Locate(ids_[0]);
-  matches_.Refresh(state);
-  if (!matches_.Contains(location.archetype)) return;
-  const Archetype& archetype = state.archetype(location.archetype);
+inline Entity PointRead::FindId() {
+  if (finder_) {
+    finder_->Find(ids_);
+    return ids_.empty() ? Entity() : ids_[0];
+  }
+  const Value& key = execution_.parameters[*parameter_];
+  if (key.is_null()) return {};
+  if (!scan_.index) return key.as<Entity>();
+  const std::uint64_t bits = VisitCell(scan_.ranges[0].equal[0]->type, [&]<typename T>(T) {
+    if constexpr (std::same_as<T, Text>) {
+      return std::uint64_t{0};
+    } else {
+      return std::uint64_t{OrderedBits(CellOf<T>(key))};
+    }
+  });
+  return execution_.state->index(*scan_.index).FindUnique(bits);
+}
+
+// Entities that were made together lie in order of slot. For those, the wait for the cells need not
+// follow the wait for the directory.
+inline void PointRead::FetchLikelyRow(Entity id) const {
+  const ArchetypeGraph& graph = execution_.state->archetypes();
+  if (ToIndex(archetype_) >= graph.size()) return;
+  const Table& table = graph[archetype_].table();
+  const std::uint32_t row = id.slot() - slot_minus_row_;
+  if (row >= table.size()) return;
+  for (const std::uint32_t position : positions_) {
+    if (position < table.column_count()) Fetch(table.column(position).CellAt(row));
+  }
+}
+
+bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
+  matches_.Refresh(*execution_.state);
+  if (!matches_.Contains(id)) return false;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const bool is_id = columns_[i].kind == ScanColumn::Kind::kId;
-    const std::uint32_t position = is_id ? kIdColumn : archetype.ColumnOf(columns_[i].field);
-    if (position == kNoColumn) {
+    positions_[i] = is_id ? kIdColumn : archetype.ColumnOf(columns_[i].field);
+  }
+  archetype_ = id;
+  serial_ = archetype.serial();
+  return true;
+}
+
+void PointRead::Run(Rows& result) {
+  const Entity id = FindId();
+  execution_.state->directory().Prefetch(id);
+  FetchLikelyRow(id);
+  const Location location = execution_.state->Locate(id);
+  if (!location.alive()) return;
+  const Archetype& archetype = execution_.state->archetype(location.archetype);
+  if (archetype.serial() != serial_ && !Meet(location.archetype, archetype)) return;
+  slot_minus_row_ = id.slot() - location.row;
+  for (std::size_t i = 0; i < positions_.size(); ++i) {
+    if (positions_[i] == kNoColumn) {
       result.columns[i].AppendNulls(1);
     } else {
-      result.columns[i].Append(archetype.table().column(position).RowVector(location.row), 1);
+      result.columns[i].AppendOne(archetype.table().column(positions_[i]).RowVector(location.row));
     }
   }
   ++result.size;

@@ -3,6 +3,9 @@
 #ifndef ENTABLE_ENGINE_EXEC_POINT_READ_H_
 #define ENTABLE_ENGINE_EXEC_POINT_READ_H_
 
+#include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "engine/cache/matches.h"
@@ -21,11 +24,27 @@ class PointRead {
   void Run(Rows& result);
 
  private:
+  // Entity{} if there is none.
+  Entity FindId();
+  void FetchLikelyRow(Entity id) const;
+  // False if the scan does not match the archetype.
+  bool Meet(ArchetypeId id, const Archetype& archetype);
+
+  const Scan& scan_;
   const Execution& execution_;
   Matches& matches_;
-  IdFinder finder_;
-  Array<Entity> ids_;
   std::vector<ScanColumn> columns_;  // of the result
+
+  // The id or the one key is a parameter, or else the finder works it out.
+  std::optional<std::size_t> parameter_;
+  std::optional<IdFinder> finder_;
+  Array<Entity> ids_;
+
+  // The archetype that last matched, and where it has each column of the result.
+  ArchetypeId archetype_ = kNoArchetype;
+  std::uint64_t serial_ = 0;
+  std::vector<std::uint32_t> positions_;
+  std::uint32_t slot_minus_row_ = 0;
 };
 
 }  // namespace entable::internal

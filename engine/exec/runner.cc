@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/exec/operators/ctes.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/point_read.h"
@@ -89,11 +90,15 @@ class Runner::Operators {
 Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile)
     : matches_(match_counts), execution_(plan, matches_) {
   execution_.profile = profile;
+  execution_.followed = &followed_;
 }
 
 Runner::~Runner() = default;
 
 std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+  // World::get must ask the library again, which refuses it to the host's functions.
+  store.state().seal().Break();
+  const absl::Cleanup unpack = [&] { followed_.EndRun(); };
   execution_.state = &store.state();
   execution_.timeline = options.timeline;
   execution_.changes_since = options.changes_since;

@@ -12,6 +12,7 @@
 
 #include "engine/cache/matches.h"
 #include "engine/exec/execution.h"
+#include "engine/exec/expr/followed_rows.h"
 #include "planner/statement_plan.h"
 #include "storage/store.h"
 
@@ -44,6 +45,7 @@ class Runner {
   class Operators;
 
   MatchCache matches_;
+  FollowedRows followed_;
   Execution execution_;
   std::unique_ptr<Operators> operators_;
   bool has_run_ = false;

@@ -1,6 +1,8 @@
 // The typed calls on one entity.
 #include "entable/detail/calls.h"
 
+#include <memory>
+
 #include "common/object.h"
 #include "engine/typed/entry.h"
 #include "engine/typed/mapping.h"
@@ -11,7 +13,18 @@ namespace entable {
 namespace internal {
 namespace {
 
-[[gnu::always_inline]] inline Entity MakeOrQueue(Session& session, const RowChange& change) {
+// The list's shape, if a write has nothing to see to but its cells. Only its routes may be trusted.
+inline const RowShape* SimpleShape(const Session* session, const detail::TypeList& list) {
+  if (session == nullptr || session->queued_changes != nullptr ||
+      !session->read_only_because.empty() || !session->subscriptions.empty() ||
+      HostCall::IsFrom(session->interrupt)) {
+    return nullptr;
+  }
+  const Mapping* mapping = session->mappings.Latest(list);
+  return mapping != nullptr && mapping->simple ? &mapping->shape : nullptr;
+}
+
+Entity MakeOrQueue(Session& session, const RowChange& change) {
   if (session.queued_changes != nullptr) return session.queued_changes->Push(change);
   session.RequireWritable();
   const Entity id = ApplyRowChange(session, change);
@@ -19,16 +32,26 @@ namespace {
   return id;
 }
 
-template <RowChange::Kind Kind>
-Result<void> EnterChange(Session* session, Entity id, detail::TypeList* list = nullptr,
-                         RowCells cells = nullptr) {
+// These two hold the session, as a function of the host's in a CHECK may destroy the World.
+[[gnu::noinline]] Result<void> EnterChange(Session* session, RowChange::Kind kind, Entity id,
+                                           detail::TypeList* list = nullptr,
+                                           RowCells cells = nullptr) {
   const DeferredRelease objects;
-  return Enter(session, [&](Session& entered) { MakeOrQueue(entered, {Kind, id, list, cells}); });
+  const std::shared_ptr<Session> alive = Hold(session);
+  return Enter(session, [&](Session& entered) { MakeOrQueue(entered, {kind, id, list, cells}); });
+}
+
+[[gnu::noinline]] Entity EnterSpawn(Session* session, detail::TypeList& list, RowCells cells) {
+  const std::shared_ptr<Session> alive = Hold(session);
+  return EnterOrThrow(session, [&](Session& entered) {
+    return MakeOrQueue(entered, {RowChange::Kind::kSpawn, {}, &list, cells});
+  });
 }
 
 struct FoundRow {
   const PagedArray* columns = nullptr;  // the component's; past the table's end for a tag
   std::uint32_t row = kNoRow;
+  ArchetypeId archetype = kNoArchetype;
 };
 
 FoundRow FindRow(const State& state, Entity id, ComponentId component) {
@@ -40,10 +63,11 @@ FoundRow FindRow(const State& state, Entity id, ComponentId component) {
   const Archetype& archetype = state.archetype(location.archetype);
   const std::uint32_t first = archetype.FirstColumn(component);
   if (first == kNoColumn) return {};
-  return {&archetype.table().ids() + first, location.row};
+  return {&archetype.table().ids() + first, location.row, location.archetype};
 }
 
-void FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells) {
+void FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells,
+               detail::Finder& finder) {
   const State& state = session.state();
   const Mapping& mapping = session.mappings.Of(list, state.catalog());
   const FoundRow found =
@@ -56,6 +80,9 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
     if (null && !mapping.members[i].optional) FailNullInMember(state.catalog(), fields[i], id);
     cells[i] = null ? nullptr : column.CellAt(found.row);
   }
+  if (found.archetype != kNoArchetype) {
+    mapping.finder_tables.Add(session, found.archetype, found.columns, fields, finder);
+  }
 }
 
 }  // namespace
@@ -63,8 +90,11 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
 
 namespace detail {
 
+using internal::EnterChange;
+using internal::EnterSpawn;
 using internal::RowChange;
 using internal::Session;
+using internal::SimpleShape;
 
 Result<void> Declare(Session* session, TypeList& list) {
   return Enter(session, [&](Session& entered) {
@@ -86,21 +116,27 @@ Result<void> Reserve(Session* session, TypeList& list, std::size_t count) {
 }
 
 Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
-  return EnterOrThrow(session, [&](Session& entered) {
-    return internal::MakeOrQueue(entered, {RowChange::Kind::kSpawn, {}, &list, cells});
-  });
+  const internal::RowShape* shape = SimpleShape(session, list);
+  const Entity id = shape != nullptr ? session->store.TrySpawnOne(*shape, cells) : Entity();
+  return id != Entity() ? id : EnterSpawn(session, list, cells);
 }
 
 Result<void> Add(Session* session, TypeList& list, Entity id, const void* const* cells) {
-  return internal::EnterChange<RowChange::Kind::kAdd>(session, id, &list, cells);
+  const internal::RowShape* shape = SimpleShape(session, list);
+  if (shape != nullptr && session->store.TryAddOne(id, *shape, cells)) return {};
+  return EnterChange(session, RowChange::Kind::kAdd, id, &list, cells);
 }
 
 Result<void> Set(Session* session, TypeList& list, Entity id, const void* const* cells) {
-  return internal::EnterChange<RowChange::Kind::kSet>(session, id, &list, cells);
+  const internal::RowShape* shape = SimpleShape(session, list);
+  if (shape != nullptr && session->store.TrySetOne(id, *shape, cells)) return {};
+  return EnterChange(session, RowChange::Kind::kSet, id, &list, cells);
 }
 
 Result<void> Remove(Session* session, TypeList& list, Entity id) {
-  return internal::EnterChange<RowChange::Kind::kRemove>(session, id, &list);
+  const internal::RowShape* shape = SimpleShape(session, list);
+  if (shape != nullptr && session->store.TryRemoveOne(id, *shape)) return {};
+  return EnterChange(session, RowChange::Kind::kRemove, id, &list);
 }
 
 bool Has(Session* session, TypeList& list, Entity id) {
@@ -110,8 +146,9 @@ bool Has(Session* session, TypeList& list, Entity id) {
   });
 }
 
-Result<void> Get(Session* session, TypeList& list, Entity id, const void** cells) {
-  return Enter(session, [&](Session& entered) { internal::FindCells(entered, list, id, cells); });
+Result<void> Get(Session* session, TypeList& list, Entity id, const void** cells, Finder& finder) {
+  return Enter(session,
+               [&](Session& entered) { internal::FindCells(entered, list, id, cells, finder); });
 }
 
 std::string_view LoadText(const void* cells, std::size_t row) {
@@ -129,7 +166,7 @@ bool World::alive(Entity entity) const {
 }
 
 Result<void> World::destroy(Entity entity) {
-  return internal::EnterChange<internal::RowChange::Kind::kDestroy>(session_.get(), entity);
+  return internal::EnterChange(session_.get(), internal::RowChange::Kind::kDestroy, entity);
 }
 
 }  // namespace entable

@@ -73,7 +73,8 @@ class LentChunks : public Chunks {
     for (const FieldId field : term.fields()) {
       const std::uint32_t column = first + field.position;
       if (term.writes) {
-        columns[at] = session.store.WriteColumn(id, column).MutableCells(page_);
+        columns[at] = ColumnWriter(session.store.WritableTable(id).mutable_column(column))
+                          .MutableCells(page_);
       } else {
         const Vector page = session.state().archetype(id).table().column(column).PageVector(page_);
         columns[at] = const_cast<void*>(page.data);

@@ -141,6 +141,7 @@ const Mapping& Mappings::Remap(detail::TypeList& list) {
   }
   mapping->has_text =
       std::ranges::count(mapping->members, Type::text, &detail::FieldType::type) != 0;
+  mapping->simple = mapping->complete && !mapping->has_text && !mapping->has_checks;
   mapping->shape = RowShape(session_.state(), std::move(components), std::move(fields));
 
   const std::uint32_t number = NumberOf(list);

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/typed/finder_tables.h"
 #include "entable/detail/calls.h"
 #include "storage/row_shape.h"
 
@@ -27,6 +28,9 @@ struct Mapping {
   std::vector<detail::FieldType> members;
   bool has_text = false;
   bool has_checks = false;
+  // Complete, with neither of those: a write is the Store's business alone.
+  bool simple = false;
+  mutable FinderTables finder_tables;
 };
 
 class Mappings {
@@ -35,9 +39,13 @@ class Mappings {
 
   // Good until the catalogue changes. Fails, naming the field, if a type and its component differ.
   const Mapping& Of(detail::TypeList& list, const Catalog& catalog) {
-    const std::uint32_t number = list.number.load(std::memory_order_relaxed);
-    const Mapping* known = number < by_number_.size() ? by_number_[number].get() : nullptr;
+    const Mapping* known = Latest(list);
     return known != nullptr && known->catalog_version == catalog.version() ? *known : Remap(list);
+  }
+  // For whichever catalogue it was made; nullptr if there is none.
+  const Mapping* Latest(const detail::TypeList& list) const {
+    const std::uint32_t number = list.number.load(std::memory_order_relaxed);
+    return number < by_number_.size() ? by_number_[number].get() : nullptr;
   }
 
  private:

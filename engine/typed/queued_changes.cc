@@ -13,7 +13,7 @@ Entity QueuedChanges::Push(RowChange change) {
   if (change.cells != nullptr) CopyCells(change);
   Entity& id = queue_.emplace_back(Queued{change, first_cell}).change.id;
   // If this throws, what was queued names no entity and is skipped.
-  if (spawns) id = session_.store.SpawnOne({}, nullptr);
+  if (spawns) id = session_.store.SpawnOne(no_components_, nullptr);
   return id;
 }
 

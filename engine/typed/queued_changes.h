@@ -35,6 +35,7 @@ class QueuedChanges {
   void ApplyOne(const Queued& queued);
 
   Session& session_;
+  RowShape no_components_;
   std::vector<Queued> queue_;
   std::vector<const void*> cells_;
   // What the cells point to.

@@ -5,6 +5,17 @@
 #include "common/strings.h"
 
 namespace entable::internal {
+namespace {
+
+Entity WriteRow(Store& store, const RowShape& shape, const RowChange& change) {
+  if (change.kind == RowChange::Kind::kSpawn) return store.SpawnOne(shape, change.cells);
+  if (change.kind == RowChange::Kind::kAdd) {
+    store.AddOne(change.id, shape, change.cells);
+  } else {
+    store.SetOne(change.id, shape, change.cells);
+  }
+  return change.id;
+}
 
 Entity WriteRowWithCare(Session& session, const Mapping& mapping, RowChange change) {
   if (!mapping.complete) {
@@ -24,6 +35,26 @@ Entity WriteRowWithCare(Session& session, const Mapping& mapping, RowChange chan
     VerifyChecks(session, mapping, {&id, 1});
     return id;
   });
+}
+
+}  // namespace
+
+Entity ApplyRowChange(Session& session, const RowChange& change) {
+  if (change.kind == RowChange::Kind::kDestroy) {
+    if (session.store.Destroy({&change.id, 1}) == 0) FailDeadEntity(change.id);
+    return change.id;
+  }
+  const Mapping& mapping = session.mappings.Of(*change.list, session.catalog());
+  if (change.kind == RowChange::Kind::kRemove) {
+    session.store.RemoveOne(change.id, mapping.shape);
+    return change.id;
+  }
+  if (change.kind == RowChange::Kind::kSet &&
+      !(mapping.complete && session.state().Has(change.id, mapping.shape.components[0]))) {
+    FailLacking(session.state(), change.id, *change.list);
+  }
+  return mapping.simple ? WriteRow(session.store, mapping.shape, change)
+                        : WriteRowWithCare(session, mapping, change);
 }
 
 void FailDeadEntity(Entity id) {

@@ -96,14 +96,20 @@ bool World::has(Entity entity) const {
 }
 
 template <typename C>
-Result<C> World::get(Entity entity) const {
-  std::array<const void*, detail::DescriptionOf<C>::kCount> cells{};
-  const Result<void> found =
-      detail::Get(session_.get(), detail::type_list<C>, entity, cells.data());
-  if (!found) return found.error();
+[[gnu::always_inline]] inline Result<C> World::get(Entity entity) const {
+  using Described = detail::DescriptionOf<C>;
+  std::array<const void*, Described::kCount> cells{};
+  if (!detail::finder<C>.Find(session_.get(), entity, Described::kCellBytes, cells)) [[unlikely]] {
+    // The library is given an array of its own, so that `cells` can stay in registers.
+    std::array<const void*, Described::kCount> given{};
+    const Result<void> found =
+        detail::Get(session_.get(), detail::type_list<C>, entity, given.data(), detail::finder<C>);
+    if (!found) return found.error();
+    cells = given;
+  }
   C component{};
   try {
-    detail::DescriptionOf<C>::Read(component, cells.data());
+    Described::Read(component, cells.data());
   } catch (const Exception& wrong_object) {
     return wrong_object.error();
   }

@@ -74,11 +74,31 @@ class Exception : public std::runtime_error {
   Error error_;
 };
 
+namespace detail {
+
+// An Error whose code stays out of line, so that the callers of Result's stay small.
+struct HeldError {
+  [[gnu::cold]] explicit HeldError(Error&& error) noexcept;
+  [[gnu::cold]] explicit HeldError(const Error& error);
+  HeldError(const HeldError& other);
+  HeldError(HeldError&& other) noexcept;
+  HeldError& operator=(const HeldError& other);
+  HeldError& operator=(HeldError&& other) noexcept;
+  [[gnu::cold]] ~HeldError();
+
+  [[noreturn, gnu::cold]] void Throw() const;
+
+  Error error;
+};
+
+}  // namespace detail
+
 template <typename T>
 class [[nodiscard]] Result {
  public:
   Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
-  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+  Result(Error&& error) : state_(std::in_place_index<1>, std::move(error)) {}
+  Result(const Error& error) : state_(std::in_place_index<1>, error) {}
 
   bool has_value() const noexcept { return state_.index() == 0; }
   explicit operator bool() const noexcept { return has_value(); }
@@ -93,31 +113,32 @@ class [[nodiscard]] Result {
   const T* operator->() const { return &value(); }
 
   // Throws std::bad_variant_access if the result is a value.
-  const Error& error() const { return std::get<1>(state_); }
+  const Error& error() const { return std::get<1>(state_).error; }
 
  private:
   void check() const {
-    if (!has_value()) throw Exception(error());
+    if (!has_value()) std::get<1>(state_).Throw();
   }
 
-  std::variant<T, Error> state_;
+  std::variant<T, detail::HeldError> state_;
 };
 
 template <>
 class [[nodiscard]] Result<void> {
  public:
-  Result() = default;
-  Result(Error error) : state_(std::move(error)) {}
+  Result() noexcept {}  // NOLINT(*-use-equals-default): that would zero the room for an Error
+  Result(Error&& error) : state_(std::in_place_index<1>, std::move(error)) {}
+  Result(const Error& error) : state_(std::in_place_index<1>, error) {}
 
   bool has_value() const noexcept { return state_.index() == 0; }
   explicit operator bool() const noexcept { return has_value(); }
   void value() const {
-    if (!has_value()) throw Exception(error());
+    if (!has_value()) std::get<1>(state_).Throw();
   }
-  const Error& error() const { return std::get<1>(state_); }
+  const Error& error() const { return std::get<1>(state_).error; }
 
  private:
-  std::variant<std::monostate, Error> state_;
+  std::variant<std::monostate, detail::HeldError> state_;
 };
 
 }  // namespace entable

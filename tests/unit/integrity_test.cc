@@ -33,6 +33,11 @@ class Integrity : public testing::Test {
   static T* Cells(PagedArray& column) {
     return static_cast<T*>(ColumnWriter(column).MutableCells(0));
   }
+  static void MakeFirstRowNull(PagedArray& column) {
+    const Selection first = Selection::Run(0, 1);
+    column.Reserve(first, true);
+    column.Write(first, NullVector(column.type()), first);
+  }
 
   std::string Verdict() {
     WorldAccess::SessionOf(world_).store.Restore(state_);
@@ -84,7 +89,7 @@ TEST_F(Integrity, FindsAColumnThatNoFieldOwns) {
 }
 
 TEST_F(Integrity, FindsAForbiddenNull) {
-  ColumnWriter(ColumnOf(kFirst, "Crew", 1)).MutableNulls(0)[0] = 1;
+  MakeFirstRowNull(ColumnOf(kFirst, "Crew", 1));
   EXPECT_THAT(Verdict(), HasSubstr("Crew.hp has a NULL"));
 }
 
@@ -121,7 +126,7 @@ TEST_F(Integrity, FindsAKeyThatChangedUnderItsIndex) {
 }
 
 TEST_F(Integrity, FindsAnIndexEntryWithoutARow) {
-  ColumnWriter(ColumnOf(kFirst, "Crew", 2)).MutableNulls(0)[0] = 1;
+  MakeFirstRowNull(ColumnOf(kFirst, "Crew", 2));
   EXPECT_THAT(Verdict(), HasSubstr("index by_gold has entries for rows that are gone"));
 }
 

@@ -239,18 +239,21 @@ TEST_F(StorageTest, ThreadsWriteDifferentPagesAndLeaveSnapshotsAlone) {
   const State snapshot = state_;
   ASSERT_TRUE(store_.AllowsDirectWrite(n_));
   const ArchetypeId archetype = state_.Locate(ids[0]).archetype;
-  ColumnWriter writer = store_.WriteColumn(archetype, state_.archetype(archetype).ColumnOf(n_));
+  const std::uint32_t column = state_.archetype(archetype).ColumnOf(n_);
+  ColumnWriter writer(store_.WritableTable(archetype).mutable_column(column));
   std::thread other(
-      [&] { std::fill_n(static_cast<std::int32_t*>(writer.OverwriteCells(0)), 4, -1); });
-  static_cast<std::int32_t*>(writer.MutableCells(1))[0] = 40;
-  writer.MutableNulls(1)[1] = 1;
+      [&] { std::fill_n(static_cast<std::int32_t*>(writer.MutableCells(0)), 4, -1); });
+  PagedArray::Page fresh{writer.NewCells(), writer.NewNulls()};
+  std::ranges::copy(std::array{40, 5, 6, 7}, fresh.cells.as<std::int32_t>());
+  fresh.nulls.as<Bool>()[1] = 1;
+  writer.Replace(1, fresh);
   other.join();
   const std::vector<Value> expected = {-1, -1, -1, -1, 40, {}, 6, 7};
   for (int i = 0; i < 8; ++i) {
     EXPECT_EQ(state_.ValueOf(ids[i], n_), expected[i]);
     EXPECT_EQ(snapshot.ValueOf(ids[i], n_), Value(i));
   }
-  writer.ClearNulls(1);
+  writer.Replace(1, {fresh.cells});
   EXPECT_FALSE(writer.column().may_have_nulls());
 }
 
@@ -264,7 +267,8 @@ TEST_F(StorageTest, AnEmptiedArchetypeGivesItsMemoryBack) {
 TEST_F(StorageTest, TheIntegrityCheckNoticesDamage) {
   const std::vector<Entity> ids = SpawnCounting(3);
   const ArchetypeId archetype = state_.Locate(ids[0]).archetype;
-  static_cast<Entity*>(store_.WriteColumn(archetype, kIdColumn).MutableCells(0))[1] = ids[2];
+  ColumnWriter writer(store_.WritableTable(archetype).mutable_column(kIdColumn));
+  static_cast<Entity*>(writer.MutableCells(0))[1] = ids[2];
   EXPECT_EQ(
       RefusalOf([&] { CheckIntegrity(state_); }),
       "internal: integrity check failed: the directory does not lead to row 1 of archetype 1");

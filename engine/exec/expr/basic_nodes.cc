@@ -47,10 +47,8 @@ class ValueNode final : public ExprNode {
     VisitCell(expr_.type, [&]<typename T>(T cell) {
       if constexpr (std::same_as<T, Text>) {
         cell = expr_.type == Type::object ? CellOfObject(value) : Text(value.text());
-      } else if constexpr (std::same_as<T, Bool>) {
-        cell = value.as<bool>() ? 1 : 0;
       } else {
-        cell = value.as<T>();
+        cell = CellOf<T>(value);
       }
       std::construct_at(reinterpret_cast<T*>(cell_.data()), cell);
     });

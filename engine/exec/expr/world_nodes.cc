@@ -1,7 +1,11 @@
 // The nodes that read the world beyond their own row.
+#include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "engine/exec/expr/followed_rows.h"
 #include "engine/exec/expr/node.h"
+#include "engine/functions/simd.h"
 #include "storage/state.h"
 
 namespace entable::internal {
@@ -12,23 +16,62 @@ class ResolvedReferences {
       : component_(component), ids_(std::move(ids)), execution_(execution) {}
 
   bool choosy() const { return ids_->choosy; }
-
-  const Locations& Resolve(const Frame& frame, const Bool* wanted) {
-    if (serial_ != frame.serial) {
-      const Vector ids = ids_->Evaluate(frame, wanted);
-      execution_.state->Locate({ids.cells<Entity>(), frame.size}, component_, locations_,
-                               ids.nulls);
-      serial_ = frame.serial;
+  // Says that the field will be read. Returns its number for Read.
+  std::size_t AddField(std::uint32_t position, Type type) {
+    const std::size_t number = std::ranges::find(positions_, position) - positions_.begin();
+    if (number == positions_.size()) {
+      positions_.push_back(position);
+      fields_.emplace_back(type);
     }
-    return locations_;
+    return number;
   }
 
+  void Resolve(const Frame& frame, const Bool* wanted) {
+    if (serial_ == frame.serial) return;
+    const Vector ids = ids_->Evaluate(frame, wanted);
+    const std::span cells(ids.cells<Entity>(), frame.size);
+    packed_ = ReadPacked(cells, ids.nulls);
+    if (!packed_) execution_.state->Locate(cells, component_, locations_, ids.nulls);
+    serial_ = frame.serial;
+  }
+  // These are about the batch that was resolved last. `out` is for Read to use if it needs to.
+  Vector Read(std::size_t field, ColumnBuffer& out) {
+    if (!packed_) return locations_.Gather(positions_[field], out);
+    return {fields_[field].data(), any_missing_ ? missing_.data() : nullptr, out.type()};
+  }
+  bool all_found() const { return packed_ ? !any_missing_ : locations_.all_found(); }
+  bool found(std::size_t row) const { return packed_ ? missing_[row] == 0 : locations_.found(row); }
+
  private:
+  bool ReadPacked(std::span<const Entity> ids, const Bool* id_nulls) {
+    if (execution_.followed == nullptr) return false;
+    if (shared_ == nullptr) shared_ = &execution_.followed->Of(component_, positions_);
+    const PackedRows* rows = shared_->Packed(execution_, ids.size());
+    if (rows == nullptr) return false;
+    PackedRows::Cells cells{};
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      fields_[i].Reset(ids.size());
+      cells[i] = fields_[i].data();
+    }
+    missing_.resize(ids.size());
+    any_missing_ = rows->Gather(ids, cells, missing_.data()) || id_nulls != nullptr;
+    if (id_nulls != nullptr) OrMasks(missing_.data(), id_nulls, missing_.data(), ids.size());
+    return true;
+  }
+
   ComponentId component_;
   NodePtr ids_;
   const Execution& execution_;
+  std::vector<std::uint32_t> positions_;
+  FollowedFields* shared_ = nullptr;
+
   std::uint64_t serial_ = 0;
+  // The batch is either located, or read whole from packed rows.
+  bool packed_ = false;
   Locations locations_;
+  std::vector<ColumnBuffer> fields_;
+  Array<Bool> missing_;
+  bool any_missing_ = false;
 };
 
 namespace {
@@ -36,16 +79,19 @@ namespace {
 class FollowNode final : public ExprNode {
  public:
   FollowNode(const Expr& expr, std::shared_ptr<ResolvedReferences> references)
-      : ExprNode(expr.type), position_(expr.field.position), references_(std::move(references)) {
+      : ExprNode(expr.type),
+        field_(references->AddField(expr.field.position, expr.type)),
+        references_(std::move(references)) {
     choosy = references_->choosy();
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
-    return references_->Resolve(frame, wanted).Gather(position_, out_);
+    references_->Resolve(frame, wanted);
+    return references_->Read(field_, out_);
   }
 
  private:
-  std::uint32_t position_;
+  std::size_t field_;
   std::shared_ptr<ResolvedReferences> references_;
 };
 
@@ -59,13 +105,13 @@ class AliveOrFoundNode final : public ExprNode {
         execution_(execution) {}
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
-    const Locations& locations = references_->Resolve(frame, wanted);
-    if (locations.all_found()) return BoolVector(true);
+    references_->Resolve(frame, wanted);
+    if (references_->all_found()) return BoolVector(true);
     const Vector ids = args_[0]->Evaluate(frame, wanted);
     out_.Reset(frame.size);
     for (std::size_t row = 0; row < frame.size; ++row) {
       out_.cells<Bool>()[row] =
-          locations.found(row) || execution_.state->Alive(ids.cells<Entity>()[row]) ? 1 : 0;
+          references_->found(row) || execution_.state->Alive(ids.cells<Entity>()[row]) ? 1 : 0;
     }
     return {out_.data(), ids.nulls, Type::boolean};
   }

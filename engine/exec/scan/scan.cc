@@ -1,10 +1,11 @@
 // Reads storage. Each time that it starts, it drives from the smallest side: the ids that the plan
 // names, a change log, the sources of links to one target, a sparse set, or the pages of the
-// matching archetypes.
+// matching archetypes. Small archetypes that follow each other make one part.
 #include <algorithm>
 #include <optional>
 
 #include "engine/exec/operators/operators.h"
+#include "engine/exec/scan/fetch_ahead.h"
 #include "engine/exec/scan/id_finder.h"
 #include "engine/exec/scan/past_scan.h"
 #include "engine/exec/scan/scan_reader.h"
@@ -25,6 +26,7 @@ class ScanOperator final : public Operator {
     if (terms_) terms_->Start();
     origin_ = {};
     pages_.clear();
+    part_ends_.clear();
     ids_.clear();
     if (finder_ && !ArchetypesBeatChangeLog()) {
       finder_->Find(ids_);
@@ -44,10 +46,13 @@ class ScanOperator final : public Operator {
     if (pages_.empty()) {
       const std::span<const Entity> ids(&ids_[part * kBatchRows], RowsInPart(part, ids_.size()));
       batch = reader.Read(ids, terms_ ? terms_->Test(ids, origin_, reader.scratch) : nullptr);
-    } else if (IsWholePages()) {
-      batch = reader.Read(pages_[part]);
+    } else if (const std::span<const ScanPage> pages = PagesOf(part); pages.size() > 1) {
+      batch = reader.ReadTogether(pages);
     } else {
-      batch = reader.Read(pages_[part], terms_->Test(pages_[part].ids(), origin_, reader.scratch));
+      FetchPagesAhead(pages_, pages.data() - pages_.data(), scan_.columns.size());
+      batch = IsWholePages()
+                  ? reader.Read(pages[0])
+                  : reader.Read(pages[0], terms_->Test(pages[0].ids(), origin_, reader.scratch));
     }
     return batch.size == 0 || consumer(batch);
   }
@@ -55,20 +60,26 @@ class ScanOperator final : public Operator {
   bool Identify(std::size_t part, PageIdentity& identity) const override {
     if (pages_.empty()) return false;
     if (!IsWholePages() && !terms_->IsJustSparseSet()) return false;
-    const auto& [table, positions, page, table_number] = pages_[part];
-    identity.table = table_number;
-    identity.page = page;
-    identity.versions.push_back(table->ids().PageVersion(page));
-    for (const std::uint32_t position : std::span(positions, scan_.columns.size())) {
-      if (position == kFetchedColumn) return false;
-      identity.versions.push_back(
-          position < kFetchedColumn ? table->column(position).PageVersion(page) : position);
+    identity.table = PagesOf(part)[0].table_number;
+    identity.page = PagesOf(part)[0].page;
+    for (const auto& [table, positions, page, table_number] : PagesOf(part)) {
+      identity.versions.push_back(table->ids().PageVersion(page));
+      for (const std::uint32_t position : std::span(positions, scan_.columns.size())) {
+        if (position == kFetchedColumn) return false;
+        identity.versions.push_back(
+            position < kFetchedColumn ? table->column(position).PageVersion(page) : position);
+      }
     }
     return true;
   }
 
  private:
   static constexpr std::size_t kCostOfFetch = 10;
+
+  std::span<const ScanPage> PagesOf(std::size_t part) const {
+    return {pages_.data() + (part == 0 ? 0 : part_ends_[part - 1]),
+            pages_.data() + part_ends_[part]};
+  }
 
   bool IsWholePages() const {
     return !terms_ || (origin_.matching_archetype && !terms_->tests_rows());
@@ -82,13 +93,29 @@ class ScanOperator final : public Operator {
   Work ListArchetypes() {
     origin_.matching_archetype = true;
     const Matches& matches = terms_->matches();
+    const State& state = *execution_.state;
+    // Up to this size, copying a table's cells costs less than a batch of its own.
+    const std::size_t small = CanReadTogether() ? (std::size_t{1} << state.page_shift()) / 32 : 0;
     std::size_t rows = 0;
+    std::size_t rows_together = 0;  // in the last part, if it is of small tables
     for (std::size_t match = 0; match < matches.archetypes().size(); ++match) {
-      const Archetype& archetype = execution_.state->archetype(matches.archetypes()[match]);
-      if (terms_->HasWantedLinks(archetype))
-        rows += ListPages(archetype.table(), matches.positions(match), match + 1);
+      FetchTablesAhead(state, matches, match, 0);
+      const Archetype& archetype = state.archetype(matches.archetypes()[match]);
+      const std::size_t size = archetype.table().size();
+      if (size == 0 || !terms_->HasWantedLinks(archetype)) continue;
+      const bool joins = size <= small && rows_together != 0 && rows_together + size <= kBatchRows;
+      if (joins) part_ends_.resize(part_ends_.size() - 1);
+      rows_together = joins ? rows_together + size : size <= small ? size : 0;
+      rows += ListPages(archetype.table(), matches.positions(match), match + 1);
     }
-    return {pages_.size(), terms_->tests_rows() ? kCostOfFetch * rows : rows};
+    return {part_ends_.size(), terms_->tests_rows() ? kCostOfFetch * rows : rows};
+  }
+
+  bool CanReadTogether() const {
+    const Matches& matches = terms_->matches();
+    if (terms_->tests_rows() || matches.archetypes().size() < 2) return false;
+    const std::span positions(matches.positions(0), scan_.columns.size());
+    return std::ranges::count(positions, kFetchedColumn) == 0;
   }
 
   Work ListSideTable(ComponentId component) {
@@ -113,8 +140,10 @@ class ScanOperator final : public Operator {
   std::size_t ListPages(const Table& table, const std::uint32_t* positions,
                         std::size_t table_number) {
     const std::size_t pages = table.page_count();
-    for (std::size_t page = 0; page < pages; ++page)
+    for (std::size_t page = 0; page < pages; ++page) {
       pages_.push_back({&table, positions, page, table_number});
+      part_ends_.push_back(pages_.size());
+    }
     return table.size();
   }
 
@@ -138,8 +167,9 @@ class ScanOperator final : public Operator {
   PerWorker<ScanReader> readers_;
 
   IdOrigin origin_;
-  // The parts are the pages, or else runs of the ids.
+  // The parts are runs of the pages, or else of the ids.
   Array<ScanPage> pages_;
+  Array<std::size_t> part_ends_;
   Array<Entity> ids_;
   std::vector<std::uint32_t> side_positions_;
 };

@@ -1,5 +1,6 @@
 #include "engine/exec/scan/scan_reader.h"
 
+#include "engine/exec/scan/fetch_ahead.h"
 #include "engine/functions/simd.h"
 
 namespace entable::internal {
@@ -32,9 +33,7 @@ Batch ScanReader::Read(const ScanPage& page, const Bool* mask) {
   const std::span<const std::uint32_t> rows = selector_.Of(mask, page.rows());
   if (rows.size() == page.rows()) return Read(page);
   if (rows.empty()) return {};
-  while (gathered_.size() < columns_.size()) {
-    gathered_.emplace_back(execution_.plan.TypeOf(scan_.columns[gathered_.size()].id));
-  }
+  MakeBuffers();
   FieldFetcher* fetcher = nullptr;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (page.positions[i] != kFetchedColumn) {
@@ -48,6 +47,26 @@ Batch ScanReader::Read(const ScanPage& page, const Bool* mask) {
   return {rows.size(), columns_};
 }
 
+Batch ScanReader::ReadTogether(std::span<const ScanPage> pages) {
+  MakeBuffers();
+  for (ColumnBuffer& column : gathered_) column.Clear();
+  std::size_t rows = 0;
+  for (std::size_t next = 0; next < pages.size(); ++next) {
+    FetchPagesAhead(pages, next, columns_.size());
+    const std::size_t count = pages[next].rows();
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (count == 1) {
+        gathered_[i].AppendOne(Lend(pages[next], i));
+      } else {
+        gathered_[i].Append(Lend(pages[next], i), count);
+      }
+    }
+    rows += count;
+  }
+  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i] = gathered_[i].view();
+  return {rows, columns_};
+}
+
 Batch ScanReader::Read(std::span<const Entity> ids, const Bool* mask) {
   const bool all = mask == nullptr || (ids.size() == 1 && mask[0] != 0);
   if (!all) ids = Select(ids, selector_.Of(mask, ids.size()));
@@ -55,6 +74,12 @@ Batch ScanReader::Read(std::span<const Entity> ids, const Bool* mask) {
   FieldFetcher& fetcher = LoadFetcher(ids);
   for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i] = fetcher.Fetch(i);
   return {ids.size(), columns_};
+}
+
+void ScanReader::MakeBuffers() {
+  while (gathered_.size() < columns_.size()) {
+    gathered_.emplace_back(execution_.plan.TypeOf(scan_.columns[gathered_.size()].id));
+  }
 }
 
 FieldFetcher& ScanReader::LoadFetcher(std::span<const Entity> ids) {

@@ -36,12 +36,15 @@ class ScanReader {
   Batch Read(const ScanPage& page);
   // Those that `mask` keeps, which may be none; a null mask keeps all.
   Batch Read(const ScanPage& page, const Bool* mask);
+  // All the rows of several pages, which have every column and fit in a batch.
+  Batch ReadTogether(std::span<const ScanPage> pages);
   Batch Read(std::span<const Entity> ids, const Bool* mask);
 
   TermFilter::Scratch scratch;
 
  private:
   Vector Lend(const ScanPage& page, std::size_t column) const;
+  void MakeBuffers();
   FieldFetcher& LoadFetcher(std::span<const Entity> ids);
   std::span<const Entity> Select(std::span<const Entity> ids, std::span<const std::uint32_t> rows);
 

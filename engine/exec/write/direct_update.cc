@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "common/interrupt.h"
 #include "common/strings.h"
+#include "engine/exec/scan/fetch_ahead.h"
 #include "engine/exec/scan/id_finder.h"
 #include "engine/functions/simd.h"
 #include "planner/walk.h"
+#include "storage/violations.h"
 
 namespace entable::internal {
 namespace {
@@ -16,25 +19,13 @@ const Plan& BelowFilter(const Plan& plan) {
   return std::holds_alternative<Filter>(plan.node) ? *plan.inputs[0] : plan;
 }
 
-// Small tables are scattered, so each of their columns would begin with a wait for memory.
-void FetchStartOf(const ScanPage& page, std::size_t columns) {
-  const std::size_t rows = page.rows();
-  for (const std::uint32_t position : std::span(page.positions, columns)) {
-    if (position == kIdColumn || position >= kFetchedColumn) continue;
-    const Vector column = page.table->column(position).PageVector(page.page);
-    const char* cells = column.cells<char>();
-    const std::size_t bytes = std::min<std::size_t>(rows * CellBytes(column.type), 512);
-    for (std::size_t line = 0; line < bytes; line += kBlockAlignment)
-      __builtin_prefetch(cells + line);
-  }
-}
-
 }  // namespace
 
 bool DirectUpdate::Suits(const Write& write, const Store& store) {
   const auto* scan = std::get_if<Scan>(&BelowFilter(*write.source).node);
   if (scan == nullptr || scan->table || NamesItsRows(*scan)) return false;
-  if (!write.add.empty() || !write.remove.empty() || write.returned) return false;
+  if (write.assignments.empty() || !write.add.empty() || !write.remove.empty() || write.returned)
+    return false;
   return std::ranges::all_of(write.assignments, [&](const Assignment& assignment) {
     return store.AllowsDirectWrite(assignment.field) &&
            !store.state().HasSideTable(assignment.field.component);
@@ -53,12 +44,13 @@ DirectUpdate::Local::Local(const DirectUpdate& update)
 
 DirectUpdate::DirectUpdate(const Write& write, const Scope& scope)
     : write_(write),
+      assignment_count_(write.assignments.size()),
       scope_(scope),
       execution_(scope.execution()),
       scan_plan_(BelowFilter(*write.source)),
       scan_(std::get<Scan>(scan_plan_.node)),
       terms_(scan_, scope),
-      targets_(write.assignments.size()),
+      is_read_later_(assignment_count_),
       locals_(execution_) {
   const auto examine = [&](const Expr& expr) {
     total_ = total_ && IsTotal(expr);
@@ -70,10 +62,10 @@ DirectUpdate::DirectUpdate(const Write& write, const Scope& scope)
     examine(*predicate_);
   }
   std::vector<FieldId> read_later;
-  for (std::size_t i = targets_.size(); i-- > 0;) {
+  for (std::size_t i = assignment_count_; i-- > 0;) {
     const Assignment& assignment = write.assignments[i];
     examine(*assignment.value);
-    targets_[i] = {std::ranges::count(read_later, assignment.field) == 0};
+    is_read_later_[i] = std::ranges::count(read_later, assignment.field) != 0 ? 1 : 0;
     for (const ColumnId id : ColumnsRead(*assignment.value)) {
       const auto column = std::ranges::find(scan_.columns, id, &ScanColumn::id);
       if (column != scan_.columns.end() && column->kind == ScanColumn::Kind::kField) {
@@ -118,42 +110,20 @@ bool DirectUpdate::Start() {
 }
 
 std::size_t DirectUpdate::Run(Undo& undo) {
-  RefreshColumns();
-  const bool in_place =
-      total_ && !undo.has_checkpoint() && !HasNullInput() && PrepareInPlace(undo.store());
-  if (!in_place) {
-    undo.TakeCheckpoint();
-    PrepareWithCheckpoint(undo.store());
-  }
-  const bool threaded = ThreadsPay(execution_, {pages_.size(), rows_ * cost_of_row_, independent_});
+  const Work work = Prepare(undo);
+  const bool threaded = ThreadsPay(execution_, work);
   const std::size_t workers = threaded ? execution_.workers : 1;
-  const std::size_t most_rows = std::min(rows_, kBatchRows);
-  for (std::size_t worker = 0; worker < workers; ++worker) {
-    Local& local = locals_.Get(worker, *this);
-    local.matched = 0;
-    if (!in_place) continue;
-    local.evaluator.Reserve(most_rows);
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      if (!targets_[i].is_last_use) local.held[i].Reserve(most_rows);
+  ReadyWorkers(workers);
+  if (threaded) {
+    execution_.threads->ForEach(
+        work.parts, [&](std::size_t part, std::size_t worker) { UpdatePage(part, worker); });
+  } else {
+    for (std::size_t part = 0; part < work.parts; ++part) {
+      FetchPagesAhead(pages_, part, scan_.columns.size());
+      UpdatePage(part, 0);
     }
   }
-
-  const auto update = [&](std::size_t page, std::size_t worker) {
-    if (!in_place) CheckInterrupt();
-    if (!threaded && page + 1 < pages_.size()) FetchStartOf(pages_[page + 1], scan_.columns.size());
-    UpdatePage(pages_[page], locals_.Get(worker, *this), undo.store().state(), in_place);
-  };
-  if (threaded) {
-    execution_.threads->ForEach(pages_.size(), update);
-  } else {
-    for (std::size_t page = 0; page < pages_.size(); ++page) update(page, 0);
-  }
-
-  std::size_t matched = 0;
-  for (std::size_t worker = 0; worker < workers; ++worker)
-    matched += locals_.Get(worker, *this).matched;
-  if (execution_.profile != nullptr) RecordProfile(matched);
-  return matched;
+  return Finish(workers);
 }
 
 bool DirectUpdate::HasNullInput() const {
@@ -169,154 +139,195 @@ void DirectUpdate::RefreshColumns() {
   const Matches& matches = terms_.matches();
   if (columns_generation_ != matches.generation()) columns_.clear();
   columns_generation_ = matches.generation();
-  const std::size_t wanted = matches.archetypes().size() * targets_.size();
+  const std::size_t wanted = matches.archetypes().size() * assignment_count_;
   for (std::size_t i = columns_.size(); i < wanted; ++i) {
     const Archetype& archetype =
-        execution_.state->archetype(matches.archetypes()[i / targets_.size()]);
-    columns_.push_back(archetype.ColumnOf(write_.assignments[i % targets_.size()].field));
+        execution_.state->archetype(matches.archetypes()[i / assignment_count_]);
+    columns_.push_back(archetype.ColumnOf(write_.assignments[i % assignment_count_].field));
   }
   writers_.resize(wanted);
 }
 
-bool DirectUpdate::PrepareInPlace(Store& store) {
+Work DirectUpdate::Prepare(Undo& undo) {
+  undo_ = &undo;
+  in_place_ = total_ && !undo.has_checkpoint() && !HasNullInput();
   pages_.clear();
   rows_ = 0;
-  const Matches& matches = terms_.matches();
-  for (std::size_t match = 0; match < matches.archetypes().size(); ++match) {
-    const ArchetypeId id = matches.archetypes()[match];
-    const Archetype& archetype = store.state().archetype(id);
-    if (archetype.table().size() == 0 || !terms_.HasWantedLinks(archetype)) continue;
-    TakeWriters(store, match);
-    const Table& table = store.state().archetype(id).table();
-    for (std::size_t i = 0; i < scan_.columns.size(); ++i) {
-      const std::uint32_t position = matches.positions(match)[i];
-      if (position == kFetchedColumn) return false;
-      if (scan_.columns[i].kind != ScanColumn::Kind::kField) continue;
-      if (position == kAbsentColumn || table.column(position).may_have_nulls()) return false;
-    }
+  RefreshColumns();
+  const std::span<const ArchetypeId> matches = terms_.matches().archetypes();
+  for (std::size_t match = 0; match < matches.size(); ++match) {
+    FetchTablesAhead(*execution_.state, terms_.matches(), match, scan_.columns.size());
+    PrepareTable(match);
+  }
+  if (!in_place_) new_pages_.resize(pages_.size() * assignment_count_);
+  return {pages_.size(), rows_ * cost_of_row_, independent_};
+}
+
+void DirectUpdate::PrepareTable(std::size_t match) {
+  const ArchetypeId id = terms_.matches().archetypes()[match];
+  const Archetype& archetype = execution_.state->archetype(id);
+  if (archetype.table().size() == 0 || !terms_.HasWantedLinks(archetype)) return;
+  Table& written = undo_->store().WritableTable(id);
+  for (std::size_t i = match * assignment_count_; i < (match + 1) * assignment_count_; ++i) {
+    ColumnWriter& writer = writers_[i];
+    writer = columns_[i] == kNoColumn ? ColumnWriter()
+                                      : ColumnWriter(written.mutable_column(columns_[i]));
     // Pages that a snapshot shares are better replaced as they are reached than all copied now.
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      std::optional<ColumnWriter>& writer = writers_[match * targets_.size() + i];
-      if (writer && !writer->OwnsAllPages()) return false;
+    if (in_place_ && writer) in_place_ = !writer.column().may_have_nulls() && writer.OwnsAllPages();
+  }
+  const Table& table = undo_->has_checkpoint() ? archetype.table() : written;
+  const std::uint32_t* positions = terms_.matches().positions(match);
+  in_place_ = in_place_ && ReadsNoNull(table, positions);
+  const std::size_t pages = table.page_count();
+  for (std::size_t page = 0; page < pages; ++page)
+    pages_.push_back({&table, positions, page, match});
+  rows_ += table.size();
+}
+
+bool DirectUpdate::ReadsNoNull(const Table& table, const std::uint32_t* positions) const {
+  for (const ScanColumn& column : scan_.columns) {
+    const std::uint32_t position = *positions++;
+    if (position < kFetchedColumn) [[likely]] {
+      if (table.column(position).may_have_nulls()) return false;
+    } else if (position == kFetchedColumn || column.kind == ScanColumn::Kind::kField) {
+      return false;
     }
-    ListPages(table, match);
   }
   return true;
 }
 
-void DirectUpdate::PrepareWithCheckpoint(Store& store) {
-  pages_.clear();
-  rows_ = 0;
-  const std::span<const ArchetypeId> matches = terms_.matches().archetypes();
-  for (std::size_t match = 0; match < matches.size(); ++match) {
-    const Archetype& before = execution_.state->archetype(matches[match]);
-    if (before.table().size() == 0 || !terms_.HasWantedLinks(before)) continue;
-    TakeWriters(store, match);
-    ListPages(before.table(), match);
+void DirectUpdate::ReadyWorkers(std::size_t workers) {
+  const std::size_t most_rows = std::min(rows_, kBatchRows);
+  for (std::size_t worker = 0; worker < workers; ++worker) {
+    Local& local = locals_.Get(worker, *this);
+    local.matched = 0;
+    if (!in_place_) continue;
+    local.evaluator.Reserve(most_rows);
+    for (std::size_t i = 0; i < assignment_count_; ++i) {
+      if (is_read_later_[i] != 0) local.held[i].Reserve(most_rows);
+    }
   }
 }
 
-void DirectUpdate::TakeWriters(Store& store, std::size_t match) {
-  const ArchetypeId id = terms_.matches().archetypes()[match];
-  for (std::size_t i = match * targets_.size(); i < (match + 1) * targets_.size(); ++i) {
-    writers_[i].reset();
-    if (columns_[i] != kNoColumn) writers_[i] = store.WriteColumn(id, columns_[i]);
-  }
-}
-
-void DirectUpdate::ListPages(const Table& table, std::size_t match) {
-  const std::size_t pages = table.page_count();
-  for (std::size_t page = 0; page < pages; ++page) {
-    pages_.push_back({&table, terms_.matches().positions(match), page, match});
-  }
-  rows_ += table.size();
-}
-
-void DirectUpdate::UpdatePage(const ScanPage& page, Local& local, const State& live,
-                              bool in_place) {
+void DirectUpdate::UpdatePage(std::size_t part, std::size_t worker) {
+  if (!in_place_) CheckInterrupt();
+  const ScanPage& page = pages_[part];
+  Local& local = locals_.Get(worker, *this);
   const std::size_t rows = page.rows();
-  Evaluator& evaluator = local.evaluator;
-  evaluator.Load(local.reader.Read(page));
+  local.evaluator.Load(local.reader.Read(page));
   const Bool* mask = nullptr;
   if (terms_.tests_rows())
     mask = terms_.Test(page.ids(), {.matching_archetype = true}, local.reader.scratch);
-  if (predicate_ != nullptr) mask = evaluator.Test(targets_.size(), mask);
+  if (predicate_ != nullptr) mask = local.evaluator.Test(assignment_count_, mask);
   const std::size_t matched = mask == nullptr ? rows : CountTrue(mask, rows);
   local.matched += matched;
   if (matched == 0) return;
   if (matched == rows) mask = nullptr;
-  if (mask != nullptr && in_place) {
-    // It may be a BOOL field that is about to be written.
-    std::memcpy(local.mask.data(), mask, rows);
-    mask = local.mask.data();
-  }
+  if (in_place_) return WriteInPlace(page, local, mask);
 
-  bool some_held = false;
-  for (std::size_t i = 0; i < targets_.size(); ++i) {
-    std::optional<ColumnWriter>& writer = WriterOf(page, i);
-    if (!writer) continue;
-    if (in_place && !targets_[i].is_last_use) {
-      local.held[i].Clear();
-      local.held[i].Append(evaluator.Evaluate(i, mask), rows);
-      some_held = true;
-    } else if (mask == nullptr) {
-      PutNulls(i, page, evaluator.EvaluateInto(i, writer->OverwriteCells(page.page)), nullptr);
-    } else {
-      Put(i, page, evaluator.Evaluate(i, mask), mask);
-    }
-  }
-  for (std::size_t i = 0; some_held && i < targets_.size(); ++i) {
-    if (!targets_[i].is_last_use && WriterOf(page, i)) Put(i, page, local.held[i].view(), mask);
-  }
+  for (std::size_t i = 0; i < assignment_count_; ++i) FillNewPage(part, i, local.evaluator, mask);
+  if (!undo_->has_checkpoint()) return;
+  // Checks read the live pages. Everything else reads the checkpoint.
+  Install(part);
+  const State& live = undo_->store().state();
   for (CheckVerifier& check : local.checks) {
     check.VerifyPage(live, live.archetype(terms_.matches().archetypes()[page.table_number]),
                      page.page, mask);
   }
 }
 
-void DirectUpdate::Put(std::size_t assignment, const ScanPage& page, const Vector& value,
-                       const Bool* mask) {
-  ColumnWriter& writer = *WriterOf(page, assignment);
-  const void* old = writer.column().PageVector(page.page).data;
-  void* cells = writer.OverwriteCells(page.page);
-  if (mask == nullptr) {
-    std::memcpy(cells, value.data, page.rows() * CellBytes(value.type));
-  } else {
-    Blend(mask, value.data, old, cells, CellBytes(value.type), page.rows());
+void DirectUpdate::WriteInPlace(const ScanPage& page, Local& local, const Bool* mask) {
+  const std::size_t rows = page.rows();
+  if (mask != nullptr) {
+    // It may be a BOOL field that is about to be written.
+    std::memcpy(local.mask.data(), mask, rows);
+    mask = local.mask.data();
   }
-  PutNulls(assignment, page, value.nulls, mask);
+  ColumnWriter* writers = WritersOf(page);
+  const auto put = [&](std::size_t i, const Vector& value) {
+    void* cells = writers[i].MutableCells(page.page);
+    if (mask == nullptr) {
+      std::memcpy(cells, value.data, rows * CellBytes(value.type));
+    } else {
+      Blend(mask, value.data, cells, cells, CellBytes(value.type), rows);
+    }
+  };
+  bool some_held = false;
+  for (std::size_t i = 0; i < assignment_count_; ++i) {
+    if (!writers[i]) continue;
+    if (is_read_later_[i] != 0) {
+      local.held[i].Clear();
+      local.held[i].Append(local.evaluator.Evaluate(i, mask), rows);
+      some_held = true;
+    } else if (mask == nullptr) {
+      local.evaluator.EvaluateInto(i, writers[i].MutableCells(page.page));
+    } else {
+      put(i, local.evaluator.Evaluate(i, mask));
+    }
+  }
+  for (std::size_t i = 0; some_held && i < assignment_count_; ++i) {
+    if (is_read_later_[i] != 0 && writers[i]) put(i, local.held[i].view());
+  }
 }
 
-void DirectUpdate::PutNulls(std::size_t assignment, const ScanPage& page, const Bool* nulls,
-                            const Bool* mask) {
-  ColumnWriter& writer = *WriterOf(page, assignment);
-  if (nulls == nullptr && mask == nullptr) {
-    writer.ClearNulls(page.page);
-    return;
-  }
-  if (nulls == nullptr && writer.column().PageVector(page.page).nulls == nullptr) return;
+void DirectUpdate::FillNewPage(std::size_t part, std::size_t assignment, Evaluator& evaluator,
+                               const Bool* mask) {
+  const ScanPage& page = pages_[part];
+  const ColumnWriter& writer = WritersOf(page)[assignment];
+  if (!writer) return;
   const std::size_t rows = page.rows();
-  Bool* flags = writer.MutableNulls(page.page);
-  Blend(mask != nullptr ? mask : BoolVector(true).cells<Bool>(),
-        nulls != nullptr ? nulls : BoolVector(false).cells<Bool>(), flags, flags, 1, rows);
-  if (CountTrue(flags, rows) == 0) {
-    writer.ClearNulls(page.page);
-    return;
+  const Vector old = writer.column().PageVector(page.page);
+  PagedArray::Page& fresh = new_pages_[part * assignment_count_ + assignment];
+  fresh.cells = writer.NewCells();
+  const Bool* nulls = nullptr;
+  if (mask == nullptr) {
+    nulls = evaluator.EvaluateInto(assignment, fresh.cells.as<void>());
+  } else {
+    const Vector value = evaluator.Evaluate(assignment, mask);
+    Blend(mask, value.data, old.data, fresh.cells.as<void>(), CellBytes(value.type), rows);
+    nulls = value.nulls;
   }
-  const Catalog& catalog = execution_.state->catalog();
+  if (nulls == nullptr && (mask == nullptr || old.nulls == nullptr)) return;
+
+  const auto or_else = [](const Bool* flags, bool value) {
+    return flags != nullptr ? flags : BoolVector(value).cells<Bool>();
+  };
+  fresh.nulls = writer.NewNulls();
+  Bool* flags = fresh.nulls.as<Bool>();
+  Blend(or_else(mask, true), or_else(nulls, false), or_else(old.nulls, false), flags, 1, rows);
+  const auto* first_null = static_cast<const Bool*>(std::memchr(flags, 1, rows));
+  if (first_null == nullptr) {
+    fresh.nulls = {};
+  } else if (execution_.state->catalog().field(write_.assignments[assignment].field).not_null) {
+    FailNull(assignment, page.ids()[first_null - flags]);
+  }
+}
+
+void DirectUpdate::FailNull(std::size_t assignment, Entity id) const {
   const Assignment& written = write_.assignments[assignment];
-  if (!catalog.field(written.field).not_null) return;
-  const Entity id = page.ids()[std::find(flags, flags + rows, 1) - flags];
   Fail(ErrorCode::constraint,
-       Concat(catalog.component(written.field.component).name, '.',
-              catalog.field(written.field).name, " is NOT NULL, but would be NULL for entity ",
-              to_string(id)),
+       Concat(QualifiedName(execution_.state->catalog(), written.field),
+              " is NOT NULL, but would be NULL for entity ", to_string(id)),
        written.value->span);
 }
 
-void DirectUpdate::RecordProfile(std::size_t matched) const {
-  (*execution_.profile)[&scan_plan_] = {1, rows_};
-  (*execution_.profile)[write_.source.get()] = {1, matched};
+void DirectUpdate::Install(std::size_t part) noexcept {
+  for (std::size_t i = 0; i < assignment_count_; ++i) {
+    PagedArray::Page& fresh = new_pages_[part * assignment_count_ + i];
+    if (fresh.cells) WritersOf(pages_[part])[i].Replace(pages_[part].page, std::move(fresh));
+  }
+}
+
+std::size_t DirectUpdate::Finish(std::size_t workers) {
+  std::size_t matched = 0;
+  for (std::size_t worker = 0; worker < workers; ++worker)
+    matched += locals_.Get(worker, *this).matched;
+  if (execution_.profile != nullptr) {
+    (*execution_.profile)[&scan_plan_] = {1, rows_};
+    (*execution_.profile)[write_.source.get()] = {1, matched};
+  }
+  for (std::size_t part = 0; !in_place_ && part < pages_.size(); ++part) Install(part);
+  return matched;
 }
 
 }  // namespace entable::internal

@@ -1,15 +1,15 @@
 // The UPDATE that only sets fixed-width fields of the archetypes that it scans: its kernels write
-// straight into the pages.
+// straight into pages, and it takes no checkpoint.
 //
-// If nothing can go wrong once it has begun, it allocates first and then writes in place, with no
-// checkpoint, and a cancellation waits for it. Otherwise it reads a checkpoint and fills new pages.
+// If nothing can go wrong once it has begun, it allocates first and then writes in place, and a
+// cancellation waits for it. Otherwise it fills new pages, which take the old ones' place at the
+// end.
 #ifndef ENTABLE_ENGINE_EXEC_WRITE_DIRECT_UPDATE_H_
 #define ENTABLE_ENGINE_EXEC_WRITE_DIRECT_UPDATE_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <list>
-#include <optional>
 #include <vector>
 
 #include "engine/exec/operator.h"
@@ -23,6 +23,7 @@ namespace entable::internal {
 
 class DirectUpdate {
  public:
+  // The write must be its statement's only one.
   static bool Suits(const Write& write, const Store& store);
   DirectUpdate(const Write& write, const Scope& scope);
 
@@ -32,10 +33,6 @@ class DirectUpdate {
   std::size_t Run(Undo& undo);
 
  private:
-  struct Target {
-    // No later assignment reads the field, so its kernel may overwrite it.
-    bool is_last_use;
-  };
   struct Local {
     explicit Local(const DirectUpdate& update);
 
@@ -51,27 +48,35 @@ class DirectUpdate {
   bool IsTotal(const Expr& expr);
   bool HasNullInput() const;
   void RefreshColumns();
-  // These list the pages. The first gives up if it finds that it would need to allocate later.
-  bool PrepareInPlace(Store& store);
-  void PrepareWithCheckpoint(Store& store);
-  void TakeWriters(Store& store, std::size_t match);
-  void ListPages(const Table& table, std::size_t match);
-  void UpdatePage(const ScanPage& page, Local& local, const State& live, bool in_place);
-  void Put(std::size_t assignment, const ScanPage& page, const Vector& value, const Bool* mask);
-  void PutNulls(std::size_t assignment, const ScanPage& page, const Bool* nulls, const Bool* mask);
-  std::optional<ColumnWriter>& WriterOf(const ScanPage& page, std::size_t assignment) {
-    return writers_[page.table_number * targets_.size() + assignment];
+
+  // The steps of Run. Only UpdatePage is for several threads.
+  Work Prepare(Undo& undo);
+  void ReadyWorkers(std::size_t workers);
+  void UpdatePage(std::size_t part, std::size_t worker);
+  std::size_t Finish(std::size_t workers);
+
+  void PrepareTable(std::size_t match);
+  bool ReadsNoNull(const Table& table, const std::uint32_t* positions) const;
+  void WriteInPlace(const ScanPage& page, Local& local, const Bool* mask);
+  void FillNewPage(std::size_t part, std::size_t assignment, Evaluator& evaluator,
+                   const Bool* mask);
+  [[noreturn]] void FailNull(std::size_t assignment, Entity id) const;
+  void Install(std::size_t part) noexcept;
+  // One for each assignment.
+  ColumnWriter* WritersOf(const ScanPage& page) {
+    return &writers_[page.table_number * assignment_count_];
   }
-  void RecordProfile(std::size_t matched) const;
 
   const Write& write_;
+  const std::size_t assignment_count_;
   const Scope& scope_;
   Execution& execution_;
   const Plan& scan_plan_;
   const Scan& scan_;
   const Expr* predicate_ = nullptr;
   TermFilter terms_;
-  std::vector<Target> targets_;
+  // For each assignment: a later one reads its field, so its kernel may not overwrite that.
+  std::vector<Bool> is_read_later_;
   std::vector<FieldId> singleton_fields_;
   bool total_ = true;
   bool independent_ = true;
@@ -81,9 +86,14 @@ class DirectUpdate {
   // For each match and assignment: the column to write, or kNoColumn; and its writer.
   std::vector<std::uint32_t> columns_;
   std::uint64_t columns_generation_ = 0;
-  std::vector<std::optional<ColumnWriter>> writers_;
+  std::vector<ColumnWriter> writers_;
+
+  // Of this run.
+  Undo* undo_ = nullptr;
+  bool in_place_ = false;
   Array<ScanPage> pages_;
   std::size_t rows_ = 0;
+  std::vector<PagedArray::Page> new_pages_;  // for each page and assignment, if it has changed
 };
 
 }  // namespace entable::internal

@@ -10,7 +10,9 @@ namespace {
 class Updater final : public Writer {
  public:
   Updater(const Write& write, const Scope& scope, const Store& store) : Writer(write, scope) {
-    if (DirectUpdate::Suits(write, store)) direct_.emplace(write, scope);
+    if (execution_.plan.writes.size() == 1 && DirectUpdate::Suits(write, store)) {
+      direct_.emplace(write, scope);
+    }
   }
 
  private:

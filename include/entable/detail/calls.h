@@ -21,6 +21,8 @@ class TextArena;
 
 namespace entable::detail {
 
+struct Finder;
+
 struct FieldType {
   Type type;
   bool optional;
@@ -47,8 +49,9 @@ Result<void> Add(internal::Session* session, TypeList& list, Entity id, const vo
 Result<void> Set(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Remove(internal::Session* session, TypeList& list, Entity id);
 bool Has(internal::Session* session, TypeList& list, Entity id);
-// Gives the addresses of stored cells, good until the world is next written.
-Result<void> Get(internal::Session* session, TypeList& list, Entity id, const void** cells);
+// Gives the addresses of stored cells, good until the world is next written. Teaches `finder`.
+Result<void> Get(internal::Session* session, TypeList& list, Entity id, const void** cells,
+                 Finder& finder);
 
 struct LoopTerm {
   enum class Match : std::uint8_t { kRequired, kOptional, kExcluded };

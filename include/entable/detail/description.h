@@ -13,6 +13,7 @@
 #include <type_traits>
 
 #include "entable/detail/calls.h"
+#include "entable/detail/finder.h"
 #include "entable/value.h"
 
 // As an argument it makes lookup search the global namespace too.
@@ -109,6 +110,8 @@ struct Description {
   static constexpr std::size_t kCount = sizeof...(Members);
   static constexpr std::array<FieldType, kCount> kFields{FieldType{
       SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>> || kIsObject<TypeOf<Members>>}...};
+  static constexpr std::array<std::size_t, kCount> kCellBytes{
+      CellBytesOf(SqlType<TypeOf<Members>>())...};
   static constexpr std::size_t kObjects = (kIsObject<TypeOf<Members>> + ... + 0);
 
   static void Defaults([[maybe_unused]] Value* values) {

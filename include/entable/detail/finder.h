@@ -1,0 +1,97 @@
+// Finds the cells of one entity without a call into the library, so that the cache misses of a
+// loop over World::get overlap, and members that it does not use are not fetched. Not for users.
+//
+// The library teaches a Finder the tables that it has met, and checks the layout that is assumed
+// here. Whatever a Finder does not know for sure, it leaves to the library.
+#ifndef ENTABLE_DETAIL_FINDER_H_
+#define ENTABLE_DETAIL_FINDER_H_
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "entable/value.h"
+
+namespace entable::detail {
+
+constexpr std::size_t CellBytesOf(Type type) {
+  return type == Type::boolean                          ? 1
+         : type == Type::int32 || type == Type::float32 ? 4
+         : type == Type::text || type == Type::object   ? 16
+                                                        : 8;
+}
+
+struct Finder {
+  static constexpr int kPageShift = 12;
+  struct Page {
+    const std::byte* cells;
+    const std::byte* nulls;
+    std::uint64_t version;
+  };
+  struct Slot {
+    std::uint32_t generation;
+    std::uint32_t archetype;
+    std::uint32_t row;
+  };
+
+  template <std::size_t N>
+  [[gnu::always_inline]] bool Find(const void* world, Entity entity,
+                                   const std::array<std::size_t, N>& cell_bytes,
+                                   std::array<const void*, N>& cells) const {
+    const std::uint32_t index = entity.slot() - 1;
+    // A world that has taken the place of another has its seal in the same place.
+    if (N == 0 || world != session || index >= slot_count ||
+        seal->load(std::memory_order_relaxed) != seal_number) {
+      return false;
+    }
+    const std::byte* slot = CellsOf(slots, index) + OffsetOf(index) * sizeof(Slot);
+    const auto archetype = Read<std::uint32_t>(slot + offsetof(Slot, archetype));
+    const auto row = Read<std::uint32_t>(slot + offsetof(Slot, row));
+    if (Read<std::uint32_t>(slot) != entity.generation() || archetype >= archetype_count) {
+      return false;
+    }
+    const void* const* pages = columns + std::size_t{archetype} * N;
+    if (pages[0] == nullptr) return false;
+    const auto find = [&](std::size_t member) {
+      cells[member] = CellsOf(pages[member], row) + OffsetOf(row) * cell_bytes[member];
+      return Read<const void*>(PageOf(pages[member], row) + offsetof(Page, nulls)) == nullptr;
+    };
+    return [&]<std::size_t... Members>(std::index_sequence<Members...>) {
+      return (find(Members) && ...);
+    }(std::make_index_sequence<N>());
+  }
+
+  template <typename T>
+  static T Read(const std::byte* address) {
+    T value;
+    std::memcpy(static_cast<void*>(&value), address, sizeof(T));
+    return value;
+  }
+  static const std::byte* PageOf(const void* pages, std::size_t row) {
+    return static_cast<const std::byte*>(pages) + (row >> kPageShift) * sizeof(Page);
+  }
+  static const std::byte* CellsOf(const void* pages, std::size_t row) {
+    return Read<const std::byte*>(PageOf(pages, row));
+  }
+  static std::size_t OffsetOf(std::size_t row) { return row % (std::size_t{1} << kPageShift); }
+
+  const void* session = nullptr;
+  // The rest is good while the seal has this number.
+  const std::atomic<std::uint64_t>* seal = nullptr;
+  std::uint64_t seal_number = 0;
+  const void* slots = nullptr;  // their Pages
+  std::uint32_t slot_count = 0;
+  std::uint32_t archetype_count = 0;
+  // For each archetype and member, the Pages of its column; the first is nullptr if unknown.
+  const void* const* columns = nullptr;
+};
+
+template <typename C>
+inline thread_local constinit Finder finder;
+
+}  // namespace entable::detail
+
+#endif  // ENTABLE_DETAIL_FINDER_H_
