@@ -41,7 +41,7 @@ inline void FetchTablesAhead(const State& state, const Matches& matches, std::si
 
 // For a loop that is at pages[i], and reads the cells. Kernels fetch the rest of a long page.
 inline void FetchPagesAhead(std::span<const ScanPage> pages, std::size_t i, std::size_t columns) {
-  constexpr std::size_t kMostBytes = 1024;
+  static constexpr std::size_t kMostBytes = 1024;
   if (i + 1 == pages.size() || pages[i + 1].page != 0) return;
   const auto fetch = [&](std::size_t ahead, const auto& visit) {
     if (i + ahead >= pages.size()) return;
