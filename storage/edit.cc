@@ -44,6 +44,9 @@ ArchetypeGroups GroupByArchetype(const State& state, std::span<const Entity> ids
     const ArchetypeId archetype = slots[ids[first].slot() - 1].location.archetype;
     const std::size_t most = std::min(chunk.size(), ids.size() - first);
     for (count = 0; count < most; ++count) {
+      if (const std::size_t later = first + count + Directory::kFetchAhead; later < ids.size()) {
+        Fetch(&slots[ids[later].slot() - 1]);
+      }
       const Location location = slots[ids[first + count].slot() - 1].location;
       if (location.archetype != archetype) break;
       chunk[count] = location.row;

@@ -1,5 +1,6 @@
 #include "storage/paged_array.h"
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -16,6 +17,7 @@ namespace {
 // An emptied array keeps a first page up to this size, so a table that one entity keeps entering
 // and leaving does not allocate.
 constexpr std::size_t kKeptPageBytes = 128;
+constexpr std::size_t kLeastRowsOfShrunkPage = 64;
 // A write of this many rows looks for pages that it left without a NULL.
 constexpr std::size_t kRowsWorthTrimming = 64;
 
@@ -114,6 +116,21 @@ std::size_t PagedArray::bytes() const {
   return total;
 }
 
+void PagedArray::ShrinkIfMostlyEmpty() noexcept {
+  const std::size_t rows = std::bit_ceil(std::max<std::size_t>(size_, kLeastRowsOfShrunkPage));
+  if (size_ == 0 || rows * 4 > capacity_ || capacity_ > page_rows() || HasTextCells(type_) ||
+      pages_[0].nulls) {
+    return;
+  }
+  try {
+    Block cells(rows * cell_bytes_, false);
+    std::memcpy(cells.as<std::byte>(), pages_[0].cells.as<std::byte>(), cells.bytes());
+    pages_[0].cells = std::move(cells);
+    capacity_ = rows;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): without the memory, the large page stays
+  }
+}
+
 bool PagedArray::FindAllOwned() {
   const std::size_t count = list_->pages.size();
   std::uint32_t page = list_->owned_pages.load(std::memory_order_relaxed);
@@ -144,16 +161,20 @@ void PagedArray::ReservePages(Selection rows, bool nulls) {
   const auto reserve = [&](std::size_t page) {
     if (!owns_all) UnsharePage(page);
     if (nulls) AddNulls(page);
-    pages_[page].version = version_;
+    pages_[page].version = NewStamp();
   };
   if (rows.is_run()) {
     for (std::size_t page = rows.first >> shift_; page <= (end - 1) >> shift_; ++page)
       reserve(page);
     return;
   }
-  // Reserve has just taken this version, so it marks the pages that are done.
+  // Rows may come in any order, so this remembers more pages than the last.
+  std::array<std::uint32_t, 256> done;
+  const std::size_t kept = std::min(done.size(), std::bit_ceil(std::size_t{rows.count}));
+  std::fill_n(done.begin(), kept, kNoRow);
   for (const std::uint32_t row : std::span(rows.list, rows.count)) {
-    if (pages_[row >> shift_].version != version_) reserve(row >> shift_);
+    const std::uint32_t page = row >> shift_;
+    if (std::exchange(done[page & (kept - 1)], page) != page) reserve(page);
   }
 }
 

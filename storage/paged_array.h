@@ -149,6 +149,8 @@ class PagedArray {
     if (size < size_) Truncate(size);
     size_ = static_cast<std::uint32_t>(size);
   }
+  // For an array that has lost many rows. Its one page may be replaced by a smaller.
+  void ShrinkIfMostlyEmpty() noexcept;
   // Last of all: frees the flags of pages that a large write to `rows` left without a NULL.
   void TrimNulls(Selection rows) noexcept;
 
@@ -161,6 +163,10 @@ class PagedArray {
   // After a copy, each page that it finds to be owned costs a look, once.
   bool OwnsAllPages() { return owns_list() && (exclusive() || FindAllOwned()); }
   bool HasNullFlags(std::size_t page) const { return static_cast<bool>(pages_[page].nulls); }
+  template <typename T>
+  T& CellAt(PagedRow at) const {
+    return pages_[at.page].cells.as<T>()[at.offset];
+  }
   // Gives the array and the cell's page `version`: a new stamp, which columns may have in common.
   template <typename T>
   T* Touch(PagedRow at, std::uint64_t version) noexcept {

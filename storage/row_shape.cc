@@ -75,9 +75,10 @@ void MapMove(State& state, ArchetypeId from, std::optional<ArchetypeId> to,
 void MapSparse(State& state, const RowShape& shape) {
   Route& route = shape.sparse;
   if (state.seal().Holds(route.seal)) return;
-  route.side = state.OwnedSideTable(shape.components[0]);
-  if (route.side == nullptr || !OwnColumns(route.side->mutable_table(), route.target)) return;
-  route.clear = route.target.watched.empty() && route.side->OwnsAllSlots();
+  SideTable* side = state.OwnedSideTable(shape.components[0]);
+  if (side == nullptr || !OwnColumns(side->mutable_table(), route.target)) return;
+  route.side_slots = &side->mutable_slots();
+  route.clear = route.target.watched.empty() && route.side_slots->OwnsAllPages();
   route.written.clear();
   for (const FieldId field : shape.fields) {
     route.written.push_back(&route.target.all[kFirstFieldColumn + field.position]);

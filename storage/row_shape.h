@@ -31,7 +31,7 @@ struct Route {
   // No column is watched, and every page of the directory, or of the side table's slots, is owned.
   bool clear = false;
   ArchetypeId to{};
-  SideTable* side = nullptr;
+  PagedArray* side_slots = nullptr;
   // Only a row that changes archetype has a source.
   OwnedColumns source;
   OwnedColumns target;

@@ -49,13 +49,8 @@ class SideTable {
   void Append(std::span<const Entity> ids, Selection positions) noexcept;
   void ReserveRemoval(const Removal& removal);
   void Remove(const Removal& removal) noexcept;
-  // For a caller that writes the table itself. `row` may be kNoRow.
-  bool HasSlot(Entity id) const { return id.slot() < rows_.size(); }
-  bool OwnsSlot(Entity id) const { return rows_.OwnsPage(id.slot() >> rows_.page_shift()); }
-  bool OwnsAllSlots() { return rows_.OwnsAllPages(); }
-  void SetRow(Entity id, std::uint32_t row) noexcept {
-    rows_.mutable_cells<std::uint32_t>()[id.slot()] = row + 1;
-  }
+  // For a caller that writes the table itself: for each slot its row + 1, or 0.
+  PagedArray& mutable_slots() { return rows_; }
 
  private:
   void ReserveSlots(Selection rows);

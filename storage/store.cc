@@ -70,8 +70,13 @@ void Store::Spawn(std::span<const ComponentId> components, std::span<const Field
 
 void Store::Change(std::span<const Entity> ids, std::span<const ComponentId> add,
                    std::span<const ComponentId> remove, std::span<const FieldWrite> writes) {
-  if (ids.empty()) return;
   RequireDistinctLiving(state_.directory(), ids);
+  ChangeLiving(ids, add, remove, writes);
+}
+
+void Store::ChangeLiving(std::span<const Entity> ids, std::span<const ComponentId> add,
+                         std::span<const ComponentId> remove, std::span<const FieldWrite> writes) {
+  if (ids.empty()) return;
   const ComponentsByStorage added(state_, add);
   const ComponentsByStorage removed(state_, remove);
   bool touches_archetypes = !added.archetype.empty() || !removed.archetype.empty();

@@ -46,6 +46,9 @@ class Store {
   // lists. A dead id fails with ErrorCode::dead_entity, a repeated one with ErrorCode::cardinality.
   void Change(std::span<const Entity> ids, std::span<const ComponentId> add,
               std::span<const ComponentId> remove, std::span<const FieldWrite> writes);
+  // The same, for ids that are known to be alive and distinct.
+  void ChangeLiving(std::span<const Entity> ids, std::span<const ComponentId> add,
+                    std::span<const ComponentId> remove, std::span<const FieldWrite> writes);
   // Ids may repeat or be dead. Applies delete rules, and removes links at either end. RESTRICT
   // refuses only for a referrer that survives. Returns how many of `ids` it destroyed.
   std::size_t Destroy(std::span<const Entity> ids);

@@ -119,7 +119,7 @@ bool TryMove(State& state, Entity id, Location from, const Route& route, RowCell
   const PagedRow hole(from.row, shift);
   const PagedRow last(ids.size() - 1, shift);
   const PagedRow end(route.target.all[kIdColumn].size(), shift);
-  const Entity filler = ids.cells<Entity>()[last.row];
+  const Entity filler = ids.CellAt<Entity>(last);
   Directory& directory = state.sealed_directory();
   if (!HasRoom(route.target, end)) return false;
   if (!route.clear && !(CanTake(route.source, hole, last) && CanOverwrite(route.target, end) &&
@@ -150,35 +150,48 @@ bool TryOverwrite(const State& state, std::uint32_t row, const Route& route, Row
   return true;
 }
 
-bool TryAddSparse(const State& state, Entity id, const Route& route, RowCells cells) {
-  SideTable& side = *route.side;
-  if (const std::uint32_t row = side.RowOf(id); row != kNoRow) {
+// The row that the id's slot has in a sparse set, which may be that of a later id; or kNoRow.
+std::uint32_t RowOfSlot(const Route& route, PagedRow slot) {
+  const PagedArray& slots = *route.side_slots;
+  return slot.row < slots.size() ? slots.CellAt<std::uint32_t>(slot) - 1 : kNoRow;
+}
+
+template <bool Adds>
+bool TryWriteSparse(const State& state, Entity id, const Route& route, RowCells cells) {
+  if (!state.Alive(id) || !HasNoNull(route, cells)) return false;
+  PagedArray& slots = *route.side_slots;
+  const PagedRow slot(id.slot(), state.page_shift());
+  if (const std::uint32_t row = RowOfSlot(route, slot); row != kNoRow) {
     return TryOverwrite(state, row, route, cells);
   }
   const PagedRow end(route.target.all[kIdColumn].size(), state.page_shift());
-  if (!state.Alive(id) || !HasRoom(route.target, end) || !side.HasSlot(id)) return false;
-  if (!route.clear && !(CanOverwrite(route.target, end) && side.OwnsSlot(id))) [[unlikely]] {
+  if (!Adds || slot.row >= slots.size() || !HasRoom(route.target, end)) return false;
+  if (!route.clear && !(CanOverwrite(route.target, end) && slots.OwnsPage(slot.page)))
+      [[unlikely]] {
     return false;
   }
-  side.SetRow(id, end.row);
+  slots.CellAt<std::uint32_t>(slot) = end.row + 1;
   AppendRow(route, end, id, cells, NewStamp());
   return true;
 }
 
 bool TryRemoveSparse(const State& state, Entity id, const Route& route) {
-  SideTable& side = *route.side;
-  const std::uint32_t row = side.RowOf(id);
-  if (row == kNoRow) return state.Alive(id);
+  PagedArray& slots = *route.side_slots;
   const PagedArray& ids = route.target.all[kIdColumn];
-  const PagedRow hole(row, state.page_shift());
-  const PagedRow last(ids.size() - 1, state.page_shift());
-  const Entity filler = ids.cells<Entity>()[last.row];
-  if (!route.clear && !(CanTake(route.target, hole, last) && side.OwnsSlot(id) &&
-                        side.OwnsSlot(filler))) [[unlikely]] {
+  const int shift = state.page_shift();
+  const PagedRow slot(id.slot(), shift);
+  const PagedRow hole(RowOfSlot(route, slot), shift);
+  if (hole.row == kNoRow || ids.CellAt<Entity>(hole) != id) [[unlikely]] {
+    return state.Alive(id);
+  }
+  const PagedRow last(ids.size() - 1, shift);
+  const PagedRow filler(ids.CellAt<Entity>(last).slot(), shift);
+  if (!route.clear && !(CanTake(route.target, hole, last) && slots.OwnsPage(slot.page) &&
+                        slots.OwnsPage(filler.page))) [[unlikely]] {
     return false;
   }
-  side.SetRow(filler, row);
-  side.SetRow(id, kNoRow);
+  slots.CellAt<std::uint32_t>(filler) = hole.row + 1;
+  slots.CellAt<std::uint32_t>(slot) = 0;
   const RowMove move{hole, last, last, NewStamp()};
   for (PagedArray& column : route.target.all) {
     VisitWidth(column, [&]<typename T>(T) { move.MoveCell<T>(column, nullptr); });
@@ -217,14 +230,12 @@ bool TryRemoveSparse(const State& state, Entity id, const Route& route) {
   if (!state_.seal().Holds(shape.sparse.seal)) {
     return TryInArchetypes(state_, id, shape.adds, cells);
   }
-  return HasNoNull(shape.sparse, cells) && TryAddSparse(state_, id, shape.sparse, cells);
+  return TryWriteSparse<true>(state_, id, shape.sparse, cells);
 }
 
 [[gnu::flatten]] bool Store::TrySetOne(Entity id, const RowShape& shape, RowCells cells) noexcept {
   if (state_.seal().Holds(shape.sparse.seal)) {
-    const std::uint32_t row = shape.sparse.side->RowOf(id);
-    return row != kNoRow && HasNoNull(shape.sparse, cells) &&
-           TryOverwrite(state_, row, shape.sparse, cells);
+    return TryWriteSparse<false>(state_, id, shape.sparse, cells);
   }
   const Location at = state_.Locate(id);
   const Route* route = GoodRoute(state_, shape.adds, at.archetype);

@@ -69,6 +69,7 @@ void Table::Remove(const Removal& removal) noexcept {
   for (PagedArray& column : columns_) {
     column.Copy(removal.holes(), column, removal.fillers());
     column.Resize(removal.new_size());
+    column.ShrinkIfMostlyEmpty();
   }
 }
 

@@ -1,5 +1,6 @@
-// The query that only fetches fields of one entity, named by its id or by a unique key. Operators
-// would spend twice as long on their batches of one row as the lookup itself takes.
+// The query that only tests and computes on the fields of one entity, named by its id or by a
+// unique key. Operators would spend twice as long on their batches of one row as the lookup itself
+// takes.
 #ifndef ENTABLE_ENGINE_EXEC_POINT_READ_H_
 #define ENTABLE_ENGINE_EXEC_POINT_READ_H_
 
@@ -30,17 +31,26 @@ class PointRead {
   // False if the scan does not match the archetype.
   bool Meet(ArchetypeId id, const Archetype& archetype);
 
+  void Compute(const Table& table, std::uint32_t row, Rows& result);
+
   const Scan& scan_;
   const Execution& execution_;
   Matches& matches_;
-  std::vector<ScanColumn> columns_;  // of the result
+  // Those of the result, or with an evaluator those of the scan.
+  std::vector<const ScanColumn*> columns_;
+
+  // Has the result's columns, then the predicate if there is one.
+  std::optional<Evaluator> evaluator_;
+  bool filters_ = false;
+  std::vector<ExprPtr> picked_;
+  std::vector<Vector> inputs_;
 
   // The id or the one key is a parameter, or else the finder works it out.
   std::optional<std::size_t> parameter_;
   std::optional<IdFinder> finder_;
   Array<Entity> ids_;
 
-  // The archetype that last matched, and where it has each column of the result.
+  // The archetype that last matched, and where it has each of columns_.
   ArchetypeId archetype_ = kNoArchetype;
   std::uint64_t serial_ = 0;
   std::vector<std::uint32_t> positions_;

@@ -11,9 +11,8 @@ namespace entable::internal {
 using detail::Finder;
 
 static_assert(Finder::kPageShift == kMaxPageShift);
-static_assert(sizeof(Finder::Page) == sizeof(PagedArray::Page) &&
-              offsetof(Finder::Page, cells) == offsetof(PagedArray::Page, cells) &&
-              offsetof(Finder::Page, nulls) == offsetof(PagedArray::Page, nulls));
+static_assert(Finder::kPageBytes == sizeof(PagedArray::Page) &&
+              offsetof(PagedArray::Page, cells) == 0);
 static_assert(sizeof(Finder::Slot) == sizeof(Directory::Slot) &&
               offsetof(Finder::Slot, archetype) == offsetof(Directory::Slot, location.archetype) &&
               offsetof(Finder::Slot, row) == offsetof(Directory::Slot, location.row));
@@ -27,6 +26,9 @@ void FinderTables::Add(const Session& session, ArchetypeId archetype, const Page
                        std::span<const FieldId> fields, Finder& finder) {
   const State& state = session.state();
   if (fields.empty() || state.page_shift() != Finder::kPageShift) return;
+  for (const FieldId field : fields) {
+    if (columns[field.position].may_have_nulls()) return;
+  }
   if (!state.seal().Holds(seal_)) {
     for (const std::size_t first : known_) pages_[first] = nullptr;
     known_.clear();

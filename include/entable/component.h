@@ -95,25 +95,37 @@ bool World::has(Entity entity) const {
   return detail::Has(session_.get(), detail::type_list<C>, entity);
 }
 
+namespace detail {
+
 template <typename C>
-[[gnu::always_inline]] inline Result<C> World::get(Entity entity) const {
-  using Described = detail::DescriptionOf<C>;
-  std::array<const void*, Described::kCount> cells{};
-  if (!detail::finder<C>.Find(session_.get(), entity, Described::kCellBytes, cells)) [[unlikely]] {
-    // The library is given an array of its own, so that `cells` can stay in registers.
-    std::array<const void*, Described::kCount> given{};
-    const Result<void> found =
-        detail::Get(session_.get(), detail::type_list<C>, entity, given.data(), detail::finder<C>);
-    if (!found) return found.error();
-    cells = given;
-  }
+[[gnu::always_inline]] inline Result<C> ReadCells(const void* const* cells) {
   C component{};
   try {
-    Described::Read(component, cells.data());
+    DescriptionOf<C>::Read(component, cells);
   } catch (const Exception& wrong_object) {
     return wrong_object.error();
   }
   return component;
+}
+
+template <typename C>
+[[gnu::noinline, gnu::cold]] Result<C> GetFromLibrary(internal::Session* session, Entity entity) {
+  std::array<const void*, DescriptionOf<C>::kCount> cells{};
+  const Result<void> found = Get(session, type_list<C>, entity, cells.data(), finder<C>);
+  if (!found) return found.error();
+  return ReadCells<C>(cells.data());
+}
+
+}  // namespace detail
+
+template <typename C>
+[[gnu::always_inline]] inline Result<C> World::get(Entity entity) const {
+  using Described = detail::DescriptionOf<C>;
+  std::array<const void*, Described::kCount> cells{};
+  if (detail::finder<C>.Find(session_.get(), entity, Described::kCellBytes, cells)) {
+    return detail::ReadCells<C>(cells.data());
+  }
+  return detail::GetFromLibrary<C>(session_.get(), entity);
 }
 
 template <typename C>

@@ -103,6 +103,8 @@ void Writer::ChangeRows(Store& store, std::span<const Entity> ids, std::span<con
   if (ids.empty()) return;
   if (write_.table) {
     store.ChangeRows(*write_.table, ids, writes);
+  } else if (write_.kind == Write::Kind::kUpdate && execution_.plan.writes.size() == 1) {
+    store.ChangeLiving(ids, add, remove, writes);
   } else {
     store.Change(ids, add, remove, writes);
   }

@@ -1,5 +1,5 @@
 // Finds the cells of one entity without a call into the library, so that the cache misses of a
-// loop over World::get overlap, and members that it does not use are not fetched. Not for users.
+// loop over World::get overlap. Not for users.
 //
 // The library teaches a Finder the tables that it has met, and checks the layout that is assumed
 // here. Whatever a Finder does not know for sure, it leaves to the library.
@@ -26,11 +26,8 @@ constexpr std::size_t CellBytesOf(Type type) {
 
 struct Finder {
   static constexpr int kPageShift = 12;
-  struct Page {
-    const std::byte* cells;
-    const std::byte* nulls;
-    std::uint64_t version;
-  };
+  // The size of what describes a page, which begins with the address of its cells.
+  static constexpr std::size_t kPageBytes = 24;
   struct Slot {
     std::uint32_t generation;
     std::uint32_t archetype;
@@ -55,13 +52,10 @@ struct Finder {
     }
     const void* const* pages = columns + std::size_t{archetype} * N;
     if (pages[0] == nullptr) return false;
-    const auto find = [&](std::size_t member) {
-      cells[member] = CellsOf(pages[member], row) + OffsetOf(row) * cell_bytes[member];
-      return Read<const void*>(PageOf(pages[member], row) + offsetof(Page, nulls)) == nullptr;
-    };
-    return [&]<std::size_t... Members>(std::index_sequence<Members...>) {
-      return (find(Members) && ...);
+    [&]<std::size_t... Members>(std::index_sequence<Members...>) {
+      ((cells[Members] = CellsOf(pages[Members], row) + OffsetOf(row) * cell_bytes[Members]), ...);
     }(std::make_index_sequence<N>());
+    return true;
   }
 
   template <typename T>
@@ -70,11 +64,9 @@ struct Finder {
     std::memcpy(static_cast<void*>(&value), address, sizeof(T));
     return value;
   }
-  static const std::byte* PageOf(const void* pages, std::size_t row) {
-    return static_cast<const std::byte*>(pages) + (row >> kPageShift) * sizeof(Page);
-  }
   static const std::byte* CellsOf(const void* pages, std::size_t row) {
-    return Read<const std::byte*>(PageOf(pages, row));
+    return Read<const std::byte*>(static_cast<const std::byte*>(pages) +
+                                  (row >> kPageShift) * kPageBytes);
   }
   static std::size_t OffsetOf(std::size_t row) { return row % (std::size_t{1} << kPageShift); }
 
@@ -82,10 +74,11 @@ struct Finder {
   // The rest is good while the seal has this number.
   const std::atomic<std::uint64_t>* seal = nullptr;
   std::uint64_t seal_number = 0;
-  const void* slots = nullptr;  // their Pages
+  const void* slots = nullptr;  // their pages
   std::uint32_t slot_count = 0;
   std::uint32_t archetype_count = 0;
-  // For each archetype and member, the Pages of its column; the first is nullptr if unknown.
+  // For each archetype and member, the pages of its column. The first is nullptr if the archetype
+  // is unknown, or may hold a NULL.
   const void* const* columns = nullptr;
 };
 
