@@ -1,5 +1,7 @@
 #include "entable/query_result.h"
 
+#include <utility>
+
 #include "common/strings.h"
 #include "engine/cache/result_data.h"
 
@@ -27,6 +29,12 @@ Value QueryResult::at(std::size_t row, std::size_t column) const {
                                                  " rows and ", rows.columns.size(), " columns")});
   }
   return rows.columns[column].view().ValueAt(row);
+}
+
+void QueryResult::throw_at(std::size_t row, std::size_t column, Error error) const {
+  error.message =
+      internal::Concat("column ", columns()[column].name, ", row ", row, ": ", error.message);
+  throw Exception(std::move(error));
 }
 
 }  // namespace entable

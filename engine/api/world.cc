@@ -26,9 +26,18 @@ class PreparedStatement {
 
 namespace {
 
+void StartClock(Session& session) {
+  if (!session.is_inside_call()) session.interrupt.StartClock(session.settings.timeout_ms);
+}
+
+std::optional<PlacedCommand> ReadInTime(Session& session, ScriptReader& reader) {
+  StartClock(session);
+  return session.plans.Read(reader);
+}
+
 QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
                       std::span<const Value> parameters) {
-  if (!session.is_inside_call()) session.interrupt.StartClock(session.settings.timeout_ms);
+  StartClock(session);
   // A TICK that fails may have changed the world too.
   const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
   return QueryResult(placed.Placing([&] {
@@ -51,12 +60,17 @@ Result<QueryResult> RunText(const std::shared_ptr<Session>& owner, std::string_v
     session->BeginCall();
     if (const auto placed = session->plans.Find(sql)) return RunAlone(*session, *placed, values);
     ScriptReader reader(sql);
-    std::vector<PlacedCommand> commands;
-    while (auto placed = session->plans.Read(reader)) commands.push_back(std::move(*placed));
-    const auto parameters = Arrange(reader.parameter_names(), values);
+    std::optional<PlacedCommand> placed = ReadInTime(*session, reader);
+    // A syntax error anywhere runs nothing. The trees are not kept, as a script may be very long.
+    ScriptReader ahead = reader;
+    while (ahead.Next()) {
+      CheckInterrupt();
+      StartClock(*session);
+    }
+    const auto parameters = Arrange(ahead.parameter_names(), values);
     QueryResult result;
-    for (PlacedCommand& placed : commands)
-      result = RunPlaced(*session, std::exchange(placed, {}), parameters);
+    for (; placed; placed = ReadInTime(*session, reader))
+      result = RunPlaced(*session, *placed, parameters);
     return result;
   });
 }
@@ -64,16 +78,17 @@ Result<QueryResult> RunText(const std::shared_ptr<Session>& owner, std::string_v
 template <typename Values>
 Result<QueryResult> RunPrepared(const PreparedStatement* prepared, const Values& values) {
   if (prepared == nullptr) return Error{ErrorCode::misuse, "the statement has been moved from"};
-  const std::shared_ptr<Session> session = prepared->session.lock();
-  return Guard(session.get(), prepared->sql, [&] {
+  std::shared_ptr<Session> held = prepared->session.lock();
+  Session* const session = held.get();
+  return Guard(std::move(held), prepared->sql, [&] {
     session->BeginCall();
     return RunAlone(*session, prepared->placed, values);
   });
 }
 
-PlacedCommand ReadOnlyStatement(Session& session, std::string_view sql) {
+PlacedCommand ReadLoneStatement(Session& session, std::string_view sql) {
   ScriptReader reader(sql);
-  std::optional<PlacedCommand> placed = session.plans.Read(reader);
+  std::optional<PlacedCommand> placed = ReadInTime(session, reader);
   if (!placed) Fail(ErrorCode::invalid_statement, "there is no statement to prepare");
   if (const std::optional<ParsedStatement> second = reader.Next()) {
     Fail(ErrorCode::invalid_statement, "only one statement can be prepared at a time",
@@ -121,7 +136,7 @@ Result<QueryResult> World::query(std::string_view sql, const NamedValues& values
 Result<Statement> World::prepare(std::string_view sql) {
   return internal::Guard(session_.get(), sql, [&] {
     session_->BeginCall();
-    internal::PlacedCommand placed = internal::ReadOnlyStatement(*session_, sql);
+    internal::PlacedCommand placed = internal::ReadLoneStatement(*session_, sql);
     placed.Placing([&] { placed.command->Validate(*session_); });
     return Statement(std::make_shared<internal::PreparedStatement>(
         internal::PreparedStatement{session_, std::string(sql), std::move(placed)}));
@@ -137,7 +152,7 @@ Result<void> World::run_script(std::string_view sql,
       session->BeginCall();
       reader.emplace(sql);
     }
-    const std::optional<internal::PlacedCommand> placed = session->plans.Read(*reader);
+    const std::optional<internal::PlacedCommand> placed = internal::ReadInTime(*session, *reader);
     if (!placed) return std::nullopt;
     placed->Placing(
         [&] { internal::Arrange(reader->parameter_names(), std::span<const Value>()); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/exhaustion.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/session/session.h"
@@ -64,8 +65,7 @@ std::optional<Dependencies> FindUses(const Session& session, const Dependent& us
   try {
     Rebind(context, user);
   } catch (const Failure& failure) {
-    CheckInterrupt();
-    if (failure.code == ErrorCode::out_of_memory) throw;
+    RethrowIfExhausted(failure);
     return std::nullopt;
   }
   return uses;
@@ -98,8 +98,7 @@ void RequireStillValid(Session& session, std::span<const Dependent> dependents) 
     try {
       Rebind(session.Binding(), dependent);
     } catch (const Failure& failure) {
-      CheckInterrupt();
-      if (failure.code == ErrorCode::out_of_memory) throw;
+      RethrowIfExhausted(failure);
       Fail(ErrorCode::dependency,
            Concat("the change would break ", Describe(dependent), ": ", failure.message), {},
            Concat("drop ", Describe(dependent), " first, and create it again afterwards"));

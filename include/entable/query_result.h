@@ -45,7 +45,7 @@ class QueryResult {
   // Throws Exception if there is no such cell.
   Value at(std::size_t row, std::size_t column) const;
 
-  // The rows as tuples of their first columns, each converted by Value::as:
+  // The rows as tuples of their first columns, each converted by Value::as, which may throw:
   //   for (auto [id, x] : result.rows<Entity, float>()) ...
   template <typename... Ts>
   RowRange<Ts...> rows() const {
@@ -56,6 +56,19 @@ class QueryResult {
   friend const internal::ResultData* DataOf(const QueryResult& result) {
     return result.data_.get();
   }
+  template <typename...>
+  friend class RowRange;
+
+  template <typename T>
+  T convert(std::size_t row, std::size_t column) const {
+    const Value value = at(row, column);
+    try {
+      return value.as<T>();
+    } catch (const Exception& exception) {
+      throw_at(row, column, exception.error());
+    }
+  }
+  [[noreturn]] void throw_at(std::size_t row, std::size_t column, Error error) const;
 
   std::shared_ptr<const internal::ResultData> data_;
 };
@@ -80,7 +93,7 @@ class RowRange {
    private:
     template <std::size_t... Is>
     value_type read(std::index_sequence<Is...> /*columns*/) const {
-      return {result_->at(row_, Is).template as<Ts>()...};
+      return {result_->template convert<Ts>(row_, Is)...};
     }
 
     const QueryResult* result_ = nullptr;

@@ -83,6 +83,17 @@ TEST(Results, ConvertToTuples) {
   EXPECT_THROW(result.at(0, 1).as<std::string>(), Exception);
 }
 
+TEST(Results, NameTheCellThatDoesNotConvert) {
+  const QueryResult result = World().query("SELECT i, nullif(i, 1) AS gap FROM range(3)").value();
+  try {
+    for (const auto [i, gap] : result.rows<int, int>()) EXPECT_EQ(i, gap);
+    ADD_FAILURE() << "a NULL was read as an int";
+  } catch (const Exception& exception) {
+    EXPECT_EQ(exception.error().code, ErrorCode::type_mismatch);
+    EXPECT_EQ(exception.error().message, "column gap, row 1: the value is NULL");
+  }
+}
+
 TEST(Results, OutliveWritesAndTheWorld) {
   const std::string text(100, 'x');
   QueryResult result;

@@ -79,6 +79,22 @@ TEST(Stopping, ATimeoutEndsEveryOperatorAndKeepsTheWorld) {
   ExpectPointsWhole(world);
 }
 
+TEST(Stopping, ATimeoutEndsParsingAndPlanning) {
+  World world;
+  world.query("CREATE VIEW V0 AS SELECT 1 AS n").value();
+  for (int i = 1; i <= 3; ++i) {
+    const Lines parts(20, "SELECT n FROM V" + std::to_string(i - 1));
+    world.query(Cat({"CREATE VIEW V", std::to_string(i), " AS ", Join(parts, " UNION ALL ")}))
+        .value();
+  }
+  world.query("SET timeout_ms = 1").value();
+  EXPECT_EQ(ErrorNameOf(world.prepare("SELECT 1 FROM V3 a, V3 b, V3 c, V3 d, V3 e")), "timeout");
+  // Parsed to its end, it would be a syntax error.
+  const std::string unfinished = "SELECT " + Join(Lines(2'000'000, "1"), ",") + " FROM";
+  EXPECT_EQ(ErrorNameOf(world.query(unfinished)), "timeout");
+  EXPECT_EQ(ErrorNameOf(world.run_script(unfinished)), "timeout");
+}
+
 TEST(Stopping, AnotherThreadCancelsEveryOperatorAndKeepsTheWorld) {
   World world = WorldOfPoints({.threads = 2});
   for (const char* sql : kEndless) {
