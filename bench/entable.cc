@@ -62,9 +62,7 @@ Trial Filter(std::int64_t entities) { return Query(FullWorld(entities), kFilter)
 
 Trial Group(std::int64_t entities) { return Query(FullWorld(entities), kGroup); }
 
-Trial TopTen(std::int64_t entities) {
-  return Query(FullWorld(entities), "SELECT x, entity FROM Position ORDER BY x DESC LIMIT 10");
-}
+Trial TopTen(std::int64_t entities) { return Query(FullWorld(entities), kTopTen); }
 
 Trial Sort(std::int64_t entities) { return Query(FullWorld(entities), kSort); }
 

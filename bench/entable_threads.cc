@@ -5,6 +5,13 @@ namespace entable::bench {
 namespace {
 
 const Registration kTwoThreads({
+    {"top10_two_threads",
+     [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kTopTen); }},
+    {"filter_two_threads",
+     [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kFilter); }},
+    {"sum", [](std::int64_t n) { return Query(FullWorld(n), kSumOfPositions); }},
+    {"sum_two_threads",
+     [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kSumOfPositions); }},
     {"move_two_threads", [](std::int64_t n) { return MoveIn(OnTwoThreads(FullWorld(n))); }},
     {"chase_two_threads", [](std::int64_t n) { return ChaseIn(OnTwoThreads(ChaseWorld(n))); }},
     {"group_two_threads", [](std::int64_t n) { return Query(OnTwoThreads(FullWorld(n)), kGroup); }},

@@ -19,6 +19,7 @@ inline constexpr const char* kMove =
     "UPDATE {Position, Velocity} SET x = x + dx * :dt, y = y + dy * :dt, z = z + dz * :dt";
 inline constexpr const char* kFilter =
     "SELECT count(*) FROM {Position, Health} WHERE hp < 50 AND x > 0";
+inline constexpr const char* kTopTen = "SELECT x, entity FROM Position ORDER BY x DESC LIMIT 10";
 inline constexpr const char* kSort = "SELECT x, entity FROM Position ORDER BY x";
 inline constexpr const char* kHashJoin =
     "SELECT sum(b.hp) FROM Badge a JOIN {Badge, Health} b ON a.wanted = b.code";

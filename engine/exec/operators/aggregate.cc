@@ -1,7 +1,9 @@
 // GROUP BY, DISTINCT and aggregates. Each part of the input is aggregated on its own, by any thread
-// or in an earlier run, and the parts are merged in order unless they can share no group.
+// or in an earlier run, and the parts are merged in order unless they can share no group. Where
+// nothing rounds or is kept, threads take whole slices of parts instead.
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <optional>
 #include <utility>
 
@@ -12,6 +14,7 @@
 #include "engine/exec/group_table.h"
 #include "engine/exec/operators/held_rows.h"
 #include "engine/exec/operators/operators.h"
+#include "engine/exec/slices.h"
 #include "engine/functions/function.h"
 #include "planner/walk.h"
 
@@ -200,12 +203,19 @@ class Grouper {
   }
 
   GroupTable::Lookup lookup;
-  std::unique_ptr<Groups> of_part;  // made when first needed
+  std::vector<std::unique_ptr<Groups>> of_parts;  // each made when first needed
 
  private:
   Evaluator evaluator_;
   std::vector<Vector> keys_;
   std::vector<CallFeeder> feeders_;
+};
+
+struct GroupedSlice {
+  std::unique_ptr<Groups> groups;
+  Slice left{};
+  // It must wait, since the parts that an earlier slice has left may fail too.
+  std::exception_ptr failure;
 };
 
 class AggregateOperator final : public HeldRowsOperator {
@@ -237,14 +247,15 @@ class AggregateOperator final : public HeldRowsOperator {
     work.independent = work.independent && independent_;
     work.cost *= node_.keys.empty() ? 1 : 3;
     slots_ = keeps_pages ? PartialsOf(plan_, *input_, work, execution_) : std::span<PartialSlot>();
-    const bool threaded = ThreadsPay(execution_, work);
-    const bool by_parts = rounds_ || !slots_.empty() || threaded;
-    const std::size_t done =
-        by_parts && work.parts > 1 && !has_distinct_ ? GroupByParts(work, threaded) : 0;
-    GrouperOf(0).Start();
-    for (std::size_t part = done; part < work.parts; ++part) {
-      CheckInterrupt();
-      AddPart(part, 0, total_);
+    const bool may_cut = work.parts > 1 && !has_distinct_;
+    const Slices slices = may_cut ? Slices(execution_, work) : Slices(work.parts);
+    if (may_cut && (rounds_ || !slots_.empty())) {
+      AddParts(GroupByParts(work, slices.count() > 1), work.parts, 0, total_);
+    } else if (slices.count() > 1) {
+      GroupSlices(slices, work.cost / work.parts);
+    } else {
+      GrouperOf(0).Start();
+      AddParts(0, work.parts, 0, total_);
     }
     total_.Finish(rows_);
     execution_.held_bytes += total_.bytes();
@@ -257,15 +268,28 @@ class AggregateOperator final : public HeldRowsOperator {
   std::size_t GroupByParts(Work work, bool threaded) {
     std::size_t first = 0;
     if (!node_.keys.empty() && (rounds_ || !threaded) && work.cost <= kCheapPart * work.parts) {
-      GroupPart(0, 0);
-      MergePart(0, 0);
+      GroupPart(0, 0, 0);
+      MergePart(0, 0, 0);
       if (total_.size() > kManyGroups) return 1;
       first = 1;
     }
-    ForEachPart(
-        execution_, {work.parts - first, work.cost, work.independent},
-        [&](std::size_t part, std::size_t worker) { GroupPart(first + part, worker); },
-        [&](std::size_t part, std::size_t worker) { MergePart(first + part, worker); });
+    // Handing the total from one core to another can take longer than a cheap part does.
+    constexpr std::size_t kCostOfRun = 100'000;
+    constexpr std::size_t kMostInRun = 32;
+    const std::size_t run = threaded
+                                ? std::clamp<std::size_t>(kCostOfRun * work.parts / (work.cost + 1),
+                                                          1, execution_.eager ? 2 : kMostInRun)
+                                : 1;
+    const auto for_each_in_run = [&](auto step) {
+      return [&, step](std::size_t number, std::size_t worker) {
+        const std::size_t begin = first + number * run;
+        for (std::size_t part = begin; part < std::min(begin + run, work.parts); ++part)
+          (this->*step)(part, part - begin, worker);
+      };
+    };
+    ForEachPart(execution_, {(work.parts - first + run - 1) / run, work.cost, work.independent},
+                for_each_in_run(&AggregateOperator::GroupPart),
+                for_each_in_run(&AggregateOperator::MergePart));
     return work.parts;
   }
 
@@ -275,24 +299,63 @@ class AggregateOperator final : public HeldRowsOperator {
     GrouperOf(worker).AddPart(*input_, part, worker, out);
   }
 
-  bool IsKept(std::size_t part) const { return !slots_.empty() && slots_[part].partial != nullptr; }
-
-  void GroupPart(std::size_t part, std::size_t worker) {
-    if (IsKept(part)) return;
-    std::unique_ptr<Groups>& groups = GrouperOf(worker).of_part;
-    if (groups == nullptr) groups = std::make_unique<Groups>(node_);
-    groups->Clear();
-    AddPart(part, worker, *groups);
-    if (!slots_.empty() && groups->size() <= kMostKeptGroups) {
-      slots_[part].bytes = groups->bytes();
-      slots_[part].partial = std::move(groups);
+  void AddParts(std::size_t begin, std::size_t end, std::size_t worker, Groups& out) {
+    for (std::size_t part = begin; part < end; ++part) {
+      CheckInterrupt();
+      AddPart(part, worker, out);
     }
   }
 
-  void MergePart(std::size_t part, std::size_t worker) {
+  Groups& Emptied(std::unique_ptr<Groups>& groups) const {
+    if (groups == nullptr) groups = std::make_unique<Groups>(node_);
+    groups->Clear();
+    return *groups;
+  }
+
+  // A group for nearly every row costs as much to merge as to find. A slice whose first part is
+  // like that leaves its other parts to be added straight to the total, when its turn comes.
+  void GroupSlices(const Slices& slices, std::size_t cost_of_part) {
+    const std::size_t most_groups = std::max(kManyGroups, cost_of_part / 16);
+    of_slices_.resize(slices.count());
+    slices.ForEach([&](const Slice& slice, std::size_t worker) {
+      GroupedSlice& grouped = of_slices_[slice.number];
+      try {
+        Groups& groups = Emptied(grouped.groups);
+        AddParts(slice.begin, slice.begin + 1, worker, groups);
+        const std::size_t end = groups.size() <= most_groups ? slice.end : slice.begin + 1;
+        AddParts(slice.begin + 1, end, worker, groups);
+        grouped.left = {slice.number, end, slice.end};
+      } catch (...) {
+        grouped.failure = std::current_exception();
+      }
+    });
+    for (const GroupedSlice& grouped : of_slices_) {
+      if (grouped.failure) std::rethrow_exception(grouped.failure);
+      total_.Merge(*grouped.groups, GrouperOf(0).lookup);
+      AddParts(grouped.left.begin, grouped.left.end, 0, total_);
+      execution_.held_bytes += grouped.groups->bytes();
+    }
+  }
+
+  bool IsKept(std::size_t part) const { return !slots_.empty() && slots_[part].partial != nullptr; }
+
+  // `place` is that of the part in its worker's run of parts.
+  void GroupPart(std::size_t part, std::size_t place, std::size_t worker) {
+    if (IsKept(part)) return;
+    std::vector<std::unique_ptr<Groups>>& of_parts = GrouperOf(worker).of_parts;
+    if (of_parts.size() <= place) of_parts.resize(place + 1);
+    Groups& groups = Emptied(of_parts[place]);
+    AddPart(part, worker, groups);
+    if (!slots_.empty() && groups.size() <= kMostKeptGroups) {
+      slots_[part].bytes = groups.bytes();
+      slots_[part].partial = std::move(of_parts[place]);
+    }
+  }
+
+  void MergePart(std::size_t part, std::size_t place, std::size_t worker) {
     Grouper& grouper = GrouperOf(worker);
     total_.Merge(
-        IsKept(part) ? static_cast<const Groups&>(*slots_[part].partial) : *grouper.of_part,
+        IsKept(part) ? static_cast<const Groups&>(*slots_[part].partial) : *grouper.of_parts[place],
         grouper.lookup);
   }
 
@@ -306,6 +369,7 @@ class AggregateOperator final : public HeldRowsOperator {
   bool rounds_;
   PerWorker<Grouper> groupers_;
   std::span<PartialSlot> slots_;
+  std::vector<GroupedSlice> of_slices_;
   Groups total_;
   Rows rows_;
 };
