@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "common/interrupt.h"
+#include "common/exhaustion.h"
 #include "engine/systems/system_sql.h"
 #include "planner/walk.h"
 
@@ -72,8 +72,8 @@ SystemAccess AccessOf(const BindContext& context, const System& system) {
   std::vector<StatementPlan> plans;
   try {
     plans = BindSystem(noting, system);
-  } catch (const Failure&) {
-    CheckInterrupt();
+  } catch (const Failure& failure) {
+    RethrowIfExhausted(failure);
     return {};
   }
   SystemAccess access{.reads = used.removals};

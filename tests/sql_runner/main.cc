@@ -18,33 +18,12 @@
 #include "tests/sql_runner/check.h"
 #include "tests/sql_runner/script.h"
 #include "tests/support/modes.h"
+#include "tests/support/scratch_folder.h"
 
 ABSL_FLAG(std::vector<std::string>, modes, {}, "the modes to run in; all of them by default");
 
 namespace entable::test {
 namespace {
-
-// A new folder that holds a script's input files, and is the working folder while this lives.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const std::vector<InputFile>& inputs)
-      : path_(std::filesystem::temp_directory_path() / "entable-test-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot create " + path_);
-    std::filesystem::current_path(path_);
-    for (const InputFile& input : inputs) std::ofstream(input.name) << input.content;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::current_path(previous_, ignored);
-    std::filesystem::remove_all(path_, ignored);
-  }
-
- private:
-  std::filesystem::path previous_ = std::filesystem::current_path();
-  std::string path_;
-};
 
 class ScriptRunner {
  public:
@@ -59,7 +38,8 @@ class ScriptRunner {
 
   void Run(const Script& script, const Mode& mode, std::string_view label) {
     if (std::ranges::count(script.skipped_modes, mode.name) > 0) return;
-    const ScratchFolder scratch(script.inputs);
+    const ScratchFolder scratch;
+    for (const InputFile& input : script.inputs) std::ofstream(input.name) << input.content;
     World world = MakeWorld(mode);
     for (const Step& step : script.steps) {
       if (std::ranges::count(step.skipped_modes, mode.name) > 0) continue;
