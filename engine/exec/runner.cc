@@ -8,6 +8,7 @@
 #include "engine/exec/operators/ctes.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/point_read.h"
+#include "engine/exec/write/direct_update.h"
 #include "engine/exec/write/undo.h"
 #include "engine/exec/write/writer.h"
 
@@ -78,6 +79,13 @@ class Runner::Operators {
     return changed;
   }
 
+  DirectUpdate* PrepareDirect(Store& store, Work& work) {
+    DirectUpdate* direct = writers_[0]->direct();
+    if (direct == nullptr || !direct->Start()) return nullptr;
+    work = direct->Prepare(undo_of_steps_.emplace(store, root_.execution()));
+    return direct;
+  }
+
  private:
   Scope root_;
   std::optional<PointRead> point_read_;
@@ -85,6 +93,7 @@ class Runner::Operators {
   std::list<HeldCte> ctes_;
   std::vector<std::unique_ptr<Writer>> writers_;
   OperatorPtr query_;
+  std::optional<Undo> undo_of_steps_;  // never takes a checkpoint
 };
 
 Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile)
@@ -95,10 +104,9 @@ Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* pr
 
 Runner::~Runner() = default;
 
-std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+std::unique_ptr<Runner::Operators> Runner::Begin(Store& store, const RunOptions& options) {
   // World::get must ask the library again, which refuses it to the host's functions.
   store.state().seal().Break();
-  const absl::Cleanup unpack = [&] { followed_.EndRun(); };
   execution_.state = &store.state();
   execution_.timeline = options.timeline;
   execution_.changes_since = options.changes_since;
@@ -119,11 +127,27 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
     execution_.workers = workers;
     operators = std::make_unique<Operators>(execution_, store);
   }
+  return operators;
+}
+
+std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+  const absl::Cleanup unpack = [&] { followed_.EndRun(); };
+  std::unique_ptr<Operators> operators = Begin(store, options);
   const std::uint64_t changed = operators->Run(store, result);
   const bool runs_often = std::exchange(has_run_, true);
-  if (runs_often && execution_.held_bytes <= kMostBytesKept && !carries_objects)
+  if (runs_often && execution_.held_bytes <= kMostBytesKept && !execution_.plan.carries_objects)
     operators_ = std::move(operators);
   return changed;
+}
+
+DirectUpdate* Runner::PrepareInSteps(Store& store, const RunOptions& options, Work& work) {
+  operators_ = Begin(store, options);
+  return operators_->PrepareDirect(store, work);
+}
+
+void Runner::EndSteps(bool keeps_operators) noexcept {
+  followed_.EndRun();
+  if (!keeps_operators) operators_ = nullptr;
 }
 
 }  // namespace entable::internal

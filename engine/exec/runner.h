@@ -18,6 +18,9 @@
 
 namespace entable::internal {
 
+class DirectUpdate;
+struct Work;
+
 struct RunOptions {
   std::span<const Value> parameters;
   ThreadPool* threads = nullptr;
@@ -39,10 +42,18 @@ class Runner {
   // All or nothing. Appends the result's rows, and returns how many rows the statement changed.
   std::uint64_t Run(Store& store, const RunOptions& options, Rows& result);
 
+  // In the place of Run, for a plan that has a Footprint. Gives its update, prepared, whose other
+  // steps the caller takes; or nullptr if it is not direct this time. EndSteps follows in any case.
+  DirectUpdate* PrepareInSteps(Store& store, const RunOptions& options, Work& work);
+  void EndSteps(bool keeps_operators) noexcept;
+
+  const Execution& execution() const { return execution_; }
   MatchCache& matches() { return matches_; }
 
  private:
   class Operators;
+
+  std::unique_ptr<Operators> Begin(Store& store, const RunOptions& options);
 
   MatchCache matches_;
   FollowedRows followed_;

@@ -58,6 +58,7 @@ std::shared_ptr<Session> Session::Fork() const {
   fork->memory->set_limit(memory->limit());
   fork->store.Restore(state());
   fork->timeline = timeline;
+  fork->systems.CopyStatistics(systems);
   fork->extensions = extensions.Fork();
   return fork;
 }

@@ -26,6 +26,10 @@ std::uint64_t RandomStream(const Counters& counters, std::uint64_t name_hash, st
   return MixBits(MixBits(system + static_cast<std::uint64_t>(counters.tick)) + turn);
 }
 
+SystemState AsOfTick(const SystemState& state, std::int64_t tick) {
+  return state.tick == tick ? state : SystemState{state.seen, tick, 0};
+}
+
 bool IsInterruption(const Failure& failure) {
   return failure.code == ErrorCode::cancelled || failure.code == ErrorCode::timeout;
 }
@@ -120,12 +124,49 @@ void Scheduler::BeginTick() {
 std::uint64_t Scheduler::RunSystems() {
   BeginTick();
   const std::int64_t tick = session_.state().counters().tick;
-  std::uint64_t changed = 0;
+  due_.clear();
   for (Entry& entry : entries_) {
-    if (entry.system.enabled && tick % entry.system.every == 0) changed += TakeTurn(entry);
+    if (entry.system.enabled && tick % entry.system.every == 0) due_.push_back(&entry);
+  }
+  std::uint64_t changed = 0;
+  for (std::size_t next = 0; next < due_.size();) {
+    const std::size_t together = TakeTurnsTogether(std::span(due_).subspan(next), changed);
+    next += together;
+    if (together == 0) changed += TakeTurn(*due_[next++]);
   }
   ++session_.store.counters().tick;
   return changed;
+}
+
+std::size_t Scheduler::TakeTurnsTogether(std::span<Entry* const> due, std::uint64_t& changed) {
+  if (session_.settings.threads == 1 || interruption_) return 0;
+  Store& store = session_.store;
+  group_.Clear();
+  for (Entry* entry : due) {
+    if (entry->condition || entry->body.size() != 1 || !entry->body[0].Join(session_, group_))
+      break;
+    store.system_state(entry->system.id);  // so that storing it later needs no memory
+  }
+  if (group_.size() < 2) return 0;
+
+  const auto started = std::chrono::steady_clock::now();
+  const std::span<const UpdateGroup::Member> done = group_.Run(store, session_.Running());
+  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - started;
+  double cost = 0;
+  for (const UpdateGroup::Member& member : done) cost += static_cast<double>(member.work.cost + 1);
+  for (std::size_t i = 0; i < done.size(); ++i) {
+    SystemState& state = store.system_state(due[i]->system.id);
+    state = AsOfTick(state, store.counters().tick);
+    ++state.turns;
+    state.seen = store.CatchUp();
+    SystemStatistics& statistics = *due[i]->statistics;
+    ++statistics.runs;
+    statistics.rows += done[i].changed;
+    statistics.time += std::chrono::ceil<std::chrono::nanoseconds>(
+        time * static_cast<double>(done[i].work.cost + 1) / cost);
+    changed += done[i].changed;
+  }
+  return done.size();
 }
 
 std::uint64_t Scheduler::TakeTurn(Entry& entry) {
@@ -133,8 +174,7 @@ std::uint64_t Scheduler::TakeTurn(Entry& entry) {
   const System& system = entry.system;
   const Counters counters = store.counters();
   // Asking for it now means that storing it later needs no memory.
-  SystemState state = store.system_state(system.id);
-  if (state.tick != counters.tick) state = {state.seen, counters.tick, 0};
+  SystemState state = AsOfTick(store.system_state(system.id), counters.tick);
   const std::uint64_t stream = RandomStream(counters, entry.name_hash, state.turns++);
 
   // No losses are kept for a system that is disabled.

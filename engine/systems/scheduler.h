@@ -3,6 +3,8 @@
 //
 // A tick takes a checkpoint only in a transaction or with history on. Without one it cannot be
 // undone, so a cancellation or a timeout lets it finish, unless that takes over a second more.
+//
+// With threads, systems that follow one another and do not conflict run as an UpdateGroup.
 #ifndef ENTABLE_ENGINE_SYSTEMS_SCHEDULER_H_
 #define ENTABLE_ENGINE_SYSTEMS_SCHEDULER_H_
 
@@ -10,6 +12,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +20,7 @@
 #include "common/failure.h"
 #include "common/interrupt.h"
 #include "engine/systems/system_statement.h"
+#include "engine/systems/update_group.h"
 #include "storage/schema.h"
 
 namespace entable::internal {
@@ -44,6 +48,8 @@ class Scheduler {
 
   SystemStatistics StatisticsOf(std::string_view name) const;
   void ResetStatistics(std::string_view name);
+  // For a scheduler that has not run yet.
+  void CopyStatistics(const Scheduler& other) { statistics_ = other.statistics_; }
 
  private:
   struct Entry {
@@ -64,6 +70,8 @@ class Scheduler {
   void FindLossReaders();
   void BeginTick();
   std::uint64_t RunSystems();
+  // Runs as many of the first of `due` as can run together, and returns how many: perhaps none.
+  std::size_t TakeTurnsTogether(std::span<Entry* const> due, std::uint64_t& changed);
   std::uint64_t TakeTurn(Entry& entry);
   std::uint64_t RunBody(Entry& entry, std::uint64_t stream);
   SystemStatement::Counts RunStatement(SystemStatement& statement, std::uint64_t first_draw);
@@ -78,6 +86,8 @@ class Scheduler {
   std::vector<Entry> entries_;
   std::vector<LossReader> loss_readers_;
 
+  std::vector<Entry*> due_;  // in this tick
+  UpdateGroup group_;
   std::optional<std::uint64_t> seen_;
   // Whether the running tick has no checkpoint; why it should have stopped; and its extra time.
   bool must_finish_ = false;

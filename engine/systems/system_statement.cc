@@ -8,6 +8,7 @@
 #include "engine/session/session.h"
 #include "engine/systems/keep_entities.h"
 #include "engine/systems/system_sql.h"
+#include "engine/systems/update_group.h"
 
 namespace entable::internal {
 namespace {
@@ -23,16 +24,26 @@ void DestroyReleasedObjects() {
 SystemStatement::Planned::Planned(Session& session, StatementPlan finished)
     : plan(std::move(finished)),
       runner(plan, session.match_counts),
+      footprint(FootprintOf(plan)),
       timeline_use(plan, session.timeline),
       extensions_version(session.extensions.version()) {
   for (const ResultColumn& column : plan.result) rows.columns.emplace_back(plan.TypeOf(column.id));
 }
 
+bool SystemStatement::HasPlan(const Session& session) const {
+  return planned_ != nullptr && !planned_->plan.single_use && session.tuning.keep_plans &&
+         planned_->timeline_use.Holds(session.timeline) &&
+         planned_->extensions_version == session.extensions.version();
+}
+
+bool SystemStatement::Join(const Session& session, UpdateGroup& group) {
+  return HasPlan(session) && planned_->footprint &&
+         group.Add(*planned_->footprint, planned_->runner);
+}
+
 SystemStatement::Counts SystemStatement::Run(Session& session, std::uint64_t first_draw) {
   DestroyReleasedObjects();
-  if (planned_ == nullptr || planned_->plan.single_use || !session.tuning.keep_plans ||
-      !planned_->timeline_use.Holds(session.timeline) ||
-      planned_->extensions_version != session.extensions.version()) {
+  if (!HasPlan(session)) {
     StatementPlan plan = session.Finish(BindSystemSql(session.Binding(), sql_), false);
     KeepEntities(plan);
     planned_ = std::make_unique<Planned>(session, std::move(plan));

@@ -5,16 +5,19 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "engine/exec/runner.h"
 #include "engine/session/timeline_use.h"
+#include "engine/systems/footprint.h"
 #include "planner/statement_plan.h"
 
 namespace entable::internal {
 
 class Session;
+class UpdateGroup;
 
 class SystemStatement {
  public:
@@ -28,6 +31,8 @@ class SystemStatement {
   const std::string& sql() const { return sql_; }
   // All or nothing. The rows that it returns are counted and dropped.
   Counts Run(Session& session, std::uint64_t first_draw);
+  // False if it has no Footprint, has yet to be planned, or conflicts with the group.
+  bool Join(const Session& session, UpdateGroup& group);
 
  private:
   struct Planned {
@@ -36,9 +41,12 @@ class SystemStatement {
     StatementPlan plan;
     Runner runner;
     Rows rows;
+    std::optional<Footprint> footprint;
     TimelineUse timeline_use;
     std::uint64_t extensions_version;
   };
+
+  bool HasPlan(const Session& session) const;
 
   std::string sql_;
   std::unique_ptr<Planned> planned_;

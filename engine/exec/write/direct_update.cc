@@ -118,10 +118,7 @@ std::size_t DirectUpdate::Run(Undo& undo) {
     execution_.threads->ForEach(
         work.parts, [&](std::size_t part, std::size_t worker) { UpdatePage(part, worker); });
   } else {
-    for (std::size_t part = 0; part < work.parts; ++part) {
-      FetchPagesAhead(pages_, part, scan_.columns.size());
-      UpdatePage(part, 0);
-    }
+    UpdatePages(0, work.parts, 0);
   }
   return Finish(workers);
 }
@@ -206,6 +203,13 @@ void DirectUpdate::ReadyWorkers(std::size_t workers) {
     for (std::size_t i = 0; i < assignment_count_; ++i) {
       if (is_read_later_[i] != 0) local.held[i].Reserve(most_rows);
     }
+  }
+}
+
+void DirectUpdate::UpdatePages(std::size_t begin, std::size_t end, std::size_t worker) {
+  for (std::size_t part = begin; part < end; ++part) {
+    FetchPagesAhead(pages_, part, scan_.columns.size());
+    UpdatePage(part, worker);
   }
 }
 

@@ -32,6 +32,14 @@ class DirectUpdate {
   // Returns how many rows matched.
   std::size_t Run(Undo& undo);
 
+  // The steps of Run, for an UpdateGroup. Only UpdatePages is for several threads.
+  Work Prepare(Undo& undo);
+  void ReadyWorkers(std::size_t workers);
+  void UpdatePages(std::size_t begin, std::size_t end, std::size_t worker);
+  std::size_t Finish(std::size_t workers);
+  // Once prepared. If so UpdatePages cannot fail, and if not only Finish changes any row.
+  bool in_place() const { return in_place_; }
+
  private:
   struct Local {
     explicit Local(const DirectUpdate& update);
@@ -49,12 +57,7 @@ class DirectUpdate {
   bool HasNullInput() const;
   void RefreshColumns();
 
-  // The steps of Run. Only UpdatePage is for several threads.
-  Work Prepare(Undo& undo);
-  void ReadyWorkers(std::size_t workers);
   void UpdatePage(std::size_t part, std::size_t worker);
-  std::size_t Finish(std::size_t workers);
-
   void PrepareTable(std::size_t match);
   bool ReadsNoNull(const Table& table, const std::uint32_t* positions) const;
   void WriteInPlace(const ScanPage& page, Local& local, const Bool* mask);

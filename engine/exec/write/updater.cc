@@ -15,6 +15,8 @@ class Updater final : public Writer {
     }
   }
 
+  DirectUpdate* direct() override { return direct_ ? &*direct_ : nullptr; }
+
  private:
   std::size_t Apply(Undo& undo) override {
     if (direct_ && direct_->Start()) return direct_->Run(undo);

@@ -18,6 +18,8 @@
 
 namespace entable::internal {
 
+class DirectUpdate;
+
 class Writer {
  public:
   virtual ~Writer() = default;
@@ -26,6 +28,8 @@ class Writer {
   std::size_t Run(Undo& undo);
   // Those of Write::returned, from the last run.
   const Rows& returned() const { return returned_; }
+  // What does all of its work, if it is an UPDATE that may write pages directly.
+  virtual DirectUpdate* direct() { return nullptr; }
 
  protected:
   Writer(const Write& write, const Scope& scope);
