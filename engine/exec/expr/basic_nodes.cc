@@ -55,6 +55,7 @@ class ValueNode final : public ExprNode {
     return {cell_.data(), nullptr, expr_.type, true};
   }
   void Reserve(std::size_t /*rows*/) override {}
+  bool is_value() const override { return true; }
 
  private:
   const Expr& expr_;
@@ -70,6 +71,7 @@ class FixedNode final : public ExprNode {
         freshness_(std::move(freshness)),
         first_cell_only_(first_cell_only) {
     choosy = node_->choosy;
+    scratch_depth = node_->scratch_depth;
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -115,17 +117,25 @@ class FixedNode final : public ExprNode {
 
 class CallNode final : public ExprNode {
  public:
-  CallNode(const ScalarFunction& function, Span span, NodeList args, Execution& execution)
+  CallNode(const ScalarFunction& function, Span span, NodeList args, Execution& execution,
+           std::shared_ptr<ScratchStack> scratch)
       : ExprNode(function.result, std::move(args)),
         function_(function),
         span_(span),
         execution_(execution),
+        scratch_(std::move(scratch)),
         values_(args_.size()),
         skips_unwanted_(function.can_fail || function.result == Type::text ||
                         std::ranges::count(function.parameters, Type::text) > 0) {
     choosy = skips_unwanted_;
-    for (const NodePtr& arg : args_)
+    fills_any_buffer = !HasTextCells(function.result);
+    std::uint32_t taken = 0;
+    for (const NodePtr& arg : args_) {
       inputs_.push_back(arg != nullptr ? arg->input_position() : kNotAnInput);
+      if (arg == nullptr) continue;
+      taken += arg->fills_any_buffer ? 1 : 0;
+      scratch_depth = std::max(scratch_depth, taken + arg->scratch_depth);
+    }
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -136,17 +146,27 @@ class CallNode final : public ExprNode {
   const Bool* EvaluateInto(const Frame& frame, const Bool* wanted, void* cells) override {
     const std::size_t count = frame.size;
     const Bool* nulls = nullptr;
-    for (std::size_t i = 0; i < args_.size(); ++i) {
-      if (inputs_[i] != kNotAnInput) {
-        values_[i] = frame.columns[inputs_[i]];
-      } else if (args_[i] == nullptr) {
-        values_[i] = values_[i - 1];
+    ScratchStack::Loan loan(*scratch_);
+    Vector* value = values_.data();
+    const std::uint32_t* input = inputs_.data();
+    for (const NodePtr& arg : args_) {
+      const Bool* arg_nulls = nullptr;
+      if (*input != kNotAnInput) {
+        arg_nulls = frame.columns[*input].nulls;
+        *value = frame.columns[*input];
+      } else if (arg == nullptr) {
+        *value = value[-1];
+      } else if (arg->fills_any_buffer) {
+        void* buffer = loan.Take(count);
+        arg_nulls = arg->EvaluateInto(frame, wanted, buffer);
+        *value = {buffer, arg_nulls, arg->type()};
       } else {
         // In place, as copying a Vector that was just written field by field stalls the CPU.
-        new (&values_[i]) Vector(args_[i]->Evaluate(frame, wanted));
+        arg_nulls = (new (value) Vector(arg->Evaluate(frame, wanted)))->nulls;
       }
-      if (values_[i].nulls != nullptr && function_.strict)
-        nulls = Unite(nulls, values_[i].nulls, count);
+      if (arg_nulls != nullptr && function_.strict) nulls = Unite(nulls, arg_nulls, count);
+      ++value;
+      ++input;
     }
     KernelCall call{values_, count, wanted, cells, nullptr, &out_.arena()};
     call.state = function_.state;
@@ -168,6 +188,7 @@ class CallNode final : public ExprNode {
 
   void Reserve(std::size_t rows) override {
     ExprNode::Reserve(rows);
+    scratch_->Reserve(scratch_depth, rows);
     nulls_.reserve(rows);
     wanted_.reserve(rows);
   }
@@ -200,6 +221,7 @@ class CallNode final : public ExprNode {
   const ScalarFunction& function_;
   Span span_;
   Execution& execution_;
+  std::shared_ptr<ScratchStack> scratch_;
   absl::InlinedVector<Vector, 3> values_;
   absl::InlinedVector<std::uint32_t, 4> inputs_;  // spares a call for an argument that is a column
   bool skips_unwanted_;
@@ -251,12 +273,13 @@ NodePtr MakeParameterNode(const Expr& expr, const Execution& execution) {
 }
 
 NodePtr MakeFixedNode(NodePtr node, Type type, Freshness freshness, bool first_cell_only) {
+  if (first_cell_only && node->is_value()) return node;
   return std::make_unique<FixedNode>(std::move(node), type, std::move(freshness), first_cell_only);
 }
 
-NodePtr MakeCallNode(const ScalarFunction& function, Span span, NodeList args,
-                     Execution& execution) {
-  return std::make_unique<CallNode>(function, span, std::move(args), execution);
+NodePtr MakeCallNode(const ScalarFunction& function, Span span, NodeList args, Execution& execution,
+                     std::shared_ptr<ScratchStack> scratch) {
+  return std::make_unique<CallNode>(function, span, std::move(args), execution, std::move(scratch));
 }
 
 NodePtr MakeLetNode(Type type, NodeList args, std::unique_ptr<Vector> slot) {

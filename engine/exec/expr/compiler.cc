@@ -87,12 +87,14 @@ ExprCompiler::CompiledList ExprCompiler::BuildAll(std::span<const ExprPtr> exprs
     function = static_cast<const ScalarFunction*>(expr.function);
     args = expr.args;
   }
+  if (scratch_ == nullptr) scratch_ = std::make_shared<ScratchStack>();
   const bool squares =
       args.size() >= 2 && args.back() == args[args.size() - 2] && !IsVolatile(*args.back());
   return Combine(expr.type, BuildAll(args.first(args.size() - (squares ? 1 : 0))),
                  !function->is_volatile, function->takes_scalars, [&](NodeList nodes) {
                    if (squares) nodes.emplace_back();
-                   return MakeCallNode(*function, expr.span, std::move(nodes), scope_.execution());
+                   return MakeCallNode(*function, expr.span, std::move(nodes), scope_.execution(),
+                                       scratch_);
                  });
 }
 

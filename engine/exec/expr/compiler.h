@@ -58,6 +58,7 @@ class ExprCompiler {
   std::span<const ColumnId> input_;
   std::vector<std::pair<ColumnId, const Vector*>> lets_;
   std::vector<SharedReferences> references_;
+  std::shared_ptr<ScratchStack> scratch_;  // made for the first call
 };
 
 }  // namespace entable::internal

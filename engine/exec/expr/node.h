@@ -5,6 +5,7 @@
 #ifndef ENTABLE_ENGINE_EXEC_EXPR_NODE_H_
 #define ENTABLE_ENGINE_EXEC_EXPR_NODE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "common/vector.h"
+#include "engine/exec/expr/scratch_stack.h"
 #include "engine/exec/scope.h"
 #include "engine/functions/function.h"
 #include "planner/expr.h"
@@ -29,8 +31,14 @@ using NodeList = std::vector<NodePtr>;
 
 class ExprNode {
  public:
-  explicit ExprNode(Type type, NodeList args = {}) : out_(type), args_(std::move(args)) {}
+  explicit ExprNode(Type type, NodeList args = {}) : out_(type), args_(std::move(args)) {
+    for (const NodePtr& arg : args_) {
+      if (arg != nullptr) scratch_depth = std::max(scratch_depth, arg->scratch_depth);
+    }
+  }
   virtual ~ExprNode() = default;
+
+  Type type() const { return out_.type(); }
 
   // `wanted` is a mask, or nullptr for all rows. The result is valid until the next call.
   virtual Vector Evaluate(const Frame& frame, const Bool* wanted) = 0;
@@ -43,9 +51,15 @@ class ExprNode {
   // Where in the frame its vector is, if it is just a column.
   static constexpr std::uint32_t kNotAnInput = 0xFFFF'FFFF;
   virtual std::uint32_t input_position() const { return kNotAnInput; }
+  // Whether evaluating it again costs no more than remembering its value would.
+  virtual bool is_value() const { return false; }
 
   // Whether it matters which rows are wanted, because the tree can fail or is slow.
   bool choosy = false;
+  // Whether EvaluateInto is as quick as Evaluate, so that it needs no buffer of its own.
+  bool fills_any_buffer = false;
+  // The most buffers that the tree takes from the ScratchStack at once.
+  std::uint32_t scratch_depth = 0;
 
  protected:
   ColumnBuffer out_;
@@ -63,8 +77,8 @@ NodePtr MakeParameterNode(const Expr& expr, const Execution& execution);
 // With `first_cell_only` the other cells are left out.
 NodePtr MakeFixedNode(NodePtr node, Type type, Freshness freshness, bool first_cell_only);
 // A null argument repeats the one before it.
-NodePtr MakeCallNode(const ScalarFunction& function, Span span, NodeList args,
-                     Execution& execution);
+NodePtr MakeCallNode(const ScalarFunction& function, Span span, NodeList args, Execution& execution,
+                     std::shared_ptr<ScratchStack> scratch);
 // args: the value, which it puts in `*slot`, and the body.
 NodePtr MakeLetNode(Type type, NodeList args, std::unique_ptr<Vector> slot);
 
