@@ -8,7 +8,7 @@
 namespace entable::internal {
 namespace {
 
-constexpr std::size_t kLeftRowsInPart = 1024;
+constexpr std::size_t kLeftRowsInPart = 512;
 // Building a grid costs about as much as trying every right row this many times.
 constexpr std::size_t kScansWorthGrid = 6;
 constexpr std::size_t kCostOfLeftRow = 60;
