@@ -96,7 +96,15 @@ const Bool* TermFilter::Test(std::span<const Entity> ids, IdOrigin origin, Scrat
 
   scratch.flags.resize(count);
   Bool* flags = scratch.flags.data();
-  const auto has = [&](ComponentId component) { return state.Has(ids, component, flags), flags; };
+  const auto has = [&](ComponentId component) {
+    const bool all_live = origin.matching_archetype || origin.sparse_set;
+    if (all_live && state.HasSideTable(component)) {
+      state.side_table(component).HoldsLiving(ids, flags);
+    } else {
+      state.Has(ids, component, flags);
+    }
+    return flags;
+  };
   for (const ComponentId component : required_) {
     if (component != origin.sparse_set) narrow(has(component), false);
   }
