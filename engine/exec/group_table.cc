@@ -186,7 +186,7 @@ void GroupTable::FillSlots(std::size_t begin, std::size_t end,
       count += (hashes[row] & mask) - begin < end - begin ? 1 : 0;
     }
     for (std::size_t i = 0; i < count; ++i) {
-      __builtin_prefetch(&slots_[hashes[rows[std::min(i + kRowsAhead, count - 1)]] & mask]);
+      Fetch(&slots_[hashes[rows[std::min(i + kRowsAhead, count - 1)]] & mask]);
       const std::uint32_t row = rows[i];
       std::size_t slot = hashes[row] & mask;
       while (slot < end && slots_[slot].group != kNoRow && slots_[slot].hash != hashes[row]) ++slot;
@@ -284,7 +284,7 @@ void GroupTable::Grow() {
 void GroupTable::Prefetch(const Lookup& lookup) const {
   if (slots_.size() <= 2 * kSlotsInCache) return;
   for (const std::uint64_t hash : lookup.hashes_) {
-    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+    Fetch(&slots_[hash & (slots_.size() - 1)]);
   }
 }
 

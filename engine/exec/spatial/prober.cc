@@ -63,8 +63,8 @@ void Prober::Prepare() {
   const Entity* ids = test ? inputs_.left.columns()[test->left].cells<Entity>() : nullptr;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     const std::uint32_t ahead = RowAhead(rows_, row);
-    __builtin_prefetch(&all[ahead]);
-    if (test) __builtin_prefetch(&ids[ahead]);
+    Fetch(&all[ahead]);
+    if (test) Fetch(&ids[ahead]);
     const Point& point = all[rows_[row]];
     const RoughPoint rough = Roughen(point);
     points_[row] = point;

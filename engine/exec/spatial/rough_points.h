@@ -63,7 +63,7 @@ class RoughPoints {
     const Slices slices(execution, {rows.size(), kCostOfRow * rows.size()});
     slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
       for (std::size_t i = slice.begin; i < slice.end; ++i) {
-        __builtin_prefetch(&points[RowAhead(rows, i)]);
+        Fetch(&points[RowAhead(rows, i)]);
         put(i, Roughen(points[rows[i]]));
       }
     });
