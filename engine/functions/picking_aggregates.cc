@@ -146,9 +146,16 @@ class FirstRowAccumulator final : public PickingAccumulator {
     // The first entry stands for all the groups before `filled`.
     first_rows_.assign(size() - filled + 1, kNoRow);
     std::uint32_t* first_rows = first_rows_.data();
-    for (auto row = static_cast<std::uint32_t>(rows.size); row-- > 0;) {
-      if (absent != nullptr && absent[row] != 0) continue;
-      first_rows[std::max(GroupOfRow(groups, row) + 1, filled) - filled] = row;
+    const auto note = [=](std::uint32_t group, std::size_t row) {
+      first_rows[std::max(group + 1, filled) - filled] = static_cast<std::uint32_t>(row);
+    };
+    if (absent == nullptr && groups != nullptr) {
+#pragma GCC unroll 4
+      for (std::size_t row = rows.size; row > 0; --row) note(groups[row - 1], row - 1);
+    } else {
+      for (std::size_t row = rows.size; row-- > 0;) {
+        if (absent == nullptr || absent[row] == 0) note(GroupOfRow(groups, row), row);
+      }
     }
     for (std::size_t group = filled; group < size(); ++group) {
       const std::uint32_t row = first_rows[group + 1 - filled];

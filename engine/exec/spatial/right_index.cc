@@ -140,7 +140,11 @@ void RightIndex::BuildTree(Tree& tree, Run positions) {
 void RightIndex::Tag(RoughPoints& rough, std::span<const std::uint32_t> rows) const {
   if (!tests_.entities) return;
   const Entity* ids = inputs_.right.columns()[tests_.entities->right].cells<Entity>();
-  std::ranges::transform(rows, rough.tags(), [&](std::uint32_t row) { return ids[row].slot(); });
+  std::uint32_t* tags = rough.tags();
+  const Slices slices(execution_, {rows.size(), 2 * rows.size()});
+  slices.ForEach([&](const Slice& slice, std::size_t /*worker*/) {
+    for (std::size_t i = slice.begin; i < slice.end; ++i) tags[i] = ids[rows[i]].slot();
+  });
 }
 
 void RightIndex::CountMisfits() {
