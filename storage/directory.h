@@ -72,7 +72,7 @@ class Directory {
   void Place(ArchetypeId archetype, const Table& table, Selection rows) noexcept;
   void Free(const Table& table, Selection rows) noexcept;
 
-  // One id at a time, where there is nothing to reserve. `version` is a new stamp.
+  // One id at a time, where there is nothing to reserve. `version` is one that nobody has read.
   bool CanCreateOne() const {
     const std::size_t index = NextIndex();
     return index < std::min(slots_.capacity(), kMaxRows) &&
@@ -80,7 +80,7 @@ class Directory {
   }
   Entity CreateOne(Location at, std::uint64_t version) noexcept {
     const PagedRow index(NextIndex(), slots_.page_shift());
-    Slot& slot = *slots_.Touch<Slot>(index, version);
+    Slot& slot = slots_.Touch<Slot>(index.page, version)[index.offset];
     if (first_free_ != 0) {
       first_free_ = slot.location.row;
     } else {
@@ -94,7 +94,8 @@ class Directory {
   bool CanMoveAll() { return slots_.OwnsAllPages(); }
   bool CanMove(Entity id) const { return slots_.OwnsPage(IndexOf(id) >> slots_.page_shift()); }
   void MoveOne(Entity id, Location to, std::uint64_t version) noexcept {
-    slots_.Touch<Slot>({IndexOf(id), slots_.page_shift()}, version)->location = to;
+    const PagedRow index(IndexOf(id), slots_.page_shift());
+    slots_.Touch<Slot>(index.page, version)[index.offset].location = to;
   }
 
  private:

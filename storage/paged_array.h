@@ -3,7 +3,8 @@
 //
 // A copy costs an atomic increment and shares every page; a write copies the pages that it touches.
 // The first page starts small. The array and each page carry a version (storage/stamp.h): equal
-// versions mean equal rows, and a write changes those of its own pages only.
+// versions mean equal rows, and a write changes those of its own pages only. Break the
+// State's seal before reading one (storage/seal.h).
 //
 // A change has two steps. Reserving may throw and changes no row; writing cannot fail.
 #ifndef ENTABLE_STORAGE_PAGED_ARRAY_H_
@@ -167,12 +168,11 @@ class PagedArray {
   T& CellAt(PagedRow at) const {
     return pages_[at.page].cells.as<T>()[at.offset];
   }
-  // Gives the array and the cell's page `version`: a new stamp, which columns may have in common.
+  // Gives the array and the page `version`: a new stamp, which columns may have in common.
   template <typename T>
-  T* Touch(PagedRow at, std::uint64_t version) noexcept {
-    Page& page = pages_[at.page];
-    version_ = page.version = version;
-    return page.cells.as<T>() + at.offset;
+  T* Touch(std::size_t page, std::uint64_t version) noexcept {
+    version_ = pages_[page].version = version;
+    return pages_[page].cells.as<T>();
   }
   // Unlike Resize, this neither clears nor frees anything.
   void SetSize(std::uint32_t size) noexcept { size_ = size; }

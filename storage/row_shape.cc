@@ -16,74 +16,75 @@ bool IsPlainComponent(const Catalog& catalog, ComponentId id) {
          std::ranges::none_of(component.fields, is_text);
 }
 
-bool Watch(PagedArray& column, OwnedColumns& columns) {
-  if (!column.owns_list() || column.type() == Type::object) return false;
-  if (column.may_have_nulls() || !column.OwnsAllPages()) columns.watched.push_back(&column);
-  return true;
+// Asking whether it owns its pages lets a column find out that it does again.
+bool SuitsLane(PagedArray* column) {
+  return column == nullptr ||
+         (column->type() != Type::object && (column->OwnsAllPages() || column->owns_list()));
 }
 
-void ListColumns(Table& table, OwnedColumns& columns) {
-  columns.all = {&table.mutable_column(kIdColumn), table.column_count()};
-  columns.watched.clear();
-}
-
-bool OwnColumns(Table& table, OwnedColumns& columns) {
-  ListColumns(table, columns);
-  return std::ranges::all_of(columns.all,
-                             [&](PagedArray& column) { return Watch(column, columns); });
+void ListLeaving(Table& table, Route& route) {
+  route.leaving.clear();
+  for (std::size_t i = 0; i < table.column_count(); ++i) {
+    route.leaving.push_back({.from = &table.mutable_column(i)});
+  }
 }
 
 void ListWritten(Archetype& target, std::span<const FieldId> fields, Route& route) {
   route.written.clear();
   for (const FieldId field : fields) {
-    route.written.push_back(&target.mutable_table().mutable_column(target.ColumnOf(field)));
+    route.written.push_back({.to = &target.mutable_table().mutable_column(target.ColumnOf(field))});
   }
+}
+
+void SealRoute(State& state, Route& route) {
+  const auto suits = [](const Route::Lane& lane) {
+    return SuitsLane(lane.from) && SuitsLane(lane.to);
+  };
+  if (!std::ranges::all_of(route.leaving, suits) || !std::ranges::all_of(route.written, suits))
+    return;
+  route.owns_slots = route.side_slots != nullptr ? route.side_slots->OwnsAllPages()
+                                                 : state.sealed_directory().CanMoveAll();
+  route.hole_page = route.last_page = route.end_page = Route::kNoPage;
+  route.seal = state.seal().Close();
 }
 
 void MapStay(State& state, ArchetypeId at, std::span<const FieldId> fields, Route& route) {
   Archetype* archetype = state.OwnedArchetype(at);
   if (archetype == nullptr) return;
   route.to = at;
-  ListColumns(archetype->mutable_table(), route.target);
+  route.leaving.clear();
   ListWritten(*archetype, fields, route);
-  for (PagedArray* column : route.written) {
-    if (!Watch(*column, route.target)) return;
-  }
-  route.seal = state.seal().Close();
+  SealRoute(state, route);
 }
 
 void MapMove(State& state, ArchetypeId from, std::optional<ArchetypeId> to,
              std::span<const FieldId> fields, Route& route) {
   Archetype* source = state.OwnedArchetype(from);
   Archetype* target = to ? state.OwnedArchetype(*to) : nullptr;
-  if (source == nullptr || target == nullptr ||
-      !OwnColumns(source->mutable_table(), route.source) ||
-      !OwnColumns(target->mutable_table(), route.target)) {
-    return;
-  }
+  if (source == nullptr || target == nullptr) return;
   route.to = *to;
-  route.clear = route.source.watched.empty() && route.target.watched.empty() &&
-                state.sealed_directory().CanMoveAll();
-  route.twins.assign(route.source.all.size(), nullptr);
+  ListLeaving(source->mutable_table(), route);
   ForEachKeptColumn(*source, *target, [&](const PagedArray& old_column, PagedArray& column) {
-    route.twins[&old_column - route.source.all.data()] = &column;
+    route.leaving[&old_column - &source->table().ids()].to = &column;
   });
   ListWritten(*target, fields, route);
-  route.seal = state.seal().Close();
+  SealRoute(state, route);
 }
 
 void MapSparse(State& state, const RowShape& shape) {
   Route& route = shape.sparse;
   if (state.seal().Holds(route.seal)) return;
   SideTable* side = state.OwnedSideTable(shape.components[0]);
-  if (side == nullptr || !OwnColumns(side->mutable_table(), route.target)) return;
+  if (side == nullptr) return;
+  Table& table = side->mutable_table();
   route.side_slots = &side->mutable_slots();
-  route.clear = route.target.watched.empty() && route.side_slots->OwnsAllPages();
+  ListLeaving(table, route);
+  route.leaving[kIdColumn].to = &table.mutable_column(kIdColumn);
   route.written.clear();
   for (const FieldId field : shape.fields) {
-    route.written.push_back(&route.target.all[kFirstFieldColumn + field.position]);
+    route.written.push_back({.to = &table.mutable_column(kFirstFieldColumn + field.position)});
   }
-  route.seal = state.seal().Close();
+  SealRoute(state, route);
 }
 
 // nullptr if the entity is dead, or the route is good already.
@@ -121,10 +122,11 @@ void RowShape::MapSpawn(State& state) const {
       components.empty() ? kEmptyArchetype
                          : state.archetypes().FindEdge(kEmptyArchetype, components, {});
   Archetype* target = to ? state.OwnedArchetype(*to) : nullptr;
-  if (target == nullptr || !OwnColumns(target->mutable_table(), spawn.target)) return;
+  if (target == nullptr) return;
   spawn.to = *to;
+  spawn.leaving = {{.to = &target->mutable_table().mutable_column(kIdColumn)}};
   ListWritten(*target, fields, spawn);
-  spawn.seal = state.seal().Close();
+  SealRoute(state, spawn);
 }
 
 void RowShape::MapAdd(State& state, Entity id) const {

@@ -4,9 +4,9 @@
 #ifndef ENTABLE_STORAGE_ROW_SHAPE_H_
 #define ENTABLE_STORAGE_ROW_SHAPE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "storage/state.h"
@@ -17,28 +17,37 @@ namespace entable::internal {
 // Value for OBJECT), or nullptr for NULL.
 using RowCells = const void* const*;
 
-// The columns of a table, whose lists of pages no copy of the State shares.
-struct OwnedColumns {
-  std::span<PagedArray> all;
-  // Those with a page that may be shared or hold a NULL, and so must be looked at before a write.
-  std::vector<const PagedArray*> watched;
-};
-
 // Where a change takes a row from one table, with all that it writes at hand.
 struct Route {
+  // The column that a cell leaves and the one that it joins, either of which may be missing; and
+  // their cells on the open pages.
+  struct Lane {
+    PagedArray* from = nullptr;
+    PagedArray* to = nullptr;
+    std::byte* hole = nullptr;
+    std::byte* last = nullptr;
+    std::byte* end = nullptr;
+  };
+  static constexpr std::size_t kNoPage = ~std::size_t{0};
+
   // The rest is good while the State's seal has this number.
   std::uint64_t seal = 0;
-  // No column is watched, and every page of the directory, or of the side table's slots, is owned.
-  bool clear = false;
   ArchetypeId to{};
   PagedArray* side_slots = nullptr;
-  // Only a row that changes archetype has a source.
-  OwnedColumns source;
-  OwnedColumns target;
-  // For each column of the source its twin in the target, or nullptr.
-  std::vector<PagedArray*> twins;
-  // For each field of the shape, its column in the target.
-  std::vector<PagedArray*> written;
+  // No page is shared of side_slots, or if there are none of the directory.
+  bool owns_slots = false;
+
+  // The ids. Then, for a row that leaves a table, each of its other columns.
+  std::vector<Lane> leaving;
+  // For each field of the shape.
+  std::vector<Lane> written;
+
+  // The open pages: those of the last row to leave, of the row that filled its hole, and of the
+  // last to join. They have been found fit to write, and given new versions.
+  std::size_t hole_page = kNoPage;
+  std::size_t last_page = kNoPage;
+  std::size_t end_page = kNoPage;
+  std::size_t room = 0;  // the rows that the table has up to the end of end_page
 };
 
 struct RowShape {

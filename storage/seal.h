@@ -2,6 +2,7 @@
 //
 // Whoever keeps such addresses closes the seal and keeps its number. Copying or replacing the State
 // breaks the seal, and so does any change that may move a table or a list of pages, or add a NULL.
+// Whoever reads versions breaks it too: under one number, a Route gives a page a new version once.
 #ifndef ENTABLE_STORAGE_SEAL_H_
 #define ENTABLE_STORAGE_SEAL_H_
 

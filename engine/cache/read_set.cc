@@ -89,6 +89,7 @@ void ReadSet::AddMembership(ComponentId component, const State& state) {
 
 // Each run of versions ends with a 0, which no version is.
 void ReadSet::ListVersions(const State& state, std::vector<std::uint64_t>& versions) const {
+  state.seal().Break();
   versions.clear();
   const auto list = [&](const Table& table, std::uint32_t column) {
     if (table.size() > 0) versions.push_back(table.column(column).version());

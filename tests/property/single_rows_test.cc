@@ -29,6 +29,7 @@ class Contents {
  public:
   // All the rows, as text. Expects that no version has stood for other rows before.
   std::string Of(const State& state) {
+    state.seal().Break();
     std::string all = std::to_string(state.archetypes().Edges().size());
     const std::vector<const Table*> tables = TablesOf(state);
     for (std::size_t table = 0; table < tables.size(); ++table) {
@@ -167,14 +168,14 @@ TEST_P(SingleRows, MatchTheGeneralCalls) {
   Contents contents;
   State copy = lean_.state();
   std::string copied = Contents().Of(copy);
-  for (int step = 0; step < 900 && !HasFailure(); ++step) {
-    ChangeBoth();
+  for (int step = 0; step < 600 && !HasFailure(); ++step) {
+    for (std::size_t calls = 1 + Below(5); calls > 0; --calls) ChangeBoth();
     ASSERT_EQ(contents.Of(lean_.state()), Contents().Of(general_.state())) << "step " << step;
-    if (step % 100 != 99) continue;
+    if (step % 50 != 49) continue;
     CheckIntegrity(lean_.state());
     CheckIntegrity(copy);
     EXPECT_EQ(Contents().Of(copy), copied);
-    if (step % 300 == 199) {
+    if (step % 150 == 99) {
       lean_.Restore(copy);
       general_.Restore(copy);
     }

@@ -53,6 +53,7 @@ class TypedCalls {
     }
     ExpectRow(world_, model_, id);
     ExpectRow(world_, model_, AnyId());
+    if (Below(6) == 0) ExpectTotals();
     if (Below(8) == 0) ExpectRow(fork_, snapshot_, AnyId());
   }
   void Check() { EXPECT_TRUE(world_.check()); }
@@ -120,6 +121,20 @@ class TypedCalls {
         if (row.body) row.body = {row.body->mass + 1, choice > 3 ? 2.0 : row.body->charge};
       }
     }
+  }
+
+  // The result cache must notice every write.
+  void ExpectTotals() {
+    std::int64_t count = 0;
+    std::int64_t mass = 0;
+    for (const auto& [id, row] : model_) {
+      count += row.body ? 1 : 0;
+      mass += row.body ? row.body->mass : 0;
+    }
+    const QueryResult totals =
+        world_.query("SELECT count(*), coalesce(sum(mass), 0) FROM Body").value();
+    EXPECT_EQ(totals.at(0, 0).as<std::int64_t>(), count);
+    EXPECT_EQ(totals.at(0, 1).as<std::int64_t>(), mass);
   }
 
   static void ExpectRow(const World& world, const Model& model, Entity id) {

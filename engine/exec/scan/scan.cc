@@ -60,6 +60,7 @@ class ScanOperator final : public Operator {
   bool Identify(std::size_t part, PageIdentity& identity) const override {
     if (pages_.empty()) return false;
     if (!IsWholePages() && !terms_->IsJustSparseSet()) return false;
+    execution_.state->seal().Break();
     identity.table = PagesOf(part)[0].table_number;
     identity.page = PagesOf(part)[0].page;
     for (const auto& [table, positions, page, table_number] : PagesOf(part)) {
