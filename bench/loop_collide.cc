@@ -42,12 +42,13 @@ class Grid {
       float dy = 0;
       for (const std::size_t middle : {cell - width_, cell, cell + width_}) {
         for (std::uint32_t j = starts_[middle - 1]; j < starts_[middle + 2]; ++j) {
-          const float share = Touch(a, sorted_[j]) ? 1.0F : 0.0F;
+          // Eighths add up exactly. With a share of 1, g++ would branch.
+          const float share = Touch(a, sorted_[j]) ? 0.125F : 0.0F;
           dx += (a.x - sorted_[j].x) * share;
           dy += (a.y - sorted_[j].y) * share;
         }
       }
-      circles[numbers_[i]] = {a.x + dx * 0.1F, a.y + dy * 0.1F, a.r};
+      circles[numbers_[i]] = {a.x + dx * 0.8F, a.y + dy * 0.8F, a.r};
     }
   }
 
