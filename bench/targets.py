@@ -152,7 +152,10 @@ ROWS = (
     two_thread_row("chase", 1 / 1.6),
     two_thread_row("group", 1 / 1.6),
     two_thread_row("collide_update", 1 / 1.6, COLLIDE_SIZES),
-    *(two_thread_row(name, NO_SLOWER) for name in ("move", "sort", "hash_join", "frame")),
+    *(
+        two_thread_row(name, NO_SLOWER)
+        for name in ("move", "filter", "top10", "sum", "sort", "hash_join", "frame")
+    ),
     *load_rows("load_csv", "duckdb", 1.5),
     *load_rows("load_world", "entable", 1 / 5, beside="load_csv"),
     # The fields take 40.
