@@ -134,6 +134,7 @@ TEST(NormalForms, AgreeWithBruteForce) {
         found.push_back(Cat({finding.determinant, " -> ", dependent}));
       }
     }
+    world.check().value();
     if (report.warnings().size() > 1) continue;  // not all were listed
     EXPECT_EQ(Sorted(found), DependenciesByBruteForce(rows));
     compared += found.size();
