@@ -56,10 +56,6 @@ std::string Routes::Reply(const Call& call) {
   if (call.name == "write") return Table(call, Write(call));
   if (call.name == "scratch") return Table(call, RunInScratch(call));
   if (call.name == "rows") return Table(call, Kept(call));
-  if (call.name == "timings") {
-    const Job job{.sql = R"(SELECT name, runs, "rows", time FROM sys.systems)"};
-    return Table(call, host_.RunInWorld(job).value());
-  }
   if (call.name == "open") {
     Open(call);
   } else if (call.name == "close") {

@@ -4,7 +4,6 @@
 //   info      the version, the keywords, and whether writes are allowed
 //   read      runs SQL on a snapshot
 //   write     runs SQL in the host's world
-//   timings   the time that the host's systems have taken, which a snapshot does not know
 //   open      makes the scratch `world`, empty or as a `copy` of the host's
 //   scratch   runs SQL in it
 //   close     forgets it

@@ -74,20 +74,6 @@ export const newName = (): string => crypto.randomUUID();
 export const fetchInfo = (): Promise<Info> => call("info");
 export const cancel = (job: string): Promise<object> => call("cancel", { job });
 
-export interface Timing {
-  runs: number;
-  rows: number;
-  milliseconds: number;
-}
-
-/** By system, in the host's world. */
-export async function fetchTimings(): Promise<Map<string, Timing>> {
-  const table = await call<{ rows: [string, number, number, number][] }>("timings");
-  return new Map(
-    table.rows.map(([name, runs, rows, milliseconds]) => [name, { runs, rows, milliseconds }]),
-  );
-}
-
 export interface RowChoice {
   from?: number;
   count?: number;

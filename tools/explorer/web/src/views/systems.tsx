@@ -1,13 +1,25 @@
 // The systems in running order, with where a tick's time goes.
 import type { VNode } from "preact";
-import { fetchTimings, type Timing } from "../data/api";
+import { records, type World } from "../data/api";
 import { counted, duration, sum } from "../data/format";
 import { quote } from "../data/sql";
 import { useJob, useLoad, useSession } from "../hooks";
 import { Empty, Meter, Panel, ProblemNote, RunButton } from "../parts/widgets";
 
+interface Timing {
+  runs: number;
+  rows: number;
+  milliseconds: number;
+}
+
 const TICKS = 10;
 const NOT_RUN: Timing = { runs: 0, rows: 0, milliseconds: 0 };
+
+async function fetchTimings(world: World): Promise<Map<string, Timing>> {
+  const sql = `SELECT name, runs, "rows", time AS milliseconds FROM sys.systems`;
+  const systems = await records<Timing & { name: string }>(world, sql);
+  return new Map(systems.map(({ name, ...timing }) => [name, timing]));
+}
 
 function Cost({ runs, rows, milliseconds, total }: Timing & { total: number }): VNode {
   return (
@@ -28,7 +40,9 @@ export function SystemsView(): VNode {
   const { world, catalog, revision, refresh } = useSession();
   const { systems } = catalog;
   const work = useJob();
-  const { value: timings, problem } = useLoad(fetchTimings, [revision], { every: 1000 });
+  const { value: timings, problem } = useLoad(() => fetchTimings(world), [revision], {
+    every: 1000,
+  });
   const write = (sql: string): void =>
     work.start((job) => world.run(sql, { job }).finally(refresh));
   if (systems.length === 0) {
