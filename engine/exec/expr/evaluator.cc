@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/strings.h"
+#include "engine/functions/function.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -113,6 +114,11 @@ std::size_t CostOfRow(const Expr& expr) {
   constexpr std::size_t kCostOfSlowStep = 4;
   std::size_t cost =
       expr.kind == ExprKind::kFollow || expr.type == Type::text ? kCostOfSlowStep : 0;
+  // Kernels that take scalars are the vector loops; the others go row by row.
+  if (expr.kind == ExprKind::kCall &&
+      !static_cast<const ScalarFunction*>(expr.function)->takes_scalars) {
+    cost += kCostOfSlowStep / 2;
+  }
   for (const ExprPtr& arg : expr.args) cost += CostOfRow(*arg);
   return cost;
 }
