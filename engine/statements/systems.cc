@@ -88,7 +88,7 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
   Session& session = request.session;
   const auto count = static_cast<std::uint64_t>(CountOfTicks(request, tick));
   // Made first, so that nothing can fail once the world has changed.
-  auto result = std::make_shared<ResultData>();
+  std::shared_ptr<ResultData> result = session.systems.EmptyResult();
   for (std::uint64_t done = 0; done < count; ++done) {
     if (count > 1) session.ReportProgress({"ticking", done, count});
     CheckInterrupt();
@@ -100,7 +100,7 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
 
 ResultPtr Execute(const Request& request, const ast::Run& run) {
   Session& session = request.session;
-  auto result = std::make_shared<ResultData>();
+  std::shared_ptr<ResultData> result = session.systems.EmptyResult();
   result->changed = session.systems.Run(RequireSystem(session.catalog(), run.system));
   return result;
 }

@@ -58,6 +58,14 @@ std::uint64_t Scheduler::Run(const System& system) {
   return Atomically(session_.store, [&] { return TakeTurn(entry); });
 }
 
+std::shared_ptr<ResultData> Scheduler::EmptyResult() {
+  if (last_result_.use_count() != 1) last_result_ = std::make_shared<ResultData>();
+  // Copying it synchronises with the thread that last let go of it.
+  std::shared_ptr<ResultData> result = last_result_;
+  result->changed = 0;
+  return result;
+}
+
 SystemStatistics Scheduler::StatisticsOf(std::string_view name) const {
   const auto found = statistics_.find(FoldCase(name));
   return found == statistics_.end() ? SystemStatistics() : found->second;

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,7 @@
 
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "engine/cache/result_data.h"
 #include "engine/systems/system_statement.h"
 #include "engine/systems/update_group.h"
 #include "storage/schema.h"
@@ -42,6 +44,8 @@ class Scheduler {
   // DISABLE.
   std::uint64_t Tick();
   std::uint64_t Run(const System& system);
+  // For such a statement to fill. Its memory is used again once nobody else holds it.
+  std::shared_ptr<ResultData> EmptyResult();
 
   // While a system runs, the time up to which it has seen changes.
   std::optional<std::uint64_t> seen() const { return seen_; }
@@ -86,6 +90,7 @@ class Scheduler {
   std::vector<Entry> entries_;
   std::vector<LossReader> loss_readers_;
 
+  std::shared_ptr<ResultData> last_result_;
   std::vector<Entry*> due_;  // in this tick
   UpdateGroup group_;
   std::optional<std::uint64_t> seen_;

@@ -98,6 +98,17 @@ TEST(SystemsOnThreads, GiveTheWorldAndTheErrorsOfOneAfterAnother) {
   }
 }
 
+TEST(TickResults, StayAsTheyWereWhileTheyAreHeld) {
+  World world;
+  world
+      .query("CREATE COMPONENT C (n INT); CREATE SYSTEM double_up AS INSERT INTO C SELECT n FROM C")
+      .value();
+  const QueryResult first = world.query("INSERT INTO C VALUES (1); TICK").value();
+  EXPECT_EQ(world.query("TICK")->changed(), 2U);
+  EXPECT_EQ(world.query("TICK")->changed(), 4U);
+  EXPECT_EQ(first.changed(), 1U);
+}
+
 TEST(SystemStatistics, AreKeptByForksAndSnapshots) {
   World world;
   world.query("CREATE SYSTEM idle AS SELECT 1; TICK 3").value();
