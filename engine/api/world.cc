@@ -75,12 +75,21 @@ Result<QueryResult> RunText(const std::shared_ptr<Session>& owner, std::string_v
   });
 }
 
+// An id that is a parameter is about to be looked up, and the way there can hide the wait.
+void FetchEntitiesOf(const State& state, std::span<const Value> values) {
+  for (const Value& value : values) {
+    if (value.type() == Type::entity) state.directory().Prefetch(value.as<Entity>());
+  }
+}
+void FetchEntitiesOf(const State& /*state*/, const NamedValues& /*values*/) {}
+
 template <typename Values>
 Result<QueryResult> RunPrepared(const PreparedStatement* prepared, const Values& values) {
   if (prepared == nullptr) return Error{ErrorCode::misuse, "the statement has been moved from"};
   std::shared_ptr<Session> held = prepared->session.lock();
   Session* const session = held.get();
   return Guard(std::move(held), prepared->sql, [&] {
+    FetchEntitiesOf(session->state(), values);
     session->BeginCall();
     return RunAlone(*session, prepared->placed, values);
   });

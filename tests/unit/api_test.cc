@@ -234,5 +234,19 @@ TEST(Cancel, DoesNothingBetweenStatements) {
   EXPECT_EQ(AnswerOf(world.query("SELECT count(*) FROM range(100000)")), "100000");
 }
 
+// No order is promised, but the order shows which table drove the scan.
+TEST(SparseTerms, DriveFromTheSmallerSide) {
+  World world;
+  world
+      .query(
+          R"(CREATE COMPONENT Rank (n INT); CREATE COMPONENT Few; CREATE COMPONENT Lit STORAGE SPARSE;
+      INSERT INTO Rank SELECT i FROM range(100);
+      UPDATE Rank ADD Few WHERE n < 2;
+      UPDATE Rank ADD Lit WHERE n = 50; UPDATE Rank ADD Lit WHERE n = 1; UPDATE Rank ADD Lit WHERE n = 0)")
+      .value();
+  EXPECT_EQ(AnswerOf(world.query("SELECT string_agg(n::TEXT, ' ') FROM {Rank, Lit}")), "50 1 0");
+  EXPECT_EQ(AnswerOf(world.query("SELECT string_agg(n::TEXT, ' ') FROM {Rank, Few, Lit}")), "0 1");
+}
+
 }  // namespace
 }  // namespace entable::test

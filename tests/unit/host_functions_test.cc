@@ -177,5 +177,31 @@ TEST(HostFunctions, MayCancelOrDestroyTheirWorld) {
   EXPECT_EQ(statement->run()->at(0, 0).as<int>(), 5000);
 }
 
+struct Fuse {
+  int length = 0;
+};
+ENTABLE_COMPONENT(Fuse, length);
+
+TEST(HostFunctions, MayDestroyTheirWorldFromACheckOfATypedWrite) {
+  auto world = std::make_unique<World>();
+  const auto burns = [&](int length) {
+    if (length == 0) world.reset();
+    return true;
+  };
+  world->create_function("burns", burns, {.pure = true}).value();
+  world->query("CREATE COMPONENT Fuse (length INT CHECK (burns(length)))").value();
+  const Entity id = world->spawn(Fuse{1});
+  EXPECT_TRUE(world->set(id, Fuse{0}));
+  EXPECT_EQ(world, nullptr);
+}
+
+TEST(HostFunctions, CannotReadWhatTheHostHasJustRead) {
+  World world;
+  const Entity id = world.spawn(Fuse{1});
+  world.create_function("peek", [&] { return world.get<Fuse>(id)->length; }).value();
+  EXPECT_EQ(world.get<Fuse>(id)->length, 1);
+  EXPECT_THAT(Answer(world, "SELECT peek()"), StartsWith("misuse"));
+}
+
 }  // namespace
 }  // namespace entable::host_test
