@@ -44,7 +44,6 @@ class Directory {
   std::uint64_t version() const { return slots_.version(); }
   // Slot n is row n - 1.
   const PagedArray& slots() const { return slots_; }
-  std::size_t bytes() const { return slots_.bytes(); }
 
   Location Locate(Entity id) const {
     if (IndexOf(id) >= slots_.size()) return {};

@@ -64,14 +64,6 @@ Index::Index(EntryLayout layout, int page_shift)
       root_(Node{EntryList(*layout_), {}}),
       full_(std::min(kMaxNodeEntries, std::size_t{1} << page_shift)) {}
 
-std::size_t Index::bytes() const { return BytesBelow(*root_); }
-
-std::size_t Index::BytesBelow(const Node& node) {
-  std::size_t total = sizeof node + node.entries.bytes();
-  for (const Child& child : node.children) total += sizeof child + BytesBelow(*child.node);
-  return total;
-}
-
 // In a leaf, the first entry that `from` admits. In an inner node, the child to look in first.
 std::size_t Index::Seek(const Node& node, const Bound& from) const {
   const std::span<const std::uint64_t> words = node.entries.words();

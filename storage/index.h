@@ -34,7 +34,6 @@ class Index {
   Index(EntryLayout layout, int page_shift);
 
   std::size_t size() const { return size_; }
-  std::size_t bytes() const;
   const EntryLayout& layout() const { return *layout_; }
 
   // Appends the ids in key order, and allocates only to grow `ids`.
@@ -92,7 +91,6 @@ class Index {
   void SplitIfFull(Node& parent, std::size_t child) const;
   static void MergeWithNext(Node& parent, std::size_t child);
   std::vector<Cow<Node>> BuildParents(std::vector<Cow<Node>> children) const;
-  static std::size_t BytesBelow(const Node& node);
 
   Cow<EntryLayout> layout_;
   Cow<Node> root_;

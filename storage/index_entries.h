@@ -85,7 +85,6 @@ class EntryList {
     return {words_.data() + i * width_, texts_.data() + i * text_count_};
   }
   std::span<const std::uint64_t> words() const { return words_; }
-  std::size_t bytes() const { return words_.bytes() + size() * text_count_ * sizeof(Text); }
 
   void reserve(std::size_t count) { words_.reserve(count * width_); }
   // Inserts `count` entries that lie side by side in another list.

@@ -39,7 +39,6 @@ class SideTable {
   }
   // Where a relation or a singleton gets the ids of its rows. Its locations mean nothing.
   const Directory& own_ids() const { return own_ids_; }
-  std::size_t bytes() const { return table_.bytes() + rows_.bytes() + own_ids_.bytes(); }
 
   Table& mutable_table() { return table_; }
   Directory& mutable_own_ids() { return own_ids_; }

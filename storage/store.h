@@ -27,7 +27,6 @@ namespace entable::internal {
 class Store {
  public:
   explicit Store(int page_shift = kMaxPageShift) : state_(page_shift) {}
-  explicit Store(State state) : state_(std::move(state)) {}
 
   // Always the same object.
   const State& state() const { return state_; }
