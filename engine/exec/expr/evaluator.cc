@@ -112,8 +112,8 @@ bool HasRowLocalExprs(const Plan& plan, const Scope& scope) {
 
 std::size_t CostOfRow(const Expr& expr) {
   constexpr std::size_t kCostOfSlowStep = 4;
-  std::size_t cost =
-      expr.kind == ExprKind::kFollow || expr.type == Type::text ? kCostOfSlowStep : 0;
+  // References are not counted: a second core takes long to read the rows that the first packed.
+  std::size_t cost = expr.type == Type::text ? kCostOfSlowStep : 0;
   // Kernels that take scalars are the vector loops; the others go row by row.
   if (expr.kind == ExprKind::kCall &&
       !static_cast<const ScalarFunction*>(expr.function)->takes_scalars) {
