@@ -53,6 +53,7 @@ class Programs:
     folder: Path
     seconds: float
     repetitions: int
+    rounds: int
 
     def has(self, contender: str) -> bool:
         return (self.folder / f"bench_{contender}").exists()
@@ -72,7 +73,7 @@ def workloads_of(programs: Programs, contender: str) -> list[str]:
 
 
 @functools.cache
-def measure(programs: Programs, contender: str, workload: str, size: int) -> Measured:
+def measure(programs: Programs, contender: str, workload: str, size: int, _round: int) -> Measured:
     """The median of the repetitions, in a process that runs nothing else."""
     name, _, form = workload.partition(":")
     targeted = any(contender in row.needed_contenders and row.name == name for row in ROWS)
@@ -92,11 +93,17 @@ def measure(programs: Programs, contender: str, workload: str, size: int) -> Mea
     return Measured(label, statistics.median(run["cost"] for run in runs), runs[0]["answer"])
 
 
-def measure_forms(programs: Programs, contender: str, name: str, size: int) -> list[Measured]:
+def forms_of(programs: Programs, contender: str, name: str) -> list[tuple[str, str]]:
     if not programs.has(contender):
         return []
-    forms = [form for form in workloads_of(programs, contender) if form.split(":")[0] == name]
-    return [measure(programs, contender, form, size) for form in forms]
+    listed = workloads_of(programs, contender)
+    return [(contender, form) for form in listed if form.split(":")[0] == name]
+
+
+def measure_in_turns(programs: Programs, forms: list[tuple[str, str]], size: int) -> list[Measured]:
+    """Each one's best round. They take turns, so that a slow spell of the machine favours none."""
+    rounds = [[measure(programs, *form, size, i) for form in forms] for i in range(programs.rounds)]
+    return [min(tries, key=lambda m: m.cost) for tries in zip(*rounds, strict=True)]
 
 
 def number(value: float) -> str:
@@ -138,15 +145,16 @@ def print_line(size: str, ours: str, ratio: str, target: str, verdict: str, othe
 
 def report(programs: Programs, row: Row, size: int, named_peers: list[str]) -> Judgement:
     """Prints one line of the table."""
-    ours = measure_forms(programs, "entable", row.name, size)
+    our_forms = forms_of(programs, "entable", row.name)
     peers = named_peers or [peer for peer in PEERS if size <= LARGE or peer not in SLOW_PEERS]
     contenders = [peer for peer in PEERS if peer in row.needed_contenders or peer in peers]
-    others = [
-        measured
+    other_forms = [
+        form
         for contender in (["entable"] if "entable" in row.needed_contenders else contenders)
-        for measured in measure_forms(programs, contender, row.beside or row.name, size)
+        for form in forms_of(programs, contender, row.beside or row.name)
     ]
-    everyone = ours + others
+    everyone = measure_in_turns(programs, our_forms + other_forms, size)
+    ours, others = everyone[: len(our_forms)], everyone[len(our_forms) :]
     if not all(math.isclose(m.answer, everyone[0].answer, rel_tol=1e-11) for m in everyone):
         answers = ", ".join(f"{m.label} {m.answer!r}" for m in everyone)
         raise WorkloadError(f"the answers differ: {answers}")
@@ -178,6 +186,7 @@ def main() -> int:
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--seconds", type=float, default=0.03, help="least time for a repetition")
     parser.add_argument("--repetitions", type=int, default=3, help="how many give the median")
+    parser.add_argument("--rounds", type=int, default=1, help="the best of so many medians counts")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
     options = parser.parse_intermixed_args()
 
@@ -189,7 +198,8 @@ def main() -> int:
             parser.error(f"{name} is not a workload, a size or a peer; see --help")
     rows = [row for name in names for row in rows_named(name)] if names else list(ROWS)
 
-    programs = Programs(options.programs, options.seconds, options.repetitions)
+    rounds = max(options.rounds, 1)
+    programs = Programs(options.programs, options.seconds, options.repetitions, rounds)
     for contender in ("entable", *PEERS):
         if not programs.has(contender):
             print(f"{contender} is missing")
