@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from chart import Bar, draw_chart
@@ -103,7 +104,7 @@ def forms_of(programs: Programs, contender: str, name: str) -> list[tuple[str, s
 def measure_in_turns(programs: Programs, forms: list[tuple[str, str]], size: int) -> list[Measured]:
     """Each one's best round. They take turns, so that a slow spell of the machine favours none."""
     rounds = [[measure(programs, *form, size, i) for form in forms] for i in range(programs.rounds)]
-    return [min(tries, key=lambda m: m.cost) for tries in zip(*rounds, strict=True)]
+    return [min(tries, key=attrgetter("cost")) for tries in zip(*rounds, strict=True)]
 
 
 def number(value: float) -> str:
