@@ -7,6 +7,7 @@
 #include "tests/fuzz/targets.h"
 #include "tests/sql_runner/script.h"
 #include "tests/support/sample.h"
+#include "tests/support/saved_blocks.h"
 
 namespace entable::test {
 namespace {

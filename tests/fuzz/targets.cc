@@ -10,9 +10,9 @@
 
 #include "common/strings.h"
 #include "engine/io/table_file.h"
-#include "engine/save/blocks.h"
 #include "entable/syntax.h"
 #include "tests/support/sample.h"
+#include "tests/support/saved_blocks.h"
 
 namespace entable::test {
 namespace {
@@ -155,15 +155,6 @@ void ReadAndWriteBack(std::string_view input, const internal::FileOptions& optio
 constexpr std::string_view kCopyEveryType =
     "COPY {Pos, OPTIONAL Vel, OPTIONAL Crew, OPTIONAL Kin, OPTIONAL Idle} FROM";
 
-std::string PackContent(std::string_view content) {
-  std::string bytes;
-  const auto sink = [&](std::string_view more) { bytes += more; };
-  internal::BlockWriter out(sink);
-  out.Write(content);
-  out.Finish();
-  return bytes;
-}
-
 }  // namespace
 
 void FuzzSql(std::string_view input) {
@@ -223,21 +214,6 @@ void FuzzLoad(std::string_view input) {
   }
   RunIfPossible(world, "DELETE FROM {} WHERE entity < #4");
   RequireSuccess(world.check(), "the world stays whole");
-}
-
-std::string ContentOfSaved(std::string_view bytes) {
-  const auto source = [&](std::span<char> wanted) {
-    const std::size_t count = bytes.copy(wanted.data(), wanted.size());
-    bytes.remove_prefix(count);
-    return count;
-  };
-  internal::BlockReader in(source);
-  std::string content;
-  try {
-    while (true) content += static_cast<char>(in.ReadU8());
-  } catch (const internal::Failure&) {
-    return content;
-  }
 }
 
 }  // namespace entable::test

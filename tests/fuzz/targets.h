@@ -15,9 +15,6 @@ void FuzzFlecs(std::string_view input);
 // Takes a saved world, or else the content of one, to which it gives right checksums.
 void FuzzLoad(std::string_view input);
 
-// What the blocks of a saved world hold.
-std::string ContentOfSaved(std::string_view bytes);
-
 struct FuzzTarget {
   std::string_view name;
   void (*run)(std::string_view input);

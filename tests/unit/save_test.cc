@@ -15,6 +15,7 @@
 #include "entable/entable.h"
 #include "storage/state_parts.h"
 #include "tests/support/lines.h"
+#include "tests/support/saved_blocks.h"
 
 namespace entable::test {
 namespace {
@@ -50,33 +51,8 @@ std::string RowsIn(World& world, std::string_view sql) {
 
 std::string SampleBytes() { return SampleWorld().save()->bytes; }
 
-// What the blocks hold, without compression or checksums.
-std::string ContentOf(std::string_view bytes) {
-  const auto source = [&](std::span<char> wanted) {
-    const std::size_t count = bytes.copy(wanted.data(), wanted.size());
-    bytes.remove_prefix(count);
-    return count;
-  };
-  internal::BlockReader in(source);
-  std::string content;
-  try {
-    while (true) content += static_cast<char>(in.ReadU8());
-  } catch (const internal::Failure&) {
-    return content;
-  }
-}
-
-std::string PackContent(std::string_view content) {
-  std::string bytes;
-  const auto sink = [&](std::string_view more) { bytes += more; };
-  internal::BlockWriter out(sink);
-  out.Write(content);
-  out.Finish();
-  return bytes;
-}
-
 std::string SampleWith(std::string_view old_part, std::string_view new_part) {
-  std::string content = ContentOf(SampleBytes());
+  std::string content = ContentOfSaved(SampleBytes());
   return PackContent(content.replace(content.find(old_part), old_part.size(), new_part));
 }
 
@@ -254,7 +230,7 @@ TEST(Load, ReportsProgressAndCanBeCancelledAtEachReport) {
 }
 
 TEST(Load, RefusesWhatIsNotAWholeWorld) {
-  const std::string content = ContentOf(SampleBytes());
+  const std::string content = ContentOfSaved(SampleBytes());
   World world;
   EXPECT_TRUE(world.load(HandMadeFile(1, content.size(), content)));
   EXPECT_THAT(RefusalOf(HandMadeFile(2, content.size(), content)),
@@ -317,7 +293,7 @@ TEST(Load, WarnsOfSqlThatDoesNotBind) {
 }
 
 TEST(Load, AnyWrongByteUnderARightChecksumGivesARefusalOrASoundWorld) {
-  const std::string content = ContentOf(SampleBytes());
+  const std::string content = ContentOfSaved(SampleBytes());
   std::size_t loaded = 0;
   for (std::size_t i = 0; i < 2 * content.size(); ++i) {
     SCOPED_TRACE(i);
