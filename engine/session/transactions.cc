@@ -5,21 +5,11 @@
 
 namespace entable::internal {
 
-void Transactions::Begin() {
-  if (active()) {
-    Fail(ErrorCode::transaction, "a transaction is open already", {},
-         "SAVEPOINT marks a point inside it");
-  }
-  marks_.push_back({"", store_.state(), timeline_});
-}
+void Transactions::Begin() { marks_.push_back({"", store_.state(), timeline_}); }
 
-void Transactions::Commit() {
-  RequireActive("COMMIT");
-  marks_.clear();
-}
+void Transactions::Commit() { marks_.clear(); }
 
 void Transactions::Rollback() {
-  RequireActive("ROLLBACK");
   store_.Restore(std::move(marks_.front().state));
   timeline_ = std::move(marks_.front().timeline);
   marks_.clear();

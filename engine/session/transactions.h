@@ -20,6 +20,7 @@ class Transactions {
 
   bool active() const { return !marks_.empty(); }
 
+  // Begin needs no transaction to be open, and the next two need one.
   void Begin();
   void Commit();
   void Rollback();

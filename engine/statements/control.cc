@@ -1,5 +1,8 @@
 // Transactions and SET.
 #include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
 #include <variant>
 
 #include "common/strings.h"
@@ -7,6 +10,15 @@
 #include "engine/statements/statements.h"
 
 namespace entable::internal {
+namespace {
+
+ResultPtr Warning(std::string text) {
+  auto result = std::make_shared<ResultData>();
+  result->warnings.push_back(std::move(text));
+  return result;
+}
+
+}  // namespace
 
 ResultPtr Execute(const Request& request, const ast::Transaction& transaction) {
   if (request.session.subscriptions.notifying()) request.session.RequireWritable();
@@ -14,12 +26,17 @@ ResultPtr Execute(const Request& request, const ast::Transaction& transaction) {
   const ast::Name& savepoint = transaction.savepoint;
   switch (transaction.action) {
     case ast::TransactionAction::kBegin:
+      if (transactions.active()) {
+        return Warning("a transaction is open already; SAVEPOINT marks a point inside it");
+      }
       transactions.Begin();
       break;
     case ast::TransactionAction::kCommit:
+      if (!transactions.active()) return Warning("there is no transaction to commit");
       transactions.Commit();
       break;
     case ast::TransactionAction::kRollback:
+      if (!transactions.active()) return Warning("there is no transaction, so nothing was undone");
       transactions.Rollback();
       break;
     case ast::TransactionAction::kSavepoint:

@@ -66,12 +66,19 @@ void Host::Close() {
 
 // A job may neither end a transaction of the host's, nor leave the host inside one of its own.
 Result<Answer> Host::RunConfined(World& world, const Job& job) {
-  if (const Result<QueryResult> probe = world.query("BEGIN; COMMIT"); !probe) {
+  // BEGIN warns inside a transaction, and ROLLBACK outside one.
+  const Result<QueryResult> probe = world.query("BEGIN");
+  if (!probe) {
     return Error{probe.error().code, "the host cannot run it now: " + probe.error().message};
   }
+  if (!probe->warnings().empty()) {
+    return Error{ErrorCode::transaction, "the host cannot run it now: it has a transaction open"};
+  }
+  if (const Result<QueryResult> ended = world.query("COMMIT"); !ended) return ended.error();
   const internal::FileBan ban(world);
   Result<Answer> answer = watchdog_.Run(world, job);
-  if (world.query("ROLLBACK") && answer) {
+  const Result<QueryResult> undone = world.query("ROLLBACK");
+  if (undone && undone->warnings().empty() && answer) {
     answer->warnings.emplace_back(
         "the transaction was left open, and has been rolled back; run BEGIN and COMMIT together");
   }

@@ -46,7 +46,7 @@ SELECT max(n) FROM A;
 --> 8
 ROLLBACK TO outer_one;
 BEGIN;
--- error: transaction
+-- warning: open already
 COMMIT;
 SELECT max(n) FROM A;
 --> 5
@@ -78,9 +78,9 @@ SELECT count(*) FROM B;
 --> 0
 
 COMMIT;
--- error: transaction
+-- warning: no transaction
 ROLLBACK;
--- error: transaction
+-- warning: nothing was undone
 SAVEPOINT s;
 -- error: transaction
 
