@@ -158,6 +158,11 @@ struct Project {
 // Semi and anti joins give the left columns only.
 enum class JoinKind : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 
+// Whether right rows without a match are given too.
+inline bool KeepsRight(JoinKind kind) {
+  return kind == JoinKind::kRight || kind == JoinKind::kFull;
+}
+
 enum class JoinMethod : std::uint8_t {
   // Holds the right input, hashed by `keys`, and streams the left past it. Without keys it is a
   // nested loop. A right input that reads no outer column and no recursion's working rows is held
@@ -171,7 +176,7 @@ enum class JoinMethod : std::uint8_t {
   // Not for kRight or kFull.
   kLateral,
   // Holds both inputs, the right as for kHash, and tries only the pairs that `proximity` and `keys`
-  // allow. `condition` repeats the keys. Rows come in any order. Not for kRight or kFull.
+  // allow. `condition` repeats the keys. Rows come in any order.
   kSpatial,
   // An inner join like kSpatial that may also leave out any right row that is further from the
   // left one than `proximity.limit` matches are. A Sort above it does the rest.

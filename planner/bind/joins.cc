@@ -37,7 +37,7 @@ PlanPtr JoinTo(Scope& scope, std::size_t first, PlanPtr left, const ast::TableRe
   const std::size_t reads = ReadsOfLeft(scope, sides);
   PlanPtr right_plan = BindFromItem(scope, right);
   const bool lateral = ReadsOfLeft(scope, sides) != reads;
-  if (lateral && (kind == JoinKind::kRight || kind == JoinKind::kFull)) {
+  if (lateral && KeepsRight(kind)) {
     Fail(ErrorCode::invalid_statement,
          "the right side of a RIGHT or FULL join cannot read the left side", right.span);
   }

@@ -148,8 +148,7 @@ void ChooseJoinMethod(const OptimizerContext& context, Plan& plan) {
   Predicates condition = Conjuncts(join.condition);
   if (condition.empty()) return;
   const FilteredScan right(plan.inputs[1]);
-  const bool keeps_right = join.kind == JoinKind::kRight || join.kind == JoinKind::kFull;
-  if (right.scan != nullptr && !keeps_right && join.keys.empty() &&
+  if (right.scan != nullptr && !KeepsRight(join.kind) && join.keys.empty() &&
       (UseEntityLookup(plan, right, condition) || UseIndexProbe(context, plan, right, condition))) {
     return;
   }

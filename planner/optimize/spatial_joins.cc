@@ -21,8 +21,7 @@ bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(ex
 [[gnu::noinline]] void TrySpatialJoin(const OptimizerContext& context, Plan& plan,
                                       const Predicates& above) {
   auto& join = std::get<Join>(plan.node);
-  if (join.method != JoinMethod::kHash || join.kind == JoinKind::kRight ||
-      join.kind == JoinKind::kFull || (join.condition == nullptr && above.empty())) {
+  if (join.method != JoinMethod::kHash || (join.condition == nullptr && above.empty())) {
     return;
   }
   Predicates bounds = Conjuncts(join.condition);
@@ -56,10 +55,7 @@ bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(ex
 
 void OfferBounds(const OptimizerContext& context, Plan& plan, const Predicates& bounds) {
   const auto* join = std::get_if<Join>(&plan.node);
-  if (join == nullptr || bounds.empty() || join->kind == JoinKind::kRight ||
-      join->kind == JoinKind::kFull) {
-    return;
-  }
+  if (join == nullptr || bounds.empty() || KeepsRight(join->kind)) return;
   OfferBounds(context, *plan.inputs[0], WithoutReadersOf(*plan.inputs[1], bounds));
   if (join->kind != JoinKind::kInner) return;
   OfferBounds(context, *plan.inputs[1], WithoutReadersOf(*plan.inputs[0], bounds));

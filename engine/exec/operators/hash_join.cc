@@ -126,7 +126,7 @@ class HashJoinOperator final : public Operator {
         right_(*plan.inputs[1], node, scope),
         right_freshness_(*plan.inputs[1], scope),
         right_is_volatile_(IsVolatile(*plan.inputs[1])),
-        keeps_right_(node.kind == JoinKind::kRight || node.kind == JoinKind::kFull),
+        keeps_right_(KeepsRight(node.kind)),
         independent_(HasIndependentExprs(plan) && !keeps_right_),
         probers_(scope.execution()) {
     for (const JoinKey& key : node.keys) {
@@ -156,7 +156,10 @@ class HashJoinOperator final : public Operator {
 
   bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
     Prober& prober = probers_.Get(worker, plan_, node_, scope_);
-    if (part >= left_parts_) return GiveUnmatchedRight(part - left_parts_, prober, consumer);
+    if (part >= left_parts_) {
+      return prober.joiner.GiveUnmatched(right_.columns(), right_matched_, part - left_parts_,
+                                         consumer);
+    }
     return left_->Produce(part, worker, [&](const Batch& batch) {
       prober.joiner.Begin(batch, right_.columns(), consumer,
                           keeps_right_ ? right_matched_.data() : nullptr);
@@ -202,15 +205,6 @@ class HashJoinOperator final : public Operator {
       if (!joiner.EndRow(row)) return false;
     }
     return true;
-  }
-
-  bool GiveUnmatchedRight(std::size_t part, Prober& prober, Consumer consumer) {
-    Array<std::uint32_t> rows;
-    const std::size_t first = part * kBatchRows;
-    for (std::size_t row = first; row < first + RowsInPart(part, right_.size()); ++row) {
-      if (right_matched_[row] == 0) rows.push_back(static_cast<std::uint32_t>(row));
-    }
-    return prober.joiner.GiveUnmatched(right_.columns(), rows, consumer);
   }
 
   const Plan& plan_;

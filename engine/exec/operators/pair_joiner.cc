@@ -172,8 +172,13 @@ bool PairJoiner::Finish() {
   return kept.size == 0 || Give(kept, *consumer_);
 }
 
-bool PairJoiner::GiveUnmatched(const std::vector<Vector>& right,
-                               std::span<const std::uint32_t> rows, Consumer consumer) {
+bool PairJoiner::GiveUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
+                               std::size_t part, Consumer consumer) {
+  Array<std::uint32_t> rows;
+  const std::size_t first = part * kBatchRows;
+  for (std::size_t row = first; row < first + RowsInPart(part, matched.size()); ++row) {
+    if (matched[row] == 0) rows.push_back(static_cast<std::uint32_t>(row));
+  }
   return rows.empty() ||
          Give(given_.Concatenate({rows.size(), null_left_}, given_.right.Gather(right, rows)),
               consumer);

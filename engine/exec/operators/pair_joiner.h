@@ -51,9 +51,9 @@ class PairJoiner {
   bool Flush();
   bool Finish();
 
-  // Gives right rows with NULLs on the left.
-  bool GiveUnmatched(const std::vector<Vector>& right, std::span<const std::uint32_t> rows,
-                     Consumer consumer);
+  // Gives the right rows of one part that have no flag in `matched`, with NULLs on the left.
+  bool GiveUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
+                     std::size_t part, Consumer consumer);
 
  private:
   // Some columns of both sides, gathered for the pairs.

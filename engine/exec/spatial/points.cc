@@ -224,7 +224,8 @@ void PointRows::Group(const Batch& keys, GroupTable& groups, std::span<Point> po
 }
 
 SpatialInputs::SpatialInputs(const Plan& plan, const Join& node, const Scope& scope)
-    : proximity(ProximityOf(node)),
+    : keeps_right(KeepsRight(node.kind)),
+      proximity(ProximityOf(node)),
       left(plan, node, proximity, PointRows::Side::kLeft, scope),
       right(plan, node, proximity, PointRows::Side::kRight, scope),
       groups(GroupTypes(node)),
@@ -233,7 +234,8 @@ SpatialInputs::SpatialInputs(const Plan& plan, const Join& node, const Scope& sc
 
 bool SpatialInputs::Hold() {
   left.Hold();
-  const bool renews = left.size() != 0 && (right_freshness_.stale() || right_is_volatile_);
+  const bool renews =
+      (left.size() != 0 || keeps_right) && (right_freshness_.stale() || right_is_volatile_);
   if (renews) {
     right.Hold();
     right_freshness_.MarkFresh();

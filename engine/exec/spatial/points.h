@@ -129,9 +129,10 @@ class SpatialInputs {
  public:
   SpatialInputs(const Plan& plan, const Join& node, const Scope& scope);
 
-  // Holds the left rows and, if there are any, the right. True if those are new.
+  // Holds the left rows and, if the join can give any row, the right. True if those are new.
   bool Hold();
 
+  const bool keeps_right;
   const Proximity& proximity;
   PointRows left;
   PointRows right;

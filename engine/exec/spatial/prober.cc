@@ -31,11 +31,12 @@ Prober::Prober(const Plan& plan, JoinKind kind, const PairTests& tests, const Sp
   if (tests.sifted != nullptr) tester_.emplace(plan, *tests.sifted, inputs, scope);
 }
 
-bool Prober::JoinRows(std::span<const std::uint32_t> rows, const Consumer& consumer) {
+bool Prober::JoinRows(std::span<const std::uint32_t> rows, const Consumer& consumer,
+                      Bool* right_matched) {
   rows_ = rows;
   pairs_ = 0;
-  joiner_.Begin({rows.size(), left_.Gather(inputs_.left.columns(), rows)},
-                index_ != nullptr ? index_->columns() : inputs_.right.columns(), consumer);
+  joiner_.Begin({rows.size(), left_.Gather(inputs_.left.columns(), rows)}, right_columns(),
+                consumer, right_matched);
   if (index_ != nullptr) Prepare();
   if (NeedsOnlyGrid()) {
     if (!AddFromGrid(0, rows.size())) return false;

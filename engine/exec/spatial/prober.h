@@ -21,7 +21,11 @@ class Prober {
   Prober(const Plan& plan, JoinKind kind, const PairTests& tests, const SpatialInputs& inputs,
          const RightIndex* index, const Scope& scope);
 
-  bool JoinRows(std::span<const std::uint32_t> rows, const Consumer& consumer);
+  // See PairJoiner for the flags. With an index they are in its order.
+  bool JoinRows(std::span<const std::uint32_t> rows, const Consumer& consumer, Bool* right_matched);
+  bool GiveUnmatched(std::span<const Bool> right_matched, std::size_t part, Consumer consumer) {
+    return joiner_.GiveUnmatched(right_columns(), right_matched, part, consumer);
+  }
 
  private:
   // Some right points that a sieve can read.
@@ -30,6 +34,9 @@ class Prober {
     const std::uint32_t* positions;  // nullptr if they are in the index's order
   };
 
+  const std::vector<Vector>& right_columns() const {
+    return index_ != nullptr ? index_->columns() : inputs_.right.columns();
+  }
   void Prepare();
   float EdgeOf(const RoughPoint& left, float longest_right_reach) const;
   bool NeedsOnlyGrid() const;

@@ -19,7 +19,7 @@ class SpatialJoinOperator final : public Operator {
       : plan_(plan),
         node_(node),
         scope_(scope),
-        independent_(HasIndependentExprs(plan)),
+        independent_(HasIndependentExprs(plan) && !KeepsRight(node.kind)),
         inputs_(plan, node, scope),
         indexed_tests_(plan, node, true),
         nested_tests_(plan, node, false),
@@ -29,9 +29,33 @@ class SpatialJoinOperator final : public Operator {
 
   Work Open() override {
     if (inputs_.Hold()) indexed_ = false;
+    Work work = OpenLeft();
+    left_parts_ = work.parts;
+    if (inputs_.keeps_right) {
+      right_matched_.assign(inputs_.right.size(), 0);
+      work.parts += PartsFor(inputs_.right.size());
+    }
+    return work;
+  }
+
+  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+    Prober& prober = indexed_ ? indexed_probers_.Get(worker, plan_, node_.kind, indexed_tests_,
+                                                     inputs_, &index_, scope_)
+                              : nested_probers_.Get(worker, plan_, node_.kind, nested_tests_,
+                                                    inputs_, nullptr, scope_);
+    if (part >= left_parts_)
+      return prober.GiveUnmatched(right_matched_, part - left_parts_, consumer);
+    const std::size_t first = part * kLeftRowsInPart;
+    const std::span rows(&order_[first], std::min(kLeftRowsInPart, order_.size() - first));
+    return prober.JoinRows(rows, consumer, inputs_.keeps_right ? right_matched_.data() : nullptr);
+  }
+
+ private:
+  Work OpenLeft() {
     const std::size_t rows = inputs_.left.size();
     const bool needs_match = node_.kind == JoinKind::kInner || node_.kind == JoinKind::kSemi;
-    if (rows == 0 || (needs_match && inputs_.right.size() == 0)) return {};
+    if (rows == 0 || (needs_match && inputs_.right.size() == 0))
+      return {.independent = independent_};
     const SpatialStrategy strategy = ChooseStrategy();
     order_.resize(rows);
     std::iota(order_.begin(), order_.end(), 0);
@@ -41,17 +65,6 @@ class SpatialJoinOperator final : public Operator {
     return {(rows + kLeftRowsInPart - 1) / kLeftRowsInPart, rows * cost, independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
-    const std::size_t first = part * kLeftRowsInPart;
-    const std::span rows(&order_[first], std::min(kLeftRowsInPart, order_.size() - first));
-    Prober& prober = indexed_ ? indexed_probers_.Get(worker, plan_, node_.kind, indexed_tests_,
-                                                     inputs_, &index_, scope_)
-                              : nested_probers_.Get(worker, plan_, node_.kind, nested_tests_,
-                                                    inputs_, nullptr, scope_);
-    return prober.JoinRows(rows, consumer);
-  }
-
- private:
   SpatialStrategy ChooseStrategy() const {
     const SpatialStrategy setting = scope_.execution().spatial_join;
     if (setting != SpatialStrategy::kAuto) return setting;
@@ -81,6 +94,8 @@ class SpatialJoinOperator final : public Operator {
   RightIndex index_;
   bool indexed_ = false;
   Array<std::uint32_t> order_;  // of the left rows
+  std::size_t left_parts_ = 0;
+  Array<Bool> right_matched_;
   PerWorker<Prober> indexed_probers_;
   PerWorker<Prober> nested_probers_;
 };

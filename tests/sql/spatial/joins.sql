@@ -30,6 +30,24 @@ LEFT JOIN {Position, Collider} c ON distance(m.Position, c.Position) < 2;
 SELECT count(*) FROM {Position, Mine} m
 FULL JOIN {Position, Collider} c ON distance(m.Position, c.Position) < 2;
 --> 6
+-- plan has: Spatial
+-- skip: no_optimizer
+SELECT count(*), count(a.i), count(b.i), sum(b.i) FROM range(0, 9000, 2) a
+FULL JOIN range(0, 15000, 3) b ON distance((a.i, 0), (b.i, 0)) < 0.5;
+--> 8000 | 4500 | 5000 | 37492500
+-- skip: no_optimizer
+SELECT a.i, b.i FROM range(0) a FULL JOIN range(2) b ON distance((a.i, 0), (b.i, 0)) < 5;
+--> NULL | 0
+--> NULL | 1
+SELECT a.i, b.i FROM range(2) a FULL JOIN range(0) b ON distance((a.i, 0), (b.i, 0)) < 5;
+--> 0 | NULL
+--> 1 | NULL
+SELECT n.i, (SELECT count(*) FROM range(n.i) a FULL JOIN range(5, 25) b ON distance((a.i, 0), (b.i, 0)) < 0.5)
+FROM range(0, 40, 10) n;
+--> 0 | 20
+--> 10 | 25
+--> 20 | 25
+--> 30 | 30
 SELECT entity FROM {Position, Mine} m
 WHERE NOT EXISTS (SELECT 1 FROM {Position, Collider} c WHERE distance(m.Position, c.Position) < 2);
 --> #7
