@@ -30,8 +30,10 @@ namespace {
   return BindInsert(binding, *insert, change.span);
 }
 
-[[noreturn, gnu::noinline]] void FailDefinedTwice(const ast::Name& name) {
-  Fail(ErrorCode::duplicate_name, Concat("WITH defines ", name.text, " twice"), name.span);
+[[noreturn, gnu::noinline]] void FailMutual(const ast::Name& first, const ast::Name& second,
+                                            Span span) {
+  Fail(ErrorCode::invalid_statement, Concat(first.text, " and ", second.text, " read each other"),
+       span, "an item of WITH RECURSIVE may read itself, but not through another");
 }
 
 void ReplaceReader(Binding& binding, Plan& reader, BoundQuery& rows) {
@@ -46,29 +48,60 @@ void ReplaceReader(Binding& binding, Plan& reader, BoundQuery& rows) {
 
 }  // namespace
 
+WithClause::WithClause(Binding& binding, Scope* outer, const ast::With& with, Position position)
+    : binding_(binding),
+      outer_(binding.with),
+      outer_scope_(outer),
+      position_(position),
+      is_recursive_(with.recursive),
+      is_shared_(position == Position::kTopWrite) {
+  for (const ast::CommonTable& syntax : with.tables) {
+    tables_.push_back({&syntax, this});
+    is_shared_ = is_shared_ || syntax.change != nullptr;
+  }
+}
+
 std::unique_ptr<WithClause> WithClause::Open(Binding& binding, Scope* outer, const ast::With& with,
                                              Position position) {
   if (with.tables.empty()) return nullptr;
-  const auto writes = [](const ast::CommonTable& table) { return table.change != nullptr; };
-  auto clause = std::make_unique<WithClause>(
-      binding, position == Position::kTopWrite || std::ranges::any_of(with.tables, writes));
+  auto clause = std::make_unique<WithClause>(binding, outer, with, position);
   binding.with = clause.get();
-  clause->tables_.resize(with.tables.size());
-  for (std::size_t i = 0; i < with.tables.size(); ++i) {
-    clause->tables_[i].syntax = &with.tables[i];
-    clause->Define(outer, clause->tables_[i], with.recursive, position);
+  if (with.recursive) {
+    for (CommonTable& table : clause->tables_) clause->Name(table);
+  }
+  for (CommonTable& table : clause->tables_) {
+    if (table.state == CommonTable::State::kUnbound) clause->Define(table);
+    if (!with.recursive) clause->Name(table);
   }
   return clause;
 }
 
-void WithClause::Define(Scope* outer, CommonTable& table, bool recursive, Position position) {
+[[gnu::noinline]] void WithClause::Name(CommonTable& table) {
+  const ast::Name& name = table.syntax->name;
+  if (!names_.emplace(name.text, &table).second) {
+    Fail(ErrorCode::duplicate_name, Concat("WITH defines ", name.text, " twice"), name.span);
+  }
+}
+
+void WithClause::MakeReadable(CommonTable& table, Span span) {
+  if (table.state == CommonTable::State::kUnbound) {
+    WithClause* const innermost = std::exchange(binding_.with, this);
+    binding_.Nest(span);
+    Define(table);
+    binding_.Unnest();
+    binding_.with = innermost;
+  } else if (table.state != CommonTable::State::kBound && &table != being_defined_) {
+    FailMutual(table.syntax->name, being_defined_->syntax->name, span);
+  }
+}
+
+void WithClause::Define(CommonTable& table) {
   const ast::CommonTable& syntax = *table.syntax;
-  const std::string_view name = syntax.name.text;
-  if (names_.contains(name)) FailDefinedTwice(syntax.name);
-  if (recursive) names_[name] = &table;
-  table.rows = syntax.change != nullptr
-                   ? BindWritingItem(binding_, *syntax.change, position)
-                   : BindNestedQuery(binding_, outer, *syntax.query, recursive ? &table : nullptr);
+  const CommonTable* const reader = std::exchange(being_defined_, &table);
+  table.state = CommonTable::State::kInSeed;
+  table.rows = syntax.change != nullptr ? BindWritingItem(binding_, *syntax.change, position_)
+                                        : BindNestedQuery(binding_, outer_scope_, *syntax.query,
+                                                          is_recursive_ ? &table : nullptr);
   if (table.working_reads > 0 && !syntax.query->order_by.empty()) {
     Fail(ErrorCode::unsupported, "a recursive query cannot have an ORDER BY",
          syntax.query->order_by[0].expr->span, "sort in the query that reads it");
@@ -76,22 +109,23 @@ void WithClause::Define(Scope* outer, CommonTable& table, bool recursive, Positi
   RenameColumns(table.rows.columns, syntax.columns);
   table.cte = binding_.NewCte();
   table.state = CommonTable::State::kBound;
-  names_[name] = &table;
+  defined_.push_back(&table);
+  being_defined_ = reader;
 }
 
 [[gnu::noinline]] void WithClause::Close(PlanPtr* body, Span span) {
   binding_.with = outer_;
   // From the last, as dropping an unread item may leave an earlier one unread.
-  std::vector<bool> is_held(tables_.size());
-  for (std::size_t i = tables_.size(); i-- > 0;) {
-    CommonTable& table = tables_[i];
+  std::vector<bool> is_held(defined_.size());
+  for (std::size_t i = defined_.size(); i-- > 0;) {
+    CommonTable& table = *defined_[i];
     std::erase_if(table.readers, [](const std::weak_ptr<Plan>& each) { return each.expired(); });
     if (table.readers.empty()) table.rows.plan = nullptr;
     // A lone reader may run many times, and would draw anew each time.
     is_held[i] = table.readers.size() > 1 || (table.rows.plan && IsVolatile(*table.rows.plan));
   }
-  for (std::size_t i = 0; i < tables_.size(); ++i) {
-    CommonTable& table = tables_[i];
+  for (std::size_t i = 0; i < defined_.size(); ++i) {
+    CommonTable& table = *defined_[i];
     if (table.rows.plan == nullptr) continue;
     binding_.CheckDepth(*table.rows.plan, table.syntax->name.span);
     if (!is_held[i]) {
@@ -102,8 +136,8 @@ void WithClause::Define(Scope* outer, CommonTable& table, bool recursive, Positi
                                              std::string(table.syntax->name.text)});
     }
   }
-  for (std::size_t i = tables_.size(); i-- > 0;) {
-    CommonTable& table = tables_[i];
+  for (std::size_t i = defined_.size(); i-- > 0;) {
+    CommonTable& table = *defined_[i];
     if (table.rows.plan == nullptr) continue;
     *body = binding_.NewPlan(
         With{table.cte, IdsOf(table.rows.columns), std::string(table.syntax->name.text)},
@@ -125,6 +159,7 @@ CommonTable* FindCommonTable(Binding& binding, std::string_view name) {
 }
 
 BoundQuery ReadCommonTable(Binding& binding, CommonTable& table, Span span) {
+  table.clause->MakeReadable(table, span);
   const std::string_view name = table.syntax->name.text;
   const bool in_step = table.state == CommonTable::State::kInStep;
   if (table.state == CommonTable::State::kInSeed || (in_step && ++table.working_reads > 1)) {

@@ -13,11 +13,12 @@
 namespace entable::internal::binder {
 
 struct CommonTable {
-  // The first two are an item of WITH RECURSIVE while its own query is bound.
-  enum class State : std::uint8_t { kInSeed, kInStep, kBound };
+  // The middle two are an item of WITH RECURSIVE while its own query is bound.
+  enum class State : std::uint8_t { kUnbound, kInSeed, kInStep, kBound };
 
   const ast::CommonTable* syntax = nullptr;
-  State state = State::kInSeed;
+  WithClause* clause = nullptr;
+  State state = State::kUnbound;
   CteId cte{};
   // No plan for an INSERT without RETURNING. In the step, the columns of the round before.
   BoundQuery rows;
@@ -38,21 +39,28 @@ class WithClause {
   // Ends the clause around `body`, which is nullptr for kTopWrite.
   void Close(PlanPtr* body, Span span);
 
-  WithClause(Binding& binding, bool is_shared)
-      : binding_(binding), outer_(binding.with), is_shared_(is_shared) {}
+  WithClause(Binding& binding, Scope* outer, const ast::With& with, Position position);
 
   // Here or in a clause around this one.
   CommonTable* Find(std::string_view name);
+  // For a read of one of its items at `span`. Under RECURSIVE that may be a later one.
+  void MakeReadable(CommonTable& table, Span span);
 
  private:
-  void Define(Scope* outer, CommonTable& table, bool recursive, Position position);
+  void Name(CommonTable& table);
+  void Define(CommonTable& table);
 
   Binding& binding_;
   WithClause* outer_;
+  Scope* outer_scope_;
+  Position position_;
+  bool is_recursive_;
   // The statement writes, so what is held must serve several plans.
   bool is_shared_;
   std::vector<CommonTable> tables_;
   NameMap<CommonTable*> names_;
+  const CommonTable* being_defined_ = nullptr;
+  std::vector<CommonTable*> defined_;  // each after those that it reads
 };
 
 // nullptr if no such item is in sight.

@@ -36,6 +36,28 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n 
 --> 1
 --> 2
 
+-- Under RECURSIVE an item may read a later one, which also hides a table of its name.
+WITH RECURSIVE a AS (SELECT n * 2 AS m FROM b), b(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM b WHERE n < 3)
+SELECT m, (SELECT count(*) FROM b) FROM a;
+--> 2 | 3
+--> 4 | 3
+--> 6 | 3
+WITH RECURSIVE walk(n) AS (SELECT 0 UNION ALL SELECT n + hop FROM walk, Edge WHERE n < 10), Edge AS (SELECT 5 AS hop)
+SELECT max(n) FROM walk;
+--> 10
+WITH RECURSIVE x AS (WITH y AS (SELECT 1 AS n) SELECT z.n + y.n AS n FROM z, y), y AS (SELECT 10 AS n), z AS (SELECT n FROM y)
+SELECT n FROM x;
+--> 11
+CREATE COMPONENT Made (n INT);
+WITH RECURSIVE second AS (INSERT INTO Made SELECT n + 1 FROM first RETURNING n), first AS (INSERT INTO Made VALUES (1) RETURNING n)
+SELECT n FROM second;
+--> 2
+WITH x AS (SELECT * FROM y), y AS (SELECT 1) SELECT * FROM x;
+-- error: unknown_name
+WITH RECURSIVE x(n) AS (SELECT 1 UNION ALL SELECT n FROM y), y AS (SELECT n FROM x) SELECT * FROM x;
+-- error: invalid_statement
+-- message: x and y read each other
+
 WITH q AS (SELECT 1), q AS (SELECT 2) SELECT * FROM q;
 -- error: duplicate_name
 WITH q AS (SELECT * FROM q) SELECT * FROM q;
