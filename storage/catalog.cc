@@ -154,6 +154,11 @@ void Catalog::AddBundle(Bundle bundle) {
   bundles_.push_back(Cow(std::move(bundle)));
 }
 
+void Catalog::SetViewQuery(std::string_view name, std::string query_sql) {
+  views_.Mutable(Find(name, Named::Kind::kView).value()).Mutable().query_sql = std::move(query_sql);
+  version_ = NewStamp();
+}
+
 void Catalog::DropView(std::string_view name) {
   const auto position = Find(name, Named::Kind::kView);
   if (!position) Fail(ErrorCode::unknown_name, Concat("there is no view named ", name));

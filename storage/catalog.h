@@ -73,6 +73,7 @@ class Catalog {
   void AddView(View view);
   void AddBundle(Bundle bundle);
   // These fail with ErrorCode::unknown_name.
+  void SetViewQuery(std::string_view name, std::string query_sql);
   void DropView(std::string_view name);
   void DropBundle(std::string_view name);
   // Replaces the system of that name, whose id it takes over, or adds one. `position` counts among

@@ -112,6 +112,7 @@ class Store {
   // Refuses an implicit one, with ErrorCode::dependency.
   void DropIndex(IndexId id);
   void CreateView(View view);
+  void SetViewQuery(std::string_view name, std::string query_sql);
   void DropView(std::string_view name);
   void CreateBundle(Bundle bundle);
   void DropBundle(std::string_view name);

@@ -335,6 +335,10 @@ void Store::CreateView(View view) {
   Atomically(state_, [&] { state_.mutable_catalog().AddView(std::move(view)); });
 }
 
+void Store::SetViewQuery(std::string_view name, std::string query_sql) {
+  Atomically(state_, [&] { state_.mutable_catalog().SetViewQuery(name, std::move(query_sql)); });
+}
+
 void Store::DropView(std::string_view name) {
   Atomically(state_, [&] { state_.mutable_catalog().DropView(name); });
 }

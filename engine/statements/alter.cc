@@ -120,6 +120,7 @@ ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
   if (const auto* drop = std::get_if<ast::DropField>(&alter.action))
     RequireUnused(component, drop->name, dependents);
   Atomically(session.store, [&] {
+    if (std::holds_alternative<ast::AddField>(alter.action)) SpellOutStars(session, dependents);
     std::visit([&](const auto& action) { Alter(request, component, action); }, alter.action);
     RequireStillValid(session, dependents);
   });

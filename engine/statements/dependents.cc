@@ -106,6 +106,14 @@ void RequireStillValid(Session& session, std::span<const Dependent> dependents) 
   }
 }
 
+void SpellOutStars(Session& session, std::span<const Dependent> dependents) {
+  for (const Dependent& dependent : dependents) {
+    if (dependent.kind != ast::ObjectKind::kView) continue;
+    const View& view = *session.catalog().FindView(dependent.name);
+    session.store.SetViewQuery(dependent.name, SpellOutStars(session.Binding(), view));
+  }
+}
+
 std::string Describe(const Dependent& dependent) {
   return Concat(KindName(dependent.kind), ' ', dependent.name);
 }

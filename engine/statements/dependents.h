@@ -30,6 +30,8 @@ std::vector<Dependent> FindDependents(Session& session, const Dependent& needed)
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.
 void RequireStillValid(Session& session, std::span<const Dependent> dependents);
+// Keeps the views among them from taking in a field that is about to be added.
+void SpellOutStars(Session& session, std::span<const Dependent> dependents);
 // "view Hurt".
 std::string Describe(const Dependent& dependent);
 

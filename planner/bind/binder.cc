@@ -1,6 +1,8 @@
 #include "planner/bind/binder.h"
 
 #include <algorithm>
+#include <cctype>
+#include <functional>
 #include <utility>
 #include <variant>
 
@@ -68,6 +70,27 @@ void CheckViewColumns(std::span<binder::NamedColumn> columns, const ast::CreateV
          Concat("the view has two columns named ", Abbreviate(columns[i].name)),
          i < view.columns.size() ? view.columns[i].span : columns[i].span, "rename one with AS");
   }
+}
+
+// A star that stands for nothing takes a comma with it.
+std::string ReplaceStars(std::string sql, std::vector<binder::SpelledStar> stars) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const auto start = [](const binder::SpelledStar& star) { return star.span.begin; };
+  std::ranges::sort(stars, std::greater(), start);
+  // The step of a recursion is bound more than once.
+  stars.erase(std::ranges::unique(stars, {}, start).begin(), stars.end());
+  for (const auto& [span, names] : stars) {
+    if (std::isalpha(static_cast<unsigned char>(sql[span.end])) != 0) sql.insert(span.end, " ");
+    sql.replace(span.begin, span.end - span.begin,
+                sql[span.begin - 1] == ' ' ? names : ' ' + names);
+    if (!names.empty()) continue;
+    const std::size_t next = sql.find_first_not_of(kSpaces, span.begin);
+    const std::size_t comma = next != std::string::npos && sql[next] == ','
+                                  ? next
+                                  : sql.find_last_not_of(kSpaces, span.begin);
+    if (sql[comma] == ',') sql[comma] = ' ';
+  }
+  return sql;
 }
 
 }  // namespace
@@ -195,6 +218,17 @@ std::vector<Check> BindChecks(const BindContext& context, const Component& compo
                               StatementPlan& plan, Span span) {
   Binding binding(context, nullptr, plan);
   return binder::BindStoredChecks(binding, component, span);
+}
+
+std::string SpellOutStars(const BindContext& context, const View& view) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  std::vector<binder::SpelledStar> stars;
+  binding.InView(view, {}, [&](const ast::Query& query) {
+    binding.stars = &stars;
+    binder::BindNestedQuery(binding, nullptr, query);
+  });
+  return ReplaceStars(view.query_sql, std::move(stars));
 }
 
 void RebindView(const BindContext& context, const View& view) {

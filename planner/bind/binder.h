@@ -134,6 +134,9 @@ void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
 std::vector<Check> BindChecks(const BindContext& context, const Component& component,
                               StatementPlan& plan, Span span = {});
 
+// The view's query with each `*` replaced by the names of the columns that it gives today.
+std::string SpellOutStars(const BindContext& context, const View& view);
+
 // These bind what the catalogue holds again: to learn what it needs, through
 // BindContext::dependencies, or that a change of schema has left it whole.
 void RebindView(const BindContext& context, const View& view);

@@ -125,7 +125,9 @@ void Binding::InView(const View& view, Span span, absl::FunctionRef<void(const a
     const auto* outer_view =
         std::exchange(view_, &ParseOnce(views_, &view, view.query_sql, ParseQuery));
     WithClause* const outer_with = std::exchange(with, nullptr);
+    auto* const outer_stars = std::exchange(stars, nullptr);
     bind(**view_);
+    stars = outer_stars;
     with = outer_with;
     view_ = outer_view;
   });

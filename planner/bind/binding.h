@@ -49,6 +49,12 @@ struct BoundQuery {
   std::vector<NamedColumn> columns;
 };
 
+// A `*`, and the list of names that it stands for.
+struct SpelledStar {
+  Span span;
+  std::string names;
+};
+
 class Binding {
  public:
   // `parsed` may be nullptr if only stored SQL is bound.
@@ -119,6 +125,8 @@ class Binding {
   // While the terms of a pattern are looked up in an earlier schema.
   const Catalog* past = nullptr;
   bool allows_parameters = true;
+  // If set, receives the stars of the text being bound, though not of the views that it reads.
+  std::vector<SpelledStar>* stars = nullptr;
   // Cast to DOUBLE in so many words, and so DOUBLE even beside a FLOAT.
   std::unordered_set<ExprPtr> explicit_doubles;
   // The rare decimals whose nearest FLOAT is not that of their nearest DOUBLE.

@@ -6,6 +6,7 @@
 
 #include "common/interrupt.h"
 #include "common/strings.h"
+#include "entable/syntax.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
@@ -424,6 +425,31 @@ void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span spa
     CheckColumnCount(out.size(), "column", span);
     if (IsInStar(each)) out.push_back(ReadCandidate(each, span));
   });
+}
+
+std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers) {
+  std::vector<std::string> names;
+  const auto add = [&](const Candidate& each) {
+    const auto& [owner_scope, source, member] = each.owner;
+    std::string& name = names.emplace_back();
+    if (source->has_alias || (member == nullptr && !source->name.empty())) {
+      name = quote_name(source->name) + '.';
+    }
+    if (member != nullptr) name += quote_name(member->component->name) + '.';
+    name += quote_name(each.name);
+  };
+  if (qualifiers.empty()) {
+    ForEachInStar(scope, 0, scope.sources.size(), add);
+  } else if (const std::optional<Qualified> owner = ResolveQualifier(scope, qualifiers)) {
+    ForEachCandidate(*owner, [&](const Candidate& each) {
+      if (IsInStar(each)) add(each);
+    });
+  } else {
+    const Component& singleton = *scope.binding.FindComponent(qualifiers[0].text);
+    for (const Field& field : singleton.fields)
+      names.push_back(Concat(quote_name(singleton.name), '.', quote_name(field.name)));
+  }
+  return JoinStrings(names, ", ");
 }
 
 std::uint32_t ResolveField(const Binding& binding, const Component& component,

@@ -133,6 +133,9 @@ void ExpandStar(Scope& scope, std::size_t first, Span span, std::vector<NamedExp
 void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span span,
                          std::vector<NamedExpr>& out);
 
+// What one of those two gives, as a select list. `qualifiers` are empty for the first.
+std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers);
+
 // These fail with a hint: a near miss, or another component that has such a field.
 std::uint32_t ResolveField(const Binding& binding, const Component& component,
                            const ast::Name& field);

@@ -67,6 +67,8 @@ std::string_view NameOfExpr(const ast::Expr& root) {
 
 [[gnu::noinline]] void BindStar(Scope& scope, const ast::Star& star, Span span,
                                 std::vector<NamedExpr>& out) {
+  if (auto* stars = scope.binding.stars)
+    stars->push_back({span, SpellStar(scope, star.qualifiers)});
   if (!star.qualifiers.empty()) return ExpandQualifiedStar(scope, star.qualifiers, span, out);
   if (scope.sources.empty()) Fail(ErrorCode::invalid_statement, "* needs a FROM", span);
   ExpandStar(scope, 0, span, out);

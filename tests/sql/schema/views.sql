@@ -37,3 +37,40 @@ SELECT * FROM Foes;
 DROP VIEW Foes;
 -- error: unknown_name
 DROP VIEW IF EXISTS Foes;
+
+-- A * keeps the columns that it had when the view was made.
+CREATE COMPONENT Left1 (k INT, "a b" INT);
+CREATE COMPONENT Right1 (k INT, r INT);
+CREATE COMPONENT Mark;
+CREATE SINGLETON Tuning (gain INT DEFAULT 3);
+INSERT INTO {Left1, Mark} VALUES (1, 10), (1, 10);
+INSERT INTO Right1 VALUES (1, 20);
+CREATE VIEW Plain AS SELECT*FROM Left1;
+CREATE VIEW Unique1 AS SELECT DISTINCT *, 0 AS z FROM Left1;
+CREATE VIEW Joined AS SELECT * FROM Left1 l JOIN Right1 USING (k), (SELECT 7 AS seven);
+CREATE VIEW Parts AS SELECT e.Left1.*, Tuning.*, Mark.* FROM {Left1, Mark} e;
+CREATE VIEW Marked AS SELECT *, entity FROM Mark WHERE EXISTS (SELECT * FROM Mark);
+CREATE VIEW Both1 AS SELECT * FROM Plain UNION ALL SELECT * FROM Right1;
+ALTER COMPONENT Left1 ADD COLUMN late FLOAT DEFAULT random();
+ALTER COMPONENT Right1 ADD COLUMN later INT;
+ALTER COMPONENT Mark ADD COLUMN latest INT;
+ALTER SINGLETON Tuning ADD COLUMN extra INT;
+SELECT * FROM Plain;
+-- columns: k, a b
+-- rows: 2
+SELECT * FROM Unique1;
+--> 1 | 10 | 0
+SELECT DISTINCT * FROM Joined;
+-- columns: k, a b, r, seven
+--> 1 | 10 | 20 | 7
+SELECT DISTINCT * FROM Parts;
+--> 1 | 10 | 3
+SELECT * FROM Marked;
+-- columns: entity
+-- rows: 2
+SELECT DISTINCT * FROM Both1;
+--> 1 | 10
+--> 1 | 20
+SELECT sql FROM sys.schema WHERE name = 'Plain';
+--> CREATE VIEW Plain AS SELECT Left1.k, Left1."a b" FROM Left1
+ALTER COMPONENT Left1 DROP COLUMN late;
