@@ -19,12 +19,12 @@ std::vector<const T*> ListUndropped(const CowVector<Cow<T>>& all) {
   return undropped;
 }
 
-std::string_view KindName(ComponentKind kind) {
-  if (kind == ComponentKind::kComponent) return "component";
-  return kind == ComponentKind::kRelation ? "relation" : "singleton";
-}
-
 }  // namespace
+
+std::string_view KindName(const Component& component) {
+  if (component.kind == ComponentKind::kComponent) return "component";
+  return component.kind == ComponentKind::kRelation ? "relation" : "singleton";
+}
 
 std::optional<std::uint32_t> FindField(const Component& component, std::string_view name) {
   for (std::uint32_t i = 0; i < component.fields.size(); ++i) {
@@ -76,7 +76,7 @@ std::vector<const IndexSchema*> Catalog::indexes() const { return ListUndropped(
 void Catalog::Claim(std::string_view name, Named named) {
   if (HasName(name)) {
     std::string_view kind = FindView(name) != nullptr ? "view" : "bundle";
-    if (const Component* component = FindComponent(name)) kind = KindName(component->kind);
+    if (const Component* component = FindComponent(name)) kind = KindName(*component);
     Fail(ErrorCode::duplicate_name, Concat("a ", kind, " named ", name, " already exists"));
   }
   version_ = NewStamp();

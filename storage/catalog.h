@@ -24,6 +24,8 @@ namespace entable::internal {
 inline constexpr std::uint32_t kSourceField = 0;
 inline constexpr std::uint32_t kTargetField = 1;
 
+// "component", "relation" or "singleton".
+std::string_view KindName(const Component& component);
 std::optional<std::uint32_t> FindField(const Component& component, std::string_view name);
 
 class Catalog {

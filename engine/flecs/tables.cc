@@ -186,8 +186,8 @@ class FlecsTableMaker {
     const auto kind = KindOfName(catalog_, schema.name);
     if (!kind) return;
     if (*kind != KindOf(schema)) {
-      FailFlecsClash(schema.name, Concat("it is a ", KindName(KindOf(schema)),
-                                         " in the file, and a ", KindName(*kind), " here"));
+      FailFlecsClash(schema.name, Concat("it is a ", KindName(schema), " in the file, and a ",
+                                         KindName(*kind), " here"));
     }
     for (const Field& field : schema.fields) {
       const Field* existing = ExistingField(schema.name, field.name);

@@ -89,7 +89,7 @@ void Alter(const Request& request, const Component& component, const ast::SetSto
 void Alter(const Request& request, const Component& component, const ast::SetTracked& /*set*/) {
   if (component.kind != ComponentKind::kComponent) {
     Fail(ErrorCode::invalid_statement,
-         Concat("only a component can be tracked, not a ", KindName(KindOf(component))));
+         Concat("only a component can be tracked, not a ", KindName(component)));
   }
   request.session.store.SetTracked(component.id, true);
 }

@@ -57,7 +57,7 @@ void ListCaches(const Session& session, const State& /*state*/, AddRow add) {
 void ListComponents(const Session& /*session*/, const State& state, AddRow add) {
   for (const Component* component : state.catalog().components()) {
     const Value storage = component->storage == StorageKind::kSparse ? "sparse" : "archetype";
-    add({component->name, KindName(KindOf(*component)),
+    add({component->name, KindName(*component),
          component->kind == ComponentKind::kSingleton ? Value() : storage, component->tracked,
          component->fields.size(), state.RowCount(component->id)});
   }

@@ -197,11 +197,6 @@ void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {
        std::move(hint));
 }
 
-std::string_view KindName(const Component& component) {
-  if (component.kind == ComponentKind::kRelation) return "relation";
-  return component.kind == ComponentKind::kSingleton ? "singleton" : "component";
-}
-
 std::string CountOf(std::size_t count, std::string_view noun) {
   return Concat(count, " ", noun, count == 1 ? "" : "s");
 }

@@ -158,8 +158,6 @@ class Binding {
   std::map<const std::string*, Parsed<ast::Expr>> expressions_;
 };
 
-// "component", "relation" or "singleton".
-std::string_view KindName(const Component& component);
 // "1 column", "2 columns".
 std::string CountOf(std::size_t count, std::string_view noun);
 // The first few, with commas between them.
