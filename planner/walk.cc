@@ -261,6 +261,7 @@ bool SameExpr(const Expr& a, const Expr& b) {
 }
 
 std::size_t HashExpr(const Expr& expr) {
+  if (expr.kind == ExprKind::kLet) return MixBits(HashExpr(*expr.args[0]));
   std::uint64_t hash = ToIndex(expr.kind) + (ToIndex(expr.type) << 8) +
                        (std::uint64_t{ToIndex(expr.column) + expr.index} << 16) +
                        (std::uint64_t{ToIndex(expr.field.component)} << 48) +

@@ -30,6 +30,7 @@ void ForEachNode(const Plan& plan, absl::FunctionRef<void(const Plan&)> visit);
 
 // Equality of structure, spans aside. Subqueries are the same only if they share their plan.
 bool SameExpr(const Expr& a, const Expr& b);
+// The same also for expressions that differ only in which column a kLet defines.
 std::size_t HashExpr(const Expr& expr);
 
 // For hash containers keyed by ExprPtr.

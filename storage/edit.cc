@@ -168,13 +168,13 @@ void Edit::PlanSideWrite(ComponentId component, bool add) {
   side_appends_.push_back({&side, positions});
 }
 
-void Edit::PlanSideRemoval(ComponentId component) {
+void Edit::PlanSideRemoval(ComponentId component, std::span<const Entity> ids) {
   const SideTable& current = state_->side_table(component);
   if (current.table().size() == 0) return;
   RowList rows;
   RowList present;
   RowList missing;
-  FindSideRows(current, ids_, rows, present, missing);
+  FindSideRows(current, ids, rows, present, missing);
   if (rows.size() == 0) return;
   SideTable& side = state_->mutable_side_table(component);
   side_removals_.push_back({&side, Removal(side.table().size(), Keep(std::move(rows)))});

@@ -37,7 +37,8 @@ class Edit {
   void PlanMoves(const ArchetypeGroups& groups);
   // Writes the ids' rows in a side table, adding those that are missing if `add`.
   void PlanSideWrite(ComponentId component, bool add);
-  void PlanSideRemoval(ComponentId component);
+  // `ids` are some of the edit's: at least those that have the component.
+  void PlanSideRemoval(ComponentId component, std::span<const Entity> ids);
   void Apply() noexcept;
 
  private:

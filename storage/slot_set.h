@@ -27,6 +27,10 @@ class SlotSet {
     }
     return true;
   }
+  bool Contains(Entity id) const {
+    if (bits_.empty()) return few_.contains(id.slot());
+    return (bits_[id.slot() / 64] >> id.slot() % 64 & 1) != 0;
+  }
 
  private:
   bool SetBit(std::uint32_t slot) {

@@ -109,7 +109,7 @@ void Store::ChangeLiving(std::span<const Entity> ids, std::span<const ComponentI
   if (!groups.empty()) edit.PlanMoves(groups);
   for (const ComponentId component : added.sparse) edit.PlanSideWrite(component, true);
   for (const ComponentId component : only_written) edit.PlanSideWrite(component, false);
-  for (const ComponentId component : removed.sparse) edit.PlanSideRemoval(component);
+  for (const ComponentId component : removed.sparse) edit.PlanSideRemoval(component, ids);
   LogUpdate logs(state_, ids);
   logs.Plan(add, remove, writes);
   edit.Apply();

@@ -62,8 +62,19 @@ std::vector<ComponentId> TrackedAmong(const State& state, const ArchetypeGroups&
   return held;
 }
 
-// The ids are alive and distinct.
-void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity> ids) {
+// Those of `ids` that are in a small table, found from its side.
+Array<Entity> MembersAmong(const Table& table, const SlotSet& ids) {
+  Array<Entity> members;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (ids.Contains(table.IdAt(row))) members.push_back(table.IdAt(row));
+  }
+  return members;
+}
+
+// The ids are alive and distinct. `as_set` has them too, if there is more than one.
+void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity> ids,
+                   const SlotSet* as_set) {
+  const auto is_small = [&](const Table& table) { return table.size() < ids.size() / 8; };
   ArchetypeGroups groups = GroupByArchetype(state, ids);
   IndexUpdate indexes(state, ids);
   for (ArchetypeGroup& group : groups) {
@@ -73,8 +84,9 @@ void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity>
   absl::InlinedVector<ComponentId, 8> sparse;
   for (const ComponentId component : state.sparse_components()) {
     const SideTable& side = state.side_table(component);
-    if (side.table().size() != 0 &&
-        std::ranges::any_of(ids, [&](Entity id) { return side.RowOf(id) != kNoRow; })) {
+    if (is_small(side.table())
+            ? !MembersAmong(side.table(), *as_set).empty()
+            : std::ranges::any_of(ids, [&](Entity id) { return side.RowOf(id) != kNoRow; })) {
       sparse.push_back(component);
     }
   }
@@ -86,7 +98,13 @@ void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity>
 
   Edit edit(state, ids, {});
   edit.PlanMoves(groups);
-  for (const ComponentId component : sparse) edit.PlanSideRemoval(component);
+  for (const ComponentId component : sparse) {
+    if (is_small(state.table(component))) {
+      edit.PlanSideRemoval(component, MembersAmong(state.table(component), *as_set));
+    } else {
+      edit.PlanSideRemoval(component, ids);
+    }
+  }
   LogUpdate logs(state, ids);
   logs.Plan({}, TrackedAmong(state, groups, sparse), {});
   edit.Apply();
@@ -122,7 +140,7 @@ std::size_t Store::Destroy(std::span<const Entity> ids) {
   Checkpoint checkpoint(state_);
   if (ids.size() == 1 && state_.references().empty()) {
     if (!state_.Alive(ids[0])) return 0;
-    EraseEntities(state_, checkpoint, ids);
+    EraseEntities(state_, checkpoint, ids, nullptr);
     checkpoint.Commit();
     return 1;
   }
@@ -132,7 +150,7 @@ std::size_t Store::Destroy(std::span<const Entity> ids) {
   if (count == 0) return 0;
   const std::vector<Referrers> all = FollowReferences(state_, doomed, seen);
   if (!all.empty()) checkpoint.Take();
-  EraseEntities(state_, checkpoint, doomed);
+  EraseEntities(state_, checkpoint, doomed, &seen);
   for (const Referrers& referrers : all) {
     if (referrers.reference.rule != DeleteRule::kCascade) continue;
     DeleteLinks(referrers.reference.field.component, referrers.ids);

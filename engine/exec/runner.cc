@@ -40,23 +40,23 @@ class Runner::Operators {
       point_read_.emplace(plan, root_);
       return;
     }
-    const Scope* scope = &root_;
-    // Which item may read which was settled by the binder, so all can be in one chain of scopes.
+    // Which item may read which was settled by the binder, so all can be in one scope.
     for (std::size_t i = 0; i < plan.writes.size(); ++i) {
       if (!plan.writes[i].returned) continue;
-      scope =
-          &returned_.emplace_back(*scope, plan.writes[i].returned->cte,
-                                  [this, i]() -> const Rows& { return writers_[i]->returned(); });
+      root_.Share(
+          returned_.emplace_back(root_, plan.writes[i].returned->cte,
+                                 [this, i]() -> const Rows& { return writers_[i]->returned(); }));
     }
     for (const SharedCte& shared : plan.shared_ctes) {
-      scope = &ctes_.emplace_back(shared.cte, *shared.definition, shared.columns, *scope).scope();
+      root_.Share(
+          ctes_.emplace_back(shared.cte, *shared.definition, shared.columns, root_).scope());
     }
-    for (const Write& write : plan.writes) writers_.push_back(MakeWriter(write, *scope, store));
+    for (const Write& write : plan.writes) writers_.push_back(MakeWriter(write, root_, store));
     if (plan.query == nullptr) return;
     std::vector<ColumnId> columns;
     columns.reserve(plan.result.size());
     for (const ResultColumn& column : plan.result) columns.push_back(column.id);
-    query_ = BuildOperatorGiving(*plan.query, columns, *scope);
+    query_ = BuildOperatorGiving(*plan.query, columns, root_);
   }
 
   std::uint64_t Run(Store& store, Rows& result) {

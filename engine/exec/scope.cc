@@ -34,6 +34,8 @@ const Scope& Scope::Defining(ColumnId column) const {
 const Scope& Scope::Defining(CteId cte) const {
   for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
     if (scope->cte_ == cte) return *scope;
+    if (const auto item = scope->shared_.find(cte); item != scope->shared_.end())
+      return *item->second;
   }
   Fail(ErrorCode::internal, "the plan reads a WITH item where nothing gives it");
 }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,9 @@ class Scope {
   const Scope& Defining(ColumnId column) const;
   const Scope& Defining(CteId cte) const;
 
+  // Lets all inside this scope read the CTE of `item`, which is one of them, without a search.
+  void Share(const Scope& item) { shared_.emplace(item.cte_.value(), &item); }
+
   // One row, which changes with each Bind.
   const Vector& value(ColumnId column) const;
   const Rows& rows() const { return rows_(); }
@@ -48,6 +52,7 @@ class Scope {
   std::vector<Vector> values_;
   std::optional<CteId> cte_;
   std::function<const Rows&()> rows_;
+  std::map<CteId, const Scope*> shared_;
   std::uint64_t version_ = 0;
 };
 

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <unordered_set>
 
 #include "common/failure.h"
 #include "common/limits.h"
@@ -51,15 +53,42 @@ std::string_view SubstringFor(std::string_view text, std::int64_t start, std::in
   return FirstCharacters(SubstringFrom(text, start), count);
 }
 
+// A long list is put in a set once it has been searched often.
+class CharacterList {
+ public:
+  explicit CharacterList(std::string_view characters) : characters_(characters) {}
+
+  bool Holds(std::string_view character) {
+    if (character.empty()) return false;
+    meter_.Spend(character.size());
+    if (characters_.size() <= kFew || ++searches_ <= kFew)
+      return FindPart(characters_, character) != kPartNotFound;
+    if (!set_) FillSet();
+    return set_->contains(character);
+  }
+
+ private:
+  static constexpr std::size_t kFew = 64;
+
+  void FillSet() {
+    set_.emplace();
+    for (std::string_view rest = characters_; !rest.empty(); rest = RightOf(rest, -1)) {
+      meter_.Spend(1);
+      set_->insert(FirstCharacters(rest, 1));
+    }
+  }
+
+  std::string_view characters_;
+  std::size_t searches_ = 0;
+  std::optional<std::unordered_set<std::string_view>> set_;
+  TextWorkMeter meter_;
+};
+
 template <bool kLeft, bool kRight>
 std::string_view TrimCharacters(std::string_view text, std::string_view characters) {
-  TextWorkMeter meter;
-  const auto is_listed = [&](std::string_view character) {
-    meter.Spend(characters.size());
-    return !character.empty() && FindPart(characters, character) != kPartNotFound;
-  };
-  while (kLeft && is_listed(FirstCharacters(text, 1))) text = RightOf(text, -1);
-  while (kRight && is_listed(LastCharacters(text, 1))) text = LeftOf(text, -1);
+  CharacterList list(characters);
+  while (kLeft && list.Holds(FirstCharacters(text, 1))) text = RightOf(text, -1);
+  while (kRight && list.Holds(LastCharacters(text, 1))) text = LeftOf(text, -1);
   return text;
 }
 

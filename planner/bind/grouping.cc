@@ -83,6 +83,21 @@ void AdoptOrder(Scope& owner, std::vector<OrderKey>& order, Span span) {
   }
 }
 
+// That of an earlier call that is the same, or else a new one. May move from `call`.
+ColumnId ColumnOfAggregate(Scope& owner, std::string_view name, AggregateCall& call) {
+  std::size_t hash = call.filter != nullptr ? HashExpr(*call.filter) : 0;
+  for (const ExprPtr& arg : call.args) hash = hash * 31 + HashExpr(*arg);
+  for (auto [each, end] = owner.aggregates_by_hash.equal_range(hash); each != end; ++each) {
+    const AggregateCall& earlier = owner.aggregates[each->second];
+    if (SameAggregate(earlier, call)) return earlier.id;
+  }
+  CheckColumnCount(owner.aggregates.size() + 1, "aggregate", call.span);
+  call.id = owner.binding.AddColumn(name, call.function->result);
+  owner.binding.origin(call.id) = {nullptr, owner.number, true};
+  owner.aggregates_by_hash.emplace(hash, owner.aggregates.size());
+  return owner.aggregates.emplace_back(std::move(call)).id;
+}
+
 void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replacement) {
   ForEachExprSlot(plan, [&](ExprPtr& expr) { expr = ReplaceEverywhere(expr, replacement); });
   for (const PlanPtr& input : plan.inputs) ReplaceInPlan(*input, replacement);
@@ -106,15 +121,8 @@ void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replaceme
   AdoptOrder(owner, order, span);
 
   CheckInterrupt();
-  auto same = std::ranges::find_if(
-      owner.aggregates, [&](const AggregateCall& other) { return SameAggregate(other, call); });
-  if (same == owner.aggregates.end()) {
-    CheckColumnCount(owner.aggregates.size() + 1, "aggregate", span);
-    call.id = binding.AddColumn(name, call.function->result);
-    binding.origin(call.id) = {nullptr, owner.number, true};
-    same = owner.aggregates.insert(same, std::move(call));
-  }
-  return overload.is_open ? MakeConstant({}, Type::null, span) : binding.Read(same->id, span);
+  const ColumnId id = ColumnOfAggregate(owner, name, call);
+  return overload.is_open ? MakeConstant({}, Type::null, span) : binding.Read(id, span);
 }
 
 bool Equivalent(const Expr& a, const Expr& b) {
@@ -142,11 +150,10 @@ void Grouping::AddKey(const ExprPtr& key) {
   RequireComparable(key->type, "GROUP BY", key->span);
   CheckColumnCount(keys_.size() + 1, "grouping key", key->span);
   if (key->kind != ExprKind::kColumn) {
-    const auto same = [&](const Computed& other) { return Equivalent(*other.expr, *key); };
-    if (std::ranges::any_of(computed_keys_, same)) return;
+    if (computed_keys_.contains(key.get())) return;
     keys_.push_back({binding.AddColumn("key", key->type), key});
     // A literal stays as it is above the groups, where an IN list may need it to be one.
-    if (!IsLiteral(binding, key)) computed_keys_.push_back(keys_.back());
+    if (!IsLiteral(binding, key)) computed_keys_.emplace(key.get(), keys_.back().id);
     return;
   }
   if (lifted_.contains(key->column)) return;
@@ -191,10 +198,9 @@ ExprPtr Grouping::Lift(const ExprPtr& expr) {
 ExprPtr Grouping::LiftNode(const Expr& expr) {
   Binding& binding = scope_.binding;
   if (expr.kind != ExprKind::kColumn) {
-    for (const Computed& key : computed_keys_) {
-      if (Equivalent(*key.expr, expr)) return binding.Read(key.id, expr.span);
-    }
-    return nullptr;
+    if (computed_keys_.empty()) return nullptr;
+    const auto key = computed_keys_.find(&expr);
+    return key == computed_keys_.end() ? nullptr : binding.Read(key->second, expr.span);
   }
   const ColumnOrigin origin = binding.origin(expr.column);
   if (origin.scope != scope_.number || origin.is_aggregate) return nullptr;
@@ -223,6 +229,7 @@ ColumnId Grouping::Carry(const Expr& column) {
 
 PlanPtr Grouping::Finish(PlanPtr input) {
   Binding& binding = scope_.binding;
+  scope_.aggregates_by_hash.clear();
   if (!scope_.aggregate_order.empty()) {
     Sort sort;
     std::vector<Computed> columns;

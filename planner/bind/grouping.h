@@ -12,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "planner/bind/scope.h"
+#include "planner/walk.h"
 
 namespace entable::internal::binder {
 
@@ -22,6 +23,14 @@ ExprPtr RegisterAggregate(Scope& scope, std::string_view name, AggregateCall& ca
 
 // SameExpr, where it does not matter which column a kLet defines.
 bool Equivalent(const Expr& a, const Expr& b);
+// Finds an Equivalent expression in one step. The expressions must outlive it.
+struct Equivalence {
+  std::size_t operator()(const Expr* expr) const { return HashExpr(*expr); }
+  bool operator()(const Expr* a, const Expr* b) const { return Equivalent(*a, *b); }
+};
+template <typename T>
+using ExprMap = std::unordered_map<const Expr*, T, Equivalence, Equivalence>;
+
 // ReplaceSubtrees that also rewrites, in place, the plans of subqueries.
 ExprPtr ReplaceEverywhere(const ExprPtr& expr, absl::FunctionRef<ExprPtr(const Expr&)> replacement);
 
@@ -46,7 +55,7 @@ class Grouping {
   Scope& scope_;
   bool one_row_each_;
   std::vector<Computed> keys_;
-  std::vector<Computed> computed_keys_;
+  ExprMap<ColumnId> computed_keys_;
   // From a column of the rows to the key or the aggregate that gives it.
   std::unordered_map<ColumnId, ColumnId> lifted_;
   std::unordered_set<ColumnId> key_columns_;

@@ -10,7 +10,9 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -104,6 +106,7 @@ struct Scope {
   ast::List<ast::SelectItem> items;
 
   std::vector<AggregateCall> aggregates;
+  std::unordered_multimap<std::size_t, std::size_t> aggregates_by_hash;  // their positions
   std::vector<OrderKey> aggregate_order;
 };
 

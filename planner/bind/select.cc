@@ -118,12 +118,11 @@ const ast::Name* BareName(const ast::Expr& expr) {
   for (ExprPtr& part : BindRow(scope, key)) selection.keys.push_back(std::move(part));
 }
 
-std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key) {
+std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std::size_t>& items) {
   if (const auto item = FindItem(selection, key, "ORDER BY")) return *item;
   ExprPtr expr = BindExpr(selection.scope, key);
-  for (std::size_t i = 0; i < selection.items.size(); ++i) {
-    if (Equivalent(*selection.items[i].expr, *expr)) return i;
-  }
+  const auto [item, is_new] = items.emplace(expr.get(), selection.items.size());
+  if (!is_new) return item->second;
   if (selection.distinct) {
     Fail(ErrorCode::invalid_statement, "SELECT DISTINCT can be ordered only by its own columns",
          key.span, "add this to the select list, or use GROUP BY and order by an aggregate");
@@ -133,10 +132,14 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key) {
 }
 
 [[gnu::noinline]] void BindOrder(Selection& selection, ast::List<ast::OrderItem> order) {
+  if (order.empty()) return;
+  ExprMap<std::size_t> items;
+  for (std::size_t i = 0; i < selection.items.size(); ++i)
+    items.emplace(selection.items[i].expr.get(), i);
   for (const ast::OrderItem& item : order) {
     CheckColumnCount(order.size(), "sort key", item.expr->span);
     CheckInterrupt();
-    selection.order.push_back({ItemToSortBy(selection, *item.expr), &item});
+    selection.order.push_back({ItemToSortBy(selection, *item.expr, items), &item});
   }
 }
 

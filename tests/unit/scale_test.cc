@@ -71,6 +71,36 @@ TEST(Scale, FiveThousandComponents) {
   EXPECT_EQ(AnswerOf(world.query("SELECT * FROM {C0, C4999}")), "1 | 4999");
 }
 
+TEST(Scale, DestroyingAmongManySmallSparseSets) {
+  World world;
+  world
+      .query(Cat({"CREATE COMPONENT P (n INT); INSERT INTO P SELECT i FROM range(5000);",
+                  Repeated("CREATE COMPONENT S@ (v INT UNIQUE) STORAGE SPARSE;"
+                           "UPDATE P ADD S@(v = n) WHERE n BETWEEN ~ AND @ + 1;",
+                           50),
+                  "DELETE FROM {P} WHERE n % 2 = 0"}))
+      .value();
+  EXPECT_EQ(AnswerOf(world.query("SELECT v FROM S7")), "7");
+  EXPECT_EQ(AnswerOf(world.query("SELECT sum(v) FROM S8")), "16");
+  EXPECT_TRUE(world.check());
+}
+
+TEST(Scale, ThousandsOfInsertsInOneWith) {
+  World world;
+  EXPECT_EQ(AnswerOf(world.query(
+                Cat({"CREATE COMPONENT A (v INT); WITH w0 AS (SELECT 0 AS v)",
+                     Repeated(", w@ AS (INSERT INTO A SELECT v + 1 FROM w~ RETURNING v)", 3000),
+                     " SELECT v FROM w3000"}))),
+            "3000");
+}
+
+TEST(Scale, TrimWithALongList) {
+  World world;
+  EXPECT_EQ(AnswerOf(world.query("SELECT trim(repeat('aé', 100000) || 'èxè' || repeat('b', 100), "
+                                 "repeat('b', 100000) || 'éa')")),
+            "èxè");
+}
+
 TEST(Scale, SubqueriesCorrelatedByEquality) {
   World world;
   world.query("CREATE COMPONENT N AS SELECT i FROM range(100000)").value();

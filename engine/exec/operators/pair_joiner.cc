@@ -13,10 +13,9 @@ namespace {
 constexpr std::size_t kFirstPairCapacity = 64;
 
 std::vector<ColumnId> ColumnsAmong(const Plan& side, std::span<const ColumnId> wanted) {
-  std::vector<ColumnId> columns;
-  for (const ColumnId column : side.output) {
-    if (std::ranges::find(wanted, column) != wanted.end()) columns.push_back(column);
-  }
+  const ColumnSet set(ColumnList(wanted.begin(), wanted.end()));
+  std::vector<ColumnId> columns = side.output;
+  std::erase_if(columns, [&](ColumnId column) { return !set.Contains(column); });
   return columns;
 }
 
