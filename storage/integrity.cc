@@ -126,6 +126,19 @@ void CheckLinks(const State& state, const Component& relation) {
   }
 }
 
+std::size_t CountFilledSlots(const PagedArray& slots) {
+  std::size_t filled = 0;
+  const std::uint32_t* zeros = nullptr;  // many pages share one of those
+  for (std::size_t page = 0; page < slots.page_count(); ++page) {
+    const std::span cells(slots.pages()[page].cells.as<std::uint32_t>(), slots.RowsInPage(page));
+    if (cells.data() == zeros) continue;
+    const std::size_t here = cells.size() - std::ranges::count(cells, 0U);
+    if (here == 0) zeros = cells.data();
+    filled += here;
+  }
+  return filled;
+}
+
 void CheckSideTable(const State& state, const Component& component) {
   const SideTable& side = state.side_table(component.id);
   const Table& table = side.table();
@@ -137,6 +150,8 @@ void CheckSideTable(const State& state, const Component& component) {
     ExpectIntact(ids.Locate(id).alive() && side.RowOf(id) == row, "row ", row, " of ",
                  component.name, " is dead or cannot be found");
   }
+  ExpectIntact(CountFilledSlots(side.slots()) == table.size(), component.name,
+               " has a slot that leads to no row of its own");
   if (sparse) return;
   ExpectIntact(ids.IsConsistent() && ids.alive_count() == table.size(), "the ids of ",
                component.name, " do not match its rows");

@@ -37,6 +37,8 @@ class SideTable {
   void Prefetch(Entity id) const {
     if (id.slot() < rows_.size()) Fetch(&rows_.cells<std::uint32_t>()[id.slot()]);
   }
+  // For each slot its row + 1, or 0.
+  const PagedArray& slots() const { return rows_; }
   // Where a relation or a singleton gets the ids of its rows. Its locations mean nothing.
   const Directory& own_ids() const { return own_ids_; }
 
@@ -48,7 +50,7 @@ class SideTable {
   void Append(std::span<const Entity> ids, Selection positions) noexcept;
   void ReserveRemoval(const Removal& removal);
   void Remove(const Removal& removal) noexcept;
-  // For a caller that writes the table itself: for each slot its row + 1, or 0.
+  // For a caller that writes the table itself.
   PagedArray& mutable_slots() { return rows_; }
 
  private:

@@ -104,6 +104,11 @@ TEST_F(Integrity, FindsSparseRowsThatChangedPlaces) {
   EXPECT_THAT(Verdict(), HasSubstr("row 0 of Heat"));
 }
 
+TEST_F(Integrity, FindsASparseSlotThatWasNotCleared) {
+  Cells<std::uint32_t>(state_.mutable_side_table(Id("Heat")).mutable_slots())[0] = 1;
+  EXPECT_THAT(Verdict(), HasSubstr("Heat has a slot that leads to no row"));
+}
+
 TEST_F(Integrity, FindsALinkToTheDead) {
   Cells<Entity>(SideTableOf("Knows").mutable_column(kFirstFieldColumn + kTargetField))[2] = kDead;
   EXPECT_THAT(Verdict(), HasSubstr("link 2 of Knows has a dead end"));
