@@ -29,8 +29,8 @@ Result<SavedWorld> World::save() const {
 }
 
 Result<std::vector<std::string>> World::load(std::string_view bytes) {
-  const std::shared_ptr<internal::Session> session = session_;  // a subscriber may do anything
-  return internal::Guard(session.get(), {}, [&] {
+  internal::Session* const session = session_.get();  // a subscriber may destroy this World
+  return internal::Guard(session, {}, [&] {
     session->RequireNoCallback();
     session->BeginCall();
     std::vector<std::string> warnings = LoadForHost(*session, bytes);

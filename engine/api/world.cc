@@ -52,11 +52,8 @@ QueryResult RunAlone(Session& session, const PlacedCommand& placed, const Values
 }
 
 template <typename Values>
-Result<QueryResult> RunText(const std::shared_ptr<Session>& owner, std::string_view sql,
-                            const Values& values) {
-  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a callback may destroy the world
-  const std::shared_ptr<Session> session = owner;
-  return Guard(session.get(), sql, [&] {
+Result<QueryResult> RunText(Session* session, std::string_view sql, const Values& values) {
+  return Guard(session, sql, [&] {
     session->BeginCall();
     if (const auto placed = session->plans.Find(sql)) return RunAlone(*session, *placed, values);
     ScriptReader reader(sql);
@@ -135,11 +132,11 @@ World::~World() {
 }
 
 Result<QueryResult> World::query(std::string_view sql, std::span<const Value> values) {
-  return internal::RunText(session_, sql, values);
+  return internal::RunText(session_.get(), sql, values);
 }
 
 Result<QueryResult> World::query(std::string_view sql, const NamedValues& values) {
-  return internal::RunText(session_, sql, values);
+  return internal::RunText(session_.get(), sql, values);
 }
 
 Result<Statement> World::prepare(std::string_view sql) {
@@ -177,8 +174,8 @@ Result<void> World::run_script(std::string_view sql,
 
 Result<Subscription> World::subscribe(std::string_view sql, OnChange on_change,
                                       std::span<const Value> values) {
-  const std::shared_ptr<internal::Session> session = session_;  // on_change may do anything
-  return internal::Guard(session.get(), sql, [&] {
+  internal::Session* const session = session_.get();  // on_change may destroy this World
+  return internal::Guard(session, sql, [&] {
     session->BeginCall();
     auto subscriber =
         std::make_shared<internal::Subscriber>(*session, sql, std::move(on_change), values);
