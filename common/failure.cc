@@ -95,6 +95,12 @@ void Fail(ErrorCode code, std::string message, Span span, std::string hint) {
   throw Failure(code, std::move(message), span, std::move(hint));
 }
 
+void FailAtRow(ErrorCode code, std::string message, std::optional<std::size_t> row) {
+  Failure failure(code, std::move(message));
+  failure.row = row;
+  throw Failure(std::move(failure));
+}
+
 Error ToError(const Failure& failure, std::string_view sql) {
   Error error{.code = failure.code, .message = failure.message, .hint = failure.hint};
   if (failure.span.empty() || failure.span.begin > sql.size()) return error;

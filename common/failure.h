@@ -35,6 +35,7 @@ struct Failure : std::exception {
 };
 
 [[noreturn]] void Fail(ErrorCode code, std::string message, Span span = {}, std::string hint = {});
+[[noreturn]] void FailAtRow(ErrorCode code, std::string message, std::optional<std::size_t> row);
 
 // Finds the line and column of the failure in `sql`.
 Error ToError(const Failure& failure, std::string_view sql);

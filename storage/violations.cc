@@ -11,12 +11,6 @@
 namespace entable::internal {
 namespace {
 
-[[noreturn]] void FailAtRow(ErrorCode code, std::string message, std::optional<std::size_t> row) {
-  Failure failure(code, std::move(message));
-  failure.row = row;
-  throw Failure(std::move(failure));
-}
-
 // The ids of links and singletons mean nothing to a user.
 std::string DescribeHolder(const Component& component, Entity id) {
   if (component.kind == ComponentKind::kComponent) return Concat("entity ", to_string(id));

@@ -47,7 +47,14 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
                                    std::make_shared<Rows>(std::move(data.rows)));
   StatementPlan insert = BindCopyFrom(request.Binding(), request.parsed, copy, table, data.feeds);
   insert.warnings.insert(insert.warnings.end(), data.warnings.begin(), data.warnings.end());
-  return request.Run(std::move(insert));
+  try {
+    return request.Run(std::move(insert));
+  } catch (Failure& failure) {
+    if (failure.row)
+      failure.message =
+          Concat("row ", *failure.row + 1, " of ", table->name(), ": ", failure.message);
+    throw;
+  }
 }
 
 ResultPtr Execute(const Request& request, const ast::CopyTo& copy) {

@@ -57,10 +57,11 @@ void CheckVerifier::VerifyBatch(const State& state, std::span<const Entity> ids,
   Bool* broken = broken_.data();
   AndNotMasks(rows, holds.cells<Bool>(), broken, ids.size());
   if (holds.nulls != nullptr) AndNotMasks(broken, holds.nulls, broken, ids.size());
-  if (CountTrue(broken, ids.size()) > 0) Report(state, ids[std::ranges::find(broken_, 1) - broken]);
+  if (CountTrue(broken, ids.size()) > 0) Report(state, ids, std::ranges::find(broken_, 1) - broken);
 }
 
-void CheckVerifier::Report(const State& state, Entity id) const {
+void CheckVerifier::Report(const State& state, std::span<const Entity> ids, std::size_t row) const {
+  const Entity id = ids[row];
   const Component& component = state.catalog().component(check_.component);
   const auto describe = [&](FieldId field) { return DescribeValue(state.ValueOf(id, field)); };
   std::string message =
@@ -77,7 +78,7 @@ void CheckVerifier::Report(const State& state, Entity id) const {
                             describe(fetched.field)));
   }
   if (!values.empty()) message += Concat(": ", JoinStrings(values, ", "));
-  Fail(ErrorCode::constraint, std::move(message));
+  FailAtRow(ErrorCode::constraint, std::move(message), row);
 }
 
 }  // namespace entable::internal

@@ -27,7 +27,7 @@ class CheckVerifier {
  private:
   void VerifyBatch(const State& state, std::span<const Entity> ids, const Batch& fields,
                    const Bool* rows);
-  [[noreturn]] void Report(const State& state, Entity id) const;
+  [[noreturn]] void Report(const State& state, std::span<const Entity> ids, std::size_t row) const;
 
   const Check& check_;
   std::vector<ColumnId> layout_;

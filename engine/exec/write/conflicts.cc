@@ -33,7 +33,7 @@ ConflictFinder::ConflictFinder(const Write& write, const Catalog& catalog)
   }
 }
 
-void ConflictFinder::Sort(const State& state, const Batch& rows) {
+void ConflictFinder::Sort(Undo& undo, const Batch& rows) {
   fresh_rows.clear();
   meeting_rows.clear();
   met_ids.clear();
@@ -43,21 +43,24 @@ void ConflictFinder::Sort(const State& state, const Batch& rows) {
     key.groups = key.proposed.FindOrAdd(key.values, key.lookup);
     key.taken.assign(key.proposed.size(), false);
   }
-  for (std::uint32_t row = 0; row < rows.size; ++row) Place(state, row);
+  for (std::uint32_t row = 0; row < rows.size; ++row) Place(undo, row);
 }
 
-void ConflictFinder::NoteInserted(std::span<const Entity> ids) {
-  if (!updates_) return;
-  for (const Entity id : ids) written_.insert(id.bits());
+bool ConflictFinder::Claim(Undo& undo, const Key& key, Entity existing) const {
+  const State& state = undo.store().state();
+  if (key.index) return undo.ClaimRow(state.catalog().index(*key.index).component, existing);
+  return std::ranges::all_of(write_.add, [&](ComponentId component) {
+    return !state.Has(existing, component) || undo.ClaimRow(component, existing);
+  });
 }
 
-void ConflictFinder::Place(const State& state, std::uint32_t row) {
+void ConflictFinder::Place(Undo& undo, std::uint32_t row) {
   for (const Key& key : keys_) {
     if (HasNull(key, row)) continue;
-    const std::optional<Entity> existing = FindExisting(state, key, row);
+    const std::optional<Entity> existing = FindExisting(undo.store().state(), key, row);
     if (!existing && !key.taken[key.groups[row]]) continue;
     if (!updates_) return;
-    if (!existing || !written_.insert(existing->bits()).second) {
+    if (!existing || !Claim(undo, key, *existing)) {
       std::vector<std::string> values;
       for (const Vector& column : key.values.columns)
         values.push_back(DescribeValue(column.ValueAt(row)));

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <unordered_set>
 #include <vector>
 
 #include "engine/exec/batches.h"
 #include "engine/exec/group_table.h"
+#include "engine/exec/write/undo.h"
 #include "planner/statement_plan.h"
 #include "storage/state.h"
 
@@ -19,11 +19,9 @@ class ConflictFinder {
  public:
   ConflictFinder(const Write& write, const Catalog& catalog);
 
-  void Start() { written_.clear(); }
   // `rows` has the Write's id, if there is one, and then its values. For DO UPDATE it is an error
   // to meet a row that the statement has written.
-  void Sort(const State& state, const Batch& rows);
-  void NoteInserted(std::span<const Entity> ids);
+  void Sort(Undo& undo, const Batch& rows);
 
   // The outcome of Sort.
   Array<std::uint32_t> fresh_rows;
@@ -43,12 +41,12 @@ class ConflictFinder {
 
   static bool HasNull(const Key& key, std::size_t row);
   std::optional<Entity> FindExisting(const State& state, const Key& key, std::size_t row);
-  void Place(const State& state, std::uint32_t row);
+  bool Claim(Undo& undo, const Key& key, Entity existing) const;
+  void Place(Undo& undo, std::uint32_t row);
 
   const Write& write_;
   bool updates_;
   std::vector<Key> keys_;
-  std::unordered_set<std::uint64_t> written_;
   std::vector<Vector> probe_;
   Array<Entity> found_;
 };

@@ -58,40 +58,44 @@ class Inserter final : public Writer {
     changed_ = 0;
     pending_.Clear();
     if (update_ || !write_.add_if.empty()) undo.TakeCheckpoint();
-    if (conflicts_) conflicts_->Start();
     Drain(*source_, [&](const Batch& batch) {
       if (pending_.size + batch.size <= kMostPendingRows) {
         pending_.Append(batch);
         return true;
       }
       undo.TakeCheckpoint();
-      WritePending(undo.store());
-      WriteBatch(undo.store(), batch);
+      WritePending(undo);
+      WriteBatch(undo, batch);
       return true;
     });
-    WritePending(undo.store());
+    WritePending(undo);
     execution_.held_bytes += pending_.bytes();
     return changed_;
   }
 
-  void WritePending(Store& store) {
+  void WritePending(Undo& undo) {
     if (pending_.size == 0) return;
     ViewColumns(pending_, pending_columns_);
-    WriteBatch(store, {pending_.size, pending_columns_});
+    WriteBatch(undo, {pending_.size, pending_columns_});
     pending_.Clear();
   }
 
-  void WriteBatch(Store& store, const Batch& rows) {
-    if (!conflicts_) {
-      Insert(store, rows);
-      return;
-    }
-    conflicts_->Sort(store.state(), rows);
+  void WriteBatch(Undo& undo, const Batch& rows) {
+    if (!conflicts_) return InsertCounting(undo.store(), rows);
+    conflicts_->Sort(undo, rows);
     if (!conflicts_->met_ids.empty())
-      UpdateMet(store, subset_.Gather(rows.columns, conflicts_->meeting_rows));
-    if (!conflicts_->fresh_rows.empty()) {
-      Insert(store, subset_.Gather(rows.columns, conflicts_->fresh_rows));
-      conflicts_->NoteInserted(ids_);
+      UpdateMet(undo.store(), subset_.Gather(rows.columns, conflicts_->meeting_rows));
+    if (!conflicts_->fresh_rows.empty())
+      Insert(undo.store(), subset_.Gather(rows.columns, conflicts_->fresh_rows));
+  }
+
+  // A failure's row then counts among all of the source's.
+  void InsertCounting(Store& store, const Batch& rows) {
+    try {
+      Insert(store, rows);
+    } catch (Failure& failure) {
+      if (failure.row) *failure.row += changed_;
+      throw;
     }
   }
 
@@ -110,8 +114,8 @@ class Inserter final : public Writer {
       AddWhere(store, write_.add_if[i].component,
                rows.columns[first_value_ + write_.assignments.size() + i], rows);
     }
-    changed_ += rows.size;
     Report(store.state(), ids_);
+    changed_ += rows.size;
   }
 
   std::span<const FieldWrite> WritesTo(std::span<const ComponentId> components, const Batch& rows) {
@@ -149,7 +153,12 @@ class Inserter final : public Writer {
       ids.push_back(ids_[row]);
     }
     const std::span add(&component, 1);
-    ChangeRows(store, ids, add, {}, WritesTo(add, optional_subset_.Gather(rows.columns, chosen)));
+    try {
+      ChangeRows(store, ids, add, {}, WritesTo(add, optional_subset_.Gather(rows.columns, chosen)));
+    } catch (Failure& failure) {
+      if (failure.row) failure.row = chosen[*failure.row];
+      throw;
+    }
   }
 
   void UpdateMet(Store& store, const Batch& proposed) {

@@ -5,7 +5,9 @@
 #ifndef ENTABLE_ENGINE_EXEC_WRITE_UNDO_H_
 #define ENTABLE_ENGINE_EXEC_WRITE_UNDO_H_
 
+#include <map>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/exec/execution.h"
@@ -30,11 +32,16 @@ class Undo {
     if (!before_) execution_.state = &before_.emplace(store_.state());
   }
   void KeepWrites() { before_.reset(); }
+  // For DO UPDATE, after a checkpoint. False if the statement made the row, or has claimed it.
+  bool ClaimRow(ComponentId component, Entity id) {
+    return before_->Has(id, component) && claimed_[component].insert(id).second;
+  }
 
  private:
   Store& store_;
   Execution& execution_;
   std::optional<State> before_;
+  std::map<ComponentId, std::unordered_set<Entity>> claimed_;
 };
 
 }  // namespace entable::internal

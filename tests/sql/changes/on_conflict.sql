@@ -31,3 +31,20 @@ INSERT INTO Stock (item) VALUES ('axe'), ('axe') ON CONFLICT (item) DO UPDATE SE
 -- error: cardinality
 INSERT INTO Stock (item) VALUES ('axe') ON CONFLICT (amount) DO NOTHING;
 -- error: invalid_statement
+
+-- The rows that the statement's WITH has written count as written too.
+CREATE TABLE Once (k INT UNIQUE, v INT);
+WITH s AS (INSERT INTO Once VALUES (3, 5) RETURNING k)
+INSERT INTO Once VALUES (3, 6) ON CONFLICT (k) DO UPDATE SET v = Once.v + 1;
+-- error: cardinality
+INSERT INTO Once VALUES (3, 5);
+WITH s AS (INSERT INTO Once VALUES (3, 0) ON CONFLICT (k) DO UPDATE SET v = Once.v + 1)
+INSERT INTO Once VALUES (3, 0) ON CONFLICT (k) DO UPDATE SET v = Once.v + 1;
+-- error: cardinality
+WITH s AS (INSERT INTO Once VALUES (4, 1))
+INSERT INTO Once VALUES (3, 0) ON CONFLICT (k) DO UPDATE SET v = Once.v + 1 RETURNING v;
+--> 6
+CREATE RELATION Met (times INT DEFAULT 1);
+WITH s AS (INSERT INTO Met (source, target) SELECT entity, entity FROM Once)
+INSERT INTO Met (source, target) SELECT entity, entity FROM Once ON CONFLICT DO UPDATE SET times = Met.times + 1;
+-- error: cardinality
