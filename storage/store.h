@@ -12,6 +12,7 @@
 #define ENTABLE_STORAGE_STORE_H_
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,7 +27,12 @@ namespace entable::internal {
 
 class Store {
  public:
-  explicit Store(int page_shift = kMaxPageShift) : state_(page_shift) {}
+  // Fails unless the component's CHECKs hold for these rows. Storage itself runs no SQL.
+  using VerifyChecks = std::function<void(ComponentId, std::span<const Entity>)>;
+
+  // `verify_checks` is for the rows that ON DELETE SET NULL changes. Other writes are the caller's.
+  explicit Store(int page_shift = kMaxPageShift, VerifyChecks verify_checks = {})
+      : state_(page_shift), verify_checks_(std::move(verify_checks)) {}
 
   // Always the same object.
   const State& state() const { return state_; }
@@ -133,6 +139,7 @@ class Store {
 
  private:
   State state_;
+  VerifyChecks verify_checks_;
 };
 
 }  // namespace entable::internal

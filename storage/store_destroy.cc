@@ -158,6 +158,12 @@ std::size_t Store::Destroy(std::span<const Entity> ids) {
   for (const Referrers& referrers : all) {
     if (referrers.reference.rule != DeleteRule::kCascade) SettleSurvivors(*this, referrers);
   }
+  for (const Referrers& referrers : all) {
+    const ComponentId component = referrers.reference.field.component;
+    if (referrers.reference.rule == DeleteRule::kSetNull &&
+        !catalog().component(component).checks_sql.empty())
+      verify_checks_(component, referrers.ids);
+  }
   checkpoint.Commit();
   return count;
 }

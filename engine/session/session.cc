@@ -1,13 +1,16 @@
 #include "engine/session/session.h"
 
 #include "common/strings.h"
+#include "engine/exec/write/check_verifier.h"
 #include "planner/optimize/distance_order.h"
 #include "planner/optimize/optimizer.h"
 
 namespace entable::internal {
 
 Session::Session(const Options& options, const Tuning& tuning)
-    : options(options), tuning(tuning), store(tuning.page_shift) {
+    : options(options),
+      tuning(tuning),
+      store(tuning.page_shift, [this](ComponentId id, auto rows) { VerifyChecks(id, rows); }) {
   settings.timeout_ms = options.timeout_ms;
   settings.threads = UsualThreads(options);
   if (options.read_only) read_only_because = kOpenedReadOnly;
@@ -25,6 +28,21 @@ StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
   BreakDistanceTies(bound);
   PruneColumns(bound);
   return bound;
+}
+
+void Session::VerifyChecks(ComponentId component, std::span<const Entity> ids) {
+  // A typed call has no scope, by which a host's function knows its world.
+  const bool is_typed_call = InterruptScope::current() != &interrupt;
+  if (is_typed_call) BeginCall();
+  const InterruptScope interruptible(&interrupt);
+  StatementPlan plan;
+  const std::vector<Check> checks = BindChecks(Binding(), catalog().component(component), plan);
+  MatchCache matches(match_counts);
+  Execution execution(plan, matches);
+  execution.state = &state();
+  execution.run_started = ++execution.clock;
+  const Scope scope(execution);
+  for (const Check& check : checks) CheckVerifier(check, scope).Verify(state(), ids);
 }
 
 ThreadPool* Session::threads() {

@@ -47,6 +47,8 @@ class Session : public std::enable_shared_from_this<Session> {
   StatementPlan Finish(StatementPlan bound, bool use_table_sizes = true) const;
   // What any statement runs with.
   RunOptions Running();
+  // For rows that no planned statement wrote.
+  void VerifyChecks(ComponentId component, std::span<const Entity> ids);
   // ADDED, CHANGED and removed() give what is later than this.
   std::uint64_t changes_since() const {
     return systems.seen().value_or(state().counters().tick_began);

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "common/strings.h"
-#include "engine/exec/write/check_verifier.h"
 #include "engine/session/session.h"
 
 namespace entable::internal {
@@ -30,18 +29,7 @@ void AddCheck(const Request& request, ComponentId id, const ast::Expr& predicate
   std::vector<std::string> checks = session.catalog().component(id).checks_sql;
   checks.push_back(request.Text(predicate.span));
   session.store.SetChecks(id, std::move(checks));
-
-  const Array<Entity> ids = session.state().IdsWith(id);
-  if (ids.empty()) return;
-  StatementPlan plan;
-  const std::vector<Check> bound =
-      BindChecks(request.Binding(), session.catalog().component(id), plan, predicate.span);
-  MatchCache matches(session.match_counts);
-  Execution execution(plan, matches);
-  execution.state = &session.state();
-  execution.run_started = ++execution.clock;
-  const Scope scope(execution);
-  CheckVerifier(bound.back(), scope).Verify(session.state(), ids);
+  At(predicate.span, [&] { session.VerifyChecks(id, session.state().IdsWith(id)); });
 }
 
 void AddKey(Store& store, ComponentId id, const ast::Constraint& constraint) {

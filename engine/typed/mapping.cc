@@ -7,7 +7,6 @@
 
 #include "common/limits.h"
 #include "common/strings.h"
-#include "engine/exec/write/check_verifier.h"
 #include "engine/session/session.h"
 #include "engine/statements/definitions.h"
 #include "storage/violations.h"
@@ -175,19 +174,7 @@ void RequireStorableText(const Catalog& catalog, FieldId field, std::string_view
 }
 
 void VerifyChecks(Session& session, const Mapping& mapping, std::span<const Entity> ids) {
-  session.BeginCall();
-  const InterruptScope interrupt(&session.interrupt);  // by which a host's function knows its world
-  for (const ComponentId component : mapping.shape.components) {
-    StatementPlan plan;
-    const std::vector<Check> checks =
-        BindChecks(session.Binding(), session.catalog().component(component), plan);
-    MatchCache matches(session.match_counts);
-    Execution execution(plan, matches);
-    execution.state = &session.state();
-    execution.run_started = ++execution.clock;
-    const Scope scope(execution);
-    for (const Check& check : checks) CheckVerifier(check, scope).Verify(session.state(), ids);
-  }
+  for (const ComponentId component : mapping.shape.components) session.VerifyChecks(component, ids);
 }
 
 void FailNullInMember(const Catalog& catalog, FieldId field, Entity id) {

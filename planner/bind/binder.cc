@@ -215,9 +215,9 @@ void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
 }
 
 std::vector<Check> BindChecks(const BindContext& context, const Component& component,
-                              StatementPlan& plan, Span span) {
+                              StatementPlan& plan) {
   Binding binding(context, nullptr, plan);
-  return binder::BindStoredChecks(binding, component, span);
+  return binder::BindStoredChecks(binding, component, {});
 }
 
 std::string SpellOutStars(const BindContext& context, const View& view) {

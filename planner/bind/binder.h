@@ -130,9 +130,9 @@ void ValidateView(const BindContext& context, const ParsedStatement& parsed,
 void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
                     const ast::Pattern& pattern);
 
-// The stored checks of `component`, with their columns added to `plan` and placed at `span`.
+// The stored checks of `component`, with their columns added to `plan`.
 std::vector<Check> BindChecks(const BindContext& context, const Component& component,
-                              StatementPlan& plan, Span span = {});
+                              StatementPlan& plan);
 
 // The view's query with each `*` replaced by the names of the columns that it gives today.
 std::string SpellOutStars(const BindContext& context, const View& view);

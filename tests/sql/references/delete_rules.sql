@@ -52,3 +52,22 @@ SELECT name FROM {OPTIONAL Thing};
 INSERT INTO Thing SELECT 'new' FROM range(20);
 SELECT count(DISTINCT entity) FROM Thing;
 --> 21
+
+-- SET NULL is a write like any other, and checks see its end result.
+CREATE COMPONENT Pier (n INT);
+CREATE COMPONENT Moored (bow ENTITY ON DELETE SET NULL, stern ENTITY ON DELETE SET NULL,
+                         CHECK ((bow IS NULL) = (stern IS NULL)));
+INSERT INTO Pier VALUES (1), (2);
+INSERT INTO Moored SELECT min(entity), max(entity) FROM Pier;
+DELETE FROM Pier WHERE n = 1;
+-- error: constraint
+-- message: CHECK
+ALTER COMPONENT Moored ADD CHECK (bow IS NULL OR bow <> stern);
+DELETE FROM Pier;
+SELECT * FROM Moored;
+--> NULL | NULL
+CREATE COMPONENT Tied (post ENTITY ON DELETE SET NULL CHECK (post IS NOT NULL));
+INSERT INTO Pier VALUES (3);
+INSERT INTO Tied SELECT entity FROM Pier;
+DROP COMPONENT Pier;
+-- error: constraint
