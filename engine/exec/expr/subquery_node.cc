@@ -16,6 +16,16 @@ namespace {
 // Past this many answers, or members of IN sets, all are forgotten.
 constexpr std::size_t kMostRemembered = std::size_t{1} << 22;
 
+// A subquery can tell -0 from 0, so floats are remembered by their bits.
+Type TypeOfBits(Type type) {
+  return type == Type::float32 ? Type::int32 : type == Type::float64 ? Type::int64 : type;
+}
+
+std::vector<Type> TypesOfBits(std::vector<Type> types) {
+  for (Type& type : types) type = TypeOfBits(type);
+  return types;
+}
+
 // An answer is a row of `answers_`: the value, or for EXISTS and IN whether there was a row. For IN
 // it is NULL if a member was, and the members are in `members_` under the answer's number.
 class SubqueryNode final : public ExprNode {
@@ -27,7 +37,8 @@ class SubqueryNode final : public ExprNode {
         freshness_(std::move(freshness)),
         remembers_(correlated.empty() || !IsVolatile(*expr.subquery)),
         outer_values_(correlated.size()),
-        questions_(scope.execution().TypesOf(correlated)),
+        outer_bits_(correlated.size()),
+        questions_(TypesOfBits(scope.execution().TypesOf(correlated))),
         scope_(scope, std::move(correlated)),
         plan_(BuildOperator(*expr.subquery, scope_)),
         answers_(expr.type),
@@ -38,7 +49,8 @@ class SubqueryNode final : public ExprNode {
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
     const std::size_t count = frame.size;
     for (std::size_t i = 0; i < outer_values_.size(); ++i) {
-      outer_values_[i] = args_[i]->Evaluate(frame, wanted);
+      outer_bits_[i] = outer_values_[i] = args_[i]->Evaluate(frame, wanted);
+      outer_bits_[i].type = TypeOfBits(outer_values_[i].type);
     }
     if (is_in()) needles_ = args_.back()->Evaluate(frame, wanted);
     const std::span<const std::uint32_t> questions = NumberQuestions(count);
@@ -82,8 +94,7 @@ class SubqueryNode final : public ExprNode {
       answer_of_.clear();
       ForgetAnswers();
     }
-    const std::span<std::uint32_t> questions =
-        questions_.FindOrAdd({count, outer_values_}, lookup_);
+    const std::span<std::uint32_t> questions = questions_.FindOrAdd({count, outer_bits_}, lookup_);
     if (!remembers_) std::iota(questions.begin(), questions.end(), 0);
     answer_of_.resize(remembers_ ? questions_.size() : count, kNoRow);
     return questions;
@@ -170,6 +181,7 @@ class SubqueryNode final : public ExprNode {
   Freshness freshness_;
   bool remembers_;
   std::vector<Vector> outer_values_;
+  std::vector<Vector> outer_bits_;
   GroupTable questions_;
   Scope scope_;
   OperatorPtr plan_;

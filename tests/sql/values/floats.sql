@@ -34,3 +34,10 @@ SELECT min(x), max(x) FROM Body;
 -- A store rounds as IEEE 754 does, to an infinity or to zero too.
 INSERT INTO Body VALUES (1e300, 1e-300) RETURNING x, dx;
 --> Infinity | 0
+
+-- 0 and -0 are equal, but a subquery's answer for one is not that for the other.
+CREATE TABLE Zeros (f FLOAT, d DOUBLE);
+INSERT INTO Zeros VALUES (0.0, 0.0), (-0.0, -0.0);
+SELECT (SELECT f::TEXT), (SELECT 1 / d) FROM Zeros;
+--> 0 | Infinity
+--> -0 | -Infinity
