@@ -188,6 +188,9 @@ struct JoinKey {
   ExprPtr left;
   ExprPtr right;
   bool nulls_match = false;
+  // It can fail on a row that the condition would keep from it. The condition repeats it, and such
+  // rows are tried with every other.
+  bool is_tentative = false;
 };
 
 // How near two rows must be for their pair to be of use. Unless it is tight it only rules pairs

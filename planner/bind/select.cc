@@ -209,6 +209,13 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std
   query = FinishSelection(selection);
 }
 
+bool ComputesWhatCanFail(const Plan& plan) {
+  const auto* project = std::get_if<Project>(&plan.node);
+  return project != nullptr && std::ranges::any_of(project->columns, [](const Computed& each) {
+           return CanFail(*each.expr);
+         });
+}
+
 [[gnu::noinline]] void LimitResult(Binding& binding, Scope* outer, BoundQuery& query,
                                    const ast::Query& syntax) {
   const auto count = [&](const ast::Expr* expr, std::string_view clause) -> ExprPtr {
@@ -216,8 +223,10 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std
     Scope scope(binding, outer, {clause});
     return Expect(binding, BindExpr(scope, *expr), Type::int64, clause);
   };
-  query.plan = binding.NewPlan(Limit{count(syntax.limit, "LIMIT"), count(syntax.offset, "OFFSET")},
-                               std::move(query.plan));
+  // Rows that are left out must not fail the select list.
+  PlanPtr& limited = ComputesWhatCanFail(*query.plan) ? query.plan->inputs[0] : query.plan;
+  limited = binding.NewPlan(Limit{count(syntax.limit, "LIMIT"), count(syntax.offset, "OFFSET")},
+                            std::move(limited));
 }
 
 BoundQuery BindBody(Binding& binding, Scope* outer, const ast::Query& query,

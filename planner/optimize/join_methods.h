@@ -18,7 +18,7 @@ double EstimateJoinCost(const OptimizerContext& context, RowEstimate left_rows,
 void ChooseJoinMethod(const OptimizerContext& context, Plan& plan);
 
 // Moves the equalities between `right` and other columns out of `condition`. One that can fail is
-// taken only if there is no other, and is guarded by the earlier predicates on each of its sides.
+// used only if there is no other: it becomes a tentative key, and stays in `condition` too.
 std::vector<JoinKey> TakeJoinKeys(Predicates& condition, const ColumnSet& right);
 
 }  // namespace entable::internal

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/exhaustion.h"
 #include "common/interrupt.h"
 #include "engine/exec/batches.h"
 #include "engine/exec/group_table.h"
@@ -19,11 +20,25 @@ std::vector<Type> JoinKeyTypes(const Join& node) {
   return types;
 }
 
+// Runs `step`, which evaluates the join's keys. False if a tentative one failed.
+template <typename Step>
+bool TryKeys(const Join& node, Step step) {
+  try {
+    step();
+    return true;
+  } catch (const Failure& failure) {
+    RethrowIfExhausted(failure);
+    if (std::ranges::none_of(node.keys, &JoinKey::is_tentative)) throw;
+    return false;
+  }
+}
+
 // Rows, and which of them have each key.
 class KeyedRows {
  public:
   KeyedRows(const Plan& input, const Join& node, const Scope& scope)
-      : execution_(scope.execution()),
+      : node_(node),
+        execution_(scope.execution()),
         source_(BuildOperator(input, scope)),
         keys_(scope, input.output),
         slicer_(input.output.size()),
@@ -41,18 +56,13 @@ class KeyedRows {
     table_.Clear();
     Collect(execution_, *source_, rows_);
     ViewColumns(rows_, views_);
-    Array<std::uint32_t> groups;
-    if (!SuitsThreads() || !table_.AddAllOnThreads(AllKeys(), execution_, groups)) {
-      groups.clear();
-      groups.reserve(rows_.size);
-      for (std::size_t part = 0; part < PartsFor(rows_.size); ++part)
-        groups.append(table_.FindOrAdd(KeysOf(part), lookup_));
-    }
-    ListByGroup(groups);
+    is_keyed_ = TryKeys(node_, [&] { GroupByKey(); });
     execution_.held_bytes += rows_.bytes() + table_.bytes();
   }
 
   std::size_t size() const { return rows_.size; }
+  // If not, only the rows are of use.
+  bool is_keyed() const { return is_keyed_; }
   std::size_t key_count() const { return key_count_; }
   const std::vector<Vector>& columns() const { return views_; }
   const GroupTable& table() const { return table_; }
@@ -63,6 +73,18 @@ class KeyedRows {
   }
 
  private:
+  void GroupByKey() {
+    key_count_ = 0;
+    Array<std::uint32_t> groups;
+    if (!SuitsThreads() || !table_.AddAllOnThreads(AllKeys(), execution_, groups)) {
+      groups.clear();
+      groups.reserve(rows_.size);
+      for (std::size_t part = 0; part < PartsFor(rows_.size); ++part)
+        groups.append(table_.FindOrAdd(KeysOf(part), lookup_));
+    }
+    ListByGroup(groups);
+  }
+
   Batch KeysOf(std::size_t part) {
     CheckInterrupt();
     return keys_.EvaluateAll(slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size)));
@@ -101,6 +123,7 @@ class KeyedRows {
       members_[starts_[groups[row] + 1]++] = row;
   }
 
+  const Join& node_;
   Execution& execution_;
   OperatorPtr source_;
   Evaluator keys_;
@@ -109,6 +132,7 @@ class KeyedRows {
   std::vector<Vector> views_;
   std::vector<Type> key_types_;
   bool keys_are_pure_ = true;
+  bool is_keyed_ = false;
   GroupTable table_;
   GroupTable::Lookup lookup_;
   std::size_t key_count_ = 0;
@@ -163,7 +187,12 @@ class HashJoinOperator final : public Operator {
     return left_->Produce(part, worker, [&](const Batch& batch) {
       prober.joiner.Begin(batch, right_.columns(), consumer,
                           keeps_right_ ? right_matched_.data() : nullptr);
-      return AddCandidates(FindGroups(batch, prober), prober.joiner) && prober.joiner.Finish();
+      std::span<const std::uint32_t> groups;
+      const bool is_keyed =
+          right_.is_keyed() && TryKeys(node_, [&] { groups = FindGroups(batch, prober); });
+      return (is_keyed ? AddCandidates(groups, prober.joiner)
+                       : AddEveryPair(batch.size, prober.joiner)) &&
+             prober.joiner.Finish();
     });
   }
 
@@ -201,6 +230,16 @@ class HashJoinOperator final : public Operator {
           if (!joiner.Add(row, candidate)) return false;
           if (joiner.NeedsOneCandidate() || joiner.IsSettled(row)) break;
         }
+      }
+      if (!joiner.EndRow(row)) return false;
+    }
+    return true;
+  }
+
+  bool AddEveryPair(std::size_t left_rows, PairJoiner& joiner) const {
+    for (std::uint32_t row = 0; row < left_rows; ++row) {
+      for (std::uint32_t other = 0; other < right_.size() && !joiner.IsSettled(row); ++other) {
+        if (!joiner.Add(row, other)) return false;
       }
       if (!joiner.EndRow(row)) return false;
     }

@@ -40,3 +40,32 @@ UPDATE Raw SET small = big WHERE kind = 'number';
 UPDATE Raw SET big = NULL, s = NULL WHERE kind = 'word';
 SELECT sum(big + 1), sum(s::INT) FROM Raw;
 --> 5 | 3
+
+-- Nor may hashing a join on a key that can fail.
+CREATE TABLE R (s TEXT);
+CREATE TABLE K (k INT);
+INSERT INTO R VALUES ('1'), ('x');
+INSERT INTO K VALUES (1), (7), (NULL);
+SELECT k FROM R JOIN K ON (s = '1' OR k = 9) AND s::INT = k;
+--> 1
+SELECT k FROM K JOIN R ON s <= k::TEXT WHERE s::INT = k;
+--> 1
+SELECT s, k FROM R LEFT JOIN K ON s <= k::TEXT AND s::INT = k;
+--> 1 | 1
+--> x | NULL
+SELECT s, k FROM K FULL JOIN R ON s <= k::TEXT AND s::INT = k;
+--> 1 | 1
+--> x | NULL
+--> NULL | 7
+--> NULL | NULL
+SELECT k FROM K WHERE EXISTS (SELECT 1 FROM R WHERE s <= k::TEXT AND s::INT = k);
+--> 1
+SELECT s, (SELECT max(k) FROM K WHERE s <= k::TEXT AND s::INT = k) FROM R;
+--> 1 | 1
+--> x | NULL
+SELECT k FROM R JOIN K ON s <> k::TEXT AND s::INT = k;
+-- error: invalid_cast
+
+-- The select list does not see the rows that LIMIT leaves out.
+SELECT column1::INT FROM (VALUES ('1'), ('x')) LIMIT 1;
+--> 1
