@@ -6,17 +6,37 @@
 #include <variant>
 #include <vector>
 
+#include "common/strings.h"
 #include "planner/optimize/proximity.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
 namespace {
 
-// The scan of entities that gives `column` to `plan`.
-Scan* ScanGiving(Plan& plan, ColumnId column) {
+// The id of each row of a scan of entities, which then gives it.
+std::optional<ColumnId> EntityOfScan(StatementPlan& statement, Scan& scan) {
+  if (scan.past ? scan.past->table : scan.table) return std::nullopt;
+  const ScanColumn::Kind kind = scan.past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
+  auto id = std::ranges::find(scan.columns, kind, &ScanColumn::kind);
+  if (id == scan.columns.end()) {
+    id = scan.columns.insert(id, {statement.AddColumn("entity", Type::entity), kind});
+  }
+  return id->id;
+}
+
+// The entity of the rows that give `column` to `plan`.
+std::optional<ColumnId> EntityBeside(StatementPlan& statement, Plan& plan, ColumnId column) {
   if (auto* scan = std::get_if<Scan>(&plan.node)) {
     const bool gives = std::ranges::count(scan->columns, column, &ScanColumn::id) != 0;
-    return gives && !(scan->past ? scan->past->table : scan->table) ? scan : nullptr;
+    return gives ? EntityOfScan(statement, *scan) : std::nullopt;
+  }
+  if (const auto* held = std::get_if<CteScan>(&plan.node)) {
+    const auto id = std::ranges::find_if(held->columns, [&](ColumnId each) {
+      return statement.TypeOf(each) == Type::entity &&
+             SameName(statement.columns[ToIndex(each)].name, "entity");
+    });
+    const bool gives = id != held->columns.end() && std::ranges::count(held->columns, column) != 0;
+    return gives ? std::optional(*id) : std::nullopt;
   }
   if (const auto* project = std::get_if<Project>(&plan.node)) {
     const auto found = std::ranges::find(project->columns, column, &Computed::id);
@@ -25,12 +45,12 @@ Scan* ScanGiving(Plan& plan, ColumnId column) {
     if (!read.empty()) column = *read.begin();
   } else if (!std::holds_alternative<Filter>(plan.node) &&
              !std::holds_alternative<Join>(plan.node)) {
-    return nullptr;
+    return std::nullopt;
   }
   for (const PlanPtr& input : plan.inputs) {
-    if (Scan* scan = ScanGiving(*input, column)) return scan;
+    if (const auto id = EntityBeside(statement, *input, column)) return id;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 class TieBreaker {
@@ -87,15 +107,14 @@ std::optional<DistanceOrder> FindDistanceOrder(const Plan& plan) {
 
 std::optional<ColumnId> AddEntityKey(StatementPlan& statement, Sort& sort,
                                      const DistanceOrder& order) {
-  Scan* scan = ScanGiving(*order.project, *ColumnsRead(*order.points.right.axes[0]).begin());
-  if (scan == nullptr) return std::nullopt;
-  const ScanColumn::Kind kind = scan->past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
-  auto id = std::ranges::find(scan->columns, kind, &ScanColumn::kind);
-  if (id == scan->columns.end()) {
-    id = scan->columns.insert(id, {statement.AddColumn("entity", Type::entity), kind});
+  for (const ExprPtr& axis : order.points.right.axes) {
+    const ColumnSet read = ColumnsRead(*axis);
+    if (read.empty()) continue;
+    const std::optional<ColumnId> id = EntityBeside(statement, *order.project, *read.begin());
+    if (id && std::ranges::count(sort.keys, *id, &SortKey::column) == 0) sort.keys.push_back({*id});
+    return id;
   }
-  if (std::ranges::count(sort.keys, id->id, &SortKey::column) == 0) sort.keys.push_back({id->id});
-  return id->id;
+  return std::nullopt;
 }
 
 void BreakDistanceTies(StatementPlan& statement) {

@@ -70,6 +70,14 @@ bool FitsNodeBudget(const Expr& expr, std::size_t& budget) {
                              [&](const ExprPtr& arg) { return FitsNodeBudget(*arg, budget); });
 }
 
+bool GivesOneRowAtMost(const Plan& plan) {
+  const Plan& below = BelowRowByRow(plan);
+  if (const auto* aggregate = std::get_if<Aggregate>(&below.node)) return aggregate->keys.empty();
+  const auto* limit = std::get_if<Limit>(&below.node);
+  return limit != nullptr && limit->limit != nullptr &&
+         limit->limit->value == Value(std::int64_t{1});
+}
+
 bool IsNullWith(const Expr& expr, const ColumnSet& nulls) {
   const auto is_null = [&](const ExprPtr& arg) { return IsNullWith(*arg, nulls); };
   switch (expr.kind) {
@@ -119,6 +127,13 @@ PlanPtr AddFilter(PlanPtr plan, Predicates predicates) {
 bool IsHarmless(const Expr& expr) { return !CanFail(expr) && !IsVolatile(expr); }
 
 bool IsSmall(const Expr& expr, std::size_t nodes) { return FitsNodeBudget(expr, nodes); }
+
+bool IsConstantSubquery(const Expr& expr) {
+  if (expr.kind != ExprKind::kScalarSubquery) return false;
+  const Plan& plan = *expr.subquery;
+  return GivesOneRowAtMost(plan) && !CanFail(plan) && !IsVolatile(plan) &&
+         OuterColumns(plan).empty() && OuterCtes(plan).empty();
+}
 
 bool EvaluatesVolatile(const Plan& node) {
   bool found = false;

@@ -25,6 +25,8 @@ PlanPtr AddFilter(PlanPtr plan, Predicates predicates);
 bool IsHarmless(const Expr& expr);
 // Whether `expr` has at most `nodes` nodes and no subquery, so that copies of it are cheap.
 bool IsSmall(const Expr& expr, std::size_t nodes = 64);
+// A scalar subquery that has one value for the whole statement, and cannot fail.
+bool IsConstantSubquery(const Expr& expr);
 bool EvaluatesVolatile(const Plan& node);
 
 bool Reads(const Expr& expr, const ColumnSet& columns);

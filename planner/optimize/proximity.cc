@@ -20,6 +20,13 @@ constexpr std::size_t kMostBandComparisons = 32;
 constexpr double kFloatRounding = 0x1p-23;
 constexpr double kDoubleRounding = 0x1p-52;
 
+bool IsSmallApartFromConstants(const ExprPtr& expr) {
+  const ExprPtr plain = ReplaceSubtrees(expr, [](const Expr& each) {
+    return IsConstantSubquery(each) ? MakeConstant({}, each.type) : nullptr;
+  });
+  return IsSmall(*plain, kMostSpatialNodes);
+}
+
 // nullptr if the result would not be small.
 ExprPtr InlineLets(const ExprPtr& expr) {
   bool small = true;
@@ -32,12 +39,12 @@ ExprPtr InlineLets(const ExprPtr& expr) {
     return SubstituteColumns(body,
                              [&](ColumnId id) { return id == let.column ? operand : nullptr; });
   });
-  return small && IsSmall(*inlined, kMostSpatialNodes) ? inlined : nullptr;
+  return small && IsSmallApartFromConstants(inlined) ? inlined : nullptr;
 }
 
 // `expr` without kLets, or nullptr if it is not one to look into.
 ExprPtr InPlainSight(const ExprPtr& expr) {
-  return IsSmall(*expr, kMostSpatialNodes) && !IsVolatile(*expr) ? InlineLets(expr) : nullptr;
+  return IsSmallApartFromConstants(expr) && !IsVolatile(*expr) ? InlineLets(expr) : nullptr;
 }
 
 struct Axis {
@@ -45,15 +52,18 @@ struct Axis {
   ExprPtr right;
 };
 
+// Either side may be a constant, as in the tuple (x, 0).
 std::optional<Axis> AsAxis(const ExprPtr& left, const ExprPtr& right, const ColumnSet& columns) {
-  if (!Reads(*right, columns) || !ReadsOnly(*right, columns) || Reads(*left, columns) ||
-      ColumnsRead(*left).empty()) {
-    return std::nullopt;
-  }
-  const auto is_usable = [](const Expr& at) { return IsNumeric(at.type) && IsHarmless(at); };
+  if (!ReadsOnly(*right, columns) || Reads(*left, columns)) return std::nullopt;
+  const auto is_usable = [](const Expr& at) {
+    return IsNumeric(at.type) && IsHarmless(at) && !HasSubquery(at);
+  };
   if (!is_usable(*left) || !is_usable(*right)) return std::nullopt;
   return Axis{left, right};
 }
+
+bool Varies(const ExprPtr& coordinate) { return !ColumnsRead(*coordinate).empty(); }
+bool LinksBothSides(const Axis& axis) { return Varies(axis.left) && Varies(axis.right); }
 
 // The difference of the two sides on one axis, or its size.
 std::optional<Axis> AsGap(const ExprPtr& expr, const ColumnSet& right) {
@@ -103,7 +113,10 @@ std::optional<Distance> MatchDistance(const ExprPtr& expr, const ColumnSet& righ
     matches = AddSquaredGaps(distance.points, distance.squared ? expr : call.args[0], right);
   }
   const std::size_t axes = distance.points.left.axes.size();
-  if (!matches || axes < 2 || axes > 3) return std::nullopt;
+  if (!matches || axes < 2 || axes > 3 || std::ranges::none_of(distance.points.left.axes, Varies) ||
+      std::ranges::none_of(distance.points.right.axes, Varies)) {
+    return std::nullopt;
+  }
   return distance;
 }
 
@@ -207,7 +220,7 @@ class Bands {
     if (!IsCall(*SkipNumberCasts(inequality.lesser), "abs")) return;
     const std::optional<Axis> axis = AsGap(inequality.lesser, right_);
     const std::optional<Reach> reach = axis ? builder_.Of(inequality.greater) : std::nullopt;
-    if (axis && reach) Add(*axis, *reach);
+    if (axis && reach && LinksBothSides(*axis)) Add(*axis, *reach);
   }
 
   // p - q < r and q - p < s, with their terms on either side, as BETWEEN gives them.
@@ -220,7 +233,7 @@ class Bands {
             p.negative != q.negative ? second.FindOpposite(q) : nullptr;
         const std::optional<Axis> axis =
             other_q != nullptr ? AsAxis(p.expr, q.expr, right_) : std::nullopt;
-        if (!axis) continue;
+        if (!axis || !LinksBothSides(*axis)) continue;
         const std::optional<Reach> one_way = first.ReachWithout(&p, &q, builder_);
         const std::optional<Reach> other_way = second.ReachWithout(other_p, other_q, builder_);
         if (one_way && other_way && Add(*axis, builder_.Greater(*one_way, *other_way))) {

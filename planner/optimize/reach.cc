@@ -80,7 +80,7 @@ Reach ReachBuilder::Roots(Reach reach) const {
 
 std::optional<Reach> ReachBuilder::Of(const ExprPtr& bound) const {
   if (!IsNumeric(bound->type)) return std::nullopt;
-  if (IsHarmless(*bound)) {
+  if (IsHarmless(*bound) || IsConstantSubquery(*bound)) {
     if (ReadsOnly(*bound, right_)) return Reach{nullptr, Size(bound)};
     if (!Reads(*bound, right_)) return Reach{Size(bound), nullptr};
   }

@@ -52,6 +52,7 @@ class Space {
         "SELECT a.entity, s.r FROM {P, C} a, C s, {P, C} b WHERE s.entity = b.entity AND @",
         "SELECT a.entity, b.entity FROM {P, C} a LEFT JOIN {P, C, Odd} b ON @",
         "SELECT a.entity, b.entity FROM {P, C} a RIGHT JOIN {P, C, Odd} b ON @",
+        "SELECT a.entity, b.entity, b.r FROM {P, C, Odd} a FULL JOIN {P, C} b ON @",
         "SELECT entity FROM {P, C} a WHERE EXISTS (SELECT 1 FROM {P, C, Odd} b WHERE @)",
         "SELECT entity FROM {P, C} a WHERE NOT EXISTS (SELECT 1 FROM {P, C, Odd} b WHERE @)",
         "SELECT entity, (SELECT count(*) FROM {P, C} b WHERE @) FROM {P, C} a",
@@ -121,6 +122,7 @@ class Space {
     return trial_.OneOf({"distance(a.P, b.P)", "distance(b.me->P, a.me->P)",
                          Cat({"distance((", OnAxes("b.#", ", "), "), a.P)"}),
                          Cat({"hypot(", OnAxes("a.# - b.#", ", "), ")"}),
+                         "distance((0, a.x), (0, b.x))", "distance((a.x, 1, a.y), (b.x, b.y, 2))",
                          "sqrt(" + SquaredDistance() + ")"});
   }
 
@@ -131,10 +133,10 @@ class Space {
 
   std::string Bound() {
     const std::string constant = Steps(0, 5);
-    const std::string reach =
-        trial_.OneOf({constant, constant, "a.r", "b.r", "a.r + b.r", "a.r + b.r", "a.r - b.r",
-                      "(a.r + b.r) / 2", "0.5 * (a.r + b.r)", "b.r + a.r + " + constant,
-                      "greatest(a.r, b.r)", "(a.r + b.r) * -1", "a.r + b.r + -a.r"});
+    const std::string reach = trial_.OneOf(
+        {constant, constant, "a.r", "b.r", "a.r + b.r", "a.r + b.r", "a.r - b.r", "(a.r + b.r) / 2",
+         "0.5 * (a.r + b.r)", "b.r + a.r + " + constant, "greatest(a.r, b.r)", "(a.r + b.r) * -1",
+         "a.r + b.r + -a.r", "(SELECT min(r) FROM C)"});
     const std::string bound = trial_.OneOf({
         Distance() + " ? @",
         Distance() + " ? @",

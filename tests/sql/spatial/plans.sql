@@ -51,3 +51,33 @@ SELECT 1 FROM Position a, Position b WHERE a.x - b.x < 1 AND a.y - b.y < 1;
 SELECT (SELECT entity FROM Position b ORDER BY distance(a.Position, b.Position) DESC LIMIT 1)
 FROM Position a;
 -- plan lacks: Nearest
+
+-- A coordinate may be a constant, on either side or on both.
+CREATE COMPONENT Dot (x FLOAT, y FLOAT);
+CREATE COMPONENT Ball (x FLOAT, y FLOAT, z FLOAT);
+CREATE COMPONENT Moved;
+INSERT INTO Dot SELECT i - 10, 0 FROM range(21);
+INSERT INTO Ball SELECT i, 0, i FROM range(20);
+SELECT count(*) FROM Dot a JOIN Dot b ON distance((a.x, 0), (b.x, 0)) < 1.5;
+--> 61
+-- plan has: Spatial
+SELECT count(*) FROM Dot a JOIN Ball b ON distance((a.x, a.y, 0), b.Ball) < 1.5;
+--> 6
+-- plan has: Spatial
+SELECT count(*) FROM Ball b JOIN Dot a ON distance((1, a.x), (0, b.x)) < 1.2;
+--> 11
+-- plan has: Spatial
+SELECT count(*) FROM Dot a JOIN Dot b ON distance(a.Dot, b.Dot) < (SELECT max(x) FROM Dot) / 4;
+--> 99
+-- plan has: Spatial
+
+-- Ties go to the lowest entity, which here is the later row.
+UPDATE Dot ADD Moved WHERE x = -1;
+SELECT (SELECT b.x FROM Dot b WHERE b.entity <> a.entity ORDER BY distance((0, a.x), (0, b.x)) LIMIT 1)
+FROM Dot a WHERE x = 0;
+--> -1
+-- plan has: Nearest
+WITH w AS (SELECT entity, x, y FROM Dot)
+SELECT (SELECT b.x FROM w b WHERE b.entity <> a.entity ORDER BY distance((a.x, a.y), (b.x, b.y)) LIMIT 1)
+FROM w a WHERE x = 0;
+--> -1
