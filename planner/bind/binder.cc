@@ -124,6 +124,14 @@ StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parse
   });
 }
 
+StatementPlan BindCopyTo(const BindContext& context, const ParsedStatement& parsed,
+                         const ast::CopyTo& copy) {
+  if (copy.pattern == nullptr) return BindQuery(context, parsed, *copy.query);
+  return PlanWith(context, &parsed, [&](Binding& binding) {
+    return binder::BindCopiedPattern(binding, std::get<ast::Select>(copy.query->body));
+  });
+}
+
 StatementPlan BindPatternQuery(const BindContext& context, const ParsedStatement& parsed,
                                const ast::Pattern& pattern) {
   return PlanWith(context, &parsed, [&](Binding& binding) {

@@ -91,9 +91,12 @@ struct BindContext {
 // `statement` is a QueryStatement, an Insert, an Update or a Delete.
 StatementPlan BindStatement(const BindContext& context, const ParsedStatement& parsed,
                             const ast::Statement& statement);
-// For CREATE COMPONENT ... AS and COPY ... TO. The latter arrives as a query for a pattern too.
+// For CREATE COMPONENT ... AS.
 StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parsed,
                         const ast::Query& query);
+// The rows to write. Those of a pattern are named so that COPY FROM reads them back.
+StatementPlan BindCopyTo(const BindContext& context, const ParsedStatement& parsed,
+                         const ast::CopyTo& copy);
 // `SELECT * FROM pattern`.
 StatementPlan BindPatternQuery(const BindContext& context, const ParsedStatement& parsed,
                                const ast::Pattern& pattern);

@@ -42,6 +42,9 @@ void RenameColumns(std::span<NamedColumn> columns, ast::List<ast::Name> names);
 std::vector<NamedColumn> CopyColumns(Binding& binding, std::span<const NamedColumn> columns);
 std::vector<ColumnId> IdsOf(std::span<const NamedColumn> columns);
 
+// `select` has the pattern, and * or the fields that were listed.
+BoundQuery BindCopiedPattern(Binding& binding, const ast::Select& select);
+
 }  // namespace entable::internal::binder
 
 #endif  // ENTABLE_PLANNER_BIND_QUERIES_H_

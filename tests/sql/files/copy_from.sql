@@ -47,3 +47,34 @@ COPY (SELECT 1 AS " a", 2 AS a) TO 'spaced.json';
 COPY Spaced FROM 'spaced.json';
 SELECT a, " a" FROM Spaced;
 --> 2 | 1
+
+-- What a pattern writes, it reads back: fields of one name, and tags that are optional.
+CREATE COMPONENT Here (x INT, floor INT);
+CREATE COMPONENT Goal (x INT);
+CREATE COMPONENT Lost;
+INSERT INTO {Here, Goal} VALUES (1, 0, 2);
+INSERT INTO {Here, Goal, Lost} VALUES (3, 0, 4);
+COPY {Here, Goal, OPTIONAL Lost} TO 'trip.csv';
+COPY {Here, Goal} (Goal.x, floor) TO 'goals.json';
+SELECT * FROM 'trip.csv';
+-- columns: Here.x, floor, Goal.x, Lost
+-- rows: 2
+DELETE FROM {Here};
+COPY {Here, Goal, OPTIONAL Lost} FROM 'trip.csv';
+COPY {Here, Goal} FROM 'goals.json';
+SELECT Here.x, Goal.x, entity HAS Lost FROM {Here, Goal};
+--> 1 | 2 | false
+--> 3 | 4 | true
+--> NULL | 2 | false
+--> NULL | 4 | false
+
+-- A row that breaks a constraint is named.
+CREATE COMPONENT Positive (n INT NOT NULL CHECK (n > 0), m INT);
+COPY (SELECT 5000 - i AS n FROM range(6000)) TO 'falling.csv';
+COPY Positive FROM 'falling.csv';
+-- error: constraint
+-- message: row 5001 of 'falling.csv'
+COPY (VALUES (NULL, NULL), (1, 1), (NULL, 2)) TO 'gaps.csv' (header = false);
+COPY {Lost, OPTIONAL Positive} FROM 'gaps.csv' (header = false);
+-- error: constraint
+-- message: row 3 of 'gaps.csv'
