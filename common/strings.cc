@@ -59,6 +59,16 @@ std::string JoinStrings(std::span<const std::string> pieces, std::string_view se
   return out;
 }
 
+std::string ListNames(std::span<const std::string> names) {
+  if (names.size() <= kMostNamesListed) return JoinStrings(names, ", ");
+  return Concat(JoinStrings(names.first(kMostNamesListed), ", "), " and ",
+                names.size() - kMostNamesListed, " more");
+}
+
+std::string CountOf(std::size_t count, std::string_view noun) {
+  return Concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string Quote(std::string_view text, char quote) {
   std::string out(1, quote);
   for (const char c : text) {

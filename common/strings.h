@@ -28,6 +28,11 @@ std::string Concat(const Pieces&... pieces) {
 }
 
 std::string JoinStrings(std::span<const std::string> pieces, std::string_view separator);
+inline constexpr std::size_t kMostNamesListed = 12;
+// The first few, with commas between them.
+std::string ListNames(std::span<const std::string> names);
+// "1 column", "2 columns".
+std::string CountOf(std::size_t count, std::string_view noun);
 
 // `text` between two `quote`s, with those inside it doubled.
 std::string Quote(std::string_view text, char quote);

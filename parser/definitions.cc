@@ -206,9 +206,16 @@ constexpr auto kAddAction =
     (Build<ast::AddConstraint>(
          Rule(ReadTableConstraint)[Into(&ast::AddConstraint::constraint)])[kAsAction] |
      Build<AddField>(kColumnWord >> kIfNotExists<AddField> >> Part(ReadField))[kAsAction]);
+constexpr auto kDropConstraint =
+    If([](const Cursor& in) { return in.Peek(1) != kEndToken; }) >> ("CONSTRAINT"_t | "CHECK"_t) >>
+    Refuse(ErrorCode::unsupported, "dropping a constraint is not supported",
+           "DROP INDEX drops a UNIQUE; a CHECK goes with a field that it names");
+constexpr auto kAlterField =
+    "ALTER"_t >> Refuse(ErrorCode::unsupported, "altering a field is not supported",
+                        "add a new field, fill it, drop the old one and rename the new");
 constexpr auto kDropAction = Build<ast::DropField>(
-    "DROP"_t > kColumnWord > -kIfExistsWords[Put(&ast::DropField::if_exists, true)] >
-    kName[Into(&ast::DropField::name)]);
+    "DROP"_t > -kDropConstraint > kColumnWord >
+    -kIfExistsWords[Put(&ast::DropField::if_exists, true)] > kName[Into(&ast::DropField::name)]);
 constexpr auto kRenameComponent = If([](const Cursor& in) {
                                     return in.Peek() == Id("TO") && in.Peek(2) == kEndToken;
                                   }) >>
@@ -224,7 +231,7 @@ constexpr auto kSetAction =
 
 constexpr auto kAlterComponent = Build<AlterComponent>(
     Rule(ReadComponentKind)[Into(&AlterComponent::kind)] > kName[Into(&AlterComponent::name)] >
-    (kAddAction | kDropAction[kAsAction] | kRenameAction[kAsAction] | kSetAction));
+    -kAlterField > (kAddAction | kDropAction[kAsAction] | kRenameAction[kAsAction] | kSetAction));
 
 constexpr auto kAlterSystem =
     Build<ast::AlterSystem>("SYSTEM"_t > kName[Into(&ast::AlterSystem::name)] >

@@ -59,7 +59,8 @@ constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
     {"ISOLATION", "isolation levels are", ""},
     {"GRANT", "privileges are", ""},
     {"REVOKE", "privileges are", ""},
-    {"[", "arrays are", "a name is quoted with double quotes"},
+    {"[", "arrays are",
+     "keep the items as rows of a relation; a name is quoted with double quotes"},
     {"&", "bitwise operators are", "use AND for logic"},
     {"|", "bitwise operators are", "use OR for logic, or || to join text"},
     {"~", "the ~ operator is", "use LIKE"},
@@ -96,9 +97,10 @@ Failure RefuseStray(const Lexeme& found) {
             found.span};
   }
   const std::string_view hint =
-      byte > 0x7F   ? "retype it: SQL takes plain spaces, straight quotes and hyphens"
-      : byte == '`' ? "a name is quoted with double quotes"
-      : byte == '!' ? "use NOT, or <> to compare"
+      byte > 0x7F    ? "retype it: SQL takes plain spaces, straight quotes and hyphens"
+      : byte == '`'  ? "a name is quoted with double quotes"
+      : byte == '\\' ? "the shell's commands start with a dot; see .help"
+      : byte == '!'  ? "use NOT, or <> to compare"
       : byte == ':' || byte == '$' || byte == '@' ? "a parameter is written :name, ? or $1"
                                                   : "";
   return {ErrorCode::syntax, Concat("unexpected character \"", found.text, "\""), found.span,
@@ -165,6 +167,11 @@ std::string HintAtPunctuation(const Mismatch& mismatch) {
       kNameUses[previous] != NameUse::kBareAlias && IsWord(found)) {
     return Concat("remove the comma before ", mismatch.previous.text);
   }
+  if (found == Id("AS") && mismatch.previous_is_bare_alias) return "AS OF comes before the alias";
+  if (SameName(mismatch.previous.text, "REMOVED"))
+    return "those that lost it are the table removed(Component)";
+  if (found == Id("->") && WasExpected(mismatch, Id("=")))
+    return "to write what a reference leads to, use UPDATE ... FROM";
   if (previous == Id("=") && found == Id("=")) return "compare with a single =";
   if (found == kQuotedNameToken && WasExpected(mismatch, kStringToken)) {
     return "text takes single quotes; double quotes are for names";
@@ -220,6 +227,9 @@ Failure SyntaxError(const Mismatch& mismatch) {
     if (auto failure = RefuseMissingFeature(mismatch.previous)) return *failure;
   }
   if (auto failure = RefuseMissingFeature(found)) return *failure;
+  if (mismatch.previous.id == Id("GROUP") && SameName(mismatch.before_previous.text, "WITHIN")) {
+    return RefuseMissingFeature(mismatch.before_previous).value();
+  }
   if (found.id == kStrayToken) return RefuseStray(found);
 
   std::string hint = HintAtPunctuation(mismatch);

@@ -10,14 +10,6 @@
 namespace entable::internal {
 namespace {
 
-constexpr std::size_t kMostNamesListed = 12;
-
-std::string ListSomeNames(std::span<const std::string> names) {
-  if (names.size() <= kMostNamesListed) return JoinStrings(names, ", ");
-  return Concat(JoinStrings(names.first(kMostNamesListed), ", "), " and ",
-                names.size() - kMostNamesListed, " more");
-}
-
 std::string MatchingKey(std::string_view name) { return FoldCase(TrimBlanks(name)); }
 
 }  // namespace
@@ -76,7 +68,7 @@ std::optional<std::size_t> FieldMatcher::Find(std::string_view column) const {
     for (const std::size_t i : found->second) candidates.push_back(DescribeField(wanted_[i]));
     Fail(ErrorCode::ambiguous_name,
          Concat("the column ", ShowText(column), " of ", source_.name(),
-                " matches several fields: ", ListSomeNames(candidates)),
+                " matches several fields: ", ListNames(candidates)),
          {}, Concat("name it in full in the file, as ", candidates[0]));
   }
   const auto found = components_.find(key);
@@ -122,13 +114,13 @@ void FieldMatcher::Finish() {
     shown.push_back(ShowText(column) + (near.empty() ? "" : Concat(" (", near, ')')));
   }
   if (column_of_field_.empty()) {
-    source_.FailWhole(Concat("has no column that matches a field: it has ", ListSomeNames(shown)),
-                      Concat("the fields are ", ListSomeNames(unfed),
+    source_.FailWhole(Concat("has no column that matches a field: it has ", ListNames(shown)),
+                      Concat("the fields are ", ListNames(unfed),
                              "; for a CSV file without a header, give header = false"));
   }
   source_.Warn(Concat(shown.size() == 1 ? "has a column that matches no field and was left out: "
                                         : "has columns that match no field and were left out: ",
-                      ListSomeNames(shown)));
+                      ListNames(shown)));
 }
 
 }  // namespace entable::internal

@@ -76,9 +76,9 @@ class CsvReader {
       if (!field.field.empty()) AddFedColumn(columns_.size(), field.field, field);
     }
     if (columns_.size() < table_.least_width() || columns_.size() > table_.names().size()) {
-      source_.FailWhole(
-          Concat("has ", table_.names().size(), " columns for ", columns_.size(), " fields"),
-          "without a header, columns fill the fields in order");
+      source_.FailWhole(Concat("has ", CountOf(table_.names().size(), "column"), " for ",
+                               CountOf(columns_.size(), "field")),
+                        "without a header, columns fill the fields in order");
     }
   }
 

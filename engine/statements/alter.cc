@@ -107,6 +107,19 @@ void RequireUnused(const Component& component, const ast::Name& field,
   }
 }
 
+// As a name of the view's would, if it meant a field further out.
+void RequireUnreadByViews(const Session& session, FieldId added,
+                          std::span<const Dependent> dependents) {
+  for (const Dependent& dependent : dependents) {
+    if (dependent.kind != ast::ObjectKind::kView) continue;
+    const std::optional<Dependencies> uses = FindUses(session, dependent);
+    if (!uses || !uses->fields.contains(added)) continue;
+    Fail(ErrorCode::dependency,
+         Concat("the new field would change what ", Describe(dependent), " reads"), {},
+         Concat("drop ", Describe(dependent), " first, and create it again afterwards"));
+  }
+}
+
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
@@ -120,9 +133,12 @@ ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
   if (const auto* drop = std::get_if<ast::DropField>(&alter.action))
     RequireUnused(component, drop->name, dependents);
   Atomically(session.store, [&] {
-    if (std::holds_alternative<ast::AddField>(alter.action)) SpellOutStars(session, dependents);
+    const bool adds = std::holds_alternative<ast::AddField>(alter.action);
+    if (adds) SpellOutStars(session, dependents);
     std::visit([&](const auto& action) { Alter(request, component, action); }, alter.action);
     RequireStillValid(session, dependents);
+    const FieldId added{component.id, static_cast<std::uint32_t>(component.fields.size())};
+    if (adds) RequireUnreadByViews(session, added, dependents);
   });
   return nullptr;
 }

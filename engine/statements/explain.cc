@@ -56,8 +56,8 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   std::vector<std::string> lines =
       Explain(compiled.plan(), before, annotate, request.parameter_names);
   lines.push_back(cache_use);
-  lines.push_back(Concat("Returned ", result->rows.size, " rows and changed ", result->changed,
-                         " in ", InMilliseconds(time)));
+  lines.push_back(Concat("Returned ", CountOf(result->rows.size, "row"), " and changed ",
+                         result->changed, " in ", InMilliseconds(time)));
   return lines;
 }
 
@@ -93,7 +93,8 @@ ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   if (explain.mode == ast::ExplainMode::kSystems) return ExplainSystems(request, statement);
   if (!IsPlanned(statement)) {
     Fail(ErrorCode::invalid_statement,
-         "only a query, INSERT, UPDATE or DELETE has a plan to explain", statement.span);
+         "only a query, INSERT, UPDATE or DELETE has a plan to explain", statement.span,
+         "for a system, explain each of its statements; sys.systems has them");
   }
   Session& session = request.session;
   Profile profile;

@@ -40,7 +40,7 @@ std::uint64_t Scheduler::Tick() {
   Refresh();
   interruption_.reset();
   must_finish_ = !session_.transactions.active() && session_.timeline.history() == 0;
-  if (must_finish_) return RunSystems();
+  if (must_finish_) return RunSystemsWithoutUndo();
   return Atomically(session_.store, [&] {
     const std::uint64_t changed = RunSystems();
     session_.timeline.KeepTick(session_.state());
@@ -126,6 +126,18 @@ void Scheduler::BeginTick() {
       seen_by_all = std::min(seen_by_all, store.state().system_state(reader->system).seen);
     }
     store.ForgetLosses(component, seen_by_all);
+  }
+}
+
+std::uint64_t Scheduler::RunSystemsWithoutUndo() {
+  try {
+    return RunSystems();
+  } catch (Failure& failure) {
+    if (IsInterruption(failure)) throw;
+    failure.hint += Concat(
+        failure.hint.empty() ? "" : "; ",
+        "what the tick did before it stays, unless it runs in a transaction or with history on");
+    throw;
   }
 }
 

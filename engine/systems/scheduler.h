@@ -74,6 +74,7 @@ class Scheduler {
   void FindLossReaders();
   void BeginTick();
   std::uint64_t RunSystems();
+  std::uint64_t RunSystemsWithoutUndo();
   // Runs as many of the first of `due` as can run together, and returns how many: perhaps none.
   std::size_t TakeTurnsTogether(std::span<Entry* const> due, std::uint64_t& changed);
   std::uint64_t TakeTurn(Entry& entry);

@@ -197,17 +197,6 @@ void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {
        std::move(hint));
 }
 
-std::string CountOf(std::size_t count, std::string_view noun) {
-  return Concat(count, " ", noun, count == 1 ? "" : "s");
-}
-
-std::string ListNames(std::span<const std::string> names) {
-  constexpr std::size_t kMostListed = 12;
-  if (names.size() <= kMostListed) return JoinStrings(names, ", ");
-  return Concat(JoinStrings(names.first(kMostListed), ", "), " and ", names.size() - kMostListed,
-                " more");
-}
-
 void CheckColumnCount(std::size_t count, std::string_view noun, Span span) {
   if (count > kMaxColumns) {
     Fail(ErrorCode::limit, Concat("more than ", CountOf(kMaxColumns, noun)), span);

@@ -158,10 +158,6 @@ class Binding {
   std::map<const std::string*, Parsed<ast::Expr>> expressions_;
 };
 
-// "1 column", "2 columns".
-std::string CountOf(std::size_t count, std::string_view noun);
-// The first few, with commas between them.
-std::string ListNames(std::span<const std::string> names);
 // Fails past kMaxColumns.
 void CheckColumnCount(std::size_t count, std::string_view noun, Span span);
 

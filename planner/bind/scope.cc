@@ -463,6 +463,10 @@ std::uint32_t ResolveField(const Binding& binding, const Component& component,
 void FailUnknownField(const Binding& binding, const ast::Name& field, std::string_view owner,
                       std::span<const std::string> known) {
   std::string hint = HintFromCatalog(binding.catalog(), field.text);
+  if (hint.ends_with(Concat(' ', owner, '.', field.text, '?')))
+    hint = "an alias hides the singleton of that name.";
+  if (hint.empty() && owner.empty() && SameName(field.text, "current_tick"))
+    hint = "did you mean current_tick()?";
   if (hint.empty()) hint = SuggestName(field.text, known);
   const bool is_quoted = field.span.end - field.span.begin > field.text.size();
   if (hint.empty() && is_quoted && owner.empty()) hint = "text goes in single quotes.";
@@ -476,9 +480,14 @@ void FailUnknownField(const Binding& binding, const ast::Name& field, std::strin
 
 void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span) {
   if (scope.clause.allowed <= needed) return;
-  const bool belongs_in_having = needed == Allowed::kAggregates && scope.clause.name == "WHERE";
+  std::string hint;
+  if (needed == Allowed::kAggregates && scope.clause.allowed == Allowed::kSubqueries) {
+    hint = scope.clause.name == "WHERE"
+               ? "put the condition in HAVING, or the aggregate in a subquery"
+               : "put it in a subquery";
+  }
   Fail(ErrorCode::invalid_statement, Concat(what, " is not allowed in ", scope.clause.name), span,
-       belongs_in_having ? "put the condition in HAVING, or the aggregate in a subquery" : "");
+       std::move(hint));
 }
 
 }  // namespace entable::internal::binder

@@ -34,3 +34,37 @@ UPDATE Home ADD Heading(#1);
 CREATE INDEX ON Shop (name);
 -- error: syntax
 -- message: needs a name
+
+CREATE COMPONENT Gear (teeth INT CHECK (teeth > 0), driven ENTITY, "check" INT);
+CREATE SINGLETON Motor (rpm INT);
+ALTER COMPONENT Gear ALTER COLUMN teeth SET DEFAULT 1;
+-- error: unsupported
+-- hint: add a new field
+ALTER COMPONENT Gear DROP CONSTRAINT positive;
+-- error: unsupported
+ALTER COMPONENT Gear DROP check;
+SELECT percentile_cont(0.9) WITHIN GROUP (ORDER BY teeth) FROM Gear;
+-- error: unsupported
+SELECT * FROM Gear g AS OF TICK 1;
+-- error: syntax
+-- hint: before the alias
+SELECT * FROM {REMOVED Gear};
+-- error: syntax
+-- hint: removed(
+UPDATE Gear SET driven->Gear.teeth = 1;
+-- error: syntax
+-- hint: UPDATE ... FROM
+UPDATE Gear SET teeth = avg(teeth);
+-- error: invalid_statement
+-- hint: subquery
+SELECT current_tick;
+-- error: unknown_name
+-- hint: current_tick()
+SELECT Motor.rpm FROM Gear Motor;
+-- error: unknown_name
+-- hint: alias hides
+INSERT INTO Gear (teeth) VALUES (1);
+CREATE SYSTEM wear AS UPDATE Gear SET teeth = teeth - 1;
+TICK;
+-- error: constraint
+-- hint: history on

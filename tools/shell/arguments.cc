@@ -1,6 +1,8 @@
 #include "tools/shell/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
+#include <fstream>
 
 #include "entable/syntax.h"
 #include "tools/shell/streams.h"
@@ -9,9 +11,19 @@
 namespace entable::shell {
 namespace {
 
+// Only a regular file can be looked into and still be read from its start.
+bool StartsAsSavedWorld(const std::string& path) {
+  constexpr std::string_view kStart = "\211ENTABLE";
+  std::error_code ignored;
+  std::string start(kStart.size(), ' ');
+  if (std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == kStart;
+}
+
 Input FileInput(const std::string& path) {
   if (path == "-") return {.kind = Input::Kind::kStandardInput};
-  const bool is_world = LowerCase(path).ends_with(".entable");
+  const bool is_world = LowerCase(path).ends_with(".entable") || StartsAsSavedWorld(path);
   return {.kind = is_world ? Input::Kind::kWorld : Input::Kind::kScript, .text = path};
 }
 

@@ -74,3 +74,9 @@ SELECT DISTINCT * FROM Both1;
 SELECT sql FROM sys.schema WHERE name = 'Plain';
 --> CREATE VIEW Plain AS SELECT Left1.k, Left1."a b" FROM Left1
 ALTER COMPONENT Left1 DROP COLUMN late;
+
+-- Nor does one of its names come to mean the new field.
+CREATE VIEW Outward AS SELECT (SELECT count(*) FROM Left1 WHERE r > 0) AS z FROM Right1;
+ALTER COMPONENT Left1 ADD COLUMN r INT;
+-- error: dependency
+-- message: view Outward
