@@ -65,7 +65,7 @@ void AddComparison(FunctionRegistry& registry, std::string_view name, std::strin
   }
   registry.Add(TotalFunction<CompareTwoCells<kOp, Bool>>(name), help);
   ScalarFunction of_texts{{name, {Type::text, Type::text}, Type::boolean}, CompareTexts<kOp>};
-  of_texts.takes_scalars = true;
+  of_texts.takes_scalars = of_texts.is_vector_loop = true;
   registry.Add(std::move(of_texts), help);
   registry.Add(TotalFunction<CompareTwoCells<kOp, Entity>>(name), help);
 }
@@ -154,7 +154,7 @@ void AddNullAwareFunctions(FunctionRegistry& registry) {
     ScalarFunction function{{name, {kTypeOf<T>}, kTypeOf<T>}, kernel};
     function.variadic = true;
     function.strict = false;
-    function.takes_scalars = true;
+    function.takes_scalars = function.is_vector_loop = true;
     return function;
   };
   registry.Add(extreme("least", ExtremeKernel<false, T>), "The least argument that is not NULL.");

@@ -40,6 +40,8 @@ struct ScalarFunction : Signature {
   bool never_null = false;
   // Reads only the first cell of a constant argument, so the others need not exist.
   bool takes_scalars = false;
+  // Takes many rows in an instruction.
+  bool is_vector_loop = false;
   // For a kernel that serves many functions.
   const void* state = nullptr;
 };

@@ -114,6 +114,20 @@ std::size_t TextBytes(const Cell& cell) {
   return 0;
 }
 
+// Keeps a copy of a constant, whose one cell the result may overwrite.
+template <typename Cell>
+struct Argument {
+  explicit Argument(const Vector& values)
+      : cells(values.cells<Cell>()),
+        is_constant(values.constant),
+        constant(is_constant ? *cells : Cell{}) {}
+  const Cell& operator[](std::size_t row) const { return is_constant ? constant : cells[row]; }
+
+  const Cell* cells;
+  bool is_constant;
+  Cell constant;
+};
+
 template <typename Row, bool kTakesArena, typename Returned, typename... Parameters>
 struct Adapter {
   using Out = CellOf<Returned>;
@@ -134,8 +148,13 @@ struct Adapter {
     }
   }
 
-  template <bool kCanFail>
-  static void Loop(const KernelCall& call, const CellOf<Parameters>*... columns) {
+  // The other loops need whole columns, so that the compiler can vectorise them.
+  static constexpr bool TakesScalars(bool can_fail) {
+    return kHandlesText || kIsOptional<Returned> || can_fail;
+  }
+
+  template <bool kCanFail, typename... Columns>
+  static void Loop(const KernelCall& call, Columns... columns) {
     if constexpr (kHandlesText) {
       TextWorkMeter meter;
       ComputeWantedRows<Out>(call, [&](std::size_t row) {
@@ -155,17 +174,23 @@ struct Adapter {
 
   template <bool kCanFail, std::size_t... kIndex>
   static void Run(const KernelCall& call) {
-    Loop<kCanFail>(call, static_cast<const CellOf<Parameters>*>(call.args[kIndex].data)...);
+    if constexpr (TakesScalars(kCanFail)) {
+      Loop<kCanFail>(call, Argument<CellOf<Parameters>>(call.args[kIndex])...);
+    } else {
+      Loop<kCanFail>(call, call.args[kIndex].template cells<CellOf<Parameters>>()...);
+    }
   }
 
   template <bool kCanFail, std::size_t... kIndex>
   static ScalarFunction Describe(std::string_view name, std::index_sequence<kIndex...>) {
-    return {{.name = name,
-             .parameters = {kTypeOf<CellOf<Parameters>>...},
-             .result = kTypeOf<Out>,
-             .can_fail = kCanFail,
-             .makes_nulls = kIsOptional<Returned>},
-            Run<kCanFail, kIndex...>};
+    ScalarFunction function{{.name = name,
+                             .parameters = {kTypeOf<CellOf<Parameters>>...},
+                             .result = kTypeOf<Out>,
+                             .can_fail = kCanFail,
+                             .makes_nulls = kIsOptional<Returned>},
+                            Run<kCanFail, kIndex...>};
+    function.takes_scalars = TakesScalars(kCanFail);
+    return function;
   }
   using Indices = std::index_sequence_for<Parameters...>;
 };

@@ -58,7 +58,7 @@ inline ScalarFunction VectorFunction(std::string_view name, VectorOp op,
       op == VectorOp::kToInt ||
       (operand == Type::int64 &&
        (op == VectorOp::kAdd || op == VectorOp::kSubtract || op == VectorOp::kMultiply));
-  function.takes_scalars = true;
+  function.takes_scalars = function.is_vector_loop = true;
   return function;
 }
 

@@ -114,9 +114,8 @@ std::size_t CostOfRow(const Expr& expr) {
   constexpr std::size_t kCostOfSlowStep = 4;
   // References are not counted: a second core takes long to read the rows that the first packed.
   std::size_t cost = expr.type == Type::text ? kCostOfSlowStep : 0;
-  // Kernels that take scalars are the vector loops; the others go row by row.
   if (expr.kind == ExprKind::kCall &&
-      !static_cast<const ScalarFunction*>(expr.function)->takes_scalars) {
+      !static_cast<const ScalarFunction*>(expr.function)->is_vector_loop) {
     cost += kCostOfSlowStep / 2;
   }
   for (const ExprPtr& arg : expr.args) cost += CostOfRow(*arg);
