@@ -58,6 +58,10 @@ class VersionOneTest(CommandCase):
             with self.subTest(sql):
                 self.assertEqual(self.rows(sql), expected)
 
+    def test_it_is_known_by_its_content_under_any_name(self) -> None:
+        (self.folder / "world.db").write_bytes((ROOT / VERSION_1).read_bytes())
+        self.assertEqual(self.csv("world.db", stdin="SELECT current_tick() AS t"), "t\n3\n")
+
     def test_its_constraints_hold(self) -> None:
         for sql in (
             "INSERT INTO Ship (name) VALUES ('Ada')",

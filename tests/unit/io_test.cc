@@ -214,6 +214,15 @@ TEST(JsonReading, EveryShapeGivesTheSameRows) {
   EXPECT_EQ(Json(R"({"a":true,"e":{}})"), "a BOOL true; e TEXT '{}'");
 }
 
+TEST(JsonReading, TheLastRowCountsForKeysAndTypes) {
+  std::string text;
+  for (int row = 0; row < 30'000; ++row) text += "{\"a\":1}\n";
+  const std::string table = Json(text + R"({"a":1.5,"late":true})");
+  EXPECT_THAT(table, StartsWith("a DOUBLE 1 1 "));
+  EXPECT_THAT(table, HasSubstr(" 1 1.5; late BOOL NULL "));
+  EXPECT_TRUE(table.ends_with(" NULL true"));
+}
+
 TEST(JsonReading, NumbersLoseNothing) {
   EXPECT_EQ(Json(R"([{"a":NaN},{"a":"-Infinity"},{"a":1}])"), "a DOUBLE NaN -Infinity 1");
   EXPECT_EQ(Json(R"({"a":123456789012345678901234,"b":18446744073709551615,"c":"1"})"),

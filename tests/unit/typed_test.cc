@@ -274,6 +274,17 @@ TEST_P(Typed, ChangesInALoopWaitForItsEnd) {
             "30 | 120");
 }
 
+TEST_P(Typed, ALoopMayRemoveWhatItIteratesOver) {
+  SpawnHealths(6);
+  int sum = 0;
+  world.each<const Health>([&](Entity e, const Health& h) {
+    if (h.hp % 2 == 1) world.remove<Health>(e).value();
+    sum += h.hp;
+  });
+  EXPECT_EQ(sum, 21);
+  EXPECT_EQ(Sql("SELECT hp FROM Health ORDER BY hp"), "2; 4; 6");
+}
+
 TEST_P(Typed, ALoopRefusesWhatWouldPullPagesAway) {
   SpawnHealths(2);
   Sql("BEGIN");
@@ -338,6 +349,15 @@ TEST_P(Typed, WritesKeepConstraintsAndIndexes) {
   const Entity owned = world.spawn(Owner{first});
   world.destroy(first).value();
   EXPECT_FALSE(world.alive(owned));
+}
+
+TEST_P(Typed, DestroyingKeepsTheChecksOfWhatItClears) {
+  Sql("CREATE COMPONENT Tied (post ENTITY ON DELETE SET NULL CHECK (post IS NOT NULL))");
+  SpawnHealths(1);
+  Sql("INSERT INTO Tied VALUES (#1)");
+  world.cancel();  // of no statement
+  EXPECT_THAT(Outcome(world.destroy(Entity(1, 0))), HasSubstr("CHECK (post IS NOT NULL)"));
+  EXPECT_EQ(Sql("SELECT post->Health.hp FROM Tied"), "1");
 }
 
 TEST_P(Typed, WritesReachCachesAndSubscriptionsButNotSnapshots) {

@@ -50,19 +50,19 @@ SELECT a, " a" FROM Spaced;
 
 -- What a pattern writes, it reads back: fields of one name, and tags that are optional.
 CREATE COMPONENT Here (x INT, floor INT);
-CREATE COMPONENT Goal (x INT);
+CREATE COMPONENT There (x INT);
 CREATE COMPONENT Lost;
-INSERT INTO {Here, Goal} VALUES (1, 0, 2);
-INSERT INTO {Here, Goal, Lost} VALUES (3, 0, 4);
-COPY {Here, Goal, OPTIONAL Lost} TO 'trip.csv';
-COPY {Here, Goal} (Goal.x, floor) TO 'goals.json';
+INSERT INTO {Here, There} VALUES (1, 0, 2);
+INSERT INTO {Here, There, Lost} VALUES (3, 0, 4);
+COPY {Here, There, OPTIONAL Lost} TO 'trip.csv';
+COPY {Here, There} (There.x, floor) TO 'goals.json';
 SELECT * FROM 'trip.csv';
--- columns: Here.x, floor, Goal.x, Lost
+-- columns: Here.x, floor, There.x, Lost
 -- rows: 2
 DELETE FROM {Here};
-COPY {Here, Goal, OPTIONAL Lost} FROM 'trip.csv';
-COPY {Here, Goal} FROM 'goals.json';
-SELECT Here.x, Goal.x, entity HAS Lost FROM {Here, Goal};
+COPY {Here, There, OPTIONAL Lost} FROM 'trip.csv';
+COPY {Here, There} FROM 'goals.json';
+SELECT Here.x, There.x, entity HAS Lost FROM {Here, There};
 --> 1 | 2 | false
 --> 3 | 4 | true
 --> NULL | 2 | false

@@ -30,7 +30,6 @@ LEFT JOIN {Position, Collider} c ON distance(m.Position, c.Position) < 2;
 SELECT count(*) FROM {Position, Mine} m
 FULL JOIN {Position, Collider} c ON distance(m.Position, c.Position) < 2;
 --> 6
--- plan has: Spatial
 SELECT count(*), count(a.i), count(b.i), sum(b.i) FROM range(0, 9000, 2) a
 FULL JOIN range(0, 15000, 3) b ON distance((a.i, 0), (b.i, 0)) < 0.5;
 --> 8000 | 4500 | 5000 | 37492500

@@ -70,6 +70,9 @@ SELECT count(*) FROM Ball b JOIN Dot a ON distance((1, a.x), (0, b.x)) < 1.2;
 SELECT count(*) FROM Dot a JOIN Dot b ON distance(a.Dot, b.Dot) < (SELECT max(x) FROM Dot) / 4;
 --> 99
 -- plan has: Spatial
+SELECT count(*) FROM Dot a FULL JOIN Ball b ON distance((a.x, a.y, 0), b.Ball) < 1.5;
+--> 41
+-- plan has: Spatial
 
 -- Ties go to the lowest entity, which here is the later row.
 UPDATE Dot ADD Moved WHERE x = -1;
