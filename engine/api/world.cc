@@ -40,7 +40,7 @@ QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
   StartClock(session);
   // A TICK that fails may have changed the world too.
   const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
-  return QueryResult(placed.Placing([&] {
+  return ResultAccess::Wrap(placed.Placing([&] {
     CheckInterrupt();
     return placed.command->Run(session, parameters);
   }));

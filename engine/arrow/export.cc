@@ -162,7 +162,7 @@ void ExportColumn(const QueryResult& result, const Vector& cells, ArrowArray& ou
 
 void ExportBatch(const QueryResult& result, ArrowArray& out) {
   static const void* no_validity = nullptr;
-  const std::vector<ColumnBuffer>& columns = DataOf(result)->rows.columns;
+  const std::vector<ColumnBuffer>& columns = ResultAccess::DataOf(result)->rows.columns;
   auto children = std::make_unique<ExportedChildren<ArrowArray>>(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     ExportColumn(result, columns[i].view(), *children->owned[i]);

@@ -91,7 +91,7 @@ Result<QueryResult> ImportStream(World& world, std::string_view target, ArrowArr
     session.RequireWritable();
     session.interrupt.StartClock(session.settings.timeout_ms);
     ArrowStreamReader reader(stream);
-    return QueryResult(import(session, target, reader));
+    return ResultAccess::Wrap(import(session, target, reader));
   });
 }
 

@@ -148,7 +148,8 @@ entable_status entable_result_value(const entable_result* result, size_t row, si
     const QueryResult table = ResultBehind(result);
     CheckIndex("row", row, table.row_count());
     CheckIndex("column", column, table.columns().size());
-    *NotNull(value, "value") = CellToC(DataOf(table)->rows.columns[column].view(), row);
+    *NotNull(value, "value") =
+        CellToC(ResultAccess::DataOf(table)->rows.columns[column].view(), row);
   });
 }
 
@@ -174,7 +175,7 @@ entable_status entable_save(entable_world* world, entable_result** result) {
     const auto data = std::make_shared<ResultData>();
     data->warnings = std::move(saved.warnings);
     *result = Handles<CResult>::Add(
-        std::make_shared<CResult>(CResult{QueryResult(data), std::move(saved.bytes)}));
+        std::make_shared<CResult>(CResult{ResultAccess::Wrap(data), std::move(saved.bytes)}));
   });
 }
 
@@ -193,7 +194,7 @@ entable_status entable_load(entable_world* world, const void* bytes, size_t size
     if (size != 0) NotNull(bytes, "bytes");
     const auto data = std::make_shared<ResultData>();
     data->warnings = WorldTurn(world).world().load({static_cast<const char*>(bytes), size}).value();
-    return QueryResult(data);
+    return ResultAccess::Wrap(data);
   });
 }
 

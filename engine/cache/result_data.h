@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/vector.h"
@@ -27,6 +28,11 @@ struct ResultData {
 
 // Null stands for a result with nothing in it.
 using ResultPtr = std::shared_ptr<const ResultData>;
+
+struct ResultAccess {
+  static QueryResult Wrap(ResultPtr data) { return QueryResult(std::move(data)); }
+  static const ResultData* DataOf(const QueryResult& result) { return result.data_.get(); }
+};
 
 }  // namespace entable::internal
 

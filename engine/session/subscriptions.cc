@@ -116,7 +116,7 @@ void Subscriber::Update(Session& session) noexcept {
     last_ = std::move(now);
     status_ = {};
     if (entered->rows.size + left->rows.size != 0)
-      on_change_(QueryResult(entered), QueryResult(left));
+      on_change_(ResultAccess::Wrap(entered), ResultAccess::Wrap(left));
   } catch (...) {
     status_ = CurrentError(sql_);
   }

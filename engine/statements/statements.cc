@@ -26,7 +26,7 @@ ResultPtr Request::Run(StatementPlan bound) const {
 }
 
 Value Request::Evaluate(const ast::Expr& expr, Type type) const {
-  return QueryResult(Run(BindValueQuery(Binding(), parsed, expr, type))).at(0, 0);
+  return ResultAccess::Wrap(Run(BindValueQuery(Binding(), parsed, expr, type))).at(0, 0);
 }
 
 std::string Request::FilePath(const ast::Expr& path) const {

@@ -63,7 +63,7 @@ struct Error {
   std::string describe(std::string_view sql = {}) const;
 };
 
-// Thrown only when the caller asks for a value that is not there, as by Result::value().
+// Thrown by Result::value() for an error, and by the calls that return no Result.
 class Exception : public std::runtime_error {
  public:
   explicit Exception(Error error)

@@ -19,6 +19,7 @@ namespace entable {
 
 namespace internal {
 struct ResultData;
+struct ResultAccess;
 }  // namespace internal
 
 struct Column {
@@ -32,7 +33,6 @@ class RowRange;
 class QueryResult {
  public:
   QueryResult() = default;  // no columns and no rows
-  explicit QueryResult(std::shared_ptr<const internal::ResultData> data) : data_(std::move(data)) {}
 
   // Empty for a statement that returns no table.
   const std::vector<Column>& columns() const;
@@ -53,11 +53,11 @@ class QueryResult {
   }
 
  private:
-  friend const internal::ResultData* DataOf(const QueryResult& result) {
-    return result.data_.get();
-  }
+  friend struct internal::ResultAccess;
   template <typename...>
   friend class RowRange;
+
+  explicit QueryResult(std::shared_ptr<const internal::ResultData> data) : data_(std::move(data)) {}
 
   template <typename T>
   T convert(std::size_t row, std::size_t column) const {
@@ -100,11 +100,14 @@ class RowRange {
     std::size_t row_ = 0;
   };
 
-  explicit RowRange(QueryResult result) : result_(std::move(result)) {}
   iterator begin() const { return {&result_, 0}; }
   iterator end() const { return {&result_, result_.row_count()}; }
 
  private:
+  friend class QueryResult;
+
+  explicit RowRange(QueryResult result) : result_(std::move(result)) {}
+
   QueryResult result_;
 };
 

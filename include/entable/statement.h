@@ -29,9 +29,6 @@ using NamedValues = std::map<std::string, Value, std::less<>>;
 
 class Statement {
  public:
-  explicit Statement(std::shared_ptr<internal::PreparedStatement> prepared)
-      : prepared_(std::move(prepared)) {}
-
   // One value a parameter: `$n` takes the nth, and `?` and `:name` count by first appearance.
   template <std::convertible_to<Value>... Args>
   Result<QueryResult> run(Args&&... args) {
@@ -42,6 +39,11 @@ class Statement {
   Result<QueryResult> run(const NamedValues& values);
 
  private:
+  friend class World;
+
+  explicit Statement(std::shared_ptr<internal::PreparedStatement> prepared)
+      : prepared_(std::move(prepared)) {}
+
   std::shared_ptr<internal::PreparedStatement> prepared_;
 };
 

@@ -27,8 +27,6 @@ using OnChange = std::function<void(const QueryResult& entered, const QueryResul
 class [[nodiscard]] Subscription {
  public:
   Subscription() = default;  // to nothing
-  explicit Subscription(std::shared_ptr<internal::Subscriber> subscriber)
-      : subscriber_(std::move(subscriber)) {}
   Subscription(Subscription&&) noexcept = default;
   Subscription& operator=(Subscription&&) noexcept = default;
 
@@ -37,6 +35,11 @@ class [[nodiscard]] Subscription {
   Result<void> status() const;
 
  private:
+  friend class World;
+
+  explicit Subscription(std::shared_ptr<internal::Subscriber> subscriber)
+      : subscriber_(std::move(subscriber)) {}
+
   std::shared_ptr<internal::Subscriber> subscriber_;
 };
 
