@@ -66,10 +66,8 @@ const std::vector<const Signature*>& FunctionRegistry::Overloads(std::string_vie
 }
 
 const Signature* FunctionRegistry::Cast(Type from, Type to) const {
-  for (const Signature* cast : Overloads("cast")) {
-    if (cast->result == to && cast->parameters[0] == from) return cast;
-  }
-  return nullptr;
+  if (base_ != nullptr) return base_->Cast(from, to);
+  return casts_[static_cast<std::size_t>(from)][static_cast<std::size_t>(to)];
 }
 
 std::vector<std::string> FunctionRegistry::Names() const {
@@ -112,6 +110,10 @@ void FunctionRegistry::AddSpecialForm(std::string_view name, std::string_view si
 void FunctionRegistry::Index(Signature& function, std::string_view help) {
   auto& [name, entry] = *entries_.try_emplace(std::string(function.name)).first;
   function.name = name;
+  if (name == "cast" && base_ == nullptr) {
+    casts_[static_cast<std::size_t>(function.parameters[0])]
+          [static_cast<std::size_t>(function.result)] = &function;
+  }
   if (entry.help.empty()) entry.help = help;
   // Type lists the numbers narrowest first.
   const auto place =

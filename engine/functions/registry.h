@@ -6,11 +6,14 @@
 #ifndef ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_
 #define ENTABLE_ENGINE_FUNCTIONS_REGISTRY_H_
 
+#include <array>
+#include <cstddef>
 #include <deque>
 #include <functional>
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/functions/function.h"
@@ -51,6 +54,10 @@ class FunctionRegistry : public FunctionSignatures {
   void AddSpecialForm(std::string_view name, std::string_view signature, std::string_view help);
 
  private:
+  static constexpr std::size_t kTypes = static_cast<std::size_t>(Type::object) + 1;
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
   struct Entry {
     std::vector<const Signature*> overloads;
     std::string special_signature;
@@ -61,7 +68,8 @@ class FunctionRegistry : public FunctionSignatures {
   std::map<std::string_view, const Entry*> VisibleEntries() const;
 
   const FunctionRegistry* base_;
-  std::map<std::string, Entry, std::less<>> entries_;
+  std::unordered_map<std::string, Entry, NameHash, std::equal_to<>> entries_;
+  std::array<std::array<const Signature*, kTypes>, kTypes> casts_{};  // by the two types
   std::deque<ScalarFunction> scalars_;
   std::deque<AggregateFunction> aggregates_;
 };

@@ -186,6 +186,8 @@ PlanPtr BindScan(Scope& scope, const ast::Pattern& pattern, const ast::Name& ali
   PlanPtr plan = scope.binding.NewPlan(Scan{});
   auto& scan = std::get<Scan>(plan->node);
   scan.alias = alias.text;
+  constexpr std::size_t kUsualColumns = 4;
+  scan.columns.reserve(kUsualColumns);
   Members members;
   if (const Component* table = TableOf(scope.binding, pattern)) {
     RequireMatchable(pattern.terms[0]);

@@ -430,8 +430,7 @@ class PartwiseAggregateOperator final : public Operator {
 bool NamesLeftRowOf(const Plan& input, const Expr& key) {
   const Plan& joined = BelowRowByRow(input);
   const auto* join = std::get_if<Join>(&joined.node);
-  return join != nullptr && join->kind != JoinKind::kRight && join->kind != JoinKind::kFull &&
-         IsIdOfEachRow(key, *joined.inputs[0]);
+  return join != nullptr && !KeepsRight(join->kind) && IsIdOfEachRow(key, *joined.inputs[0]);
 }
 
 }  // namespace
