@@ -14,6 +14,32 @@ namespace entable::internal {
 
 class Interrupt {
  public:
+  // Gives other work its own time, however the statement around it has fared. A cancellation that
+  // comes meanwhile is for both.
+  class Aside {
+   public:
+    Aside(Interrupt& interrupt, std::int64_t timeout_ms)
+        : interrupt_(interrupt),
+          was_cancelled_(interrupt.cancelled_.exchange(false, std::memory_order_relaxed)),
+          timeout_ms_(interrupt.timeout_ms_),
+          started_(interrupt.started_) {
+      interrupt.StartClock(timeout_ms);
+    }
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+    ~Aside() {
+      if (was_cancelled_) interrupt_.Cancel();
+      interrupt_.timeout_ms_ = timeout_ms_;
+      interrupt_.started_ = started_;
+    }
+
+   private:
+    Interrupt& interrupt_;
+    bool was_cancelled_;
+    std::int64_t timeout_ms_;
+    std::chrono::steady_clock::time_point started_;
+  };
+
   // Begins a call from the host, forgetting earlier cancellations and timeouts.
   void Reset() {
     cancelled_.store(false, std::memory_order_relaxed);

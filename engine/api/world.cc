@@ -26,18 +26,14 @@ class PreparedStatement {
 
 namespace {
 
-void StartClock(Session& session) {
-  if (!session.is_inside_call()) session.interrupt.StartClock(session.settings.timeout_ms);
-}
-
 std::optional<PlacedCommand> ReadInTime(Session& session, ScriptReader& reader) {
-  StartClock(session);
+  session.StartClock();
   return session.plans.Read(reader);
 }
 
 QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
                       std::span<const Value> parameters) {
-  StartClock(session);
+  session.StartClock();
   // A TICK that fails may have changed the world too.
   const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
   return ResultAccess::Wrap(placed.Placing([&] {
@@ -62,7 +58,7 @@ Result<QueryResult> RunText(Session* session, std::string_view sql, const Values
     ScriptReader ahead = reader;
     while (ahead.Next()) {
       CheckInterrupt();
-      StartClock(*session);
+      session->StartClock();
     }
     const auto parameters = Arrange(ahead.parameter_names(), values);
     QueryResult result;
@@ -190,8 +186,12 @@ Result<void> Subscription::status() const {
 }
 
 World World::fork() const {
-  const bool usable = session_ != nullptr && !internal::HostCall::IsFrom(session_->interrupt);
-  return World(usable ? session_->Fork() : nullptr);
+  if (session_ == nullptr) return World(nullptr);
+  if (internal::HostCall::IsFrom(session_->interrupt)) {
+    throw Exception(
+        {ErrorCode::misuse, "a function or an attached table cannot copy the world that calls it"});
+  }
+  return World(session_->Fork());
 }
 
 World World::snapshot() const {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "common/strings.h"
 #include "engine/api/guard.h"
 #include "engine/arrow/stream_reader.h"
@@ -29,6 +30,7 @@ std::shared_ptr<const ExternalTable> ReadUnderOneSchema(const Session& session,
 }
 
 ResultPtr CreateFromStream(Session& session, std::string_view name, ArrowStreamReader& reader) {
+  session.RequireNoCallback();
   if (name.empty() || FindInvalidUtf8(name) != std::string_view::npos) {
     Fail(ErrorCode::invalid_argument, "the component's name is empty or not valid UTF-8");
   }
@@ -89,7 +91,8 @@ Result<QueryResult> ImportStream(World& world, std::string_view target, ArrowArr
   Session& session = WorldAccess::SessionOf(world);
   return Guard(&session, target, [&] {
     session.RequireWritable();
-    session.interrupt.StartClock(session.settings.timeout_ms);
+    session.StartClock();
+    const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
     ArrowStreamReader reader(stream);
     return ResultAccess::Wrap(import(session, target, reader));
   });

@@ -36,6 +36,16 @@ class HostCall {
 // keeps its code. std::bad_alloc is thrown again.
 Failure HostFailure(std::string_view culprit);
 
+// Runs the host's `code`, and throws the HostFailure of what that throws.
+template <typename Code>
+void BlameHost(std::string_view culprit, const Code& code) {
+  try {
+    code();
+  } catch (...) {
+    throw HostFailure(culprit);
+  }
+}
+
 }  // namespace entable::internal
 
 #endif  // ENTABLE_ENGINE_HOST_HOST_CALL_H_

@@ -56,12 +56,9 @@ ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
 }
 
 Compiled* Command::FindPlan(const Session& session, std::span<const Value> parameters) {
-  if (catalog_version_ != session.catalog().version() || optimized_ != session.settings.optimizer ||
-      extensions_version_ != session.extensions.version()) {
+  if (basis_ != session.plan_basis()) {
     variants_.clear();
-    catalog_version_ = session.catalog().version();
-    extensions_version_ = session.extensions.version();
-    optimized_ = session.settings.optimizer;
+    basis_ = session.plan_basis();
   }
   const auto variant = std::ranges::find_if(variants_, [&](const Variant& each) {
     return std::ranges::equal(each.parameter_types, parameters, {}, {}, &Value::type);

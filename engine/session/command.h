@@ -55,10 +55,7 @@ class Command {
 
   ParsedStatement parsed_;
   std::vector<std::string> parameter_names_;
-  // What the variants were planned for.
-  std::uint64_t catalog_version_ = 0;
-  std::uint64_t extensions_version_ = 0;
-  bool optimized_ = false;
+  PlanBasis basis_;  // of the variants
   std::vector<Variant> variants_;
 };
 

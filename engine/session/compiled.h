@@ -18,6 +18,15 @@ namespace entable::internal {
 
 class Session;
 
+// What every plan assumes of its session. One that was made for another may point to what has gone.
+struct PlanBasis {
+  std::uint64_t catalog_version = 0;
+  std::uint64_t extensions_version = 0;
+  bool optimized = false;
+
+  friend bool operator==(const PlanBasis&, const PlanBasis&) = default;
+};
+
 class Compiled {
  public:
   // Optimises `bound`. With a profile, runs fill that.

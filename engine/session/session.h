@@ -14,6 +14,7 @@
 #include "engine/exec/thread_pool.h"
 #include "engine/functions/registry.h"
 #include "engine/host/extensions.h"
+#include "engine/host/host_call.h"
 #include "engine/session/environment.h"
 #include "engine/session/plan_cache.h"
 #include "engine/session/settings.h"
@@ -42,6 +43,9 @@ class Session : public std::enable_shared_from_this<Session> {
   const Catalog& catalog() const { return store.catalog(); }
   const FunctionRegistry& functions() const { return extensions.functions(); }
 
+  PlanBasis plan_basis() const {
+    return {catalog().version(), extensions.version(), settings.optimizer};
+  }
   BindContext Binding(std::span<const Type> parameter_types = {}) const;
   // Makes a bound plan ready to run, as the settings say.
   StatementPlan Finish(StatementPlan bound, bool use_table_sizes = true) const;
@@ -61,13 +65,17 @@ class Session : public std::enable_shared_from_this<Session> {
   }
   // For all but queries, INSERT, UPDATE and DELETE.
   void RequireNoCallback() const;
-  // A call that a callback makes is part of the call around it.
-  bool is_inside_call() const { return callback != Callback::kNone || subscriptions.notifying(); }
+  bool is_in_callback() const { return callback != Callback::kNone || subscriptions.notifying(); }
+  // If so, a call shares that statement's clock and its cancellation.
+  bool is_inside_statement() const { return systems.seen() || subscriptions.notifying(); }
   void BeginCall() {
-    if (!is_inside_call()) interrupt.Reset();
+    if (!is_inside_statement()) interrupt.Reset();
+  }
+  void StartClock() {
+    if (!is_inside_statement()) interrupt.StartClock(settings.timeout_ms);
   }
   void ReportProgress(const Progress& progress) const {
-    if (options.on_progress) options.on_progress(progress);
+    if (options.on_progress) BlameHost("on_progress", [&] { options.on_progress(progress); });
   }
   // nullptr for one thread.
   ThreadPool* threads();

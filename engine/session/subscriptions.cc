@@ -92,11 +92,11 @@ void Subscriber::Plan(Session& session) {
   if (!compiled_->plan().writes.empty())
     Fail(ErrorCode::invalid_statement, "a subscription's query cannot write");
   reads_.emplace(compiled_->plan(), session.state(), compiled_->matches());
-  catalog_version_ = session.catalog().version();
+  basis_ = session.plan_basis();
 }
 
 ResultPtr Subscriber::RunIfChanged(Session& session) {
-  if (!reads_ || compiled_->plan().single_use || catalog_version_ != session.catalog().version() ||
+  if (!reads_ || compiled_->plan().single_use || basis_ != session.plan_basis() ||
       !compiled_->timeline_use().Holds(session.timeline)) {
     Plan(session);
   }
@@ -107,23 +107,26 @@ ResultPtr Subscriber::RunIfChanged(Session& session) {
 }
 
 void Subscriber::Update(Session& session) noexcept {
+  const Interrupt::Aside own_time(session.interrupt, session.settings.timeout_ms);
   try {
     ResultPtr now = RunIfChanged(session);
     if (now == nullptr) return;
     if (last_->columns.empty()) last_ = std::make_shared<ResultData>(now->columns);
-    const auto [entered, left] = DifferingRows(*last_, *now);
+    const std::pair<ResultPtr, ResultPtr> difference = DifferingRows(*last_, *now);
     last_versions_ = versions_;
     last_ = std::move(now);
     status_ = {};
-    if (entered->rows.size + left->rows.size != 0)
-      on_change_(ResultAccess::Wrap(entered), ResultAccess::Wrap(left));
+    if (difference.first->rows.size + difference.second->rows.size == 0) return;
+    BlameHost("the callback", [&] {
+      on_change_(ResultAccess::Wrap(difference.first), ResultAccess::Wrap(difference.second));
+    });
   } catch (...) {
     status_ = CurrentError(sql_);
   }
 }
 
 void Subscriptions::NotifyAll() noexcept {
-  if (session_.is_inside_call() || session_.transactions.active()) return;
+  if (session_.is_in_callback() || session_.transactions.active()) return;
   notifying_ = true;
   const std::string_view reason =
       std::exchange(session_.read_only_because, "a subscription's callback is running");

@@ -42,7 +42,7 @@ class Subscriber {
 
   std::optional<Compiled> compiled_;
   std::optional<ReadSet> reads_;
-  std::uint64_t catalog_version_ = 0;
+  PlanBasis basis_;
 
   ResultPtr last_;
   // Those for which last_ holds, if it does; and scratch.

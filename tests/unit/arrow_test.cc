@@ -59,6 +59,20 @@ TEST(Arrow, AStreamMayNotChangeTheSchemaThatItFills) {
   EXPECT_EQ(insert_from_arrow(world, "C", &stream).error().code, ErrorCode::misuse);
 }
 
+TEST(Arrow, AnImportReachesSubscriptions) {
+  World world;
+  world.query("CREATE COMPONENT C (t TEXT)").value();
+  std::size_t rows = 0;
+  const Subscription watch =
+      world
+          .subscribe("SELECT t FROM C",
+                     [&](const QueryResult& entered, const auto&) { rows += entered.row_count(); })
+          .value();
+  ArrowArrayStream stream = StreamOfTwoTexts();
+  insert_from_arrow(world, "C", &stream).value();
+  EXPECT_EQ(rows, 2U);
+}
+
 TEST(Arrow, SnapshotsAndMovedWorldsTakeNothing) {
   World world;
   world.query("CREATE COMPONENT C (t TEXT)").value();

@@ -155,11 +155,19 @@ TEST(HostFunctions, CannotUseTheirOwnWorld) {
   const auto refused = [](const auto& result) {
     return !result && result.error().code == ErrorCode::misuse;
   };
+  const auto fork_is_refused = [&] {
+    try {
+      world.fork();
+    } catch (const Exception& exception) {
+      return exception.error().code == ErrorCode::misuse;
+    }
+    return false;
+  };
   const auto meddle = [&](int /*n*/) {
     return refused(world.query("DROP COMPONENT N")) && refused(wipe.run()) &&
            refused(world.prepare("SELECT 1")) && refused(world.run_script("SELECT 1")) &&
            refused(world.create_function("meddle", Twice)) && refused(world.detach("t")) &&
-           refused(world.fork().query("SELECT 1")) && World().query("SELECT 1").has_value();
+           fork_is_refused() && World().query("SELECT 1").has_value();
   };
   for (const bool pure : {false, true}) {
     world.create_function("meddle", meddle, {.pure = pure}).value();

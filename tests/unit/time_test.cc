@@ -262,6 +262,46 @@ TEST_F(Subscriptions, DoNotRunWhileWhatTheyReadIsUnchanged) {
   EXPECT_EQ(refreshes_for("INSERT INTO N VALUES (1)"), 2U);
 }
 
+TEST(HostSubscriptions, FollowTheHostsFunctionsAndTables) {
+  World world;
+  const std::vector<int> numbers = {5};
+  world.query("CREATE COMPONENT N (n INT); INSERT INTO N VALUES (1)").value();
+  world.attach("t", {{"a", &numbers}}).value();
+  world.create_function("f", [](int n) { return n + 1; }).value();
+  int last = 0;
+  const Subscription watch = world
+                                 .subscribe("SELECT f(n) * a FROM N, t",
+                                            [&](const QueryResult& entered, const auto&) {
+                                              last = entered.at(0, 0).as<int>();
+                                            })
+                                 .value();
+  world.create_function("e", [](int n) { return n + 1000; }).value();
+  world.query("UPDATE N SET n = e(-998)").value();
+  EXPECT_EQ(last, 15);
+  world.create_function("f", [](int n) { return n + 2; }).value();
+  world.query("SELECT 1").value();
+  EXPECT_EQ(last, 20);
+  world.detach("t").value();
+  world.query("SELECT 1").value();
+  EXPECT_EQ(watch.status().error().code, ErrorCode::unknown_name);
+}
+
+TEST(HostSubscriptions, HearOfWhatACancelledStatementKept) {
+  World world;
+  world.query("CREATE SINGLETON S (n INT DEFAULT 0); CREATE SYSTEM up AS UPDATE S SET n = n + 1")
+      .value();
+  world.add_system("stop", [](World& ticking) { ticking.cancel(); }).value();
+  int last = -1;
+  const Subscription watch =
+      world
+          .subscribe("SELECT n FROM S", [&](const QueryResult& entered,
+                                            const auto&) { last = entered.at(0, 0).as<int>(); })
+          .value();
+  EXPECT_EQ(Refusal(world, "TICK 5").code, ErrorCode::cancelled);
+  EXPECT_EQ(last, 1);
+  EXPECT_TRUE(watch.status());
+}
+
 TEST_F(Subscriptions, SurviveAQueryThatFails) {
   const Subscription watch = Watch("SELECT * FROM N");
   Ask(world, "DROP COMPONENT N");
@@ -293,7 +333,8 @@ TEST_F(Subscriptions, ACallbackMayReadThrowAndEndItselfButNotWrite) {
           .value();
   Ask(world, "CREATE SYSTEM s AS INSERT INTO Other VALUES (1); TICK 3");
   EXPECT_THAT(calls, ElementsAre("1"));
-  EXPECT_EQ(thrower.status().error().message, "oh no");
+  EXPECT_EQ(thrower.status().error().message, "the callback failed: oh no");
+  EXPECT_EQ(thrower.status().error().code, ErrorCode::host);
   EXPECT_EQ(Ask(world, "SELECT count(*) FROM Other"), "3");
 }
 
