@@ -1,5 +1,6 @@
 #include "engine/typed/queued_changes.h"
 
+#include <algorithm>
 #include <cstring>
 #include <exception>
 
@@ -54,16 +55,24 @@ void QueuedChanges::ApplyOne(const Queued& queued) {
   try {
     ApplyRowChange(session_, change);
   } catch (...) {
-    if (spawns) session_.store.Destroy({&change.id, 1});
+    if (spawns) UndoSpawn(change.id);
     throw;
   }
 }
 
 void QueuedChanges::Abandon() {
   for (const Queued& queued : queue_) {
-    if (queued.change.kind == RowChange::Kind::kSpawn)
-      session_.store.Destroy({&queued.change.id, 1});
+    if (queued.change.kind == RowChange::Kind::kSpawn) UndoSpawn(queued.change.id);
   }
+}
+
+void QueuedChanges::UndoSpawn(Entity id) {
+  const State& state = session_.state();
+  const Vector key{&id, nullptr, Type::entity};
+  const auto names_it = [&](const Reference& each) {
+    return state.index(each.index).Contains({{&key, 1}});
+  };
+  if (std::ranges::none_of(state.references(), names_it)) session_.store.Destroy({&id, 1});
 }
 
 }  // namespace entable::internal

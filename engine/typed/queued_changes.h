@@ -33,6 +33,8 @@ class QueuedChanges {
 
   void CopyCells(const RowChange& change);
   void ApplyOne(const Queued& queued);
+  // Leaves it alive if destroying it would set off a delete rule.
+  void UndoSpawn(Entity id);
 
   Session& session_;
   RowShape no_components_;

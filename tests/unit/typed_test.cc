@@ -328,6 +328,31 @@ TEST_P(Typed, AnExceptionEndsTheLoopAndDropsItsQueue) {
   EXPECT_EQ(Sql("DELETE FROM Health WHERE hp > 7; SELECT count(*) FROM {}"), "2");
 }
 
+TEST_P(Typed, UndoingASpawnSetsOffNoDeleteRule) {
+  Sql("CREATE COMPONENT Health (hp INT CHECK (hp > 0))");
+  Sql("CREATE COMPONENT Owner (who ENTITY ON DELETE CASCADE)");
+  const Entity root = world.spawn(Frozen{});
+  for (int hp = 1; hp <= 3; ++hp) world.spawn(Health{hp}, Owner{root});
+  const auto fail_at_three = [&](const Health& h, Owner& owner) {
+    if (h.hp == 3) throw std::logic_error("three");
+    owner.who = world.spawn(Frozen{});
+  };
+  EXPECT_THROW((world.each<const Health, Owner>(fail_at_three)), std::logic_error);
+  EXPECT_THAT(Thrown([&] { world.each<Owner>([&](Owner& o) { o.who = world.spawn(Health{0}); }); }),
+              HasSubstr("CHECK"));
+  EXPECT_EQ(Sql("SELECT count(*) FROM {Health, Owner} WHERE alive(who)"), "3");
+}
+
+TEST_P(Typed, AQueryInALoopHasItsOwnClock) {
+  SpawnHealths(1);
+  Sql("SET timeout_ms = 20");
+  world.cancel();  // of no statement
+  world.each<const Health>([&](const Health&) {
+    EXPECT_THAT(Sql("SELECT sum(i) FROM range(1000000000000)"), HasSubstr("timeout"));
+    EXPECT_EQ(Sql("SELECT 1"), "1");
+  });
+}
+
 TEST_P(Typed, WritesKeepConstraintsAndIndexes) {
   Sql("CREATE COMPONENT Health (hp INT UNIQUE CHECK (hp > 0))");
   Sql("CREATE COMPONENT Owner (who ENTITY NOT NULL ON DELETE CASCADE)");
