@@ -70,7 +70,8 @@ std::string_view to_string(ErrorCode code) {
                                                                   "timeout",
                                                                   "misuse",
                                                                   "internal",
-                                                                  "host"});
+                                                                  "host",
+                                                                  "missing_component"});
   const auto index = static_cast<std::size_t>(code);
   return index < kNames.size() ? kNames[index] : "internal";
 }

@@ -215,11 +215,11 @@ void World::cancel() noexcept {
 }
 
 // These hold the prepared statement, since the host's code may destroy this handle while it runs.
-Result<QueryResult> Statement::run(std::span<const Value> values) {
+Result<QueryResult> Statement::run(std::span<const Value> values) const {
   return internal::RunPrepared(std::shared_ptr(prepared_).get(), values);
 }
 
-Result<QueryResult> Statement::run(const NamedValues& values) {
+Result<QueryResult> Statement::run(const NamedValues& values) const {
   return internal::RunPrepared(std::shared_ptr(prepared_).get(), values);
 }
 

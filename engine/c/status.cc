@@ -12,7 +12,7 @@ constexpr entable_status StatusOfCode(ErrorCode code) {
   return static_cast<entable_status>(static_cast<int>(code) + 1);
 }
 static_assert(StatusOfCode(ErrorCode::syntax) == ENTABLE_SYNTAX &&
-                  StatusOfCode(ErrorCode::host) == ENTABLE_HOST,
+                  StatusOfCode(ErrorCode::missing_component) == ENTABLE_MISSING_COMPONENT,
               "a new code goes last, in ErrorCode and in entable_status");
 
 struct LastError {

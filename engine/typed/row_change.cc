@@ -63,7 +63,7 @@ void FailDeadEntity(Entity id) {
 
 void FailLacking(const State& state, Entity id, const detail::TypeList& list) {
   if (!state.Alive(id)) FailDeadEntity(id);
-  Fail(ErrorCode::invalid_argument,
+  Fail(ErrorCode::missing_component,
        Concat("entity ", to_string(id), " has no ", ComponentNameOf(*list.types[0])), {},
        "has tests for a component, and add gives one");
 }

@@ -60,7 +60,8 @@ typedef enum entable_status {
   ENTABLE_TIMEOUT = 22,
   ENTABLE_MISUSE = 23,
   ENTABLE_INTERNAL = 24,
-  ENTABLE_HOST = 25
+  ENTABLE_HOST = 25,
+  ENTABLE_MISSING_COMPONENT = 26
 } entable_status;
 
 // No text in it is NULL.

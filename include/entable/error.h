@@ -41,7 +41,8 @@ enum class ErrorCode : std::uint8_t {
   timeout,
   misuse,  // of the library: a statement that outlived its world, say
   internal,
-  host,  // the host's own code threw an exception
+  host,               // the host's own code threw an exception
+  missing_component,  // the entity lacks what a C++ call was to get or set
 };
 
 // The enumerator's name, such as "unknown_name".
@@ -109,8 +110,10 @@ class [[nodiscard]] Result {
   T value() && { return check(), std::get<0>(std::move(state_)); }
   T& operator*() & { return value(); }
   const T& operator*() const& { return value(); }
-  T* operator->() { return &value(); }
-  const T* operator->() const { return &value(); }
+  T operator*() && { return std::move(*this).value(); }
+  T* operator->() & { return &value(); }
+  // Also for a temporary, a write to which would be lost.
+  const T* operator->() const& { return &value(); }
 
   // Throws std::bad_variant_access if the result is a value.
   const Error& error() const { return std::get<1>(state_).error; }

@@ -31,12 +31,12 @@ class Statement {
  public:
   // One value a parameter: `$n` takes the nth, and `?` and `:name` count by first appearance.
   template <std::convertible_to<Value>... Args>
-  Result<QueryResult> run(Args&&... args) {
+  Result<QueryResult> run(Args&&... args) const {
     const std::array<Value, sizeof...(Args)> values{Value(std::forward<Args>(args))...};
     return run(std::span<const Value>(values));
   }
-  Result<QueryResult> run(std::span<const Value> values);
-  Result<QueryResult> run(const NamedValues& values);
+  Result<QueryResult> run(std::span<const Value> values) const;
+  Result<QueryResult> run(const NamedValues& values) const;
 
  private:
   friend class World;

@@ -41,8 +41,9 @@ enum class Type : std::uint8_t {
 // The name in SQL, such as "BIGINT".
 std::string_view to_string(Type type);
 
-// A slot and the number of times that it has been reused. An id never names a later entity, and
-// Entity{} names none. Ids order by slot, then generation.
+// A slot and the number of times that it has been reused. An id never names a later entity, unless
+// a rollback or a restore has undone its making, and Entity{} names none. Ids order by slot, then
+// generation.
 class Entity {
  public:
   constexpr Entity() = default;
@@ -102,21 +103,27 @@ class Value {
   }
 
   template <typename T>
+    requires std::is_enum_v<T>
+  Value(T value) : Value(static_cast<std::underlying_type_t<T>>(value)) {}
+
+  template <typename T>
   Value(const std::optional<T>& value) : Value(value ? Value(*value) : Value()) {}
 
   Type type() const noexcept { return static_cast<Type>(data_.index()); }
   bool is_null() const noexcept { return type() == Type::null; }
 
-  // The value as bool, an integer, float, double, std::string or Entity, or as a std::optional of
-  // one, which is empty for NULL. Integers convert to any number that holds them, and float and
-  // double to each other. An OBJECT comes out as the std::shared_ptr<T> that went in, or one to
-  // const T, and NULL as a null pointer. Anything else throws Exception.
+  // The value as bool, an integer, an enum, float, double, std::string or Entity, or as a
+  // std::optional of one, which is empty for NULL. Integers convert to any number that holds them,
+  // and float and double to each other. An OBJECT comes out as the std::shared_ptr<T> that went in,
+  // or one to const T, and NULL as a null pointer. Anything else throws Exception.
   template <typename T>
   T as() const {
     if constexpr (requires(T t) { t.has_value(); }) {
       return is_null() ? T() : T(as<typename T::value_type>());
     } else if constexpr (internal::kIsSharedPtr<T>) {
       return is_null() ? nullptr : object<typename T::element_type>();
+    } else if constexpr (std::is_enum_v<T>) {
+      return static_cast<T>(as<std::underlying_type_t<T>>());
     } else if constexpr (std::floating_point<T>) {
       if (const auto* value = std::get_if<float>(&data_)) return *value;
       if (const auto* value = std::get_if<double>(&data_)) return static_cast<T>(*value);
@@ -126,6 +133,8 @@ class Value {
       if (!std::in_range<T>(value)) throw_out_of_range();
       return static_cast<T>(value);
     } else {
+      static_assert(!std::same_as<T, std::string_view>,
+                    "text() gives a view; a row's would dangle");
       return get<T>();
     }
   }

@@ -115,6 +115,21 @@ class Transactions(WorldCase):
         self.world.rollback()
         self.assertEqual(self.points(), [1])
 
+    def test_without_autocommit_a_block_commits_nothing(self) -> None:
+        self.world = self.enterContext(entable.connect(autocommit=False))
+        self.rows("CREATE COMPONENT Health (hp INT)")
+        self.world.commit()
+        with self.world.transaction():
+            self.rows("INSERT INTO Health VALUES (1)")
+        self.world.rollback()
+        self.assertEqual(self.points(), [])
+
+    def test_a_block_cannot_be_committed_from_inside(self) -> None:
+        with self.assertRaises(entable.OperationalError), self.world.transaction():
+            self.rows("INSERT INTO Health VALUES (1)")
+            self.world.commit()
+        self.assertEqual(self.points(), [])
+
 
 class Threads(WorldCase):
     def test_threads_take_turns(self) -> None:

@@ -113,14 +113,14 @@ TEST_P(Typed, AddsSetsAndRemoves) {
   const Entity e = world.spawn();
   EXPECT_FALSE(world.has<Health>(e));
   EXPECT_EQ(Outcome(world.remove<Health>(e)), "ok");
-  EXPECT_EQ(Outcome(world.set(e, Health{1})), "invalid_argument: entity #1 has no Health");
+  EXPECT_EQ(Outcome(world.set(e, Health{1})), "missing_component: entity #1 has no Health");
   world.add(e, Health{2}, Frozen{}).value();
   world.add(e, Health{3}).value();
   EXPECT_EQ(world.get<Health>(e)->hp, 3);
   world.set(e, Health{4}).value();
   EXPECT_EQ(Sql("SELECT hp FROM {Health, Frozen}"), "4");
   world.remove<Health, Frozen>(e).value();
-  EXPECT_EQ(Outcome(world.get<Health>(e)), "invalid_argument: entity #1 has no Health");
+  EXPECT_EQ(Outcome(world.get<Health>(e)), "missing_component: entity #1 has no Health");
   EXPECT_TRUE(world.alive(e));
   EXPECT_THAT(Outcome(world.add(e, Health{}, Health{})), HasSubstr("Health is given twice"));
 }
@@ -341,6 +341,13 @@ TEST_P(Typed, UndoingASpawnSetsOffNoDeleteRule) {
   EXPECT_THAT(Thrown([&] { world.each<Owner>([&](Owner& o) { o.who = world.spawn(Health{0}); }); }),
               HasSubstr("CHECK"));
   EXPECT_EQ(Sql("SELECT count(*) FROM {Health, Owner} WHERE alive(who)"), "3");
+}
+
+TEST_P(Typed, ATemporaryResultGivesItsValueAway) {
+  enum class Mood : std::uint8_t { kCalm = 7 };
+  static_assert(!std::is_assignable_v<decltype((world.get<Health>(Entity())->hp)), int>);
+  static_assert(std::is_same_v<decltype(*world.get<Health>(Entity())), Health>);
+  EXPECT_EQ(world.prepare("SELECT ?")->run(Mood::kCalm)->at(0, 0).as<Mood>(), Mood::kCalm);
 }
 
 TEST_P(Typed, AQueryInALoopHasItsOwnClock) {

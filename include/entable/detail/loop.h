@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -124,6 +125,13 @@ struct Calls {
   }
 };
 
+// Whether F has one signature, which takes the struct C by value.
+template <typename C, typename Returned, typename... Parameters>
+std::disjunction<std::is_same<C, Parameters>...> HasParameter(
+    std::function<Returned(Parameters...)>);
+template <typename F, typename C>
+concept TakesACopyOf = decltype(HasParameter<C>(std::function(std::declval<F&>())))::value;
+
 // Its Type is the Calls of those terms that the callback is passed.
 template <typename Found, std::size_t Position, std::size_t First, typename... Terms>
 struct FindArguments {
@@ -143,6 +151,8 @@ class Loop {
 
   template <typename F>
   static void OverRows(internal::Session* session, F& f) {
+    static_assert((!(Terms::kWrites && TakesACopyOf<F, typename Terms::Struct>) && ...),
+                  "writes to a copy would be lost: take a reference, or make the term const");
     Run(session, [&f](const Chunk& chunk) {
       SpreadColumns(f, chunk, std::make_index_sequence<(Terms::kColumns + ...)>());
     });

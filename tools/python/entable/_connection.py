@@ -69,6 +69,7 @@ class Connection:
             "read_only": read_only,
         }
         self._lock = threading.RLock()
+        self._open_blocks = 0
         self._world = WorldHandle()
         flags = (_ALLOW_FILES if allow_files else 0) | (_READ_ONLY if read_only else 0)
         library.entable_open(flags, self._world)
@@ -122,28 +123,32 @@ class Connection:
 
     def commit(self) -> None:
         """Ends the transaction, if one is open, and keeps its changes."""
-        self._if_in_transaction("COMMIT")
+        self._end_transaction("COMMIT")
 
     def rollback(self) -> None:
         """Ends the transaction, if one is open, and undoes its changes."""
-        self._if_in_transaction("ROLLBACK")
+        self._end_transaction("ROLLBACK")
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """Undoes the block's changes if it raises. Blocks nest, and other threads wait."""
         with self._lock:
+            self._begin_unless_autocommit()
             if self.in_transaction:
                 begin, keep = "SAVEPOINT python_block", "RELEASE python_block"
                 undo = f"ROLLBACK TO python_block; {keep}"
             else:
                 begin, keep, undo = "BEGIN", "COMMIT", "ROLLBACK"
             self._control(begin)
+            self._open_blocks += 1
             try:
                 yield
             except BaseException:
                 if self._world:
                     self._if_in_transaction(undo)
                 raise
+            finally:
+                self._open_blocks -= 1
             self._if_in_transaction(keep)
 
     def cancel(self) -> None:
@@ -175,6 +180,12 @@ class Connection:
         with self._lock:
             if self.in_transaction:
                 self._control(sql)
+
+    def _end_transaction(self, sql: str) -> None:
+        with self._lock:
+            if self._open_blocks:
+                raise make_error("transaction", "a transaction() block is open: leave it first")
+            self._if_in_transaction(sql)
 
     def _begin_unless_autocommit(self) -> None:
         if not self._options["autocommit"] and not self.in_transaction:
@@ -214,10 +225,8 @@ class Connection:
         return self._run(library.entable_query, text, values, len(values))
 
     def _query_many(self, sql: str, rows: Iterable[Parameters]) -> int:
-        with self._lock:
-            self._begin_unless_autocommit()
-            with self.transaction():
-                return sum(self._query(sql, row).changed for row in rows)
+        with self.transaction():
+            return sum(self._query(sql, row).changed for row in rows)
 
     def _import(self, function: Any, target: bytes, table: ArrowTable) -> int:
         capsule = capsule_of_table(table)
