@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/cell_text.h"
+#include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/normal_forms/shared_values.h"
 #include "engine/session/session.h"
@@ -31,10 +32,13 @@ class Normalizer {
   }
 
   std::size_t Run() {
-    const std::vector<Dependent> dependents = FindDependents(session_, {KindOf(from_), from_.name});
+    const Dependent itself{KindOf(from_), from_.name};
+    std::vector<Dependent> dependents = FindDependents(session_, itself);
     RefuseUsersOfMovedFields(dependents);
+    if (!from_.checks_sql.empty() && FindUses(session_, itself)) dependents.push_back(itself);
     into_ = store_.CreateComponent(NewComponent());
     const std::size_t count = job_.kind == Kind::kSplit ? Split() : Share();
+    CheckInterrupt();
     MoveChecks();
     MoveIndexes();
     for (auto position = static_cast<std::uint32_t>(from_.fields.size()); position-- > 0;) {
@@ -121,6 +125,7 @@ class Normalizer {
     std::vector<FieldWrite> writes;
     for (std::uint32_t i = 0; i < moved().size(); ++i) {
       const Vector values = values_.columns[first_moved_ + i].view();
+      CheckInterrupt();
       writes.push_back({{into_, i}, written_.emplace_back(values.type).Gather(values, rows)});
     }
     return writes;

@@ -1,5 +1,6 @@
 // ALTER COMPONENT.
 #include <algorithm>
+#include <optional>
 #include <variant>
 
 #include "common/strings.h"
@@ -8,6 +9,7 @@
 #include "engine/statements/definitions.h"
 #include "engine/statements/dependents.h"
 #include "engine/statements/field_mentions.h"
+#include "engine/statements/meanings.h"
 #include "engine/statements/statements.h"
 #include "entable/syntax.h"
 
@@ -107,19 +109,6 @@ void RequireUnused(const Component& component, const ast::Name& field,
   }
 }
 
-// As a name of the view's would, if it meant a field further out.
-void RequireUnreadByViews(const Session& session, FieldId added,
-                          std::span<const Dependent> dependents) {
-  for (const Dependent& dependent : dependents) {
-    if (dependent.kind != ast::ObjectKind::kView) continue;
-    const std::optional<Dependencies> uses = FindUses(session, dependent);
-    if (!uses || !uses->fields.contains(added)) continue;
-    Fail(ErrorCode::dependency,
-         Concat("the new field would change what ", Describe(dependent), " reads"), {},
-         Concat("drop ", Describe(dependent), " first, and create it again afterwards"));
-  }
-}
-
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
@@ -128,17 +117,21 @@ ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
   if (alter.kind != ast::ObjectKind::kComponent && alter.kind != KindOf(component)) {
     FailUnknown(session.catalog(), alter.kind, alter.name);
   }
-  const std::vector<Dependent> dependents =
-      FindDependents(session, {KindOf(component), component.name});
+  const Dependent itself{KindOf(component), component.name};
+  const std::vector<Dependent> dependents = FindDependents(session, itself);
   if (const auto* drop = std::get_if<ast::DropField>(&alter.action))
     RequireUnused(component, drop->name, dependents);
+  std::optional<Meanings> meanings;
+  if (std::holds_alternative<ast::AddField>(alter.action) ||
+      std::holds_alternative<ast::RenameField>(alter.action)) {
+    meanings.emplace(session, dependents);
+  }
+  const bool has_sound_checks = !component.checks_sql.empty() && FindUses(session, itself);
   Atomically(session.store, [&] {
-    const bool adds = std::holds_alternative<ast::AddField>(alter.action);
-    if (adds) SpellOutStars(session, dependents);
     std::visit([&](const auto& action) { Alter(request, component, action); }, alter.action);
+    if (meanings) meanings->Keep();
     RequireStillValid(session, dependents);
-    const FieldId added{component.id, static_cast<std::uint32_t>(component.fields.size())};
-    if (adds) RequireUnreadByViews(session, added, dependents);
+    if (has_sound_checks) RequireStillValid(session, {&itself, 1});
   });
   return nullptr;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "common/exhaustion.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
@@ -101,17 +102,19 @@ void RequireStillValid(Session& session, std::span<const Dependent> dependents) 
       RethrowIfExhausted(failure);
       Fail(ErrorCode::dependency,
            Concat("the change would break ", Describe(dependent), ": ", failure.message), {},
-           Concat("drop ", Describe(dependent), " first, and create it again afterwards"));
+           dependent.kind == ast::ObjectKind::kComponent
+               ? ""
+               : Concat("drop ", Describe(dependent), " first, and create it again afterwards"));
     }
   }
 }
 
-void SpellOutStars(Session& session, std::span<const Dependent> dependents) {
-  for (const Dependent& dependent : dependents) {
-    if (dependent.kind != ast::ObjectKind::kView) continue;
-    const View& view = *session.catalog().FindView(dependent.name);
-    session.store.SetViewQuery(dependent.name, SpellOutStars(session.Binding(), view));
-  }
+void ChangeTimeline(Session& session, absl::FunctionRef<void()> change) {
+  const std::vector<Dependent> dependents = ValidViewsAndSystems(session);
+  absl::Cleanup undo = [&session, before = session.timeline] { session.timeline = before; };
+  change();
+  RequireStillValid(session, dependents);
+  std::move(undo).Cancel();
 }
 
 std::string Describe(const Dependent& dependent) {

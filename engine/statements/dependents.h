@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "parser/ast_statements.h"
 #include "planner/bind/binder.h"
 
@@ -30,8 +31,8 @@ std::vector<Dependent> FindDependents(Session& session, const Dependent& needed)
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.
 void RequireStillValid(Session& session, std::span<const Dependent> dependents);
-// Keeps the views among them from taking in a field that is about to be added.
-void SpellOutStars(Session& session, std::span<const Dependent> dependents);
+// Runs `change`, and undoes it if it fails or breaks a view or a system that reads a snapshot.
+void ChangeTimeline(Session& session, absl::FunctionRef<void()> change);
 // "view Hurt".
 std::string Describe(const Dependent& dependent);
 

@@ -1,7 +1,6 @@
 // DROP.
 #include <algorithm>
 
-#include "absl/cleanup/cleanup.h"
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/statements/definitions.h"
@@ -74,14 +73,12 @@ void DropIndexes(Session& session, const ast::Drop& drop) {
 }
 
 void DropSnapshots(Session& session, const ast::Drop& drop) {
-  const std::vector<Dependent> dependents = ValidViewsAndSystems(session);
-  absl::Cleanup undo = [&session, before = session.timeline] { session.timeline = before; };
-  for (const ast::Name& name : drop.names) {
-    if (!drop.if_exists) At(name.span, [&] { session.timeline.RequireSnapshot(name.text); });
-    session.timeline.DropSnapshot(name.text);
-  }
-  RequireStillValid(session, dependents);
-  std::move(undo).Cancel();
+  ChangeTimeline(session, [&] {
+    for (const ast::Name& name : drop.names) {
+      if (!drop.if_exists) At(name.span, [&] { session.timeline.RequireSnapshot(name.text); });
+      session.timeline.DropSnapshot(name.text);
+    }
+  });
 }
 
 void DropWithDependents(Session& session, const ast::Drop& drop) {

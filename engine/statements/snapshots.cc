@@ -3,12 +3,20 @@
 #include "common/cell_text.h"
 #include "common/strings.h"
 #include "engine/session/session.h"
+#include "engine/statements/dependents.h"
 #include "engine/statements/statements.h"
 
 namespace entable::internal {
 
 ResultPtr Execute(const Request& request, const ast::Snapshot& snapshot) {
-  request.session.timeline.TakeSnapshot(snapshot.name.text, request.session.state());
+  Session& session = request.session;
+  const Timeline::Moment replaced = session.timeline.FindSnapshot(snapshot.name.text);
+  if (replaced == nullptr || replaced->catalog().version() == session.catalog().version()) {
+    session.timeline.TakeSnapshot(snapshot.name.text, session.state());
+  } else {
+    ChangeTimeline(session,
+                   [&] { session.timeline.TakeSnapshot(snapshot.name.text, session.state()); });
+  }
   return nullptr;
 }
 

@@ -239,11 +239,16 @@ std::string SpellOutStars(const BindContext& context, const View& view) {
   return ReplaceStars(view.query_sql, std::move(stars));
 }
 
-void RebindView(const BindContext& context, const View& view) {
-  StatementPlan plan;
-  Binding binding(context, nullptr, plan);
-  binding.InView(
-      view, {}, [&](const ast::Query& query) { binder::BindNestedQuery(binding, nullptr, query); });
+StatementPlan RebindView(const BindContext& context, const View& view) {
+  return PlanWith(context, nullptr, [&](Binding& binding) {
+    BoundQuery bound;
+    binding.InView(view, {}, [&](const ast::Query& query) {
+      bound = binder::BindNestedQuery(binding, nullptr, query);
+    });
+    for (std::size_t i = 0; i < std::min(view.column_names.size(), bound.columns.size()); ++i)
+      bound.columns[i].name = view.column_names[i];
+    return bound;
+  });
 }
 
 void RebindBundle(const BindContext& context, const Bundle& bundle) {

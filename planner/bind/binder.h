@@ -142,7 +142,7 @@ std::string SpellOutStars(const BindContext& context, const View& view);
 
 // These bind what the catalogue holds again: to learn what it needs, through
 // BindContext::dependencies, or that a change of schema has left it whole.
-void RebindView(const BindContext& context, const View& view);
+StatementPlan RebindView(const BindContext& context, const View& view);
 void RebindBundle(const BindContext& context, const Bundle& bundle);
 // The defaults and checks.
 void RebindComponent(const BindContext& context, const Component& component);

@@ -80,3 +80,24 @@ CREATE VIEW Outward AS SELECT (SELECT count(*) FROM Left1 WHERE r > 0) AS z FROM
 ALTER COMPONENT Left1 ADD COLUMN r INT;
 -- error: dependency
 -- message: view Outward
+
+-- A view whose * gives the new field in vain stays as it was written.
+CREATE COMPONENT Inner1 (x INT);
+CREATE COMPONENT Outer1 (x INT);
+INSERT INTO Outer1 VALUES (1), (2);
+INSERT INTO Inner1 VALUES (1);
+CREATE VIEW Vain AS SELECT k, EXISTS (SELECT * FROM Inner1 a JOIN Inner1 b ON a.x = b.x) FROM Inner1 i(k);
+ALTER COMPONENT Inner1 ADD COLUMN y INT;
+SELECT sql LIKE '%SELECT * FROM%' FROM sys.schema WHERE name = 'Vain';
+--> true
+DROP VIEW Vain;
+
+-- A name that loses its field does not come to mean one further out, and a column keeps its name.
+CREATE VIEW Common AS SELECT x FROM Outer1 WHERE x IN (SELECT x FROM Inner1);
+ALTER COMPONENT Inner1 RENAME COLUMN x TO z;
+-- error: dependency
+DROP VIEW Common;
+CREATE VIEW Whole AS SELECT * FROM Inner1;
+ALTER COMPONENT Inner1 RENAME COLUMN x TO z;
+-- error: dependency
+-- message: view Whole

@@ -1,0 +1,44 @@
+// Keeps a new or renamed field from changing what a view or a system does. Their SQL is stored as
+// text, in which a *, a position or a name could come to stand for another field.
+#ifndef ENTABLE_ENGINE_STATEMENTS_MEANINGS_H_
+#define ENTABLE_ENGINE_STATEMENTS_MEANINGS_H_
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/statements/dependents.h"
+
+namespace entable::internal {
+
+class Meanings {
+ public:
+  // Before the change, which may move no field.
+  Meanings(Session& session, std::span<const Dependent> dependents);
+  // After it. Spells out the stars of a view if that keeps its meaning, and else fails.
+  void Keep() const;
+
+ private:
+  struct Meaning {
+    std::set<FieldId> fields;          // that it needs, or fills with a value of its own
+    std::vector<std::string> columns;  // of a view
+
+    bool operator==(const Meaning&) const = default;
+  };
+  struct Before {
+    const Dependent* dependent;
+    Meaning meaning;
+    std::string spelled_out;  // the query of a view
+  };
+
+  Meaning MeaningOf(const Dependent& dependent) const;
+  bool IsUnchanged(const Before& before) const;
+
+  Session& session_;
+  std::vector<Before> all_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_STATEMENTS_MEANINGS_H_
