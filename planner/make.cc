@@ -54,6 +54,13 @@ ExprPtr MakeExpr(ExprKind kind, Type type, std::vector<ExprPtr> args, Span span)
   return expr;
 }
 
+ExprPtr MakeHas(ExprPtr entity, ComponentId component, Span span) {
+  auto expr = NewExprNode(ExprKind::kHas, Type::boolean, span);
+  expr->args.push_back(std::move(entity));
+  expr->field.component = component;
+  return expr;
+}
+
 ExprPtr MakeCall(const Signature* function, std::vector<ExprPtr> args, Span span) {
   auto expr = NewExprNode(ExprKind::kCall, function->result, span);
   expr->function = function;

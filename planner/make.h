@@ -19,6 +19,7 @@ ExprPtr MakeBool(bool value);
 ExprPtr MakeColumn(ColumnId id, Type type, Span span = {});
 // A node that has nothing but arguments, such as kCase or kCoalesce.
 ExprPtr MakeExpr(ExprKind kind, Type type, std::vector<ExprPtr> args, Span span = {});
+ExprPtr MakeHas(ExprPtr entity, ComponentId component, Span span);
 ExprPtr MakeCall(const Signature* function, std::vector<ExprPtr> args, Span span = {});
 // Calls the overload of `name` that takes exactly the types of `args`; nullptr if there is none.
 ExprPtr MakeOperator(const FunctionSignatures& functions, std::string_view name,

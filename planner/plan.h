@@ -188,8 +188,8 @@ struct JoinKey {
   ExprPtr left;
   ExprPtr right;
   bool nulls_match = false;
-  // It can fail on a row that the condition would keep from it. The condition repeats it, and such
-  // rows are tried with every other.
+  // The join's only key, which can fail on a row that the condition would keep from it. The
+  // condition repeats it, and such a row is tried with all those of the other side.
   bool is_tentative = false;
 };
 

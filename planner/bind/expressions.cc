@@ -196,11 +196,8 @@ struct NodeBinder {
     SharedOperands shared(binding);
     if (members.size() > 1) entity = shared.Share(std::move(entity));
     std::vector<ExprPtr> tests;
-    for (const Member& member : members) {
-      auto test = std::make_shared<Expr>(Expr{ExprKind::kHas, Type::boolean, span, {entity}});
-      test->field.component = member.component->id;
-      tests.push_back(std::move(test));
-    }
+    for (const Member& member : members)
+      tests.push_back(MakeHas(entity, member.component->id, span));
     if (tests.empty()) tests.push_back(MakeExpr(ExprKind::kAlive, Type::boolean, {entity}, span));
     return NegateIf(binding, has.negated, shared.Wrap(MakeAnd(std::move(tests), span)));
   }

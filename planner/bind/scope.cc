@@ -121,11 +121,7 @@ ExprPtr EntityIfPresent(const Qualified& owner, const ExprPtr& entity, Span span
                       {{}, ScanColumn::Kind::kPastPresence, {component.id}},
                       Concat("has(", component.name, ")"), Type::boolean, span);
   } else {
-    has = std::make_shared<Expr>(Expr{.kind = ExprKind::kHas,
-                                      .type = Type::boolean,
-                                      .span = entity->span,
-                                      .args = {entity},
-                                      .field = {component.id}});
+    has = MakeHas(entity, component.id, entity->span);
   }
   return MakeExpr(ExprKind::kCase, Type::entity, {has, entity, MakeConstant({}, Type::entity)},
                   entity->span);

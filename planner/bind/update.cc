@@ -7,6 +7,7 @@
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
 #include "planner/bind/writes.h"
+#include "planner/make.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -80,6 +81,17 @@ BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members&
   return returning;
 }
 
+// A default must not fail for an entity that has the component, and so does not take it.
+void GuardStartingValues(Write& write) {
+  for (auto& [field, value, only_if_added] : write.assignments) {
+    if (!only_if_added || !CanFail(*value)) continue;
+    value = MakeExpr(
+        ExprKind::kCase, value->type,
+        {MakeHas(write.id, field.component, value->span), MakeConstant({}, value->type), value},
+        value->span);
+  }
+}
+
 ColumnId SameColumn(const Expr& column) { return column.column; }
 
 }  // namespace
@@ -109,6 +121,7 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
       update.from.empty() ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
                           : GroupByTarget(scope, update, additions.members, write);
   AssignStartingValues(binding, additions, write);
+  GuardStartingValues(write);
   AddChecks(binding, additions.members, write);
   binding.plan().writes.push_back(std::move(write));
   return returning;

@@ -165,13 +165,17 @@ class InnerJoinGroup {
     }
   }
 
-  // Moves the predicates so far that read just one of `inputs` down to it.
+  // Moves the predicates so far that read only some of `inputs` down to those.
   void LowerGuards(const JoinInputs& inputs) {
     std::erase_if(above_, [&](const ExprPtr& predicate) {
-      const JoinInputs read = InputsOf(*predicate);
-      if (read.size() != 1 || std::ranges::count(inputs, read[0]) == 0) return false;
-      if (IsVolatile(*predicate)) return false;
-      filters_[read[0]].push_back(predicate);
+      JoinInputs read = InputsOf(*predicate);
+      if (read.empty() || !std::ranges::includes(inputs, read) || IsVolatile(*predicate))
+        return false;
+      if (read.size() == 1) {
+        filters_[read[0]].push_back(predicate);
+      } else {
+        edges_.push_back({predicate, std::move(read)});
+      }
       return true;
     });
   }

@@ -33,30 +33,34 @@ std::optional<JoinKey> AsJoinKey(const Expr& predicate, const ColumnSet& right) 
   return key;
 }
 
-// Makes `value` NULL unless the `earlier` predicates that `applies` picks hold, so that it fails
-// less often.
+// Makes `value` NULL unless the `earlier` predicates that `applies` picks hold. False if it cannot.
 template <typename Applies>
-void GuardKey(ExprPtr& value, std::span<const ExprPtr> earlier, Applies applies) {
-  if (!CanFail(*value)) return;
+bool GuardKey(ExprPtr& value, std::span<const ExprPtr> earlier, Applies applies) {
+  if (!CanFail(*value)) return true;
   Predicates guards;
   for (const ExprPtr& predicate : earlier) {
-    if (applies(*predicate) && !IsVolatile(*predicate) && !HasSubquery(*predicate))
-      guards.push_back(predicate);
+    if (!applies(*predicate) || IsVolatile(*predicate)) continue;
+    if (HasSubquery(*predicate)) return false;
+    guards.push_back(predicate);
   }
-  if (guards.empty()) return;
+  if (guards.empty()) return true;
   value = MakeExpr(ExprKind::kCase, value->type,
                    {MakeAnd(std::move(guards)), value, MakeConstant({}, value->type)});
+  return true;
 }
 
-std::vector<JoinKey> FindTentativeKey(const Predicates& condition, const ColumnSet& right) {
+std::vector<JoinKey> TakeFailingKey(Predicates& condition, const ColumnSet& right) {
   for (auto predicate = condition.begin(); predicate != condition.end(); ++predicate) {
     std::optional<JoinKey> key = AsJoinKey(**predicate, right);
-    if (!key) continue;
     const std::span<const ExprPtr> earlier(condition.begin(), predicate);
-    GuardKey(key->left, earlier, [&](const Expr& p) { return !Reads(p, right); });
-    GuardKey(key->right, earlier, [&](const Expr& p) { return ReadsOnly(p, right); });
-    key->is_tentative = true;
-    return {std::move(*key)};
+    // The guards stay in the condition, which rejects the rows that they make NULL.
+    if (key && (earlier.empty() || !key->nulls_match) &&
+        GuardKey(key->left, earlier, [&](const Expr& p) { return !Reads(p, right); }) &&
+        GuardKey(key->right, earlier, [&](const Expr& p) { return ReadsOnly(p, right); })) {
+      key->is_tentative = !earlier.empty();
+      if (!key->is_tentative) condition.erase(predicate);
+      return {std::move(*key)};
+    }
   }
   return {};
 }
@@ -164,7 +168,7 @@ std::vector<JoinKey> TakeJoinKeys(Predicates& condition, const ColumnSet& right)
     keys.push_back(std::move(*key));
     return true;
   });
-  return keys.empty() ? FindTentativeKey(condition, right) : keys;
+  return keys.empty() ? TakeFailingKey(condition, right) : keys;
 }
 
 }  // namespace entable::internal

@@ -18,7 +18,7 @@ double EstimateJoinCost(const OptimizerContext& context, RowEstimate left_rows,
 void ChooseJoinMethod(const OptimizerContext& context, Plan& plan);
 
 // Moves the equalities between `right` and other columns out of `condition`. One that can fail is
-// used only if there is no other: it becomes a tentative key, and stays in `condition` too.
+// taken only if there is no other. If predicates come before it, it is tentative and stays too.
 std::vector<JoinKey> TakeJoinKeys(Predicates& condition, const ColumnSet& right);
 
 }  // namespace entable::internal

@@ -1,6 +1,8 @@
 // The join that holds its right input, grouped by key, and streams the left past it.
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <set>
 
 #include "common/exhaustion.h"
 #include "common/interrupt.h"
@@ -20,35 +22,62 @@ std::vector<Type> JoinKeyTypes(const Join& node) {
   return types;
 }
 
-// Runs `step`, which evaluates the join's keys. False if a tentative one failed.
-template <typename Step>
-bool TryKeys(const Join& node, Step step) {
-  try {
-    step();
-    return true;
-  } catch (const Failure& failure) {
-    RethrowIfExhausted(failure);
-    if (std::ranges::none_of(node.keys, &JoinKey::is_tentative)) throw;
-    return false;
+// Evaluates the keys of one side.
+class KeyReader {
+ public:
+  KeyReader(const Plan& input, const Join& node, ExprPtr JoinKey::* side, const Scope& scope)
+      : keys_(scope, input.output) {
+    for (const JoinKey& key : node.keys) {
+      keys_.Add(*(key.*side));
+      if (key.is_tentative) tried_.emplace(key.left->type);
+    }
   }
-}
+
+  // Where a tentative key fails, it is NULL and fail(row) is called.
+  Batch Read(const Batch& rows, absl::FunctionRef<void(std::size_t)> fail) {
+    if (!tried_) return keys_.EvaluateAll(rows);
+    if (const std::optional<Batch> keys = Try(rows)) return *keys;
+    tried_->Clear();
+    std::vector<Vector> one(rows.columns.size());
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      std::ranges::transform(rows.columns, one.begin(),
+                             [row](const Vector& all) { return all.From(row); });
+      const std::optional<Batch> key = Try({1, one});
+      tried_->Append(key ? key->columns[0] : NullVector(tried_->type()), 1);
+      if (!key) fail(row);
+    }
+    view_ = tried_->view();
+    return {rows.size, {&view_, 1}};
+  }
+
+ private:
+  std::optional<Batch> Try(const Batch& rows) {
+    try {
+      return keys_.EvaluateAll(rows);
+    } catch (const Failure& failure) {
+      RethrowIfExhausted(failure);
+      return std::nullopt;
+    }
+  }
+
+  Evaluator keys_;
+  std::optional<ColumnBuffer> tried_;
+  Vector view_;
+};
 
 // Rows, and which of them have each key.
 class KeyedRows {
  public:
   KeyedRows(const Plan& input, const Join& node, const Scope& scope)
-      : node_(node),
-        execution_(scope.execution()),
+      : execution_(scope.execution()),
         source_(BuildOperator(input, scope)),
-        keys_(scope, input.output),
+        keys_(input, node, &JoinKey::right, scope),
         slicer_(input.output.size()),
         rows_(execution_.TypesOf(input.output)),
         key_types_(JoinKeyTypes(node)),
         table_(key_types_) {
-    for (const JoinKey& key : node.keys) {
-      keys_.Add(*key.right);
+    for (const JoinKey& key : node.keys)
       keys_are_pure_ = keys_are_pure_ && IsIndependent(*key.right);
-    }
   }
 
   void Build() {
@@ -56,13 +85,14 @@ class KeyedRows {
     table_.Clear();
     Collect(execution_, *source_, rows_);
     ViewColumns(rows_, views_);
-    is_keyed_ = TryKeys(node_, [&] { GroupByKey(); });
+    keyless_.clear();
+    GroupByKey();
     execution_.held_bytes += rows_.bytes() + table_.bytes();
   }
 
   std::size_t size() const { return rows_.size; }
-  // If not, only the rows are of use.
-  bool is_keyed() const { return is_keyed_; }
+  // Those whose tentative key failed.
+  const std::set<std::uint32_t>& keyless() const { return keyless_; }
   std::size_t key_count() const { return key_count_; }
   const std::vector<Vector>& columns() const { return views_; }
   const GroupTable& table() const { return table_; }
@@ -74,7 +104,6 @@ class KeyedRows {
 
  private:
   void GroupByKey() {
-    key_count_ = 0;
     Array<std::uint32_t> groups;
     if (!SuitsThreads() || !table_.AddAllOnThreads(AllKeys(), execution_, groups)) {
       groups.clear();
@@ -87,7 +116,9 @@ class KeyedRows {
 
   Batch KeysOf(std::size_t part) {
     CheckInterrupt();
-    return keys_.EvaluateAll(slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size)));
+    const std::size_t first = part * kBatchRows;
+    return keys_.Read(slicer_.Slice(rows_, first, RowsInPart(part, rows_.size)),
+                      [&](std::size_t row) { keyless_.insert(first + row); });
   }
 
   Rows AllKeys() {
@@ -123,16 +154,15 @@ class KeyedRows {
       members_[starts_[groups[row] + 1]++] = row;
   }
 
-  const Join& node_;
   Execution& execution_;
   OperatorPtr source_;
-  Evaluator keys_;
+  KeyReader keys_;
   ColumnPicker slicer_;
   Rows rows_;
   std::vector<Vector> views_;
   std::vector<Type> key_types_;
   bool keys_are_pure_ = true;
-  bool is_keyed_ = false;
+  std::set<std::uint32_t> keyless_;
   GroupTable table_;
   GroupTable::Lookup lookup_;
   std::size_t key_count_ = 0;
@@ -187,30 +217,28 @@ class HashJoinOperator final : public Operator {
     return left_->Produce(part, worker, [&](const Batch& batch) {
       prober.joiner.Begin(batch, right_.columns(), consumer,
                           keeps_right_ ? right_matched_.data() : nullptr);
-      std::span<const std::uint32_t> groups;
-      const bool is_keyed =
-          right_.is_keyed() && TryKeys(node_, [&] { groups = FindGroups(batch, prober); });
-      return (is_keyed ? AddCandidates(groups, prober.joiner)
-                       : AddEveryPair(batch.size, prober.joiner)) &&
-             prober.joiner.Finish();
+      return AddCandidates(FindGroups(batch, prober), prober) && prober.joiner.Finish();
     });
   }
 
  private:
   struct Prober {
     Prober(const Plan& plan, const Join& node, const Scope& scope)
-        : keys(scope, plan.inputs[0]->output), joiner(plan, node, scope) {
-      for (const JoinKey& key : node.keys) keys.Add(*key.left);
-    }
+        : keys(*plan.inputs[0], node, &JoinKey::left, scope), joiner(plan, node, scope) {}
 
-    Evaluator keys;
+    KeyReader keys;
+    Array<std::uint32_t> keyless;  // among the left batch
     GroupTable::Lookup lookup;
     PairJoiner joiner;
   };
 
   std::span<const std::uint32_t> FindGroups(const Batch& batch, Prober& prober) const {
+    prober.keyless.clear();
     // Against no rows, the keys are not reached and so cannot fail.
-    const Batch keys = right_.size() == 0 ? Batch{batch.size, {}} : prober.keys.EvaluateAll(batch);
+    const Batch keys =
+        right_.size() == 0
+            ? Batch{batch.size, {}}
+            : prober.keys.Read(batch, [&](std::size_t row) { prober.keyless.push_back(row); });
     const std::span<std::uint32_t> groups = right_.table().Find(keys, prober.lookup);
     for (std::size_t i = 0; i < keys.columns.size(); ++i) {
       const Bool* nulls = keys.columns[i].nulls;
@@ -222,26 +250,41 @@ class HashJoinOperator final : public Operator {
     return groups;
   }
 
-  bool AddCandidates(std::span<const std::uint32_t> groups, PairJoiner& joiner) const {
+  bool AddCandidates(std::span<const std::uint32_t> groups, Prober& prober) const {
+    PairJoiner& joiner = prober.joiner;
+    if (!prober.keyless.empty() || !right_.keyless().empty()) return AddWithKeyless(groups, prober);
     if (right_.keys_are_unique()) return joiner.AddAtMostOneEach(groups);
     for (std::uint32_t row = 0; row < groups.size(); ++row) {
-      if (groups[row] != kNoRow) {
-        for (const std::uint32_t candidate : right_.RowsOf(groups[row])) {
-          if (!joiner.Add(row, candidate)) return false;
-          if (joiner.NeedsOneCandidate() || joiner.IsSettled(row)) break;
-        }
-      }
+      if (groups[row] != kNoRow && !AddEach(row, right_.RowsOf(groups[row]), joiner)) return false;
       if (!joiner.EndRow(row)) return false;
     }
     return true;
   }
 
-  bool AddEveryPair(std::size_t left_rows, PairJoiner& joiner) const {
-    for (std::uint32_t row = 0; row < left_rows; ++row) {
-      for (std::uint32_t other = 0; other < right_.size() && !joiner.IsSettled(row); ++other) {
-        if (!joiner.Add(row, other)) return false;
+  bool AddWithKeyless(std::span<const std::uint32_t> groups, Prober& prober) const {
+    PairJoiner& joiner = prober.joiner;
+    Array<std::uint32_t> every_row(prober.keyless.empty() ? 0 : right_.size());
+    std::iota(every_row.begin(), every_row.end(), 0);
+    for (std::uint32_t row = 0; row < groups.size(); ++row) {
+      std::span<const std::uint32_t> keyed;
+      const bool is_keyless = std::ranges::binary_search(prober.keyless, row);
+      if (is_keyless) {
+        keyed = every_row;
+      } else if (groups[row] != kNoRow) {
+        keyed = right_.keys_are_unique() ? groups.subspan(row, 1) : right_.RowsOf(groups[row]);
       }
-      if (!joiner.EndRow(row)) return false;
+      if (!AddEach(row, keyed, joiner) ||
+          (!is_keyless && !AddEach(row, right_.keyless(), joiner)) || !joiner.EndRow(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static bool AddEach(std::uint32_t row, const auto& candidates, PairJoiner& joiner) {
+    for (const std::uint32_t candidate : candidates) {
+      if (!joiner.Add(row, candidate)) return false;
+      if (joiner.NeedsOneCandidate() || joiner.IsSettled(row)) break;
     }
     return true;
   }

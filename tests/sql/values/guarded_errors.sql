@@ -63,9 +63,21 @@ SELECT k FROM K WHERE EXISTS (SELECT 1 FROM R WHERE s <= k::TEXT AND s::INT = k)
 SELECT s, (SELECT max(k) FROM K WHERE s <= k::TEXT AND s::INT = k) FROM R;
 --> 1 | 1
 --> x | NULL
+SELECT a.s FROM R a JOIN R b ON a.s || b.s NOT LIKE '%x%' AND a.s::INT = b.s::INT;
+--> 1
 SELECT k FROM R JOIN K ON s <> k::TEXT AND s::INT = k;
 -- error: invalid_cast
 
 -- The select list does not see the rows that LIMIT leaves out.
 SELECT column1::INT FROM (VALUES ('1'), ('x')) LIMIT 1;
 --> 1
+
+-- A default is not evaluated for an entity that has the component.
+CREATE SINGLETON Base (n INT DEFAULT 1);
+CREATE COMPONENT Doubled (twice INT NOT NULL DEFAULT Base.n * 2, other INT);
+INSERT INTO Doubled DEFAULT VALUES;
+UPDATE Base SET n = 2000000000;
+UPDATE Doubled ADD Doubled(other = 3) RETURNING twice, other;
+--> 2 | 3
+UPDATE K ADD Doubled(other = 3);
+-- error: out_of_range
