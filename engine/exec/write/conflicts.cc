@@ -33,34 +33,42 @@ ConflictFinder::ConflictFinder(const Write& write, const Catalog& catalog)
   }
 }
 
-void ConflictFinder::Sort(Undo& undo, const Batch& rows) {
+void ConflictFinder::Start() {
+  met_.clear();
+  for (Key& key : keys_) {
+    key.proposed.Clear();
+    key.taken.clear();
+  }
+}
+
+void ConflictFinder::Sort(const State& before, const State& state, const Batch& rows) {
+  if (!updates_) Start();
   fresh_rows.clear();
   meeting_rows.clear();
   met_ids.clear();
   for (Key& key : keys_) {
     key.values = key.picker.Pick(rows);
-    key.proposed.Clear();
     key.groups = key.proposed.FindOrAdd(key.values, key.lookup);
-    key.taken.assign(key.proposed.size(), false);
+    key.taken.resize(key.proposed.size(), false);
   }
-  for (std::uint32_t row = 0; row < rows.size; ++row) Place(undo, row);
+  for (std::uint32_t row = 0; row < rows.size; ++row) Place(before, state, row);
 }
 
-bool ConflictFinder::Claim(Undo& undo, const Key& key, Entity existing) const {
-  const State& state = undo.store().state();
-  if (key.index) return undo.ClaimRow(state.catalog().index(*key.index).component, existing);
+bool ConflictFinder::IsOld(const State& before, const State& state, const Key& key,
+                           Entity id) const {
+  if (key.index) return before.Has(id, state.catalog().index(*key.index).component);
   return std::ranges::all_of(write_.add, [&](ComponentId component) {
-    return !state.Has(existing, component) || undo.ClaimRow(component, existing);
+    return before.Has(id, component) || !state.Has(id, component);
   });
 }
 
-void ConflictFinder::Place(Undo& undo, std::uint32_t row) {
+void ConflictFinder::Place(const State& before, const State& state, std::uint32_t row) {
   for (const Key& key : keys_) {
     if (HasNull(key, row)) continue;
-    const std::optional<Entity> existing = FindExisting(undo.store().state(), key, row);
+    const std::optional<Entity> existing = FindExisting(state, key, row);
     if (!existing && !key.taken[key.groups[row]]) continue;
     if (!updates_) return;
-    if (!existing || !Claim(undo, key, *existing)) {
+    if (!existing || !IsOld(before, state, key, *existing) || !met_.insert(*existing).second) {
       std::vector<std::string> values;
       for (const Vector& column : key.values.columns)
         values.push_back(DescribeValue(column.ValueAt(row)));

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/exec/batches.h"
 #include "engine/exec/group_table.h"
-#include "engine/exec/write/undo.h"
 #include "planner/statement_plan.h"
 #include "storage/state.h"
 
@@ -19,9 +19,11 @@ class ConflictFinder {
  public:
   ConflictFinder(const Write& write, const Catalog& catalog);
 
+  // For DO UPDATE, no row is written until all have been sorted.
+  void Start();
   // `rows` has the Write's id, if there is one, and then its values. For DO UPDATE it is an error
-  // to meet a row that the statement has written.
-  void Sort(Undo& undo, const Batch& rows);
+  // to meet a row twice, or one that was not there `before` the statement.
+  void Sort(const State& before, const State& state, const Batch& rows);
 
   // The outcome of Sort.
   Array<std::uint32_t> fresh_rows;
@@ -36,17 +38,18 @@ class ConflictFinder {
     GroupTable::Lookup lookup;
     Batch values;
     std::span<const std::uint32_t> groups;
-    std::vector<bool> taken;  // by a fresh row of this batch, for each group
+    std::vector<bool> taken;  // by a fresh row that is not yet written, for each group
   };
 
   static bool HasNull(const Key& key, std::size_t row);
   std::optional<Entity> FindExisting(const State& state, const Key& key, std::size_t row);
-  bool Claim(Undo& undo, const Key& key, Entity existing) const;
-  void Place(Undo& undo, std::uint32_t row);
+  bool IsOld(const State& before, const State& state, const Key& key, Entity id) const;
+  void Place(const State& before, const State& state, std::uint32_t row);
 
   const Write& write_;
   bool updates_;
   std::vector<Key> keys_;
+  std::unordered_set<Entity> met_;
   std::vector<Vector> probe_;
   Array<Entity> found_;
 };

@@ -1,7 +1,9 @@
 // INSERT. A few rows are computed first and handed to the Store in one call; more are written batch
-// by batch, behind a checkpoint.
+// by batch, behind a checkpoint. With DO UPDATE all are held, and the updates are made at once.
 #include <algorithm>
+#include <set>
 
+#include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/exec/batches.h"
 #include "engine/exec/write/conflicts.h"
@@ -17,7 +19,11 @@ struct ConflictUpdate {
         existing(scope.execution().state->catalog(), clause.existing),
         evaluator(scope, layout),
         kept(clause.assignments.size() + 1) {
-    for (const Assignment& assignment : clause.assignments) evaluator.Add(*assignment.value);
+    for (const Assignment& assignment : clause.assignments) {
+      evaluator.Add(*assignment.value);
+      updates.columns.emplace_back(assignment.value->type);
+    }
+    updates.columns.emplace_back(Type::entity);
     if (clause.where != nullptr) evaluator.AddPredicate(*clause.where);
   }
 
@@ -32,7 +38,21 @@ struct ConflictUpdate {
   FieldFetcher existing;
   Evaluator evaluator;
   ColumnPicker kept;
+  Rows updates;  // the values, then the id
 };
+
+// Each write computes from the old values, so the second of two would lose the first.
+void ClaimRows(Undo& undo, std::span<const Assignment> assignments, std::span<const Entity> ids) {
+  std::set<ComponentId> written;
+  for (const Assignment& assignment : assignments) written.insert(assignment.field.component);
+  for (const ComponentId component : written) {
+    if (std::ranges::all_of(ids, [&](Entity id) { return undo.Claim(component, id); })) continue;
+    Fail(ErrorCode::cardinality,
+         Concat("ON CONFLICT DO UPDATE would write a row of ",
+                undo.store().catalog().component(component).name, " twice"),
+         {}, "run the INSERTs as separate statements");
+  }
+}
 
 // The source's columns are the id if there is one, the values, and the conditions of `add_if`.
 class Inserter final : public Writer {
@@ -58,35 +78,55 @@ class Inserter final : public Writer {
     changed_ = 0;
     pending_.Clear();
     if (update_ || !write_.add_if.empty()) undo.TakeCheckpoint();
+    update_ ? InsertOrUpdate(undo) : InsertAll(undo);
+    execution_.held_bytes += pending_.bytes();
+    return changed_;
+  }
+
+  void InsertAll(Undo& undo) {
     Drain(*source_, [&](const Batch& batch) {
       if (pending_.size + batch.size <= kMostPendingRows) {
         pending_.Append(batch);
         return true;
       }
       undo.TakeCheckpoint();
-      WritePending(undo);
-      WriteBatch(undo, batch);
+      WritePending(undo.store());
+      WriteBatch(undo.store(), batch);
       return true;
     });
-    WritePending(undo);
-    execution_.held_bytes += pending_.bytes();
-    return changed_;
+    WritePending(undo.store());
   }
 
-  void WritePending(Undo& undo) {
+  void InsertOrUpdate(Undo& undo) {
+    Store& store = undo.store();
+    conflicts_->Start();
+    update_->updates.Clear();
+    Drain(*source_, [&](const Batch& batch) {
+      conflicts_->Sort(*execution_.state, store.state(), batch);
+      if (!conflicts_->met_ids.empty())
+        HoldUpdates(subset_.Gather(batch.columns, conflicts_->meeting_rows));
+      pending_.Append(batch, conflicts_->fresh_rows);
+      return true;
+    });
+    WriteUpdates(undo);
+    for (std::size_t part = 0; part < PartsFor(pending_.size); ++part) {
+      CheckInterrupt();
+      Insert(store, subset_.Slice(pending_, part * kBatchRows, RowsInPart(part, pending_.size)));
+    }
+  }
+
+  void WritePending(Store& store) {
     if (pending_.size == 0) return;
     ViewColumns(pending_, pending_columns_);
-    WriteBatch(undo, {pending_.size, pending_columns_});
+    WriteBatch(store, {pending_.size, pending_columns_});
     pending_.Clear();
   }
 
-  void WriteBatch(Undo& undo, const Batch& rows) {
-    if (!conflicts_) return InsertCounting(undo.store(), rows);
-    conflicts_->Sort(undo, rows);
-    if (!conflicts_->met_ids.empty())
-      UpdateMet(undo.store(), subset_.Gather(rows.columns, conflicts_->meeting_rows));
+  void WriteBatch(Store& store, const Batch& rows) {
+    if (!conflicts_) return InsertCounting(store, rows);
+    conflicts_->Sort(*execution_.state, store.state(), rows);
     if (!conflicts_->fresh_rows.empty())
-      Insert(undo.store(), subset_.Gather(rows.columns, conflicts_->fresh_rows));
+      Insert(store, subset_.Gather(rows.columns, conflicts_->fresh_rows));
   }
 
   // A failure's row then counts among all of the source's.
@@ -161,7 +201,7 @@ class Inserter final : public Writer {
     }
   }
 
-  void UpdateMet(Store& store, const Batch& proposed) {
+  void HoldUpdates(const Batch& proposed) {
     const OnConflict& clause = *write_.on_conflict;
     const Vector ids{conflicts_->met_ids.data(), nullptr, Type::entity};
     const Batch existing = update_->existing.FetchAll(*execution_.state, conflicts_->met_ids);
@@ -179,12 +219,20 @@ class Inserter final : public Writer {
     for (std::size_t i = 0; i < count; ++i) output.push_back(evaluator.Evaluate(i, wanted));
     output.push_back(ids);
     const Batch kept = update_->kept.Keep({proposed.size, output}, wanted);
-    if (kept.size == 0) return;
+    if (kept.size != 0) update_->updates.Append(kept);
+  }
 
-    const std::span kept_ids(kept.columns.back().cells<Entity>(), kept.size);
-    ChangeRows(store, kept_ids, {}, {}, Pair(clause.assignments, kept.columns));
-    changed_ += kept.size;
-    Report(store.state(), kept_ids);
+  void WriteUpdates(Undo& undo) {
+    const Rows& updates = update_->updates;
+    const std::span<const Assignment> assignments = write_.on_conflict->assignments;
+    ViewColumns(updates, pending_columns_);
+    const std::span ids(pending_columns_.back().cells<Entity>(), updates.size);
+    if (execution_.plan.writes.size() > 1) ClaimRows(undo, assignments, ids);
+    ChangeRows(undo.store(), ids, {}, {}, Pair(assignments, pending_columns_));
+    for (std::size_t part = 0; part < PartsFor(ids.size()); ++part)
+      Report(undo.store().state(), ids.subspan(part * kBatchRows, RowsInPart(part, ids.size())));
+    changed_ += ids.size();
+    execution_.held_bytes += updates.bytes();
   }
 
   std::size_t first_value_;

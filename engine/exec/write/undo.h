@@ -32,10 +32,8 @@ class Undo {
     if (!before_) execution_.state = &before_.emplace(store_.state());
   }
   void KeepWrites() { before_.reset(); }
-  // For DO UPDATE, after a checkpoint. False if the statement made the row, or has claimed it.
-  bool ClaimRow(ComponentId component, Entity id) {
-    return before_->Has(id, component) && claimed_[component].insert(id).second;
-  }
+  // For the DO UPDATEs of several writes. False if one of them has claimed it already.
+  bool Claim(ComponentId component, Entity id) { return claimed_[component].insert(id).second; }
 
  private:
   Store& store_;

@@ -48,3 +48,18 @@ CREATE RELATION Met (times INT DEFAULT 1);
 WITH s AS (INSERT INTO Met (source, target) SELECT entity, entity FROM Once)
 INSERT INTO Met (source, target) SELECT entity, entity FROM Once ON CONFLICT DO UPDATE SET times = Met.times + 1;
 -- error: cardinality
+WITH s AS (INSERT INTO Once VALUES (3, 0) ON CONFLICT (k) DO UPDATE SET v = 0 WHERE false)
+INSERT INTO Once VALUES (3, 0) ON CONFLICT (k) DO UPDATE SET v = Once.v + 1 RETURNING v;
+--> 7
+
+-- However many rows there are, they meet the keys of before, and uniqueness holds as of the end.
+CREATE TABLE Shifted (k INT UNIQUE);
+INSERT INTO Shifted SELECT i FROM range(5000);
+INSERT INTO Shifted SELECT i FROM range(5000) ON CONFLICT (k) DO UPDATE SET k = Shifted.k + 1;
+-- changed: 5000
+INSERT INTO Shifted SELECT CASE WHEN i IN (0, 5000) THEN 1 ELSE -i END FROM range(5001)
+ON CONFLICT (k) DO UPDATE SET k = 0;
+-- error: cardinality
+INSERT INTO Shifted SELECT i FROM range(4000, 10000) ON CONFLICT (k) DO UPDATE SET k = -Shifted.k;
+SELECT count(*), min(k), max(k) FROM Shifted;
+--> 9999 | -5000 | 9999
