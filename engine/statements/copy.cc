@@ -61,7 +61,8 @@ ResultPtr Execute(const Request& request, const ast::CopyTo& copy) {
   const std::string path = request.FilePath(*copy.path);
   const FileOptions options = At(
       copy.path->span, [&] { return CopyOptions(request, path, copy.options, FileUse::kWrite); });
-  const ResultPtr table = request.Run(BindCopyTo(request.Binding(), request.parsed, copy));
+  const ResultPtr table =
+      request.Run(BindCopyTo(request.Binding(), request.parsed, copy, options.header));
   auto result = std::make_shared<ResultData>();
   result->warnings = table->warnings;
   At(copy.path->span, [&] { WriteTableFile(path, options, table->columns, table->rows); });

@@ -125,8 +125,8 @@ StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parse
 }
 
 StatementPlan BindCopyTo(const BindContext& context, const ParsedStatement& parsed,
-                         const ast::CopyTo& copy) {
-  if (copy.pattern == nullptr) return BindQuery(context, parsed, *copy.query);
+                         const ast::CopyTo& copy, bool has_header) {
+  if (copy.pattern == nullptr || !has_header) return BindQuery(context, parsed, *copy.query);
   return PlanWith(context, &parsed, [&](Binding& binding) {
     return binder::BindCopiedPattern(binding, std::get<ast::Select>(copy.query->body));
   });

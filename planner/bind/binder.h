@@ -96,7 +96,7 @@ StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parse
                         const ast::Query& query);
 // The rows to write. Those of a pattern are named so that COPY FROM reads them back.
 StatementPlan BindCopyTo(const BindContext& context, const ParsedStatement& parsed,
-                         const ast::CopyTo& copy);
+                         const ast::CopyTo& copy, bool has_header);
 // `SELECT * FROM pattern`.
 StatementPlan BindPatternQuery(const BindContext& context, const ParsedStatement& parsed,
                                const ast::Pattern& pattern);

@@ -1,7 +1,6 @@
 // COPY pattern TO.
 #include <algorithm>
-#include <memory>
-#include <unordered_map>
+#include <string>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "common/strings.h"
 #include "planner/bind/from.h"
 #include "planner/bind/queries.h"
+#include "planner/make.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -30,12 +30,13 @@ void QualifySharedNames(Binding& binding, const Source& source, std::vector<Name
 void AddOptionalTags(Scope& scope, Source& source, Span span, std::vector<NamedExpr>& items) {
   for (const Member& member : source.members) {
     if (!member.optional || !member.component->fields.empty()) continue;
-    items.push_back(
-        {member.component->name, std::make_shared<Expr>(Expr{.kind = ExprKind::kHas,
-                                                             .type = Type::boolean,
-                                                             .span = span,
-                                                             .args = {ReadId(scope, source, span)},
-                                                             .field = {member.component->id}})});
+    const std::string& name = member.component->name;
+    if (std::ranges::any_of(items,
+                            [&](const NamedExpr& item) { return SameName(item.name, name); })) {
+      scope.binding.Warn(Concat("the tag ", name, " is left out, since a field has its name"));
+    } else {
+      items.push_back({name, MakeHas(ReadId(scope, source, span), member.component->id, span)});
+    }
   }
 }
 

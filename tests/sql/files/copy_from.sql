@@ -67,6 +67,9 @@ SELECT Here.x, There.x, entity HAS Lost FROM {Here, There};
 --> 3 | 4 | true
 --> NULL | 2 | false
 --> NULL | 4 | false
+COPY {There, OPTIONAL Lost} TO 'bare.csv' (header = false);
+COPY {There, OPTIONAL Lost} FROM 'bare.csv' (header = false);
+-- changed: 4
 
 -- A row that breaks a constraint is named.
 CREATE COMPONENT Positive (n INT NOT NULL CHECK (n > 0), m INT);
