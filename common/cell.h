@@ -10,6 +10,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "common/interrupt.h"
 #include "common/text.h"
 #include "entable/value.h"
 
@@ -63,8 +64,20 @@ inline bool IsInteger(Type type) { return type == Type::int32 || type == Type::i
 inline bool IsFloat(Type type) { return type == Type::float32 || type == Type::float64; }
 inline bool IsNumeric(Type type) { return IsInteger(type) || IsFloat(type); }
 
+// A batch of long texts may be gigabytes, so comparing or hashing one may fail as a statement that
+// is stopped does.
+template <typename T>
+void CheckInterruptIfLong([[maybe_unused]] const T& cell) {
+  constexpr std::size_t kLongBytes = std::size_t{16} << 10;
+  if constexpr (std::same_as<T, Text>) {
+    if (cell.size() > kLongBytes) [[unlikely]]
+      CheckInterrupt();
+  }
+}
+
 template <typename T>
 bool CellEqual(const T& a, const T& b) {
+  CheckInterruptIfLong(a);
   if constexpr (std::floating_point<T>) {
     return (a == b) | ((a != a) & (b != b));
   } else {
@@ -74,6 +87,7 @@ bool CellEqual(const T& a, const T& b) {
 
 template <typename T>
 bool CellLess(const T& a, const T& b) {
+  CheckInterruptIfLong(a);
   if constexpr (std::floating_point<T>) {
     return (a == a) & !(a >= b);
   } else {
@@ -113,6 +127,7 @@ template <typename T>
 std::uint64_t HashCell(const T& cell) {
   if constexpr (std::same_as<T, Text>) {
     if (cell.is_inline()) return MixBits(MixBits(cell.word(0)) + cell.word(1));
+    CheckInterruptIfLong(cell);
     return std::hash<std::string_view>()(cell.view());
   } else {
     return MixBits(OrderedBits(cell));

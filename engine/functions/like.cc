@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/failure.h"
+#include "common/reservation.h"
 #include "common/strings.h"
 #include "engine/functions/builtins.h"
 #include "engine/functions/row_function.h"
@@ -34,15 +35,16 @@ class LikePattern {
            Concat("the escape of LIKE must be one character or none, not ",
                   Quote(Abbreviate(escape), '\'')));
     }
-    meter_.Spend(pattern.size());
+    const Reservation memory(pattern.size());
     code_.clear();
     for (std::string_view rest = pattern; !rest.empty();) {
       const std::string_view character = TakeCharacter(rest);
+      meter_.Spend(character.size());
       if (character == escape) {
         if (rest.empty()) FailOnLastEscape(pattern);
         AppendLiteral(TakeCharacter(rest));
       } else if (character == "%") {
-        code_ += kAnyText;
+        if (!code_.ends_with(kAnyText)) code_ += kAnyText;
       } else if (character == "_") {
         code_ += kAnyCharacter;
       } else {
@@ -131,6 +133,7 @@ class LikePattern {
     last_ = code.substr(last_gap + 1);
     middle_.clear();
     while (gap != last_gap) {
+      meter_.Spend(sizeof(Segment));
       const std::size_t begin = gap + 1;
       gap = code.find(kAnyText, begin);
       const std::string_view segment = code.substr(begin, gap - begin);
@@ -184,7 +187,7 @@ class LikePattern {
   std::string code_;
   bool has_gap_ = false;
   std::string_view first_;  // these are parts of code_
-  std::vector<Segment> middle_;
+  Array<Segment> middle_;
   std::string_view last_;
   std::uint64_t head_ = 0;
   std::uint64_t head_mask_ = 0;

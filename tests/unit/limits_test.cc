@@ -79,6 +79,16 @@ TEST(Stopping, ATimeoutEndsEveryOperatorAndKeepsTheWorld) {
   ExpectPointsWhole(world);
 }
 
+TEST(Stopping, ATimeoutEndsABatchOfHugeTexts) {
+  World world;
+  world.query("CREATE SINGLETON S (t TEXT DEFAULT repeat('a', 30000000)); SET timeout_ms = 20")
+      .value();
+  for (const char* list : {"count(DISTINCT t)", "length(max(t))", "arg_min(i, t)"}) {
+    EXPECT_EQ(ErrorNameOf(world.query(Cat({"SELECT ", list, " FROM S, range(4096)"}))), "timeout")
+        << list;
+  }
+}
+
 TEST(Stopping, ATimeoutEndsParsingAndPlanning) {
   World world;
   world.query("CREATE VIEW V0 AS SELECT 1 AS n").value();
@@ -124,6 +134,7 @@ TEST(Stopping, TheMemoryLimitEndsWhateverHoldsRows) {
            "WITH RECURSIVE r(n) AS (SELECT n FROM P UNION SELECT n + 20000 FROM r) SELECT max(n) "
            "FROM r",
            "SELECT length(repeat('x', 500000000))",
+           "SELECT 'a' LIKE repeat('%a', 500000)",
            "INSERT INTO P (n) SELECT i FROM Many",
        }) {
     EXPECT_EQ(ErrorNameOf(world.query(sql)), "out_of_memory") << sql;
