@@ -26,6 +26,14 @@ std::string_view KindName(const Component& component) {
   return component.kind == ComponentKind::kRelation ? "relation" : "singleton";
 }
 
+// As PostgreSQL names them.
+std::string UsualName(const Component& owner, const IndexSchema& index) {
+  if (index.origin == IndexSchema::Origin::kPrimaryKey) return owner.name + "_pkey";
+  std::string name = owner.name;
+  for (const IndexKey& key : index.keys) name += Concat('_', owner.fields[key.field].name);
+  return name + (index.unique ? "_key" : "_idx");
+}
+
 std::optional<std::uint32_t> FindField(const Component& component, std::string_view name) {
   for (std::uint32_t i = 0; i < component.fields.size(); ++i) {
     if (SameName(component.fields[i].name, name)) return i;
@@ -103,16 +111,8 @@ void Catalog::DropComponent(ComponentId id) {
   components_.Mutable(ToIndex(id)) = {};
 }
 
-// As PostgreSQL names them.
 std::string Catalog::ChooseName(const IndexSchema& index) const {
-  const Component& owner = component(index.component);
-  std::string stem = owner.name;
-  if (index.origin == IndexSchema::Origin::kPrimaryKey) {
-    stem += "_pkey";
-  } else {
-    for (const IndexKey& key : index.keys) stem += Concat('_', owner.fields[key.field].name);
-    stem += index.unique ? "_key" : "_idx";
-  }
+  const std::string stem = UsualName(component(index.component), index);
   std::string name = stem;
   for (int suffix = 1; FindIndex(name) != nullptr; ++suffix) name = Concat(stem, suffix);
   return name;

@@ -26,6 +26,8 @@ inline constexpr std::uint32_t kTargetField = 1;
 
 // "component", "relation" or "singleton".
 std::string_view KindName(const Component& component);
+// The name that an index gets if it has none, and no other has this one.
+std::string UsualName(const Component& owner, const IndexSchema& index);
 std::optional<std::uint32_t> FindField(const Component& component, std::string_view name);
 
 class Catalog {

@@ -49,8 +49,14 @@ void AddKey(Store& store, ComponentId id, const ast::Constraint& constraint) {
       .origin = primary ? IndexSchema::Origin::kPrimaryKey : IndexSchema::Origin::kUnique};
   for (const ast::Name& field : constraint.fields)
     index.keys.push_back({RequireField(component, field)});
-  if (primary) {
-    for (const IndexKey& key : index.keys) store.SetNotNull({id, key.field});
+  for (const IndexKey& key : index.keys) {
+    if (!primary) break;
+    const Field& field = store.catalog().field({id, key.field});
+    if (field.on_delete == DeleteRule::kSetNull) {
+      Fail(ErrorCode::invalid_statement,
+           Concat(field.name, " cannot be both a PRIMARY KEY and ON DELETE SET NULL"));
+    }
+    store.SetNotNull({id, key.field});
   }
   store.CreateIndex(std::move(index));
 }

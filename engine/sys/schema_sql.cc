@@ -34,7 +34,9 @@ std::string ComponentSql(const Catalog& catalog, const Component& component) {
     const IndexSchema& index = catalog.index(id);
     const bool primary = index.origin == IndexSchema::Origin::kPrimaryKey;
     if (!primary && index.origin != IndexSchema::Origin::kUnique) continue;
-    items.push_back(Concat(primary ? "PRIMARY KEY (" : "UNIQUE (", KeysSql(catalog, index), ')'));
+    const bool is_named = index.name != UsualName(component, index);
+    items.push_back(Concat(is_named ? Concat("CONSTRAINT ", quote_name(index.name), ' ') : "",
+                           primary ? "PRIMARY KEY (" : "UNIQUE (", KeysSql(catalog, index), ')'));
   }
   for (const std::string& check : component.checks_sql)
     items.push_back(Concat("CHECK (", check, ')'));

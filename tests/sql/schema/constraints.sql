@@ -72,3 +72,10 @@ CREATE COMPONENT Wrong (n INT CHECK (n + 1));
 -- error: type_mismatch
 CREATE COMPONENT Wrong (n INT CHECK (m > 1));
 -- error: unknown_name
+
+-- The schema's SQL keeps the name of a key, unless it is the usual one.
+CREATE COMPONENT Named (a INT UNIQUE, b INT, CONSTRAINT just_one UNIQUE (b)) STORAGE ARCHETYPE;
+SELECT sql FROM sys.schema WHERE name = 'Named';
+--> CREATE COMPONENT Named (a INT, b INT, UNIQUE (a), CONSTRAINT just_one UNIQUE (b))
+CREATE COMPONENT Unkeyed (r ENTITY ON DELETE SET NULL PRIMARY KEY);
+-- error: invalid_statement
