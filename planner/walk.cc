@@ -138,6 +138,20 @@ std::uint64_t HashConstant(const Value& value) {
   return 0;
 }
 
+// Leaves out the columns in the body of a kLet, one of which is its own.
+std::uint64_t HashOf(const Expr& expr, bool with_columns) {
+  const bool is_let = expr.kind == ExprKind::kLet;
+  const std::uint32_t column = with_columns && !is_let ? ToIndex(expr.column) : 0;
+  std::uint64_t hash = ToIndex(expr.kind) + (ToIndex(expr.type) << 8) +
+                       (std::uint64_t{column + expr.index} << 16) +
+                       (std::uint64_t{ToIndex(expr.field.component)} << 48) +
+                       (std::uint64_t{expr.field.position} << 36);
+  hash = MixBits(hash) + HashConstant(expr.value) + std::hash<const Signature*>()(expr.function);
+  for (std::size_t i = 0; i < expr.args.size(); ++i)
+    hash = MixBits(hash) + HashOf(*expr.args[i], with_columns && !(is_let && i == 1));
+  return MixBits(hash);
+}
+
 constexpr int kAnyMagnitude = 63;
 
 // An integer result is at most 2 to the power `bits` away from zero.
@@ -260,16 +274,7 @@ bool SameExpr(const Expr& a, const Expr& b) {
   return true;
 }
 
-std::size_t HashExpr(const Expr& expr) {
-  if (expr.kind == ExprKind::kLet) return MixBits(HashExpr(*expr.args[0]));
-  std::uint64_t hash = ToIndex(expr.kind) + (ToIndex(expr.type) << 8) +
-                       (std::uint64_t{ToIndex(expr.column) + expr.index} << 16) +
-                       (std::uint64_t{ToIndex(expr.field.component)} << 48) +
-                       (std::uint64_t{expr.field.position} << 36);
-  hash = MixBits(hash) + HashConstant(expr.value) + std::hash<const Signature*>()(expr.function);
-  for (const ExprPtr& arg : expr.args) hash = MixBits(hash) + HashExpr(*arg);
-  return MixBits(hash);
-}
+std::size_t HashExpr(const Expr& expr) { return HashOf(expr, true); }
 
 void AppendDefinedColumns(const Plan& plan, ColumnList& out) {
   const auto append = [&](const std::vector<ColumnId>& ids) {

@@ -71,10 +71,12 @@ Array<Entity> MembersAmong(const Table& table, const SlotSet& ids) {
   return members;
 }
 
-// The ids are alive and distinct. `as_set` has them too, if there is more than one.
+// The ids are alive and distinct. `as_set`, if given, has them too.
 void EraseEntities(State& state, Checkpoint& checkpoint, std::span<const Entity> ids,
                    const SlotSet* as_set) {
-  const auto is_small = [&](const Table& table) { return table.size() < ids.size() / 8; };
+  const auto is_small = [&](const Table& table) {
+    return as_set != nullptr && table.size() < ids.size() / 8;
+  };
   ArchetypeGroups groups = GroupByArchetype(state, ids);
   IndexUpdate indexes(state, ids);
   for (ArchetypeGroup& group : groups) {

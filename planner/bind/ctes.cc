@@ -32,8 +32,9 @@ namespace {
 
 [[noreturn, gnu::noinline]] void FailMutual(const ast::Name& first, const ast::Name& second,
                                             Span span) {
-  Fail(ErrorCode::invalid_statement, Concat(first.text, " and ", second.text, " read each other"),
-       span, "an item of WITH RECURSIVE may read itself, but not through another");
+  Fail(ErrorCode::invalid_statement,
+       Concat(first.text, " and ", second.text, " read each other, directly or not"), span,
+       "an item of WITH RECURSIVE may read itself, but not through another");
 }
 
 void ReplaceReader(Binding& binding, Plan& reader, BoundQuery& rows) {
