@@ -138,7 +138,11 @@ class Dump {
     DestroyUnusedSlots();
     Define("kind <> 'system'");
     for (const DumpedTable& table : tables_) {
-      if (table.kind != "singleton") FillTable(table);
+      if (table.kind == "singleton") {
+        FillSingleton(table);
+      } else {
+        FillTable(table);
+      }
     }
     Define("kind = 'system'");
     Emit("COMMIT");
@@ -172,15 +176,9 @@ class Dump {
     }
   }
 
-  // A singleton is filled at once, since the default of the next may read it.
   void Define(const std::string& condition) {
-    const std::string query = "SELECT name, kind, sql FROM sys.schema WHERE " + condition;
-    for (const auto& [name, kind, sql] :
-         world_.query(query)->rows<std::string, std::string, std::string>()) {
-      Emit(sql);
-      if (kind == "singleton")
-        FillSingleton(*std::ranges::find(tables_, quote_name(name), &DumpedTable::name));
-    }
+    const std::string query = "SELECT sql FROM sys.schema WHERE " + condition;
+    for (const auto& [sql] : world_.query(query)->rows<std::string>()) Emit(sql);
   }
 
   void FillSingleton(const DumpedTable& table) {
