@@ -54,8 +54,7 @@ std::vector<JoinKey> TakeFailingKey(Predicates& condition, const ColumnSet& righ
     std::optional<JoinKey> key = AsJoinKey(**predicate, right);
     const std::span<const ExprPtr> earlier(condition.begin(), predicate);
     // The guards stay in the condition, which rejects the rows that they make NULL.
-    if (key && (earlier.empty() || !key->nulls_match) &&
-        GuardKey(key->left, earlier, [&](const Expr& p) { return !Reads(p, right); }) &&
+    if (key && GuardKey(key->left, earlier, [&](const Expr& p) { return !Reads(p, right); }) &&
         GuardKey(key->right, earlier, [&](const Expr& p) { return ReadsOnly(p, right); })) {
       key->is_tentative = !earlier.empty();
       if (!key->is_tentative) condition.erase(predicate);

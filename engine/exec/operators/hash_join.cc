@@ -242,9 +242,16 @@ class HashJoinOperator final : public Operator {
     const std::span<std::uint32_t> groups = right_.table().Find(keys, prober.lookup);
     for (std::size_t i = 0; i < keys.columns.size(); ++i) {
       const Bool* nulls = keys.columns[i].nulls;
-      if (nulls == nullptr || node_.keys[i].nulls_match) continue;
-      for (std::size_t row = 0; row < batch.size; ++row) {
-        groups[row] = nulls[row] != 0 ? kNoRow : groups[row];
+      if (nulls == nullptr) continue;
+      if (!node_.keys[i].nulls_match) {
+        for (std::size_t row = 0; row < batch.size; ++row)
+          groups[row] = nulls[row] != 0 ? kNoRow : groups[row];
+      } else if (!right_.keyless().empty()) {
+        // The group of NULL holds the keyless right rows too, which would be tried twice.
+        prober.keyless.clear();
+        for (std::uint32_t row = 0; row < batch.size; ++row) {
+          if (nulls[row] != 0) prober.keyless.push_back(row);
+        }
       }
     }
     return groups;

@@ -67,6 +67,12 @@ SELECT a.s FROM R a JOIN R b ON a.s || b.s NOT LIKE '%x%' AND a.s::INT = b.s::IN
 --> 1
 SELECT k FROM R JOIN K ON s <> k::TEXT AND s::INT = k;
 -- error: invalid_cast
+-- A NULL that matches NULL meets a row without a key once.
+INSERT INTO R VALUES (NULL);
+SELECT k, s FROM K JOIN R ON (s IS NULL OR k IS NULL OR s <= k::TEXT) AND (k IS NOT NULL OR s IS NULL)
+  AND s::INT IS NOT DISTINCT FROM k;
+--> 1 | 1
+--> NULL | NULL
 
 -- The select list does not see the rows that LIMIT leaves out.
 SELECT column1::INT FROM (VALUES ('1'), ('x')) LIMIT 1;
