@@ -1,5 +1,7 @@
 #include "engine/statements/meanings.h"
 
+#include <map>
+#include <utility>
 #include <variant>
 
 #include "common/exhaustion.h"
@@ -12,39 +14,96 @@
 namespace entable::internal {
 namespace {
 
-void AddFieldsRead(const Plan& plan, std::set<FieldId>& fields);
+// Lists what a statement uses, in terms that hold from one binding of it to the next.
+class UseLister {
+ public:
+  // Pruning leaves out what a * gives in vain, as under EXISTS.
+  UseLister(StatementPlan& plan, std::vector<std::string>& uses) : plan_(plan), uses_(uses) {
+    PruneColumns(plan);
+    for (const SharedCte& cte : plan.shared_ctes) ctes_[cte.cte] = &cte.columns;
+    for (const SharedCte& cte : plan.shared_ctes) Add(*cte.definition);
+    for (const Write& write : plan.writes) Add(write);
+    if (plan.query != nullptr) Add(*plan.query);
+  }
 
-void AddFieldsRead(const Expr& expr, std::set<FieldId>& fields) {
-  if (expr.kind == ExprKind::kFollow || expr.kind == ExprKind::kSingleton)
-    fields.insert(expr.field);
-  for (const ExprPtr& arg : expr.args) AddFieldsRead(*arg, fields);
-  if (expr.subquery != nullptr) AddFieldsRead(*expr.subquery, fields);
-}
+  void Add(ColumnId column) { uses_.push_back(Origin(column)); }
 
-void AddFieldsRead(const Plan& plan, std::set<FieldId>& fields) {
-  if (const auto* scan = std::get_if<Scan>(&plan.node)) {
-    for (const ScanColumn& column : scan->columns) {
-      if (column.kind == ScanColumn::Kind::kField) fields.insert(column.field);
+ private:
+  static std::string Label(FieldId field) {
+    return Concat(ToIndex(field.component), '.', field.position);
+  }
+
+  std::string Origin(ColumnId column) const {
+    const auto found = origins_.find(column);
+    return found == origins_.end() ? plan_.columns[ToIndex(column)].name : found->second;
+  }
+
+  void Add(const Expr& expr) {
+    if (expr.subquery != nullptr) Add(*expr.subquery);
+    for (const ExprPtr& arg : expr.args) Add(*arg);
+    using enum ExprKind;
+    if (expr.kind == kFollow || expr.kind == kSingleton) uses_.push_back(Label(expr.field));
+    if (expr.kind == kColumn || expr.kind == kScalarSubquery || expr.kind == kInSubquery)
+      Add(expr.column);
+  }
+
+  void Add(const Plan& plan) {
+    if (const auto* with = std::get_if<With>(&plan.node)) ctes_[with->cte] = &with->columns;
+    for (const PlanPtr& input : plan.inputs) Add(*input);
+    std::visit([&](const auto& node) { AddColumnsOf(node); }, plan.node);
+    ForEachExpr(plan, [&](const ExprPtr& expr) { Add(*expr); });
+  }
+
+  void AddColumnsOf(const Scan& scan) {
+    for (const ScanColumn& column : scan.columns) {
+      if (column.kind == ScanColumn::Kind::kField) origins_[column.id] = Label(column.field);
     }
   }
-  ForEachExpr(plan, [&](const ExprPtr& expr) { AddFieldsRead(*expr, fields); });
-  for (const PlanPtr& input : plan.inputs) AddFieldsRead(*input, fields);
-}
 
-// Pruning leaves out what a * gives in vain, as under EXISTS.
-void AddFieldsNeeded(StatementPlan& plan, std::set<FieldId>& fields) {
-  PruneColumns(plan);
-  if (plan.query != nullptr) AddFieldsRead(*plan.query, fields);
-  for (const SharedCte& cte : plan.shared_ctes) AddFieldsRead(*cte.definition, fields);
-  for (const Write& write : plan.writes) {
-    AddFieldsRead(*write.source, fields);
-    for (const Assignment& assignment : write.assignments) {
+  void AddColumnsOf(const CteScan& scan) {
+    const auto cte = ctes_.find(scan.cte);
+    for (std::size_t i = 0; cte != ctes_.end() && i < scan.columns.size(); ++i) {
+      std::string origin = Origin((*cte->second)[i]);
+      origins_[scan.columns[i]] = std::move(origin);
+    }
+  }
+
+  void AddColumnsOf(const Sort& sort) {
+    for (const SortKey& key : sort.keys) Add(key.column);
+  }
+
+  void AddColumnsOf(const auto& node) {
+    if constexpr (requires { node.input_columns; }) {
+      for (const std::vector<ColumnId>& columns : node.input_columns) {
+        for (const ColumnId column : columns) Add(column);
+      }
+    }
+  }
+
+  void Add(const std::vector<Assignment>& assignments) {
+    for (const Assignment& assignment : assignments) {
       if (assignment.only_if_added) continue;
-      fields.insert(assignment.field);
-      AddFieldsRead(*assignment.value, fields);
+      uses_.push_back(Label(assignment.field));
+      Add(*assignment.value);
     }
   }
-}
+
+  void Add(const Write& write) {
+    Add(*write.source);
+    if (write.id != nullptr) Add(*write.id);
+    Add(write.assignments);
+    if (!write.on_conflict) return;
+    for (const FetchedField& read : write.on_conflict->existing)
+      origins_[read.id] = Label(read.field);
+    Add(write.on_conflict->assignments);
+    if (write.on_conflict->where != nullptr) Add(*write.on_conflict->where);
+  }
+
+  const StatementPlan& plan_;
+  std::vector<std::string>& uses_;
+  std::map<CteId, const std::vector<ColumnId>*> ctes_;
+  std::map<ColumnId, std::string> origins_;
+};
 
 }  // namespace
 
@@ -82,12 +141,15 @@ Meanings::Meaning Meanings::MeaningOf(const Dependent& dependent) const {
   Meaning meaning;
   if (dependent.kind == ast::ObjectKind::kSystem) {
     for (StatementPlan& plan : BindSystem(session_.Binding(), *catalog.FindSystem(dependent.name)))
-      AddFieldsNeeded(plan, meaning.fields);
+      UseLister(plan, meaning);
     return meaning;
   }
   StatementPlan plan = RebindView(session_.Binding(), *catalog.FindView(dependent.name));
-  AddFieldsNeeded(plan, meaning.fields);
-  for (const ResultColumn& column : plan.result) meaning.columns.push_back(column.name);
+  UseLister uses(plan, meaning);
+  for (const ResultColumn& column : plan.result) {
+    uses.Add(column.id);
+    meaning.push_back(column.name);
+  }
   return meaning;
 }
 

@@ -3,7 +3,6 @@
 #ifndef ENTABLE_ENGINE_STATEMENTS_MEANINGS_H_
 #define ENTABLE_ENGINE_STATEMENTS_MEANINGS_H_
 
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,12 +19,9 @@ class Meanings {
   void Keep() const;
 
  private:
-  struct Meaning {
-    std::set<FieldId> fields;          // that it needs, or fills with a value of its own
-    std::vector<std::string> columns;  // of a view
-
-    bool operator==(const Meaning&) const = default;
-  };
+  // Each field or column that is read or given a value, in order, and the names of a view's
+  // columns.
+  using Meaning = std::vector<std::string>;
   struct Before {
     const Dependent* dependent;
     Meaning meaning;

@@ -101,3 +101,23 @@ CREATE VIEW Whole AS SELECT * FROM Inner1;
 ALTER COMPONENT Inner1 RENAME COLUMN x TO z;
 -- error: dependency
 -- message: view Whole
+
+-- A name does not come to mean another field that the view reads too.
+CREATE COMPONENT Near1 (a INT);
+CREATE COMPONENT Far1 (b INT);
+CREATE VIEW Twice AS SELECT b, (SELECT max(a) FROM Near1 WHERE b > 0) AS m FROM Far1;
+ALTER COMPONENT Near1 ADD COLUMN b INT;
+-- error: dependency
+DROP VIEW Twice;
+
+-- Nor does a position, but a * that no one reads may grow.
+CREATE SYSTEM by_place AS
+WITH w (p, q) AS (SELECT * FROM {Near1, Far1}) UPDATE Far1 SET b = (SELECT max(q) FROM w);
+ALTER COMPONENT Near1 ADD COLUMN c INT;
+-- error: dependency
+DROP SYSTEM by_place;
+CREATE SYSTEM by_name AS
+WITH w AS (SELECT * FROM {Near1, Far1}) UPDATE Far1 SET b = (SELECT max(a) FROM w) + (SELECT min(a) FROM w);
+ALTER COMPONENT Near1 ADD COLUMN c INT;
+SELECT count(*) FROM sys.fields WHERE component = 'Near1';
+--> 2
