@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <type_traits>
 
 #include "common/strings.h"
 
@@ -44,6 +45,14 @@ template <typename T>
 bool ParseWhole(std::string_view text, T& number) {
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if constexpr (std::is_same_v<T, float>) {
+    // Too small is 0, as it is for a number that is cast.
+    if (double wide = 0;
+        error == std::errc::result_out_of_range && ParseWhole(text, wide) && std::abs(wide) < 1) {
+      number = static_cast<T>(wide);
+      return true;
+    }
+  }
   return error == std::errc() && stop == end;
 }
 

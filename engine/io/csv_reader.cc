@@ -179,16 +179,25 @@ class CsvReader {
   char ChooseDecimal(const CsvColumn& column, bool points, bool commas) {
     if (options_.decimal) return *options_.decimal;
     if (const std::optional<char> proven = column.survey.proven_decimal()) return *proven;
-    if (points != commas) return points ? '.' : ',';
+    if (points && !commas) return '.';
     const std::optional<CsvCell> cell = column.survey.ambiguous_cell();
-    if (!cell || !column.may_hold_numbers()) return '.';
+    const bool only_commas = commas && !points;
+    if (!cell || !column.may_hold_numbers()) return only_commas ? ',' : '.';
     const std::string problem =
         Concat(ShowText(cell->text()), " in the column ", ShowText(column.name),
                " may have a decimal mark or a thousands separator");
-    if (commas || cell->text().find(',') != std::string_view::npos) {
-      source_.FailAt(cell->start(), problem, "give decimal = '.' or decimal = ','");
+    const bool has_comma = cell->text().find(',') != std::string_view::npos;
+    const bool semicolons = table_.layout().delimiter == ';';
+    if (only_commas) {
+      if (!has_comma && !semicolons) {
+        source_.WarnAt(cell->start(),
+                       problem + "; it was read as thousands, which decimal = '.' changes");
+      }
+      return ',';
     }
-    if (table_.layout().delimiter == ';') {
+    if (commas || has_comma)
+      source_.FailAt(cell->start(), problem, "give decimal = '.' or decimal = ','");
+    if (semicolons) {
       source_.WarnAt(cell->start(),
                      problem + "; it was read as a fraction, which decimal = ',' changes");
     }

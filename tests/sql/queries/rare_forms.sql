@@ -63,3 +63,19 @@ COPY B FROM 'unnamed.csv';
 SELECT k FROM 'wrapped.json';
 --> 9
 -- warning: has its rows under 'rows'
+
+-- One column's decimal comma makes thousands of another's points, but not in silence.
+-- file: mixed_marks.csv
+--| lat,ids
+--| 48.123,"1,2"
+--| 48.456,3
+SELECT lat FROM 'mixed_marks.csv';
+--> 48123
+--> 48456
+-- warning: it was read as thousands
+
+-- Text too small for a FLOAT is 0, as a number is.
+SELECT '1e-60'::FLOAT, 1e-60::FLOAT;
+--> 0 | 0
+SELECT '1e60'::FLOAT;
+-- error: invalid_cast
