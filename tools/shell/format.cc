@@ -29,7 +29,7 @@ bool LooksLikeFormula(std::string_view text) {
 std::string CsvText(std::string_view text) {
   if (LooksLikeFormula(text)) return Quote("'" + std::string(text), '"');
   // Some spreadsheets also split at semicolons and tabs.
-  const bool plain = !text.empty() && text == Trim(text) &&
+  const bool plain = !text.empty() && text == Trim(text) && text != R"(\N)" &&
                      text.find_first_of(",;\t\"\r\n") == std::string_view::npos;
   return plain ? std::string(text) : Quote(text, '"');
 }
