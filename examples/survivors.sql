@@ -55,9 +55,9 @@ CREATE VIEW Aim AS
 
 CREATE SYSTEM fire WHEN EXISTS (SELECT 1 FROM Weapon WHERE ready_at <= current_tick()) AS
 BEGIN ATOMIC
-  INSERT INTO {Position, Velocity, Shot}
+  INSERT INTO {Position, Velocity, Shot} (x, y, dx, dy, damage, hits, expires)
   SELECT x, y, 500 * cos(angle), 500 * sin(angle), damage, hits, current_tick() + 90 FROM Aim WHERE NOT chains;
-  INSERT INTO {Position, Velocity, Shot, Chaining}
+  INSERT INTO {Position, Velocity, Shot, Chaining} (x, y, dx, dy, damage, hits, expires)
   SELECT x, y, 500 * cos(angle), 500 * sin(angle), damage, hits, current_tick() + 90 FROM Aim WHERE chains;
   UPDATE Weapon SET ready_at = current_tick() + cooldown WHERE ready_at <= current_tick();
 END;
@@ -91,7 +91,7 @@ CREATE SYSTEM bite EVERY 30 TICKS AS
 CREATE SYSTEM die AS
 BEGIN ATOMIC
   UPDATE Game SET kills = kills + (SELECT count(*) FROM {Enemy, Health} WHERE hp <= 0);
-  INSERT INTO {Gem, Position} SELECT x, y FROM {Enemy, Position, Health} WHERE hp <= 0 AND random() < 0.5;
+  INSERT INTO {Gem, Position} (x, y) SELECT x, y FROM {Enemy, Position, Health} WHERE hp <= 0 AND random() < 0.5;
   DELETE FROM {Health} WHERE hp <= 0;
 END;
 
