@@ -76,8 +76,9 @@ class Catalog {
   void DropIndex(IndexId id);
   void AddView(View view);
   void AddBundle(Bundle bundle);
-  // These fail with ErrorCode::unknown_name.
+  // The view must exist.
   void SetViewQuery(std::string_view name, std::string query_sql);
+  // These fail with ErrorCode::unknown_name.
   void DropView(std::string_view name);
   void DropBundle(std::string_view name);
   // Replaces the system of that name, whose id it takes over, or adds one. `position` counts among
