@@ -19,7 +19,22 @@ MAY_USE: dict[str, set[str]] = {
     "examples": set(),
     "tests": {"common", "parser", "storage", "planner", "engine"},
 }
+# The folders inside a layer, lowest first. Each may include those of earlier sets.
+ORDER_WITHIN: dict[str, list[set[str]]] = {
+    "storage": [{"page"}, {"schema"}, {"index"}, {"state"}, {"write"}],
+    "engine": [{"functions", "formats"}, {"exec"}, {"session"}, {"features"}, {"api"}],
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def objection_within(layer: str, folder: str, used: str) -> str | None:
+    ranks = {name: rank for rank, names in enumerate(ORDER_WITHIN[layer]) for name in names}
+    for name in (folder, used):
+        if name not in ranks:
+            return f"{layer}/{name} has no place in the order of {layer}/"
+    if used != folder and ranks[used] >= ranks[folder]:
+        return f"{layer}/{folder}/ may not use {layer}/{used}/"
+    return None
 
 
 def objection(file: str, included: str) -> str | None:
@@ -29,6 +44,8 @@ def objection(file: str, included: str) -> str | None:
     used = included.split("/")[0]
     if used in MAY_USE and used != layer and used not in MAY_USE.get(layer, set()):
         return f"{layer}/ may not use {used}/"
+    if used == layer and layer in ORDER_WITHIN:
+        return objection_within(layer, file.split("/")[1], included.split("/")[1])
     if layer == "include" and "/" in included and used != "entable":
         return "public headers use only the standard library"
     if included.startswith("boost/spirit") and layer != "parser":

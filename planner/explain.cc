@@ -12,7 +12,7 @@
 #include "planner/explain_scan.h"
 #include "planner/expr_text.h"
 #include "planner/walk.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 namespace {

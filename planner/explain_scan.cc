@@ -8,7 +8,7 @@
 #include "common/strings.h"
 #include "planner/matching.h"
 #include "planner/past.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 namespace {

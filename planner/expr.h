@@ -12,7 +12,7 @@
 #include "common/failure.h"
 #include "entable/value.h"
 #include "planner/signature.h"
-#include "storage/ids.h"
+#include "storage/schema/ids.h"
 
 namespace entable::internal {
 

@@ -12,7 +12,7 @@
 
 #include "common/strings.h"
 #include "planner/statement_plan.h"
-#include "storage/catalog.h"
+#include "storage/schema/catalog.h"
 
 namespace entable::internal {
 

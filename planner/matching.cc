@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "planner/plan.h"
-#include "storage/ids.h"
+#include "storage/schema/ids.h"
 
 namespace entable::internal {
 

@@ -15,7 +15,7 @@
 #include "common/vector.h"
 #include "entable/query_result.h"
 #include "planner/expr.h"
-#include "storage/ids.h"
+#include "storage/schema/ids.h"
 
 namespace entable::internal {
 
@@ -228,7 +228,7 @@ struct Proximity {
 };
 
 // Inputs: left, right. Rows come in left order, and those of one left row in right order. Except
-// with kRight and kFull, the executor gives all those of one left row in one part.
+// with kRight and kFull, the executor gives all those of one left row in one morsel.
 struct Join {
   JoinKind kind = JoinKind::kInner;
   JoinMethod method = JoinMethod::kHash;

@@ -12,7 +12,7 @@
 
 #include "planner/expr.h"
 #include "planner/plan.h"
-#include "storage/ids.h"
+#include "storage/schema/ids.h"
 
 namespace entable::internal {
 

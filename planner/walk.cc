@@ -155,7 +155,7 @@ std::uint64_t HashOf(const Expr& expr, bool with_columns) {
 constexpr int kAnyMagnitude = 63;
 
 // An integer result is at most 2 to the power `bits` away from zero.
-struct Hazard {
+struct RangeAnalysis {
   bool can_fail = false;
   int bits = kAnyMagnitude;
 };
@@ -187,16 +187,16 @@ bool DividesByPositiveConstant(const Expr& call) {
   return IsInteger(divisor.type()) && divisor.as<std::int64_t>() > 0;
 }
 
-Hazard FindHazard(const Expr& expr) {
+RangeAnalysis AnalyzeRange(const Expr& expr) {
   if (expr.kind == ExprKind::kScalarSubquery) return {true};
   if (expr.subquery != nullptr && CanFail(*expr.subquery)) return {true};
   int first = 0;
   int last = 0;
   int widest = 0;
   for (const ExprPtr& arg : expr.args) {
-    const Hazard hazard = FindHazard(*arg);
-    if (hazard.can_fail) return {true};
-    last = hazard.bits;
+    const RangeAnalysis range = AnalyzeRange(*arg);
+    if (range.can_fail) return {true};
+    last = range.bits;
     if (&arg == expr.args.data()) first = last;
     if (arg->type == expr.type) widest = std::max(widest, last);
   }
@@ -374,7 +374,7 @@ bool IsVolatile(const Plan& plan) {
   return found;
 }
 
-bool CanFail(const Expr& expr) { return FindHazard(expr).can_fail; }
+bool CanFail(const Expr& expr) { return AnalyzeRange(expr).can_fail; }
 
 bool CanFail(const Plan& plan) {
   bool found = NodeCanFail(plan);

@@ -7,17 +7,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/current_error.h"
 #include "common/failure.h"
 #include "common/interrupt.h"
 #include "common/object.h"
-#include "engine/host/host_call.h"
+#include "engine/api/world_access.h"
+#include "engine/exec/host/host_call.h"
 #include "engine/session/session.h"
 #include "entable/error.h"
 
 namespace entable::internal {
-
-// The Error for the exception that is being handled.
-Error CurrentError(std::string_view sql) noexcept;
 
 inline std::shared_ptr<Session> Hold(Session* session) {
   return session == nullptr ? nullptr : session->shared_from_this();
@@ -32,11 +31,11 @@ Result<std::invoke_result_t<Call>> Guard(std::shared_ptr<Session> held, std::str
   const std::shared_ptr<Session> session = std::move(held);
   try {
     if (session == nullptr) Fail(ErrorCode::misuse, "the world has been destroyed or moved from");
-    if (HostCall::IsFrom(session->interrupt)) {
+    if (HostCall::IsFrom(session->interrupt())) {
       Fail(ErrorCode::misuse, "a function or an attached table cannot use the world that calls it");
     }
-    const InterruptScope interrupt(&session->interrupt);
-    const AccountScope account(session->memory.get());
+    const InterruptScope interrupt(&session->interrupt());
+    const AccountScope account(&session->memory());
     if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
       call();
       return {};

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "common/strings.h"
-#include "engine/cache/result_data.h"
+#include "engine/exec/cache/result_data.h"
 
 namespace entable {
 namespace {

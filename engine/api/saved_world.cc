@@ -1,7 +1,6 @@
 // World::save and World::load.
-#include "absl/cleanup/cleanup.h"
 #include "engine/api/guard.h"
-#include "engine/save/save_load.h"
+#include "engine/session/save/save_load.h"
 #include "engine/session/session.h"
 #include "entable/world.h"
 
@@ -10,9 +9,9 @@ namespace {
 
 // Options::read_only does not bind the host's own load, though any other reason does.
 std::vector<std::string> LoadForHost(internal::Session& session, std::string_view bytes) {
-  const std::string_view reason = session.read_only_because;
-  const absl::Cleanup restore = [&] { session.read_only_because = reason; };
-  if (reason == internal::kOpenedReadOnly) session.read_only_because = {};
+  const std::string_view reason = session.read_only_because();
+  const internal::Session::ReadOnlyScope scope(session,
+                                               reason == internal::kOpenedReadOnly ? "" : reason);
   return internal::LoadFromMemory(session, bytes);
 }
 
@@ -34,7 +33,7 @@ Result<std::vector<std::string>> World::load(std::string_view bytes) {
     session->RequireNoCallback();
     session->BeginCall();
     std::vector<std::string> warnings = LoadForHost(*session, bytes);
-    session->subscriptions.Notify();
+    session->subscriptions().Notify();
     return warnings;
   });
 }

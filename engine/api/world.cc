@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "engine/api/arguments.h"
 #include "engine/api/guard.h"
 #include "engine/api/world_access.h"
+#include "engine/features/features.h"
+#include "engine/session/arguments.h"
 #include "engine/session/session.h"
 #include "entable/syntax.h"
 
@@ -28,14 +29,14 @@ namespace {
 
 std::optional<PlacedCommand> ReadInTime(Session& session, ScriptReader& reader) {
   session.StartClock();
-  return session.plans.Read(reader);
+  return session.plans().Read(reader);
 }
 
 QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
                       std::span<const Value> parameters) {
   session.StartClock();
   // A TICK that fails may have changed the world too.
-  const absl::Cleanup notify = [&] { session.subscriptions.Notify(); };
+  const absl::Cleanup notify = [&] { session.subscriptions().Notify(); };
   return ResultAccess::Wrap(placed.Placing([&] {
     CheckInterrupt();
     return placed.command->Run(session, parameters);
@@ -51,7 +52,7 @@ template <typename Values>
 Result<QueryResult> RunText(Session* session, std::string_view sql, const Values& values) {
   return Guard(session, sql, [&] {
     session->BeginCall();
-    if (const auto placed = session->plans.Find(sql)) return RunAlone(*session, *placed, values);
+    if (const auto placed = session->plans().Find(sql)) return RunAlone(*session, *placed, values);
     ScriptReader reader(sql);
     std::optional<PlacedCommand> placed = ReadInTime(*session, reader);
     // A syntax error anywhere runs nothing. The trees are not kept, as a script may be very long.
@@ -103,7 +104,7 @@ PlacedCommand ReadLoneStatement(Session& session, std::string_view sql) {
 
 World WorldAccess::Make(const Options& options, const Tuning& tuning) {
   World world;
-  world.session_ = std::make_shared<Session>(options, tuning);
+  world.session_ = std::make_shared<Session>(options, tuning, FeatureStatements());
   return world;
 }
 
@@ -112,7 +113,8 @@ Session& WorldAccess::SessionOf(World& world) { return *world.session_; }
 }  // namespace internal
 
 World::World(const Options& options)
-    : session_(std::make_shared<internal::Session>(options, internal::Tuning())) {}
+    : session_(std::make_shared<internal::Session>(options, internal::Tuning(),
+                                                   internal::FeatureStatements())) {}
 World::World(World&& other) noexcept = default;
 
 World& World::operator=(World&& other) noexcept {
@@ -175,8 +177,8 @@ Result<Subscription> World::subscribe(std::string_view sql, OnChange on_change,
     session->BeginCall();
     auto subscriber =
         std::make_shared<internal::Subscriber>(*session, sql, std::move(on_change), values);
-    session->subscriptions.Add(subscriber);
-    session->subscriptions.Notify();
+    session->subscriptions().Add(subscriber);
+    session->subscriptions().Notify();
     return Subscription(std::move(subscriber));
   });
 }
@@ -187,7 +189,7 @@ Result<void> Subscription::status() const {
 
 World World::fork() const {
   if (session_ == nullptr) return World(nullptr);
-  if (internal::HostCall::IsFrom(session_->interrupt)) {
+  if (internal::HostCall::IsFrom(session_->interrupt())) {
     throw Exception(
         {ErrorCode::misuse, "a function or an attached table cannot copy the world that calls it"});
   }
@@ -196,10 +198,7 @@ World World::fork() const {
 
 World World::snapshot() const {
   World copy = fork();
-  if (copy.session_ != nullptr) {
-    copy.session_->read_only_because = "it is a read-only snapshot";
-    copy.session_->settings.threads = 1;
-  }
+  if (copy.session_ != nullptr) copy.session_->Freeze();
   return copy;
 }
 
@@ -211,7 +210,7 @@ Result<void> World::check() const {
 }
 
 void World::cancel() noexcept {
-  if (session_ != nullptr) session_->interrupt.Cancel();
+  if (session_ != nullptr) session_->interrupt().Cancel();
 }
 
 // These hold the prepared statement, since the host's code may destroy this handle while it runs.

@@ -54,10 +54,10 @@ class ColumnPicker {
 // Replaces `views` with one for each whole column.
 void ViewColumns(const Rows& rows, std::vector<Vector>& views);
 
-// Held rows are produced in parts of one batch.
-inline std::size_t PartsFor(std::size_t rows) { return (rows + kBatchRows - 1) / kBatchRows; }
-inline std::size_t RowsInPart(std::size_t part, std::size_t rows) {
-  return std::min(kBatchRows, rows - part * kBatchRows);
+// Held rows are produced in morsels of one batch.
+inline std::size_t MorselsFor(std::size_t rows) { return (rows + kBatchRows - 1) / kBatchRows; }
+inline std::size_t RowsInMorsel(std::size_t morsel, std::size_t rows) {
+  return std::min(kBatchRows, rows - morsel * kBatchRows);
 }
 
 }  // namespace entable::internal

@@ -129,14 +129,14 @@ bool GroupTable::AddAllOnThreads(Rows keys, const Execution& execution,
   // Each region of the slots costs a pass over all the hashes.
   constexpr std::size_t kMostRegions = 16;
   keys_ = std::move(keys);
-  const Slices batches(execution, {PartsFor(keys_.size), 4 * keys_.size});
+  const Slices batches(execution, {MorselsFor(keys_.size), 4 * keys_.size});
   const auto for_each_batch = [&](const auto& step) {
-    batches.ForEach([&](const Slice& parts, std::size_t /*worker*/) {
+    batches.ForEach([&](const Slice& morsels, std::size_t /*worker*/) {
       ColumnPicker slicer(keys_.columns.size());
       Lookup lookup;
-      for (std::size_t part = parts.begin; part < parts.end; ++part) {
-        const std::size_t first = part * kBatchRows;
-        step(first, slicer.Slice(keys_, first, RowsInPart(part, keys_.size)), lookup);
+      for (std::size_t morsel = morsels.begin; morsel < morsels.end; ++morsel) {
+        const std::size_t first = morsel * kBatchRows;
+        step(first, slicer.Slice(keys_, first, RowsInMorsel(morsel, keys_.size)), lookup);
       }
     });
   };

@@ -12,7 +12,7 @@
 
 #include "common/interrupt.h"
 #include "common/memory_account.h"
-#include "engine/host/host_call.h"
+#include "engine/exec/host/host_call.h"
 
 namespace entable::internal {
 namespace {

@@ -53,67 +53,69 @@ void AppendPieces(const std::vector<Rows>& pieces, const Slices& slices, Rows& r
 
 bool Drain(Operator& source, Consumer consumer) {
   const Work work = source.Open();
-  for (std::size_t part = 0; part < work.parts; ++part) {
+  for (std::size_t morsel = 0; morsel < work.morsels; ++morsel) {
     CheckInterrupt();
-    if (!source.Produce(part, 0, consumer)) return false;
+    if (!source.Produce(morsel, 0, consumer)) return false;
   }
   return true;
 }
 
 bool ThreadsPay(const Execution& execution, const Work& work) {
   constexpr std::size_t kLeastCost = 200'000;
-  constexpr std::size_t kLeastCostOfPart = 1'000;
-  if (execution.threads == nullptr || !work.independent || work.parts < 2) return false;
-  return execution.eager || (work.cost >= kLeastCost && work.cost >= kLeastCostOfPart * work.parts);
+  constexpr std::size_t kLeastCostOfMorsel = 1'000;
+  if (execution.threads == nullptr || !work.independent || work.morsels < 2) return false;
+  return execution.eager ||
+         (work.cost >= kLeastCost && work.cost >= kLeastCostOfMorsel * work.morsels);
 }
 
-void ForEachPart(const Execution& execution, const Work& work, ThreadPool::Task produce,
-                 ThreadPool::Task merge) {
-  const auto check_and_produce = [&](std::size_t part, std::size_t worker) {
+void ForEachMorsel(const Execution& execution, const Work& work, ThreadPool::Task produce,
+                   ThreadPool::Task merge) {
+  const auto check_and_produce = [&](std::size_t morsel, std::size_t worker) {
     CheckInterrupt();
-    produce(part, worker);
+    produce(morsel, worker);
   };
   if (ThreadsPay(execution, work)) {
-    execution.threads->ForEachInOrder(work.parts, check_and_produce, merge);
+    execution.threads->ForEachInOrder(work.morsels, check_and_produce, merge);
     return;
   }
-  for (std::size_t part = 0; part < work.parts; ++part) {
-    check_and_produce(part, 0);
-    merge(part, 0);
+  for (std::size_t morsel = 0; morsel < work.morsels; ++morsel) {
+    check_and_produce(morsel, 0);
+    merge(morsel, 0);
   }
 }
 
 void Collect(Execution& execution, Operator& source, Rows& rows) {
-  const auto produce_into = [&](Rows& out, const Slice& parts, std::size_t worker) {
-    for (std::size_t part = parts.begin; part < parts.end; ++part) {
+  const auto produce_into = [&](Rows& out, const Slice& morsels, std::size_t worker) {
+    for (std::size_t morsel = morsels.begin; morsel < morsels.end; ++morsel) {
       CheckInterrupt();
-      source.Produce(part, worker, [&](const Batch& batch) { return out.Append(batch), true; });
+      source.Produce(morsel, worker, [&](const Batch& batch) { return out.Append(batch), true; });
     }
   };
   const Work work = source.Open();
   const Slices slices(execution, work);
-  if (slices.count() == 1) return produce_into(rows, {0, 0, work.parts}, 0);
+  if (slices.count() == 1) return produce_into(rows, {0, 0, work.morsels}, 0);
   std::vector<Rows> pieces(slices.count());
-  slices.ForEach([&](const Slice& parts, std::size_t worker) {
+  slices.ForEach([&](const Slice& morsels, std::size_t worker) {
     Rows piece;
     for (const ColumnBuffer& column : rows.columns) piece.columns.emplace_back(column.type());
-    produce_into(piece, parts, worker);
-    pieces[parts.number] = std::move(piece);
+    produce_into(piece, morsels, worker);
+    pieces[morsels.number] = std::move(piece);
   });
   AppendPieces(pieces, slices, rows);
 }
 
 std::span<PartialSlot> PartialsOf(const Plan& plan, const Operator& source, const Work& work,
                                   const Execution& execution) {
-  constexpr std::size_t kLeastParts = 4;
-  constexpr std::size_t kLeastCostOfPart = 256;
+  constexpr std::size_t kLeastMorsels = 4;
+  constexpr std::size_t kLeastCostOfMorsel = 256;
   if (execution.partials == nullptr) return {};
-  if (!execution.eager && (work.parts < kLeastParts || work.cost < kLeastCostOfPart * work.parts)) {
+  if (!execution.eager &&
+      (work.morsels < kLeastMorsels || work.cost < kLeastCostOfMorsel * work.morsels)) {
     return {};
   }
-  return execution.partials->Refresh(plan, work.parts, [&](std::size_t part, PageIdentity& page) {
-    return source.Identify(part, page);
-  });
+  return execution.partials->Refresh(
+      plan, work.morsels,
+      [&](std::size_t morsel, PageIdentity& page) { return source.Identify(morsel, page); });
 }
 
 std::vector<std::size_t> PositionsIn(std::span<const ColumnId> layout,

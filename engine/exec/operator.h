@@ -1,7 +1,7 @@
 // Operators: a plan node at run time, pushing batches of the node's output columns.
 //
-// An operator's rows come in parts, such as the pages of a scan. How they are cut depends on the
-// data alone, and partial results merge in the order of the parts, so neither threads nor caches
+// An operator's rows come in morsels, such as the pages of a scan. How they are cut depends on the
+// data alone, and partial results merge in the order of the morsels, so neither threads nor caches
 // show in a result.
 #ifndef ENTABLE_ENGINE_EXEC_OPERATOR_H_
 #define ENTABLE_ENGINE_EXEC_OPERATOR_H_
@@ -15,7 +15,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "common/vector.h"
-#include "engine/cache/partials.h"
+#include "engine/exec/cache/partials.h"
 #include "engine/exec/scope.h"
 #include "engine/exec/thread_pool.h"
 #include "planner/plan.h"
@@ -26,10 +26,10 @@ namespace entable::internal {
 using Consumer = absl::FunctionRef<bool(const Batch&)>;
 
 struct Work {
-  std::size_t parts = 0;
+  std::size_t morsels = 0;
   // Roughly the nanoseconds that producing them all takes, to decide whether threads would pay.
   std::size_t cost = 0;
-  // Whether parts may be produced in any order, several at once.
+  // Whether morsels may be produced in any order, several at once.
   bool independent = true;
 };
 
@@ -40,28 +40,28 @@ class Operator {
   // Starts, or starts again, on the calling thread. Does all that must precede the first row.
   virtual Work Open() = 0;
   // The same, for a consumer that keeps partials of its own, so that this need not.
-  virtual Work OpenForKeeper() { return Open(); }
+  virtual Work OpenUncached() { return Open(); }
   // Returns false if the consumer did.
-  virtual bool Produce(std::size_t part, std::size_t worker, Consumer consumer) = 0;
-  // If the part's rows follow from one page of storage and the parameters alone, says which.
-  virtual bool Identify(std::size_t /*part*/, PageIdentity& /*identity*/) const { return false; }
+  virtual bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) = 0;
+  // If the morsel's rows follow from one page of storage and the parameters alone, says which.
+  virtual bool Identify(std::size_t /*morsel*/, PageIdentity& /*identity*/) const { return false; }
 };
 using OperatorPtr = std::unique_ptr<Operator>;
 
 OperatorPtr BuildOperator(const Plan& plan, const Scope& scope);
 
-// Opens `source` and produces its parts one after another.
+// Opens `source` and produces its morsels one after another.
 bool Drain(Operator& source, Consumer consumer);
 
 bool ThreadsPay(const Execution& execution, const Work& work);
 // ThreadPool::ForEachInOrder if threads pay, and else the same on this thread.
-void ForEachPart(const Execution& execution, const Work& work, ThreadPool::Task produce,
-                 ThreadPool::Task merge);
+void ForEachMorsel(const Execution& execution, const Work& work, ThreadPool::Task produce,
+                   ThreadPool::Task merge);
 // Opens `source` and appends all of its rows.
 void Collect(Execution& execution, Operator& source, Rows& rows);
 
-// The slots in which `plan` keeps what it makes of each part of `source`, just opened. Empty if the
-// cache is not in use, the input is small, or its parts are not pages.
+// The slots in which `plan` keeps what it makes of each morsel of `source`, just opened. Empty if
+// the cache is not in use, the input is small, or its morsels are not pages.
 std::span<PartialSlot> PartialsOf(const Plan& plan, const Operator& source, const Work& work,
                                   const Execution& execution);
 

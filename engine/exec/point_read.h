@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/cache/matches.h"
+#include "engine/exec/cache/matches.h"
 #include "engine/exec/scan/id_finder.h"
 #include "engine/exec/scope.h"
 #include "planner/statement_plan.h"

@@ -10,11 +10,11 @@
 #include <memory>
 #include <span>
 
-#include "engine/cache/matches.h"
+#include "engine/exec/cache/matches.h"
 #include "engine/exec/execution.h"
 #include "engine/exec/expr/followed_rows.h"
 #include "planner/statement_plan.h"
-#include "storage/store.h"
+#include "storage/write/store.h"
 
 namespace entable::internal {
 

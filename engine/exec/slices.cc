@@ -6,11 +6,11 @@
 
 namespace entable::internal {
 
-Slices::Slices(const Execution& execution, const Work& work) : size_(work.parts) {
+Slices::Slices(const Execution& execution, const Work& work) : size_(work.morsels) {
   // More than one each, so that a thread that comes late or runs slowly leaves some to the others.
   constexpr std::size_t kMostForWorker = 8;
   constexpr std::size_t kLeastCostOfSlice = 50'000;
-  const std::size_t most = std::min(work.parts, kMostForWorker * execution.workers);
+  const std::size_t most = std::min(work.morsels, kMostForWorker * execution.workers);
   std::size_t count = execution.eager ? most : std::min(most, work.cost / kLeastCostOfSlice);
   if (count > execution.workers) count -= count % execution.workers;
   if (!ThreadsPay(execution, {count, work.cost, work.independent})) return;

@@ -1,7 +1,7 @@
 // Cuts a range into a few runs of neighbours, for threads to share; or leaves it whole.
 //
-// Unlike parts, slices are cut by the number of threads. They suit only work whose result does not
-// depend on where the cuts are.
+// Unlike morsels, slices are cut by the number of threads. They suit only work whose result does
+// not depend on where the cuts are.
 #ifndef ENTABLE_ENGINE_EXEC_SLICES_H_
 #define ENTABLE_ENGINE_EXEC_SLICES_H_
 
@@ -25,7 +25,7 @@ class Slices {
 
   // One slice, for this thread.
   explicit Slices(std::size_t size) : size_(size) {}
-  // Of the parts of `work`, which may be single rows. Several if threads pay.
+  // Of the morsels of `work`, which may be single rows. Several if threads pay.
   Slices(const Execution& execution, const Work& work);
 
   std::size_t count() const { return count_; }

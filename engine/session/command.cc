@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "engine/session/session.h"
-#include "engine/statements/statements.h"
+#include "engine/session/statements/statements.h"
 #include "planner/optimize/optimizer.h"
 
 namespace entable::internal {
@@ -36,17 +36,17 @@ void Command::Validate(Session& session) {
 
 ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
   // What is only cached must not be why a statement runs out of memory.
-  if (const std::size_t cached = session.results.bytes(); cached > 0) {
-    const std::size_t limit = session.memory->limit();
-    if (cached > limit / 8 || session.memory->used() > limit / 2) session.results.Clear();
+  if (const std::size_t cached = session.results().bytes(); cached > 0) {
+    const std::size_t limit = session.memory().limit();
+    if (cached > limit / 8 || session.memory().used() > limit / 2) session.results().Clear();
   }
   if (!IsPlanned(*parsed_))
     return Execute({session, parsed_, parameters, parameter_names_}, *parsed_);
   if (Compiled* compiled = FindPlan(session, parameters)) {
-    ++session.plans.counts.hits;
+    ++session.plans().counts.hits;
     return compiled->RunCached(session, parameters);
   }
-  ++session.plans.counts.misses;
+  ++session.plans().counts.misses;
   std::vector<Type> types = TypesOfValues(parameters);
   std::unique_ptr<Compiled> compiled = Compile(session, types);
   Compiled& fresh = *compiled;
@@ -65,7 +65,7 @@ Compiled* Command::FindPlan(const Session& session, std::span<const Value> param
   });
   if (variant == variants_.end()) return nullptr;
   Compiled& compiled = *variant->compiled;
-  if (compiled.timeline_use().Holds(session.timeline) &&
+  if (compiled.timeline_use().Holds(session.timeline()) &&
       AssumedSizesHold(compiled.plan(), session.state())) {
     return &compiled;
   }
@@ -81,7 +81,7 @@ std::unique_ptr<Compiled> Command::Compile(Session& session, std::span<const Typ
 void Command::Keep(const Session& session, std::vector<Type> types,
                    std::unique_ptr<Compiled>& compiled) {
   constexpr std::size_t kMostVariants = 8;
-  if (compiled->plan().single_use || !session.tuning.keep_plans) return;
+  if (compiled->plan().single_use || !session.tuning().keep_plans) return;
   if (variants_.size() == kMostVariants) variants_.erase(variants_.begin());
   variants_.push_back({std::move(types), std::move(compiled)});
 }

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/cache/result_data.h"
+#include "engine/exec/cache/result_data.h"
 #include "engine/session/compiled.h"
 #include "parser/parser.h"
 

@@ -31,8 +31,8 @@ std::uint64_t FirstDraw(const Counters& counters, bool writes) {
 
 Compiled::Compiled(Session& session, StatementPlan bound, Profile* profile)
     : plan_(session.Finish(std::move(bound))),
-      runner_(plan_, session.match_counts, profile),
-      timeline_use_(plan_, session.timeline),
+      runner_(plan_, session.match_counts(), profile),
+      timeline_use_(plan_, session.timeline()),
       is_volatile_(DrawsRandomNumbers(plan_)) {}
 
 ResultPtr Compiled::Run(Session& session, std::span<const Value> parameters) {
@@ -40,10 +40,9 @@ ResultPtr Compiled::Run(Session& session, std::span<const Value> parameters) {
 }
 
 ResultPtr Compiled::RunCached(Session& session, std::span<const Value> parameters) {
-  CacheClient* client =
-      session.settings.result_cache && !session.systems.seen() ? cache_client(session) : nullptr;
+  CacheClient* client = session.uses_result_cache() ? cache_client(session) : nullptr;
   if (client == nullptr) return Run(session, parameters);
-  return session.results.FindOrCompute(
+  return session.results().FindOrCompute(
       *client, session.state(), parameters,
       [&](Partials* partials) { return Compute(session, parameters, partials); });
 }
@@ -52,7 +51,7 @@ CacheClient* Compiled::cache_client(const Session& session) {
   if (!plan_.writes.empty() || plan_.carries_objects) return nullptr;
   if (!cache_client_) cache_client_.emplace(ReadSet(plan_, session.state(), matches()));
   const ReadSet& reads = cache_client_->reads();
-  const bool pays = !reads.is_point_read() || session.tuning.eager;
+  const bool pays = !reads.is_point_read() || session.tuning().eager;
   return reads.determines_result() && pays ? &*cache_client_ : nullptr;
 }
 
@@ -65,9 +64,9 @@ ResultPtr Compiled::Compute(Session& session, std::span<const Value> parameters,
   options.partials = partials;
   if (is_volatile_) options.first_draw = FirstDraw(session.state().counters(), writes);
   std::shared_ptr<ResultData> result = EmptyResult();
-  result->changed = runner_.Run(session.store, options, result->rows);
+  result->changed = runner_.Run(session.store(), options, result->rows);
   if (is_volatile_) {
-    Counters& counters = session.store.counters();
+    Counters& counters = session.store().counters();
     ++(writes ? counters.draws : counters.read_draws);
   }
   if (result->rows.size <= kMostSpareRows && !plan_.carries_objects) spare_result_ = result;

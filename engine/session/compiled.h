@@ -8,8 +8,8 @@
 #include <optional>
 #include <span>
 
-#include "engine/cache/result_cache.h"
-#include "engine/cache/result_data.h"
+#include "engine/exec/cache/result_cache.h"
+#include "engine/exec/cache/result_data.h"
 #include "engine/exec/runner.h"
 #include "engine/session/timeline_use.h"
 #include "planner/statement_plan.h"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "common/strings.h"
-#include "engine/io/table_file.h"
+#include "engine/formats/table_file.h"
 #include "engine/session/session.h"
-#include "engine/sys/system_tables.h"
+#include "engine/session/sys/system_tables.h"
 
 namespace entable::internal {
 namespace {
@@ -87,7 +87,7 @@ std::vector<std::string> SessionEnvironment::SystemTableNames() const {
 }
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::FindAttached(std::string_view name) const {
-  return session_.extensions.FindTable(name);
+  return session_.extensions().FindTable(name);
 }
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
@@ -113,15 +113,15 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::RemovedTable(const Comp
 
 // Copies, so that a plan keeps no data of the past alive.
 std::shared_ptr<const Catalog> SessionEnvironment::SnapshotCatalog(std::string_view name) const {
-  return std::make_shared<const Catalog>(session_.timeline.RequireSnapshot(name)->catalog());
+  return std::make_shared<const Catalog>(session_.timeline().RequireSnapshot(name)->catalog());
 }
 
 std::shared_ptr<const Catalog> SessionEnvironment::TickCatalog(std::int64_t tick) const {
-  return std::make_shared<const Catalog>(session_.timeline.RequireTick(tick)->catalog());
+  return std::make_shared<const Catalog>(session_.timeline().RequireTick(tick)->catalog());
 }
 
 void RequireFileAccess(const Session& session) {
-  if (!session.options.allow_files) {
+  if (!session.options().allow_files) {
     Fail(ErrorCode::not_allowed, "SQL may not reach files in this world", {},
          "a host program allows it with the option allow_files");
   }

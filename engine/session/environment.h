@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/io/table_file.h"
+#include "engine/formats/table_file.h"
 #include "planner/bind/binder.h"
 
 namespace entable::internal {

@@ -16,7 +16,7 @@
 #include <string_view>
 
 #include "common/limits.h"
-#include "engine/cache/lru.h"
+#include "engine/exec/cache/lru.h"
 #include "engine/session/command.h"
 
 namespace entable::internal {

@@ -7,14 +7,15 @@
 
 namespace entable::internal {
 
-Session::Session(const Options& options, const Tuning& tuning)
-    : options(options),
-      tuning(tuning),
-      store(tuning.page_shift, [this](ComponentId id, auto rows) { VerifyChecks(id, rows); }) {
-  settings.timeout_ms = options.timeout_ms;
-  settings.threads = UsualThreads(options);
-  if (options.read_only) read_only_because = kOpenedReadOnly;
-  if (options.memory_limit != 0) memory->set_limit(options.memory_limit);
+Session::Session(const Options& options, const Tuning& tuning, const StatementRegistry& features)
+    : options_(options),
+      tuning_(tuning),
+      features_(features),
+      store_(tuning.page_shift, [this](ComponentId id, auto rows) { VerifyChecks(id, rows); }) {
+  settings_.timeout_ms = options.timeout_ms;
+  settings_.threads = UsualThreads(options);
+  if (options.read_only) read_only_because_ = kOpenedReadOnly;
+  if (options.memory_limit != 0) memory_->set_limit(options.memory_limit);
 }
 
 BindContext Session::Binding(std::span<const Type> parameter_types) const {
@@ -22,9 +23,9 @@ BindContext Session::Binding(std::span<const Type> parameter_types) const {
 }
 
 StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
-  if (settings.optimizer)
+  if (settings_.optimizer)
     Optimize(bound, state(), functions(),
-             {.use_indexes = tuning.use_indexes, .use_table_sizes = use_table_sizes});
+             {.use_indexes = tuning_.use_indexes, .use_table_sizes = use_table_sizes});
   BreakDistanceTies(bound);
   PruneColumns(bound);
   return bound;
@@ -32,12 +33,12 @@ StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
 
 void Session::VerifyChecks(ComponentId component, std::span<const Entity> ids) {
   // A typed call has no scope, by which a host's function knows its world.
-  const bool is_typed_call = InterruptScope::current() != &interrupt;
+  const bool is_typed_call = InterruptScope::current() != &interrupt_;
   if (is_typed_call) BeginCall();
-  const InterruptScope interruptible(&interrupt);
+  const InterruptScope interruptible(&interrupt_);
   StatementPlan plan;
   const std::vector<Check> checks = BindChecks(Binding(), catalog().component(component), plan);
-  MatchCache matches(match_counts);
+  MatchCache matches(match_counts_);
   Execution execution(plan, matches);
   execution.state = &state();
   execution.run_started = ++execution.clock;
@@ -46,52 +47,57 @@ void Session::VerifyChecks(ComponentId component, std::span<const Entity> ids) {
 }
 
 ThreadPool* Session::threads() {
-  const auto wanted = static_cast<std::size_t>(settings.threads);
+  const auto wanted = static_cast<std::size_t>(settings_.threads);
   if (wanted == 1) {
     threads_ = nullptr;
   } else if (threads_ == nullptr || threads_->workers() != wanted) {
-    threads_ = std::make_unique<ThreadPool>(wanted, options.submit_task);
+    threads_ = std::make_unique<ThreadPool>(wanted, options_.submit_task);
   }
   return threads_.get();
 }
 
 RunOptions Session::Running() {
   return {.threads = threads(),
-          .eager = tuning.eager,
-          .spatial_join = settings.spatial_join,
-          .timeline = &timeline,
+          .eager = tuning_.eager,
+          .spatial_join = settings_.spatial_join,
+          .timeline = &timeline_,
           .changes_since = changes_since()};
 }
 
 std::shared_ptr<Session> Session::Fork() const {
-  if (callback == Callback::kLoop) {
+  if (callback_ == Callback::kLoop) {
     throw Exception(
         {ErrorCode::not_allowed, "a world cannot be copied while each iterates over it"});
   }
-  Options of_fork = options;
+  Options of_fork = options_;
   of_fork.read_only = false;
   of_fork.on_progress = nullptr;
-  auto fork = std::make_shared<Session>(of_fork, tuning);
-  fork->settings = settings;
-  fork->memory->set_limit(memory->limit());
-  fork->store.Restore(state());
-  fork->timeline = timeline;
-  fork->systems.CopyStatistics(systems);
-  fork->extensions = extensions.Fork();
+  auto fork = std::make_shared<Session>(of_fork, tuning_, features_);
+  fork->settings_ = settings_;
+  fork->memory_->set_limit(memory_->limit());
+  fork->store_.Restore(state());
+  fork->timeline_ = timeline_;
+  fork->systems_.CopyStatistics(systems_);
+  fork->extensions_ = extensions_.Fork();
   return fork;
 }
 
+void Session::Freeze() {
+  read_only_because_ = "it is a read-only snapshot";
+  settings_.threads = 1;
+}
+
 void Session::RequireNoCallback() const {
-  if (callback == Callback::kLoop) {
+  if (callback_ == Callback::kLoop) {
     Fail(ErrorCode::not_allowed, "only queries can run while each iterates over the world");
   }
-  if (callback == Callback::kSystem) {
+  if (callback_ == Callback::kSystem) {
     Fail(ErrorCode::not_allowed, "a system runs only queries, INSERT, UPDATE and DELETE");
   }
 }
 
 void Session::RefuseWrite() const {
-  Fail(ErrorCode::not_allowed, Concat("the world cannot be changed: ", read_only_because));
+  Fail(ErrorCode::not_allowed, Concat("the world cannot be changed: ", read_only_because_));
 }
 
 }  // namespace entable::internal

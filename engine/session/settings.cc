@@ -47,8 +47,9 @@ void SetSpatialJoin(Session& session, Given value) {
       std::ranges::find(kSpatialStrategies, value ? FoldCase(to_string(*value)) : "auto");
   if (found == kSpatialStrategies.end())
     RefuseSetting(*value, "auto, per_cell, per_entity or nested_loop");
-  session.settings.spatial_join = static_cast<SpatialStrategy>(found - kSpatialStrategies.begin());
-  session.results.Clear();
+  session.mutable_settings().spatial_join =
+      static_cast<SpatialStrategy>(found - kSpatialStrategies.begin());
+  session.results().Clear();
 }
 
 // 0 stands for no limit.
@@ -75,56 +76,56 @@ std::size_t SizeInBytes(const Value& value) {
 }
 
 void SetMemoryLimit(Session& session, Given value) {
-  const std::size_t of_host = session.options.memory_limit;
+  const std::size_t of_host = session.options().memory_limit;
   const std::size_t usual = of_host != 0 ? of_host : DefaultMemoryLimit();
   const std::size_t limit = value ? SizeInBytes(*value) : usual;
   RefuseLooser(limit, of_host, DescribeBytes(of_host));
-  session.memory->set_limit(limit);
+  session.memory().set_limit(limit);
 }
 
 void SetTimeout(Session& session, Given value) {
-  const std::int64_t of_host = session.options.timeout_ms;
+  const std::int64_t of_host = session.options().timeout_ms;
   const std::int64_t timeout = value ? WholeNumber(*value, 0, kLargestSetting) : of_host;
   RefuseLooser(timeout, of_host, Concat(of_host));
-  session.settings.timeout_ms = timeout;
+  session.mutable_settings().timeout_ms = timeout;
 }
 
 void SetThreads(Session& session, Given value) {
   const std::int64_t threads =
-      value ? WholeNumber(*value, 1, kMaxThreads) : UsualThreads(session.options);
-  RefuseLooser(threads, session.options.threads, Concat(session.options.threads));
-  session.settings.threads = threads;
+      value ? WholeNumber(*value, 1, kMaxThreads) : UsualThreads(session.options());
+  RefuseLooser(threads, session.options().threads, Concat(session.options().threads));
+  session.mutable_settings().threads = threads;
 }
 
 constexpr std::array kSettings = {
     SettingInfo{
         "history",
         "How many ticks are kept for RESTORE TICK and AS OF TICK.",
-        [](const Session& session) { return Concat(session.timeline.history()); },
+        [](const Session& session) { return Concat(session.timeline().history()); },
         [](Session& session, Given value) {
           session.RequireWritable();
-          session.timeline.SetHistory(value ? WholeNumber(*value, 0, kLargestSetting) : 0);
+          session.timeline().SetHistory(value ? WholeNumber(*value, 0, kLargestSetting) : 0);
         },
     },
     SettingInfo{
         "memory_limit",
         "How much the world's rows, results and running statement may take.",
-        [](const Session& session) { return DescribeBytes(session.memory->limit()); },
+        [](const Session& session) { return DescribeBytes(session.memory().limit()); },
         SetMemoryLimit,
     },
     SettingInfo{
         "optimizer",
         "Whether plans are rewritten to run faster.",
-        [](const Session& session) { return OnOrOff(session.settings.optimizer); },
-        [](Session& session, Given value) { session.settings.optimizer = IsOn(value); },
+        [](const Session& session) { return OnOrOff(session.settings().optimizer); },
+        [](Session& session, Given value) { session.mutable_settings().optimizer = IsOn(value); },
     },
     SettingInfo{
         "result_cache",
         "Whether a query's result is kept while what it read is unchanged.",
-        [](const Session& session) { return OnOrOff(session.settings.result_cache); },
+        [](const Session& session) { return OnOrOff(session.settings().result_cache); },
         [](Session& session, Given value) {
-          session.settings.result_cache = IsOn(value);
-          if (!session.settings.result_cache) session.results.Clear();
+          session.mutable_settings().result_cache = IsOn(value);
+          if (!session.settings().result_cache) session.results().Clear();
         },
     },
     SettingInfo{
@@ -137,7 +138,7 @@ constexpr std::array kSettings = {
           session.RequireWritable();
           const std::int64_t seed =
               value ? WholeNumber(*value, -kLargestSetting - 1, kLargestSetting) : 0;
-          Counters& counters = session.store.counters();
+          Counters& counters = session.store().counters();
           counters.seed = static_cast<std::uint64_t>(seed);
           counters.draws = 0;
           counters.read_draws = 0;
@@ -148,20 +149,20 @@ constexpr std::array kSettings = {
         "How pairs within a distance are found.",
         [](const Session& session) {
           return std::string(
-              kSpatialStrategies[static_cast<std::size_t>(session.settings.spatial_join)]);
+              kSpatialStrategies[static_cast<std::size_t>(session.settings().spatial_join)]);
         },
         SetSpatialJoin,
     },
     SettingInfo{
         "threads",
         "How many threads a statement may use.",
-        [](const Session& session) { return Concat(session.settings.threads); },
+        [](const Session& session) { return Concat(session.settings().threads); },
         SetThreads,
     },
     SettingInfo{
         "timeout_ms",
         "How long a statement may run; 0 is for ever.",
-        [](const Session& session) { return Concat(session.settings.timeout_ms); },
+        [](const Session& session) { return Concat(session.settings().timeout_ms); },
         SetTimeout,
     },
 };

@@ -4,8 +4,8 @@
 #include <utility>
 #include <variant>
 
-#include "engine/api/arguments.h"
-#include "engine/api/guard.h"
+#include "common/current_error.h"
+#include "engine/session/arguments.h"
 #include "engine/session/session.h"
 
 namespace entable::internal {
@@ -97,7 +97,7 @@ void Subscriber::Plan(Session& session) {
 
 ResultPtr Subscriber::RunIfChanged(Session& session) {
   if (!reads_ || compiled_->plan().single_use || basis_ != session.plan_basis() ||
-      !compiled_->timeline_use().Holds(session.timeline)) {
+      !compiled_->timeline_use().Holds(session.timeline())) {
     Plan(session);
   }
   reads_->ListVersions(session.state(), versions_);
@@ -107,7 +107,7 @@ ResultPtr Subscriber::RunIfChanged(Session& session) {
 }
 
 void Subscriber::Update(Session& session) noexcept {
-  const Interrupt::Aside own_time(session.interrupt, session.settings.timeout_ms);
+  const Interrupt::Aside own_time(session.interrupt(), session.settings().timeout_ms);
   try {
     ResultPtr now = RunIfChanged(session);
     if (now == nullptr) return;
@@ -126,17 +126,15 @@ void Subscriber::Update(Session& session) noexcept {
 }
 
 void Subscriptions::NotifyAll() noexcept {
-  if (session_.is_in_callback() || session_.transactions.active()) return;
+  if (session_.is_in_callback() || session_.transactions().active()) return;
   notifying_ = true;
-  const std::string_view reason =
-      std::exchange(session_.read_only_because, "a subscription's callback is running");
+  const Session::ReadOnlyScope read_only(session_, "a subscription's callback is running");
   // A callback may add to the list.
   for (std::size_t i = 0; i < subscribers_.size(); ++i) {
     if (const std::shared_ptr<Subscriber> subscriber = subscribers_[i].lock())
       subscriber->Update(session_);
   }
   std::erase_if(subscribers_, [](const std::weak_ptr<Subscriber>& each) { return each.expired(); });
-  session_.read_only_because = reason;
   notifying_ = false;
 }
 

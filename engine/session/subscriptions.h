@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/cache/read_set.h"
+#include "engine/exec/cache/read_set.h"
 #include "engine/session/compiled.h"
 #include "entable/subscription.h"
 #include "parser/parser.h"

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "planner/statement_plan.h"
-#include "storage/timeline.h"
+#include "storage/state/timeline.h"
 
 namespace entable::internal {
 

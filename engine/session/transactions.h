@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "storage/store.h"
-#include "storage/timeline.h"
+#include "storage/state/timeline.h"
+#include "storage/write/store.h"
 
 namespace entable::internal {
 

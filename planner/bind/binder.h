@@ -23,7 +23,7 @@
 #include "planner/plan.h"
 #include "planner/signature.h"
 #include "planner/statement_plan.h"
-#include "storage/catalog.h"
+#include "storage/schema/catalog.h"
 
 namespace entable::internal {
 

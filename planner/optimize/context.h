@@ -11,7 +11,7 @@
 
 #include "planner/optimize/optimizer.h"
 #include "planner/walk.h"
-#include "storage/catalog.h"
+#include "storage/schema/catalog.h"
 
 namespace entable::internal {
 

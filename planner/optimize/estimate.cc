@@ -11,7 +11,7 @@
 #include "planner/matching.h"
 #include "planner/optimize/access_paths.h"
 #include "planner/optimize/predicates.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 namespace {

@@ -9,7 +9,7 @@
 #include "planner/optimize/methods.h"
 #include "planner/optimize/pushdown.h"
 #include "planner/walk.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 namespace {

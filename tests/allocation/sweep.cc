@@ -48,7 +48,7 @@ Outcome CallWhileFailing(const Call& call, World& world, Failing failing, std::i
 }
 
 Outcome CallUnderLimit(const Call& call, World& world, std::size_t spare_bytes) {
-  internal::MemoryAccount& account = *internal::WorldAccess::SessionOf(world).memory;
+  internal::MemoryAccount& account = internal::WorldAccess::SessionOf(world).memory();
   const std::size_t usual = account.limit();
   account.set_limit(account.used() + spare_bytes);
   Result<QueryResult> result = Catching(call, world);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/strings.h"
-#include "engine/io/table_file.h"
+#include "engine/formats/table_file.h"
 #include "entable/syntax.h"
 #include "tests/support/sample.h"
 #include "tests/support/saved_blocks.h"

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "common/failure.h"
-#include "engine/save/blocks.h"
+#include "engine/session/save/blocks.h"
 
 namespace entable::test {
 

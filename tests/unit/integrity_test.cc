@@ -6,8 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "engine/api/world_access.h"
 #include "engine/session/session.h"
-#include "storage/index_update.h"
+#include "storage/write/index_update.h"
 #include "tests/support/sample.h"
 
 namespace entable::internal::integrity_test {

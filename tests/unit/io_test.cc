@@ -13,9 +13,9 @@
 
 #include "common/interrupt.h"
 #include "common/strings.h"
-#include "engine/io/atomic_file.h"
-#include "engine/io/file_access.h"
-#include "engine/io/table_file.h"
+#include "engine/formats/atomic_file.h"
+#include "engine/formats/file_access.h"
+#include "engine/formats/table_file.h"
 
 namespace entable::internal::io_test {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "engine/api/world_access.h"
-#include "engine/save/blocks.h"
+#include "engine/session/save/blocks.h"
 #include "entable/entable.h"
-#include "storage/state_parts.h"
+#include "storage/write/state_builder.h"
 #include "tests/support/lines.h"
 #include "tests/support/saved_blocks.h"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "common/failure.h"
-#include "storage/store.h"
+#include "storage/write/store.h"
 
 namespace entable::internal {
 namespace {

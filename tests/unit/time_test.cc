@@ -10,8 +10,9 @@
 #include <thread>
 #include <vector>
 
+#include "engine/api/world_access.h"
 #include "engine/session/session.h"
-#include "engine/systems/host_system.h"
+#include "engine/session/systems/host_system.h"
 #include "entable/entable.h"
 #include "tests/support/lines.h"
 
@@ -97,7 +98,7 @@ TEST(Ticks, ProgressCanCancel) {
 
 class CancellingSystem final : public internal::HostSystem {
  public:
-  void Run(internal::Session& session) const override { session.interrupt.Cancel(); }
+  void Run(internal::Session& session) const override { session.interrupt().Cancel(); }
 };
 
 TEST(Ticks, ACancellationInsideATickLeavesWholeTicks) {
@@ -105,7 +106,7 @@ TEST(Ticks, ACancellationInsideATickLeavesWholeTicks) {
     World world;
     Ask(world, Cat({"SET history = ", history, R"(; CREATE COMPONENT N (n INT);
         CREATE SYSTEM a AS INSERT INTO N VALUES (1); CREATE SYSTEM b AS INSERT INTO N VALUES (2))"}));
-    internal::WorldAccess::SessionOf(world).store.PutSystem(
+    internal::WorldAccess::SessionOf(world).store().PutSystem(
         {.name = "stop", .host = std::make_shared<CancellingSystem>()}, 1);
     EXPECT_EQ(Refusal(world, "TICK 9").code, ErrorCode::cancelled);
     EXPECT_EQ(Ask(world, "SELECT count(*), current_tick() FROM N"), left);
@@ -155,9 +156,9 @@ TEST(Ticks, PlansOutlastSnapshots) {
       "+ 1");
   const internal::Session& session = internal::WorldAccess::SessionOf(world);
   Ask(world, "TICK; SELECT n FROM N");
-  const std::uint64_t archetypes_tested = session.match_counts.misses;
+  const std::uint64_t archetypes_tested = session.match_counts().misses;
   Ask(world, "SNAPSHOT a; TICK; RESTORE a; TICK; SELECT n FROM N");
-  EXPECT_EQ(session.match_counts.misses, archetypes_tested);
+  EXPECT_EQ(session.match_counts().misses, archetypes_tested);
 }
 
 TEST(Forks, AreIndependentAndCarryThePast) {
@@ -252,9 +253,9 @@ TEST_F(Subscriptions, DoNotRunWhileWhatTheyReadIsUnchanged) {
   const Subscription watch = Watch("SELECT n FROM N");
   const internal::Session& session = internal::WorldAccess::SessionOf(world);
   const auto refreshes_for = [&](std::string_view sql) {
-    const std::uint64_t before = session.match_counts.hits;
+    const std::uint64_t before = session.match_counts().hits;
     Ask(world, sql);
-    return session.match_counts.hits - before;
+    return session.match_counts().hits - before;
   };
   Ask(world, "INSERT INTO Other VALUES (1); INSERT INTO N VALUES (1)");
   // Listing versions looks at the matches once, and a run once more.

@@ -70,7 +70,7 @@ class FixedNode final : public ExprNode {
         node_(std::move(node)),
         freshness_(std::move(freshness)),
         first_cell_only_(first_cell_only) {
-    choosy = node_->choosy;
+    needs_selection = node_->needs_selection;
     scratch_depth = node_->scratch_depth;
   }
 
@@ -127,7 +127,7 @@ class CallNode final : public ExprNode {
         values_(args_.size()),
         skips_unwanted_(function.can_fail || function.result == Type::text ||
                         std::ranges::count(function.parameters, Type::text) > 0) {
-    choosy = skips_unwanted_;
+    needs_selection = skips_unwanted_;
     fills_any_buffer = !HasTextCells(function.result);
     std::uint32_t taken = 0;
     for (const NodePtr& arg : args_) {

@@ -196,9 +196,9 @@ ExprCompiler::Compiled ExprCompiler::Combine(
   }
   NodeList nodes;
   nodes.reserve(args.size());
-  bool choosy = false;
+  bool needs_selection = false;
   for (Compiled& arg : args) {
-    choosy = choosy || arg.node->choosy;
+    needs_selection = needs_selection || arg.node->needs_selection;
     if (parent.fixed) {
       parent.fixed->DependOn(*arg.fixed);
     } else if (arg.fixed) {
@@ -207,7 +207,7 @@ ExprCompiler::Compiled ExprCompiler::Combine(
     nodes.push_back(std::move(arg.node));
   }
   parent.node = make_parent(std::move(nodes));
-  parent.node->choosy = parent.node->choosy || choosy;
+  parent.node->needs_selection = parent.node->needs_selection || needs_selection;
   return parent;
 }
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "engine/exec/execution.h"
-#include "storage/packed_rows.h"
+#include "storage/state/packed_rows.h"
 
 namespace entable::internal {
 

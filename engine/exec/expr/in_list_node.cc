@@ -21,7 +21,7 @@ class InListNode final : public ExprNode {
         freshness_(scope.execution()),
         members_(std::array{expr.args[0]->type}),
         equals_(BuiltinComparison("=", expr.args[0]->type)) {
-    choosy = true;
+    needs_selection = true;
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -65,9 +65,9 @@ class InListNode final : public ExprNode {
   void HashItems() {
     const ColumnBuffer& items = list_.Evaluate();
     members_.Clear();
-    for (std::size_t part = 0; part < PartsFor(items.size()); ++part) {
-      const Vector slice = items.view().From(part * kBatchRows);
-      members_.FindOrAdd({RowsInPart(part, items.size()), {&slice, 1}}, lookup_);
+    for (std::size_t morsel = 0; morsel < MorselsFor(items.size()); ++morsel) {
+      const Vector slice = items.view().From(morsel * kBatchRows);
+      members_.FindOrAdd({RowsInMorsel(morsel, items.size()), {&slice, 1}}, lookup_);
     }
     has_null_ = items.view().nulls != nullptr;
     freshness_.MarkFresh();

@@ -56,7 +56,7 @@ class AllTrueNode final : public ExprNode {
     const std::size_t count = frame.size;
     const Bool* kept = wanted;
     for (const NodePtr& arg : args_) {
-      if (arg->choosy && kept != nullptr && CountTrue(kept, count) == 0) break;
+      if (arg->needs_selection && kept != nullptr && CountTrue(kept, count) == 0) break;
       const Vector value = arg->Evaluate(frame, kept);
       if (kept == nullptr && value.nulls == nullptr) {
         kept = value.cells<Bool>();
@@ -81,7 +81,7 @@ class AndOrNode final : public BranchingNode {
     Bool* undecided = undecided_.data();
     Bool* nulls = nullptr;
     for (const NodePtr& arg : args_) {
-      if (arg->choosy && CountTrue(undecided, count) == 0) break;
+      if (arg->needs_selection && CountTrue(undecided, count) == 0) break;
       const Vector value = arg->Evaluate(frame, undecided);
       const Bool* cells = value.cells<Bool>();
       if (value.nulls != nullptr) {

@@ -55,7 +55,7 @@ class ExprNode {
   virtual bool is_value() const { return false; }
 
   // Whether it matters which rows are wanted, because the tree can fail or is slow.
-  bool choosy = false;
+  bool needs_selection = false;
   // Whether EvaluateInto is as quick as Evaluate, so that it needs no buffer of its own.
   bool fills_any_buffer = false;
   // The most buffers that the tree takes from the ScratchStack at once.

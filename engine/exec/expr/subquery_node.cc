@@ -43,7 +43,7 @@ class SubqueryNode final : public ExprNode {
         plan_(BuildOperator(*expr.subquery, scope_)),
         answers_(expr.type),
         members_(MemberTypes()) {
-    choosy = true;
+    needs_selection = true;
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {

@@ -6,7 +6,7 @@
 #include "engine/exec/expr/followed_rows.h"
 #include "engine/exec/expr/node.h"
 #include "engine/functions/simd.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 
@@ -15,7 +15,7 @@ class ResolvedReferences {
   ResolvedReferences(ComponentId component, NodePtr ids, const Execution& execution)
       : component_(component), ids_(std::move(ids)), execution_(execution) {}
 
-  bool choosy() const { return ids_->choosy; }
+  bool needs_selection() const { return ids_->needs_selection; }
   // Says that the field will be read. Returns its number for Read.
   std::size_t AddField(std::uint32_t position, Type type) {
     const std::size_t number = std::ranges::find(positions_, position) - positions_.begin();
@@ -82,7 +82,7 @@ class FollowNode final : public ExprNode {
       : ExprNode(expr.type),
         field_(references->AddField(expr.field.position, expr.type)),
         references_(std::move(references)) {
-    choosy = references_->choosy();
+    needs_selection = references_->needs_selection();
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {

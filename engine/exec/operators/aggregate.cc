@@ -1,6 +1,6 @@
-// GROUP BY, DISTINCT and aggregates. Each part of the input is aggregated on its own, by any thread
-// or in an earlier run, and the parts are merged in order unless they can share no group. Where
-// nothing rounds or is kept, threads take whole slices of parts instead.
+// GROUP BY, DISTINCT and aggregates. Each morsel of the input is aggregated on its own, by any
+// thread or in an earlier run, and the morsels are merged in order unless they can share no group.
+// Where nothing rounds or is kept, threads take whole slices of morsels instead.
 #include <algorithm>
 #include <array>
 #include <exception>
@@ -24,7 +24,7 @@ namespace {
 // A page with more groups than this is quicker to aggregate again than to keep.
 constexpr std::size_t kMostKeptGroups = kBatchRows / 8;
 constexpr std::size_t kManyGroups = kBatchRows / 2;
-constexpr std::size_t kCheapPart = 16 * kBatchRows;  // as Work::cost
+constexpr std::size_t kCheapMorsel = 16 * kBatchRows;  // as Work::cost
 
 std::vector<ColumnId> GroupedColumns(const Aggregate& node) {
   std::vector<ColumnId> columns;
@@ -192,8 +192,8 @@ class Grouper {
     for (CallFeeder& feeder : feeders_) feeder.Start();
   }
 
-  void AddPart(Operator& input, std::size_t part, std::size_t worker, Groups& out) {
-    input.Produce(part, worker, [&](const Batch& batch) {
+  void AddMorsel(Operator& input, std::size_t morsel, std::size_t worker, Groups& out) {
+    input.Produce(morsel, worker, [&](const Batch& batch) {
       evaluator_.Load(batch);
       for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
       const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
@@ -203,7 +203,7 @@ class Grouper {
   }
 
   GroupTable::Lookup lookup;
-  std::vector<std::unique_ptr<Groups>> of_parts;  // each made when first needed
+  std::vector<std::unique_ptr<Groups>> of_morsels;  // each made when first needed
 
  private:
   Evaluator evaluator_;
@@ -214,7 +214,7 @@ class Grouper {
 struct GroupedSlice {
   std::unique_ptr<Groups> groups;
   Slice left{};
-  // It must wait, since the parts that an earlier slice has left may fail too.
+  // It must wait, since the morsels that an earlier slice has left may fail too.
   std::exception_ptr failure;
 };
 
@@ -235,7 +235,7 @@ class AggregateOperator final : public HeldRowsOperator {
         rows_(execution_.TypesOf(GroupedColumns(node))) {}
 
  private:
-  // Whether the result could depend on where the input is cut into parts.
+  // Whether the result could depend on where the input is cut into morsels.
   static bool Rounds(const AggregateCall& call) {
     return call.function->result == Type::float64 && IsFloat(call.args[0]->type);
   }
@@ -243,66 +243,66 @@ class AggregateOperator final : public HeldRowsOperator {
   const Rows& Hold() override {
     total_.Clear();
     const bool keeps_pages = row_local_ && !has_distinct_;
-    Work work = keeps_pages ? input_->OpenForKeeper() : input_->Open();
+    Work work = keeps_pages ? input_->OpenUncached() : input_->Open();
     work.independent = work.independent && independent_;
     work.cost *= node_.keys.empty() ? 1 : 3;
     slots_ = keeps_pages ? PartialsOf(plan_, *input_, work, execution_) : std::span<PartialSlot>();
-    const bool may_cut = work.parts > 1 && !has_distinct_;
-    const Slices slices = may_cut ? Slices(execution_, work) : Slices(work.parts);
+    const bool may_cut = work.morsels > 1 && !has_distinct_;
+    const Slices slices = may_cut ? Slices(execution_, work) : Slices(work.morsels);
     if (may_cut && (rounds_ || !slots_.empty())) {
-      AddParts(GroupByParts(work, slices.count() > 1), work.parts, 0, total_);
+      AddMorsels(GroupByMorsels(work, slices.count() > 1), work.morsels, 0, total_);
     } else if (slices.count() > 1) {
-      GroupSlices(slices, work.cost / work.parts);
+      GroupSlices(slices, work.cost / work.morsels);
     } else {
       GrouperOf(0).Start();
-      AddParts(0, work.parts, 0, total_);
+      AddMorsels(0, work.morsels, 0, total_);
     }
     total_.Finish(rows_);
     execution_.held_bytes += total_.bytes();
     return rows_;
   }
 
-  // Returns how many parts it has done. If the first has many groups, merging costs as much as
+  // Returns how many morsels it has done. If the first has many groups, merging costs as much as
   // grouping, so it leaves the others of a cheap input. Where that could change how a sum rounds,
   // the choice follows from the data alone.
-  std::size_t GroupByParts(Work work, bool threaded) {
+  std::size_t GroupByMorsels(Work work, bool threaded) {
     std::size_t first = 0;
-    if (!node_.keys.empty() && (rounds_ || !threaded) && work.cost <= kCheapPart * work.parts) {
-      GroupPart(0, 0, 0);
-      MergePart(0, 0, 0);
+    if (!node_.keys.empty() && (rounds_ || !threaded) && work.cost <= kCheapMorsel * work.morsels) {
+      GroupMorsel(0, 0, 0);
+      MergeMorsel(0, 0, 0);
       if (total_.size() > kManyGroups) return 1;
       first = 1;
     }
-    // Handing the total from one core to another can take longer than a cheap part does.
+    // Handing the total from one core to another can take longer than a cheap morsel does.
     constexpr std::size_t kCostOfRun = 100'000;
     constexpr std::size_t kMostInRun = 32;
-    const std::size_t run = threaded
-                                ? std::clamp<std::size_t>(kCostOfRun * work.parts / (work.cost + 1),
-                                                          1, execution_.eager ? 2 : kMostInRun)
-                                : 1;
+    const std::size_t run =
+        threaded ? std::clamp<std::size_t>(kCostOfRun * work.morsels / (work.cost + 1), 1,
+                                           execution_.eager ? 2 : kMostInRun)
+                 : 1;
     const auto for_each_in_run = [&](auto step) {
       return [&, step](std::size_t number, std::size_t worker) {
         const std::size_t begin = first + number * run;
-        for (std::size_t part = begin; part < std::min(begin + run, work.parts); ++part)
-          (this->*step)(part, part - begin, worker);
+        for (std::size_t morsel = begin; morsel < std::min(begin + run, work.morsels); ++morsel)
+          (this->*step)(morsel, morsel - begin, worker);
       };
     };
-    ForEachPart(execution_, {(work.parts - first + run - 1) / run, work.cost, work.independent},
-                for_each_in_run(&AggregateOperator::GroupPart),
-                for_each_in_run(&AggregateOperator::MergePart));
-    return work.parts;
+    ForEachMorsel(execution_, {(work.morsels - first + run - 1) / run, work.cost, work.independent},
+                  for_each_in_run(&AggregateOperator::GroupMorsel),
+                  for_each_in_run(&AggregateOperator::MergeMorsel));
+    return work.morsels;
   }
 
   Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, plan_, node_, scope_); }
 
-  void AddPart(std::size_t part, std::size_t worker, Groups& out) {
-    GrouperOf(worker).AddPart(*input_, part, worker, out);
+  void AddMorsel(std::size_t morsel, std::size_t worker, Groups& out) {
+    GrouperOf(worker).AddMorsel(*input_, morsel, worker, out);
   }
 
-  void AddParts(std::size_t begin, std::size_t end, std::size_t worker, Groups& out) {
-    for (std::size_t part = begin; part < end; ++part) {
+  void AddMorsels(std::size_t begin, std::size_t end, std::size_t worker, Groups& out) {
+    for (std::size_t morsel = begin; morsel < end; ++morsel) {
       CheckInterrupt();
-      AddPart(part, worker, out);
+      AddMorsel(morsel, worker, out);
     }
   }
 
@@ -312,18 +312,18 @@ class AggregateOperator final : public HeldRowsOperator {
     return *groups;
   }
 
-  // A group for nearly every row costs as much to merge as to find. A slice whose first part is
-  // like that leaves its other parts to be added straight to the total, when its turn comes.
-  void GroupSlices(const Slices& slices, std::size_t cost_of_part) {
-    const std::size_t most_groups = std::max(kManyGroups, cost_of_part / 16);
+  // A group for nearly every row costs as much to merge as to find. A slice whose first morsel is
+  // like that leaves its other morsels to be added straight to the total, when its turn comes.
+  void GroupSlices(const Slices& slices, std::size_t cost_of_morsel) {
+    const std::size_t most_groups = std::max(kManyGroups, cost_of_morsel / 16);
     of_slices_.resize(slices.count());
     slices.ForEach([&](const Slice& slice, std::size_t worker) {
       GroupedSlice& grouped = of_slices_[slice.number];
       try {
         Groups& groups = Emptied(grouped.groups);
-        AddParts(slice.begin, slice.begin + 1, worker, groups);
+        AddMorsels(slice.begin, slice.begin + 1, worker, groups);
         const std::size_t end = groups.size() <= most_groups ? slice.end : slice.begin + 1;
-        AddParts(slice.begin + 1, end, worker, groups);
+        AddMorsels(slice.begin + 1, end, worker, groups);
         grouped.left = {slice.number, end, slice.end};
       } catch (...) {
         grouped.failure = std::current_exception();
@@ -332,31 +332,33 @@ class AggregateOperator final : public HeldRowsOperator {
     for (const GroupedSlice& grouped : of_slices_) {
       if (grouped.failure) std::rethrow_exception(grouped.failure);
       total_.Merge(*grouped.groups, GrouperOf(0).lookup);
-      AddParts(grouped.left.begin, grouped.left.end, 0, total_);
+      AddMorsels(grouped.left.begin, grouped.left.end, 0, total_);
       execution_.held_bytes += grouped.groups->bytes();
     }
   }
 
-  bool IsKept(std::size_t part) const { return !slots_.empty() && slots_[part].partial != nullptr; }
+  bool IsKept(std::size_t morsel) const {
+    return !slots_.empty() && slots_[morsel].partial != nullptr;
+  }
 
-  // `place` is that of the part in its worker's run of parts.
-  void GroupPart(std::size_t part, std::size_t place, std::size_t worker) {
-    if (IsKept(part)) return;
-    std::vector<std::unique_ptr<Groups>>& of_parts = GrouperOf(worker).of_parts;
-    if (of_parts.size() <= place) of_parts.resize(place + 1);
-    Groups& groups = Emptied(of_parts[place]);
-    AddPart(part, worker, groups);
+  // `place` is that of the morsel in its worker's run of morsels.
+  void GroupMorsel(std::size_t morsel, std::size_t place, std::size_t worker) {
+    if (IsKept(morsel)) return;
+    std::vector<std::unique_ptr<Groups>>& of_morsels = GrouperOf(worker).of_morsels;
+    if (of_morsels.size() <= place) of_morsels.resize(place + 1);
+    Groups& groups = Emptied(of_morsels[place]);
+    AddMorsel(morsel, worker, groups);
     if (!slots_.empty() && groups.size() <= kMostKeptGroups) {
-      slots_[part].bytes = groups.bytes();
-      slots_[part].partial = std::move(of_parts[place]);
+      slots_[morsel].bytes = groups.bytes();
+      slots_[morsel].partial = std::move(of_morsels[place]);
     }
   }
 
-  void MergePart(std::size_t part, std::size_t place, std::size_t worker) {
+  void MergeMorsel(std::size_t morsel, std::size_t place, std::size_t worker) {
     Grouper& grouper = GrouperOf(worker);
-    total_.Merge(
-        IsKept(part) ? static_cast<const Groups&>(*slots_[part].partial) : *grouper.of_parts[place],
-        grouper.lookup);
+    total_.Merge(IsKept(morsel) ? static_cast<const Groups&>(*slots_[morsel].partial)
+                                : *grouper.of_morsels[place],
+                 grouper.lookup);
   }
 
   const Plan& plan_;
@@ -374,10 +376,10 @@ class AggregateOperator final : public HeldRowsOperator {
   Rows rows_;
 };
 
-// For an input that has all the rows of each group in one part. Nothing is merged or held.
-class PartwiseAggregateOperator final : public Operator {
+// For an input that has all the rows of each group in one morsel. Nothing is merged or held.
+class MorselwiseAggregateOperator final : public Operator {
  public:
-  PartwiseAggregateOperator(const Plan& plan, const Aggregate& node, const Scope& scope)
+  MorselwiseAggregateOperator(const Plan& plan, const Aggregate& node, const Scope& scope)
       : plan_(plan),
         node_(node),
         scope_(scope),
@@ -387,17 +389,17 @@ class PartwiseAggregateOperator final : public Operator {
 
   Work Open() override {
     const Work work = input_->Open();
-    return {work.parts, 3 * work.cost, work.independent && independent_};
+    return {work.morsels, 3 * work.cost, work.independent && independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     auto& [grouper, groups, rows, picker] = locals_.Get(worker, plan_, node_, scope_);
     grouper.Start();
     groups.Clear();
-    grouper.AddPart(*input_, part, worker, groups);
+    grouper.AddMorsel(*input_, morsel, worker, groups);
     groups.Finish(rows);
-    for (std::size_t slice = 0; slice < PartsFor(rows.size); ++slice) {
-      if (!consumer(picker.Slice(rows, slice * kBatchRows, RowsInPart(slice, rows.size)))) {
+    for (std::size_t slice = 0; slice < MorselsFor(rows.size); ++slice) {
+      if (!consumer(picker.Slice(rows, slice * kBatchRows, RowsInMorsel(slice, rows.size)))) {
         return false;
       }
     }
@@ -437,7 +439,7 @@ bool NamesLeftRowOf(const Plan& input, const Expr& key) {
 
 OperatorPtr MakeOperator(const Plan& plan, const Aggregate& node, const Scope& scope) {
   if (node.keys.size() == 1 && NamesLeftRowOf(*plan.inputs[0], *node.keys[0].expr)) {
-    return std::make_unique<PartwiseAggregateOperator>(plan, node, scope);
+    return std::make_unique<MorselwiseAggregateOperator>(plan, node, scope);
   }
   return std::make_unique<AggregateOperator>(plan, node, scope);
 }

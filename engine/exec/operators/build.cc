@@ -25,9 +25,9 @@ class ProfiledOperator final : public Operator {
     return work;
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     auto start = Clock::now();
-    const bool more = inner_->Produce(part, worker, [&](const Batch& batch) {
+    const bool more = inner_->Produce(morsel, worker, [&](const Batch& batch) {
       profile_.time += Clock::now() - start;
       profile_.rows += batch.size;
       const bool wants_more = consumer(batch);
@@ -51,9 +51,9 @@ class ReorderOperator final : public Operator {
       : input_(std::move(input)), positions_(std::move(positions)), pickers_(execution) {}
 
   Work Open() override { return input_->Open(); }
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     ColumnPicker& picker = pickers_.Get(worker, positions_);
-    return input_->Produce(part, worker,
+    return input_->Produce(morsel, worker,
                            [&](const Batch& batch) { return consumer(picker.Pick(batch)); });
   }
 

@@ -20,8 +20,8 @@ class WithOperator final : public Operator {
     cte_.Start();
     return body_->Open();
   }
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
-    return body_->Produce(part, worker, consumer);
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
+    return body_->Produce(morsel, worker, consumer);
   }
 
  private:
@@ -45,7 +45,7 @@ class RecursionOperator final : public Operator {
 
   Work Open() override { return {1, 0, false}; }
 
-  bool Produce(std::size_t /*part*/, std::size_t /*worker*/, Consumer consumer) override {
+  bool Produce(std::size_t /*morsel*/, std::size_t /*worker*/, Consumer consumer) override {
     seen_.Clear();
     this_round_.Clear();
     const auto take = [&](const Batch& batch) {

@@ -22,13 +22,13 @@ class EntityLookupOperator final : public Operator {
     constexpr std::size_t kCostOfLookup = 16;
     const Work left = left_->Open();
     terms_.Start();
-    return {left.parts, std::min(left.cost, kMaxRows) * kCostOfLookup,
+    return {left.morsels, std::min(left.cost, kMaxRows) * kCostOfLookup,
             left.independent && independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Local& local = locals_.Get(worker, plan_, node_, scope_);
-    return left_->Produce(part, worker, [&](const Batch& batch) {
+    return left_->Produce(morsel, worker, [&](const Batch& batch) {
       FindTargets(batch, local);
       local.joiner.Begin(batch, local.targets, consumer);
       return local.joiner.AddAtMostOneEach(local.target_of_row) && local.joiner.Finish();

@@ -108,23 +108,24 @@ class KeyedRows {
     if (!SuitsThreads() || !table_.AddAllOnThreads(AllKeys(), execution_, groups)) {
       groups.clear();
       groups.reserve(rows_.size);
-      for (std::size_t part = 0; part < PartsFor(rows_.size); ++part)
-        groups.append(table_.FindOrAdd(KeysOf(part), lookup_));
+      for (std::size_t morsel = 0; morsel < MorselsFor(rows_.size); ++morsel)
+        groups.append(table_.FindOrAdd(KeysOf(morsel), lookup_));
     }
     ListByGroup(groups);
   }
 
-  Batch KeysOf(std::size_t part) {
+  Batch KeysOf(std::size_t morsel) {
     CheckInterrupt();
-    const std::size_t first = part * kBatchRows;
-    return keys_.Read(slicer_.Slice(rows_, first, RowsInPart(part, rows_.size)),
+    const std::size_t first = morsel * kBatchRows;
+    return keys_.Read(slicer_.Slice(rows_, first, RowsInMorsel(morsel, rows_.size)),
                       [&](std::size_t row) { keyless_.insert(first + row); });
   }
 
   Rows AllKeys() {
     Rows keys(key_types_);
     for (ColumnBuffer& column : keys.columns) column.Reserve(rows_.size);
-    for (std::size_t part = 0; part < PartsFor(rows_.size); ++part) keys.Append(KeysOf(part));
+    for (std::size_t morsel = 0; morsel < MorselsFor(rows_.size); ++morsel)
+      keys.Append(KeysOf(morsel));
     return keys;
   }
 
@@ -193,8 +194,8 @@ class HashJoinOperator final : public Operator {
 
   Work Open() override {
     const Work left = left_->Open();
-    left_parts_ = left.parts;
-    if (left.parts == 0 && !keeps_right_) return {};
+    left_morsels_ = left.morsels;
+    if (left.morsels == 0 && !keeps_right_) return {};
     if (right_freshness_.stale() || right_is_volatile_) {
       right_.Build();
       right_freshness_.MarkFresh();
@@ -203,18 +204,18 @@ class HashJoinOperator final : public Operator {
     const bool needs_match = node_.kind == JoinKind::kInner || node_.kind == JoinKind::kSemi;
     if (needs_match && right_.size() == 0) return {};
     const std::size_t candidates = right_.size() / std::max<std::size_t>(right_.key_count(), 1);
-    return {left.parts + (keeps_right_ ? PartsFor(right_.size()) : 0),
+    return {left.morsels + (keeps_right_ ? MorselsFor(right_.size()) : 0),
             std::min(left.cost, kMaxRows) * (4 + std::min(candidates, kBatchRows)),
             left.independent && independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Prober& prober = probers_.Get(worker, plan_, node_, scope_);
-    if (part >= left_parts_) {
-      return prober.joiner.GiveUnmatched(right_.columns(), right_matched_, part - left_parts_,
+    if (morsel >= left_morsels_) {
+      return prober.joiner.EmitUnmatched(right_.columns(), right_matched_, morsel - left_morsels_,
                                          consumer);
     }
-    return left_->Produce(part, worker, [&](const Batch& batch) {
+    return left_->Produce(morsel, worker, [&](const Batch& batch) {
       prober.joiner.Begin(batch, right_.columns(), consumer,
                           keeps_right_ ? right_matched_.data() : nullptr);
       return AddCandidates(FindGroups(batch, prober), prober) && prober.joiner.Finish();
@@ -306,7 +307,7 @@ class HashJoinOperator final : public Operator {
   bool keeps_right_;
   bool independent_;
   PerWorker<Prober> probers_;
-  std::size_t left_parts_ = 0;
+  std::size_t left_morsels_ = 0;
   Array<Bool> right_matched_;
 };
 

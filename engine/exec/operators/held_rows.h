@@ -15,12 +15,12 @@ class HeldRowsOperator : public Operator {
  public:
   Work Open() final {
     rows_ = &Hold();
-    return {PartsFor(rows_->size), rows_->size};
+    return {MorselsFor(rows_->size), rows_->size};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) final {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) final {
     ColumnPicker& picker = pickers_.Get(worker, positions_);
-    return consumer(picker.Slice(*rows_, part * kBatchRows, RowsInPart(part, rows_->size)));
+    return consumer(picker.Slice(*rows_, morsel * kBatchRows, RowsInMorsel(morsel, rows_->size)));
   }
 
  protected:

@@ -15,10 +15,10 @@ class LateralJoinOperator final : public Operator {
         right_rows_(scope.execution().TypesOf(plan.inputs[1]->output)),
         joiner_(plan, node, scope) {}
 
-  Work Open() override { return {left_->Open().parts, 0, false}; }
+  Work Open() override { return {left_->Open().morsels, 0, false}; }
 
-  bool Produce(std::size_t part, std::size_t /*worker*/, Consumer consumer) override {
-    return left_->Produce(part, 0, [&](const Batch& batch) {
+  bool Produce(std::size_t morsel, std::size_t /*worker*/, Consumer consumer) override {
+    return left_->Produce(morsel, 0, [&](const Batch& batch) {
       right_rows_.Clear();
       ViewColumns(right_rows_, right_views_);
       joiner_.Begin(batch, right_views_, consumer);

@@ -29,10 +29,10 @@ class LimitOperator final : public Operator {
         window_(node.limit, node.offset, scope),
         columns_(plan.output.size()) {}
 
-  // One part, so that the input is not opened before a row is wanted, nor read after the last.
+  // One morsel, so that the input is not opened before a row is wanted, nor read after the last.
   Work Open() override { return {1, 0, false}; }
 
-  bool Produce(std::size_t /*part*/, std::size_t /*worker*/, Consumer consumer) override {
+  bool Produce(std::size_t /*morsel*/, std::size_t /*worker*/, Consumer consumer) override {
     RowWindow::Bounds left = window_.Evaluate();
     bool more = true;
     if (left.limit == 0) return more;

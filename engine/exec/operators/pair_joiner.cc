@@ -42,10 +42,10 @@ Batch PairJoiner::Columns::Gather(const PairJoiner& joiner, std::size_t count,
                                      : right.Gather(*joiner.right_, right_rows));
 }
 
-Batch PairJoiner::Columns::Concatenate(const Batch& left_part, const Batch& right_part) {
-  vectors_.assign(left_part.columns.begin(), left_part.columns.end());
-  vectors_.insert(vectors_.end(), right_part.columns.begin(), right_part.columns.end());
-  return {left_part.size, vectors_};
+Batch PairJoiner::Columns::Concatenate(const Batch& left_morsel, const Batch& right_morsel) {
+  vectors_.assign(left_morsel.columns.begin(), left_morsel.columns.end());
+  vectors_.insert(vectors_.end(), right_morsel.columns.begin(), right_morsel.columns.end());
+  return {left_morsel.size, vectors_};
 }
 
 PairJoiner::PairJoiner(const Plan& plan, JoinKind kind, const Expr* condition, const Scope& scope)
@@ -129,7 +129,7 @@ bool PairJoiner::Flush() {
   if (tests_only_ || count == 0) return true;
   const bool some_lack_right =
       keeps_unmatched_ && std::count(right_rows_.data(), right_rows_.data() + count, kNoRow) > 0;
-  return Give(given_.Gather(*this, count, some_lack_right), *consumer_);
+  return Emit(given_.Gather(*this, count, some_lack_right), *consumer_);
 }
 
 const Bool* PairJoiner::TestCondition(std::size_t count) {
@@ -168,18 +168,18 @@ bool PairJoiner::Finish() {
     for (Bool& matched : matched_) matched ^= 1;
   }
   const Batch kept = given_.left.Keep(left_, matched_.data());
-  return kept.size == 0 || Give(kept, *consumer_);
+  return kept.size == 0 || Emit(kept, *consumer_);
 }
 
-bool PairJoiner::GiveUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
-                               std::size_t part, Consumer consumer) {
+bool PairJoiner::EmitUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
+                               std::size_t morsel, Consumer consumer) {
   Array<std::uint32_t> rows;
-  const std::size_t first = part * kBatchRows;
-  for (std::size_t row = first; row < first + RowsInPart(part, matched.size()); ++row) {
+  const std::size_t first = morsel * kBatchRows;
+  for (std::size_t row = first; row < first + RowsInMorsel(morsel, matched.size()); ++row) {
     if (matched[row] == 0) rows.push_back(static_cast<std::uint32_t>(row));
   }
   return rows.empty() ||
-         Give(given_.Concatenate({rows.size(), null_left_}, given_.right.Gather(right, rows)),
+         Emit(given_.Concatenate({rows.size(), null_left_}, given_.right.Gather(right, rows)),
               consumer);
 }
 

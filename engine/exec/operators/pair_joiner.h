@@ -51,9 +51,9 @@ class PairJoiner {
   bool Flush();
   bool Finish();
 
-  // Gives the right rows of one part that have no flag in `matched`, with NULLs on the left.
-  bool GiveUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
-                     std::size_t part, Consumer consumer);
+  // Gives the right rows of one morsel that have no flag in `matched`, with NULLs on the left.
+  bool EmitUnmatched(const std::vector<Vector>& right, std::span<const Bool> matched,
+                     std::size_t morsel, Consumer consumer);
 
  private:
   // Some columns of both sides, gathered for the pairs.
@@ -78,7 +78,7 @@ class PairJoiner {
   const Bool* TestCondition(std::size_t count);
   // Notes the matches, moves the pairs to give to the front, and returns how many they are.
   std::size_t KeepPairs(const Bool* passed, std::size_t count);
-  bool Give(const Batch& both, Consumer consumer) { return consumer(output_order_.Pick(both)); }
+  bool Emit(const Batch& both, Consumer consumer) { return consumer(output_order_.Pick(both)); }
 
   JoinKind kind_;
   bool tests_only_;       // semi and anti

@@ -29,21 +29,21 @@ class RememberingOperator final : public Operator {
     return work;
   }
 
-  Work OpenForKeeper() override {
+  Work OpenUncached() override {
     slots_ = {};
     return source_->Open();
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
-    if (slots_.empty()) return source_->Produce(part, worker, consumer);
-    PartialSlot& slot = slots_[part];
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
+    if (slots_.empty()) return source_->Produce(morsel, worker, consumer);
+    PartialSlot& slot = slots_[morsel];
     if (slot.partial != nullptr) {
       const auto& kept = static_cast<const KeptRows&>(*slot.partial);
       return kept.rows.size == 0 || consumer({kept.rows.size, kept.views});
     }
     // A page gives one batch at most.
     bool empty = true;
-    const bool more = source_->Produce(part, worker, [&](const Batch& batch) {
+    const bool more = source_->Produce(morsel, worker, [&](const Batch& batch) {
       empty = false;
       if (batch.size <= kMostKeptRows) Keep(batch, slot);
       return consumer(batch);
@@ -52,8 +52,8 @@ class RememberingOperator final : public Operator {
     return more;
   }
 
-  bool Identify(std::size_t part, PageIdentity& identity) const override {
-    return source_->Identify(part, identity);
+  bool Identify(std::size_t morsel, PageIdentity& identity) const override {
+    return source_->Identify(morsel, identity);
   }
 
  private:

@@ -26,20 +26,20 @@ class BatchwiseOperator final : public Operator {
 
   Work Open() override {
     const Work work = input_->Open();
-    return {work.parts, std::min(work.cost, kMaxRows) * cost_factor_,
+    return {work.morsels, std::min(work.cost, kMaxRows) * cost_factor_,
             work.independent && independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Step& step = steps_.Get(worker, plan_, scope_);
-    return input_->Produce(part, worker, [&](const Batch& batch) {
+    return input_->Produce(morsel, worker, [&](const Batch& batch) {
       const Batch out = step.Apply(batch);
       return out.size == 0 || consumer(out);
     });
   }
 
-  bool Identify(std::size_t part, PageIdentity& identity) const override {
-    return row_local_ && input_->Identify(part, identity);
+  bool Identify(std::size_t morsel, PageIdentity& identity) const override {
+    return row_local_ && input_->Identify(morsel, identity);
   }
 
  private:

@@ -20,10 +20,10 @@ class UnionAllOperator final : public Operator {
     }
   }
 
-  // A part is a whole input, opened only if it is reached.
+  // A morsel is a whole input, opened only if it is reached.
   Work Open() override { return {inputs_.size(), 0, false}; }
-  bool Produce(std::size_t part, std::size_t /*worker*/, Consumer consumer) override {
-    return Drain(*inputs_[part], consumer);
+  bool Produce(std::size_t morsel, std::size_t /*worker*/, Consumer consumer) override {
+    return Drain(*inputs_[morsel], consumer);
   }
 
  private:
@@ -48,11 +48,11 @@ class IntersectOrExceptOperator final : public Operator {
       for (const std::uint32_t group : Number(batch)) ++counts_[group];
       return true;
     });
-    return {left_->Open().parts, 0, false};
+    return {left_->Open().morsels, 0, false};
   }
 
-  bool Produce(std::size_t part, std::size_t /*worker*/, Consumer consumer) override {
-    return left_->Produce(part, 0, [&](const Batch& batch) {
+  bool Produce(std::size_t morsel, std::size_t /*worker*/, Consumer consumer) override {
+    return left_->Produce(morsel, 0, [&](const Batch& batch) {
       mask_.clear();
       for (const std::uint32_t group : Number(batch))
         mask_.push_back(Keeps(counts_[group]) ? 1 : 0);

@@ -152,11 +152,11 @@ class SortOperator final : public Operator {
     OrderRows(rows, keys_, order_, &execution_);
     order_.resize(std::min(order_.size(), wanted));
     ViewColumns(rows, views_);
-    return {PartsFor(order_.size()), order_.size()};
+    return {MorselsFor(order_.size()), order_.size()};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
-    const std::span rows(&order_[part * kBatchRows], RowsInPart(part, order_.size()));
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
+    const std::span rows(&order_[morsel * kBatchRows], RowsInMorsel(morsel, order_.size()));
     return consumer(pickers_.Get(worker, positions_).Gather(views_, rows));
   }
 
@@ -165,8 +165,8 @@ class SortOperator final : public Operator {
     // Each slice has to find a cutoff of its own before it gets quick.
     constexpr std::size_t kDiscount = 8;
     const Work work = input_->Open();
-    const Slices slices(execution_, {work.parts, work.cost / kDiscount, work.independent});
-    if (slices.count() == 1) return Show({0, 0, work.parts}, 0, best_);
+    const Slices slices(execution_, {work.morsels, work.cost / kDiscount, work.independent});
+    if (slices.count() == 1) return Show({0, 0, work.morsels}, 0, best_);
     std::vector<Rows> of_slices(slices.count());
     slices.ForEach([&](const Slice& slice, std::size_t worker) {
       BestRows best(types_, keys_);
@@ -177,10 +177,10 @@ class SortOperator final : public Operator {
     for (const Rows& rows : of_slices) best_.rows().Append(rows);
   }
 
-  void Show(const Slice& parts, std::size_t worker, BestRows& best) {
-    for (std::size_t part = parts.begin; part < parts.end; ++part) {
+  void Show(const Slice& morsels, std::size_t worker, BestRows& best) {
+    for (std::size_t morsel = morsels.begin; morsel < morsels.end; ++morsel) {
       CheckInterrupt();
-      input_->Produce(part, worker, [&](const Batch& batch) { return best.Add(batch), true; });
+      input_->Produce(morsel, worker, [&](const Batch& batch) { return best.Add(batch), true; });
     }
   }
 

@@ -3,9 +3,9 @@
 
 #include "common/failure.h"
 #include "engine/exec/expr/evaluator.h"
+#include "engine/exec/host/attached_table.h"
 #include "engine/exec/operators/held_rows.h"
 #include "engine/exec/operators/operators.h"
-#include "engine/host/attached_table.h"
 
 namespace entable::internal {
 namespace {
@@ -23,12 +23,12 @@ class ValuesOperator final : public Operator {
 
   Work Open() override {
     for (std::size_t i = 0; i < columns_.size(); ++i) whole_[i] = columns_[i].Evaluate().view();
-    return {PartsFor(rows_), rows_, false};
+    return {MorselsFor(rows_), rows_, false};
   }
 
-  bool Produce(std::size_t part, std::size_t /*worker*/, Consumer consumer) override {
-    for (std::size_t i = 0; i < whole_.size(); ++i) slice_[i] = whole_[i].From(part * kBatchRows);
-    return consumer({RowsInPart(part, rows_), slice_});
+  bool Produce(std::size_t morsel, std::size_t /*worker*/, Consumer consumer) override {
+    for (std::size_t i = 0; i < whole_.size(); ++i) slice_[i] = whole_[i].From(morsel * kBatchRows);
+    return consumer({RowsInMorsel(morsel, rows_), slice_});
   }
 
  private:
@@ -62,11 +62,11 @@ class RangeOperator final : public Operator {
     return {(count_ - 1) / kBatchRows + 1, std::min<std::size_t>(count_, kMaxRows)};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Array<std::uint64_t>& numbers = numbers_.Get(worker);
-    numbers.resize(RowsInPart(part, count_));
+    numbers.resize(RowsInMorsel(morsel, count_));
     const std::uint64_t step = step_;
-    std::uint64_t next = start_ + part * kBatchRows * step;
+    std::uint64_t next = start_ + morsel * kBatchRows * step;
     for (std::uint64_t& number : numbers) number = std::exchange(next, next + step);
     const Vector column{numbers.data(), nullptr, Type::int64};
     return consumer({numbers.size(), {&column, width_}});

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/cache/matches.h"
+#include "engine/exec/cache/matches.h"
 #include "engine/exec/scan/scan_reader.h"
 
 namespace entable::internal {

@@ -10,7 +10,7 @@
 #include "common/vector.h"
 #include "planner/plan.h"
 #include "planner/statement_plan.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/interrupt.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "common/strings.h"
-#include "engine/cache/matches.h"
+#include "engine/exec/cache/matches.h"
 #include "engine/exec/expr/evaluator.h"
 #include "engine/exec/operators/operators.h"
 #include "planner/past.h"
-#include "storage/timeline.h"
+#include "storage/state/timeline.h"
 
 namespace entable::internal {
 namespace {
@@ -106,8 +106,8 @@ class PastScanOperator final : public Operator {
     }
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
-    return inner_->source->Produce(part, worker, consumer);
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
+    return inner_->source->Produce(morsel, worker, consumer);
   }
 
  private:

@@ -1,6 +1,6 @@
 // Reads storage. Each time that it starts, it drives from the smallest side: the ids that the plan
 // names, a change log, the sources of links to one target, a sparse set, or the pages of the
-// matching archetypes. Small archetypes that follow each other make one part.
+// matching archetypes. Small archetypes that follow each other make one morsel.
 #include <algorithm>
 #include <optional>
 
@@ -26,7 +26,7 @@ class ScanOperator final : public Operator {
     if (terms_) terms_->Start();
     origin_ = {};
     pages_.clear();
-    part_ends_.clear();
+    morsel_ends_.clear();
     ids_.clear();
     if (finder_ && !ArchetypesBeatChangeLog()) {
       finder_->Find(ids_);
@@ -37,16 +37,17 @@ class ScanOperator final : public Operator {
       return sparse ? ListSideTable(*sparse) : ListArchetypes();
     }
     execution_.held_bytes += ids_.size() * sizeof(Entity);
-    return {PartsFor(ids_.size()), kCostOfFetch * ids_.size()};
+    return {MorselsFor(ids_.size()), kCostOfFetch * ids_.size()};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     ScanReader& reader = readers_.Get(worker, scan_, execution_);
     Batch batch;
     if (pages_.empty()) {
-      const std::span<const Entity> ids(&ids_[part * kBatchRows], RowsInPart(part, ids_.size()));
+      const std::span<const Entity> ids(&ids_[morsel * kBatchRows],
+                                        RowsInMorsel(morsel, ids_.size()));
       batch = reader.Read(ids, terms_ ? terms_->Test(ids, origin_, reader.scratch) : nullptr);
-    } else if (const std::span<const ScanPage> pages = PagesOf(part); pages.size() > 1) {
+    } else if (const std::span<const ScanPage> pages = PagesOf(morsel); pages.size() > 1) {
       batch = reader.ReadTogether(pages);
     } else {
       FetchPagesAhead(pages_, pages.data() - pages_.data(), scan_.columns.size());
@@ -57,13 +58,13 @@ class ScanOperator final : public Operator {
     return batch.size == 0 || consumer(batch);
   }
 
-  bool Identify(std::size_t part, PageIdentity& identity) const override {
+  bool Identify(std::size_t morsel, PageIdentity& identity) const override {
     if (pages_.empty()) return false;
     if (!IsWholePages() && !terms_->IsJustSparseSet()) return false;
     execution_.state->seal().Break();
-    identity.table = PagesOf(part)[0].table_number;
-    identity.page = PagesOf(part)[0].page;
-    for (const auto& [table, positions, page, table_number] : PagesOf(part)) {
+    identity.table = PagesOf(morsel)[0].table_number;
+    identity.page = PagesOf(morsel)[0].page;
+    for (const auto& [table, positions, page, table_number] : PagesOf(morsel)) {
       identity.versions.push_back(table->ids().PageVersion(page));
       for (const std::uint32_t position : std::span(positions, scan_.columns.size())) {
         if (position == kFetchedColumn) return false;
@@ -77,9 +78,9 @@ class ScanOperator final : public Operator {
  private:
   static constexpr std::size_t kCostOfFetch = 10;
 
-  std::span<const ScanPage> PagesOf(std::size_t part) const {
-    return {pages_.data() + (part == 0 ? 0 : part_ends_[part - 1]),
-            pages_.data() + part_ends_[part]};
+  std::span<const ScanPage> PagesOf(std::size_t morsel) const {
+    return {pages_.data() + (morsel == 0 ? 0 : morsel_ends_[morsel - 1]),
+            pages_.data() + morsel_ends_[morsel]};
   }
 
   bool IsWholePages() const {
@@ -98,18 +99,18 @@ class ScanOperator final : public Operator {
     // Up to this size, copying a table's cells costs less than a batch of its own.
     const std::size_t small = CanReadTogether() ? (std::size_t{1} << state.page_shift()) / 32 : 0;
     std::size_t rows = 0;
-    std::size_t rows_together = 0;  // in the last part, if it is of small tables
+    std::size_t rows_together = 0;  // in the last morsel, if it is of small tables
     for (std::size_t match = 0; match < matches.archetypes().size(); ++match) {
       FetchTablesAhead(state, matches, match, 0);
       const Archetype& archetype = state.archetype(matches.archetypes()[match]);
       const std::size_t size = archetype.table().size();
       if (size == 0 || !terms_->HasWantedLinks(archetype)) continue;
       const bool joins = size <= small && rows_together != 0 && rows_together + size <= kBatchRows;
-      if (joins) part_ends_.resize(part_ends_.size() - 1);
+      if (joins) morsel_ends_.resize(morsel_ends_.size() - 1);
       rows_together = joins ? rows_together + size : size <= small ? size : 0;
       rows += ListPages(archetype.table(), matches.positions(match), match + 1);
     }
-    return {part_ends_.size(), terms_->tests_rows() ? kCostOfFetch * rows : rows};
+    return {morsel_ends_.size(), terms_->tests_rows() ? kCostOfFetch * rows : rows};
   }
 
   bool CanReadTogether() const {
@@ -143,7 +144,7 @@ class ScanOperator final : public Operator {
     const std::size_t pages = table.page_count();
     for (std::size_t page = 0; page < pages; ++page) {
       pages_.push_back({&table, positions, page, table_number});
-      part_ends_.push_back(pages_.size());
+      morsel_ends_.push_back(pages_.size());
     }
     return table.size();
   }
@@ -168,9 +169,9 @@ class ScanOperator final : public Operator {
   PerWorker<ScanReader> readers_;
 
   IdOrigin origin_;
-  // The parts are runs of the pages, or else of the ids.
+  // The morsels are runs of the pages, or else of the ids.
   Array<ScanPage> pages_;
-  Array<std::size_t> part_ends_;
+  Array<std::size_t> morsel_ends_;
   Array<Entity> ids_;
   std::vector<std::uint32_t> side_positions_;
 };

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "engine/cache/matches.h"
+#include "engine/exec/cache/matches.h"
 #include "engine/exec/expr/evaluator.h"
 #include "planner/plan.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 

@@ -66,9 +66,9 @@ void BoundTester::Test(Side left, Side right) {
   ListRowsOfPairs(left, doubted_, left_rows_);
   ListRowsOfPairs(right, doubted_, right_rows_);
   passed_.clear();
-  for (std::size_t part = 0; part < PartsFor(left_rows_.size()); ++part) {
-    const std::size_t first = part * kBatchRows;
-    const std::size_t count = RowsInPart(part, left_rows_.size());
+  for (std::size_t morsel = 0; morsel < MorselsFor(left_rows_.size()); ++morsel) {
+    const std::size_t first = morsel * kBatchRows;
+    const std::size_t count = RowsInMorsel(morsel, left_rows_.size());
     both_ = left_.Gather(inputs_.left.columns(), {&left_rows_[first], count});
     right_.Gather(inputs_.right.columns(), {&right_rows_[first], count});
     both_.insert(both_.end(), right_.views().begin(), right_.views().end());

@@ -45,15 +45,15 @@ class NearestJoinOperator final : public Operator {
     return {inputs_.left.size(), 0, false};
   }
 
-  // A part is one left row.
-  bool Produce(std::size_t part, std::size_t /*worker*/, Consumer consumer) override {
+  // A morsel is one left row.
+  bool Produce(std::size_t morsel, std::size_t /*worker*/, Consumer consumer) override {
     const auto count = [&](const Batch& batch) {
       matches_ += batch.size;
       return consumer(batch);
     };
     const Consumer counter(count);
-    joiner_.Begin(slicer_.Slice(inputs_.left.rows(), part, 1), inputs_.right.columns(), counter);
-    return (indexed_ ? TryNear(inputs_.left.points()[part]) : TryAll(all_)) && joiner_.Finish();
+    joiner_.Begin(slicer_.Slice(inputs_.left.rows(), morsel, 1), inputs_.right.columns(), counter);
+    return (indexed_ ? TryNear(inputs_.left.points()[morsel]) : TryAll(all_)) && joiner_.Finish();
   }
 
  private:

@@ -183,22 +183,22 @@ void PointRows::Locate(GroupTable& groups) {
   if (side_ == Side::kRight) groups.Clear();
   points_.clear();
   points_.resize(size());
-  extents_.resize(PartsFor(size()));
+  extents_.resize(MorselsFor(size()));
   const Slices slices(execution_, {extents_.size(), kCostOfPlacing * size()});
   slices.ForEach([&](const Slice& slice, std::size_t worker) {
-    for (std::size_t part = slice.begin; part < slice.end; ++part) {
+    for (std::size_t morsel = slice.begin; morsel < slice.end; ++morsel) {
       CheckInterrupt();
-      const std::size_t first = part * kBatchRows;
-      extents_[part] =
-          placers_.Get(worker, *this).Place(first, {&points_[first], RowsInPart(part, size())});
+      const std::size_t first = morsel * kBatchRows;
+      extents_[morsel] =
+          placers_.Get(worker, *this).Place(first, {&points_[first], RowsInMorsel(morsel, size())});
     }
   });
   extent_ = {};
   for (const Extent& extent : extents_) extent_.Add(extent);
-  for (std::size_t part = 0; !node_.keys.empty() && part < PartsFor(size()); ++part) {
+  for (std::size_t morsel = 0; !node_.keys.empty() && morsel < MorselsFor(size()); ++morsel) {
     CheckInterrupt();
-    const Batch batch = slicer_.Slice(rows_, part * kBatchRows, RowsInPart(part, size()));
-    Group(keys_.EvaluateAll(batch), groups, {&points_[part * kBatchRows], batch.size});
+    const Batch batch = slicer_.Slice(rows_, morsel * kBatchRows, RowsInMorsel(morsel, size()));
+    Group(keys_.EvaluateAll(batch), groups, {&points_[morsel * kBatchRows], batch.size});
   }
   execution_.held_bytes += points_.bytes();
 }

@@ -23,8 +23,8 @@ class Prober {
 
   // See PairJoiner for the flags. With an index they are in its order.
   bool JoinRows(std::span<const std::uint32_t> rows, const Consumer& consumer, Bool* right_matched);
-  bool GiveUnmatched(std::span<const Bool> right_matched, std::size_t part, Consumer consumer) {
-    return joiner_.GiveUnmatched(right_columns(), right_matched, part, consumer);
+  bool EmitUnmatched(std::span<const Bool> right_matched, std::size_t morsel, Consumer consumer) {
+    return joiner_.EmitUnmatched(right_columns(), right_matched, morsel, consumer);
   }
 
  private:

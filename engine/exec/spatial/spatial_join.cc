@@ -8,7 +8,7 @@
 namespace entable::internal {
 namespace {
 
-constexpr std::size_t kLeftRowsInPart = 512;
+constexpr std::size_t kLeftRowsInMorsel = 512;
 // Building a grid costs about as much as trying every right row this many times.
 constexpr std::size_t kScansWorthGrid = 6;
 constexpr std::size_t kCostOfLeftRow = 60;
@@ -30,23 +30,23 @@ class SpatialJoinOperator final : public Operator {
   Work Open() override {
     if (inputs_.Hold()) indexed_ = false;
     Work work = OpenLeft();
-    left_parts_ = work.parts;
+    left_morsels_ = work.morsels;
     if (inputs_.keeps_right) {
       right_matched_.assign(inputs_.right.size(), 0);
-      work.parts += PartsFor(inputs_.right.size());
+      work.morsels += MorselsFor(inputs_.right.size());
     }
     return work;
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Prober& prober = indexed_ ? indexed_probers_.Get(worker, plan_, node_.kind, indexed_tests_,
                                                      inputs_, &index_, scope_)
                               : nested_probers_.Get(worker, plan_, node_.kind, nested_tests_,
                                                     inputs_, nullptr, scope_);
-    if (part >= left_parts_)
-      return prober.GiveUnmatched(right_matched_, part - left_parts_, consumer);
-    const std::size_t first = part * kLeftRowsInPart;
-    const std::span rows(&order_[first], std::min(kLeftRowsInPart, order_.size() - first));
+    if (morsel >= left_morsels_)
+      return prober.EmitUnmatched(right_matched_, morsel - left_morsels_, consumer);
+    const std::size_t first = morsel * kLeftRowsInMorsel;
+    const std::span rows(&order_[first], std::min(kLeftRowsInMorsel, order_.size() - first));
     return prober.JoinRows(rows, consumer, inputs_.keeps_right ? right_matched_.data() : nullptr);
   }
 
@@ -62,7 +62,7 @@ class SpatialJoinOperator final : public Operator {
     if (strategy != SpatialStrategy::kNestedLoop) PrepareIndex();
     if (strategy == SpatialStrategy::kPerCell) index_.SortLeft(order_);
     const std::size_t cost = indexed_ ? kCostOfLeftRow : std::min(inputs_.right.size(), kBatchRows);
-    return {(rows + kLeftRowsInPart - 1) / kLeftRowsInPart, rows * cost, independent_};
+    return {(rows + kLeftRowsInMorsel - 1) / kLeftRowsInMorsel, rows * cost, independent_};
   }
 
   SpatialStrategy ChooseStrategy() const {
@@ -94,7 +94,7 @@ class SpatialJoinOperator final : public Operator {
   RightIndex index_;
   bool indexed_ = false;
   Array<std::uint32_t> order_;  // of the left rows
-  std::size_t left_parts_ = 0;
+  std::size_t left_morsels_ = 0;
   Array<Bool> right_matched_;
   PerWorker<Prober> indexed_probers_;
   PerWorker<Prober> nested_probers_;

@@ -27,9 +27,9 @@ CheckVerifier::CheckVerifier(const Check& check, const Scope& scope)
 }
 
 void CheckVerifier::Verify(const State& state, std::span<const Entity> ids) {
-  for (std::size_t part = 0; part < PartsFor(ids.size()); ++part) {
+  for (std::size_t morsel = 0; morsel < MorselsFor(ids.size()); ++morsel) {
     CheckInterrupt();
-    const std::span batch = ids.subspan(part * kBatchRows, RowsInPart(part, ids.size()));
+    const std::span batch = ids.subspan(morsel * kBatchRows, RowsInMorsel(morsel, ids.size()));
     present_.resize(batch.size());
     state.Has(batch, check_.component, present_.data());
     VerifyBatch(state, batch, fetcher_.FetchAll(state, batch), present_.data());

@@ -11,7 +11,7 @@
 #include "engine/exec/batches.h"
 #include "engine/exec/group_table.h"
 #include "planner/statement_plan.h"
-#include "storage/state.h"
+#include "storage/state/state.h"
 
 namespace entable::internal {
 

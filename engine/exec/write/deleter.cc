@@ -51,8 +51,9 @@ class Deleter final : public Writer {
     Array<Bool> mask;
     ColumnPicker slicer(rows_.columns.size());
     ColumnPicker first_seen(rows_.columns.size());
-    for (std::size_t part = 0; part < PartsFor(rows_.size); ++part) {
-      const Batch batch = slicer.Slice(rows_, part * kBatchRows, RowsInPart(part, rows_.size));
+    for (std::size_t morsel = 0; morsel < MorselsFor(rows_.size); ++morsel) {
+      const Batch batch =
+          slicer.Slice(rows_, morsel * kBatchRows, RowsInMorsel(morsel, rows_.size));
       const std::size_t known = seen.size();
       const auto groups = seen.FindOrAdd({batch.size, batch.columns.first(1)}, lookup);
       const Batch kept =

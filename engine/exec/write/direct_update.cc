@@ -10,7 +10,7 @@
 #include "engine/exec/scan/id_finder.h"
 #include "engine/functions/simd.h"
 #include "planner/walk.h"
-#include "storage/violations.h"
+#include "storage/write/violations.h"
 
 namespace entable::internal {
 namespace {
@@ -116,9 +116,9 @@ std::size_t DirectUpdate::Run(Undo& undo) {
   ReadyWorkers(workers);
   if (threaded) {
     execution_.threads->ForEach(
-        work.parts, [&](std::size_t part, std::size_t worker) { UpdatePage(part, worker); });
+        work.morsels, [&](std::size_t morsel, std::size_t worker) { UpdatePage(morsel, worker); });
   } else {
-    UpdatePages(0, work.parts, 0);
+    UpdatePages(0, work.morsels, 0);
   }
   return Finish(workers);
 }
@@ -207,15 +207,15 @@ void DirectUpdate::ReadyWorkers(std::size_t workers) {
 }
 
 void DirectUpdate::UpdatePages(std::size_t begin, std::size_t end, std::size_t worker) {
-  for (std::size_t part = begin; part < end; ++part) {
-    FetchPagesAhead(pages_, part, scan_.columns.size());
-    UpdatePage(part, worker);
+  for (std::size_t morsel = begin; morsel < end; ++morsel) {
+    FetchPagesAhead(pages_, morsel, scan_.columns.size());
+    UpdatePage(morsel, worker);
   }
 }
 
-void DirectUpdate::UpdatePage(std::size_t part, std::size_t worker) {
+void DirectUpdate::UpdatePage(std::size_t morsel, std::size_t worker) {
   if (!in_place_) CheckInterrupt();
-  const ScanPage& page = pages_[part];
+  const ScanPage& page = pages_[morsel];
   Local& local = locals_.Get(worker, *this);
   const std::size_t rows = page.rows();
   local.evaluator.Load(local.reader.Read(page));
@@ -229,10 +229,10 @@ void DirectUpdate::UpdatePage(std::size_t part, std::size_t worker) {
   if (matched == rows) mask = nullptr;
   if (in_place_) return WriteInPlace(page, local, mask);
 
-  for (std::size_t i = 0; i < assignment_count_; ++i) FillNewPage(part, i, local.evaluator, mask);
+  for (std::size_t i = 0; i < assignment_count_; ++i) FillNewPage(morsel, i, local.evaluator, mask);
   if (!undo_->has_checkpoint()) return;
   // Checks read the live pages. Everything else reads the checkpoint.
-  Install(part);
+  Install(morsel);
   const State& live = undo_->store().state();
   for (CheckVerifier& check : local.checks) {
     check.VerifyPage(live, live.archetype(terms_.matches().archetypes()[page.table_number]),
@@ -274,14 +274,14 @@ void DirectUpdate::WriteInPlace(const ScanPage& page, Local& local, const Bool* 
   }
 }
 
-void DirectUpdate::FillNewPage(std::size_t part, std::size_t assignment, Evaluator& evaluator,
+void DirectUpdate::FillNewPage(std::size_t morsel, std::size_t assignment, Evaluator& evaluator,
                                const Bool* mask) {
-  const ScanPage& page = pages_[part];
+  const ScanPage& page = pages_[morsel];
   const ColumnWriter& writer = WritersOf(page)[assignment];
   if (!writer) return;
   const std::size_t rows = page.rows();
   const Vector old = writer.column().PageVector(page.page);
-  PagedArray::Page& fresh = new_pages_[part * assignment_count_ + assignment];
+  PagedArray::Page& fresh = new_pages_[morsel * assignment_count_ + assignment];
   fresh.cells = writer.NewCells();
   const Bool* nulls = nullptr;
   if (mask == nullptr) {
@@ -315,10 +315,10 @@ void DirectUpdate::FailNull(std::size_t assignment, Entity id) const {
        written.value->span);
 }
 
-void DirectUpdate::Install(std::size_t part) noexcept {
+void DirectUpdate::Install(std::size_t morsel) noexcept {
   for (std::size_t i = 0; i < assignment_count_; ++i) {
-    PagedArray::Page& fresh = new_pages_[part * assignment_count_ + i];
-    if (fresh.cells) WritersOf(pages_[part])[i].Replace(pages_[part].page, std::move(fresh));
+    PagedArray::Page& fresh = new_pages_[morsel * assignment_count_ + i];
+    if (fresh.cells) WritersOf(pages_[morsel])[i].Replace(pages_[morsel].page, std::move(fresh));
   }
 }
 
@@ -330,7 +330,7 @@ std::size_t DirectUpdate::Finish(std::size_t workers) {
     (*execution_.profile)[&scan_plan_] = {1, rows_};
     (*execution_.profile)[write_.source.get()] = {1, matched};
   }
-  for (std::size_t part = 0; !in_place_ && part < pages_.size(); ++part) Install(part);
+  for (std::size_t morsel = 0; !in_place_ && morsel < pages_.size(); ++morsel) Install(morsel);
   return matched;
 }
 

@@ -57,14 +57,14 @@ class DirectUpdate {
   bool HasNullInput() const;
   void RefreshColumns();
 
-  void UpdatePage(std::size_t part, std::size_t worker);
+  void UpdatePage(std::size_t morsel, std::size_t worker);
   void PrepareTable(std::size_t match);
   bool ReadsNoNull(const Table& table, const std::uint32_t* positions) const;
   void WriteInPlace(const ScanPage& page, Local& local, const Bool* mask);
-  void FillNewPage(std::size_t part, std::size_t assignment, Evaluator& evaluator,
+  void FillNewPage(std::size_t morsel, std::size_t assignment, Evaluator& evaluator,
                    const Bool* mask);
   [[noreturn]] void FailNull(std::size_t assignment, Entity id) const;
-  void Install(std::size_t part) noexcept;
+  void Install(std::size_t morsel) noexcept;
   // One for each assignment.
   ColumnWriter* WritersOf(const ScanPage& page) {
     return &writers_[page.table_number * assignment_count_];

@@ -109,9 +109,10 @@ class Inserter final : public Writer {
       return true;
     });
     WriteUpdates(undo);
-    for (std::size_t part = 0; part < PartsFor(pending_.size); ++part) {
+    for (std::size_t morsel = 0; morsel < MorselsFor(pending_.size); ++morsel) {
       CheckInterrupt();
-      Insert(store, subset_.Slice(pending_, part * kBatchRows, RowsInPart(part, pending_.size)));
+      Insert(store,
+             subset_.Slice(pending_, morsel * kBatchRows, RowsInMorsel(morsel, pending_.size)));
     }
   }
 
@@ -229,8 +230,9 @@ class Inserter final : public Writer {
     const std::span ids(pending_columns_.back().cells<Entity>(), updates.size);
     if (execution_.plan.writes.size() > 1) ClaimRows(undo, assignments, ids);
     ChangeRows(undo.store(), ids, {}, {}, Pair(assignments, pending_columns_));
-    for (std::size_t part = 0; part < PartsFor(ids.size()); ++part)
-      Report(undo.store().state(), ids.subspan(part * kBatchRows, RowsInPart(part, ids.size())));
+    for (std::size_t morsel = 0; morsel < MorselsFor(ids.size()); ++morsel)
+      Report(undo.store().state(),
+             ids.subspan(morsel * kBatchRows, RowsInMorsel(morsel, ids.size())));
     changed_ += ids.size();
     execution_.held_bytes += updates.bytes();
   }

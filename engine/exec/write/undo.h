@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/exec/execution.h"
-#include "storage/store.h"
+#include "storage/write/store.h"
 
 namespace entable::internal {
 

@@ -23,13 +23,13 @@ class ComputingOperator final : public Operator {
 
   Work Open() override {
     const Work work = input_->Open();
-    return {work.parts, work.cost, work.independent && independent_};
+    return {work.morsels, work.cost, work.independent && independent_};
   }
 
-  bool Produce(std::size_t part, std::size_t worker, Consumer consumer) override {
+  bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Evaluator& evaluator = locals_.Get(worker, scope_, source_.output, exprs_);
     return input_->Produce(
-        part, worker, [&](const Batch& batch) { return consumer(evaluator.EvaluateAll(batch)); });
+        morsel, worker, [&](const Batch& batch) { return consumer(evaluator.EvaluateAll(batch)); });
   }
 
  private:

@@ -1,0 +1,82 @@
+// The entities of a file that Flecs's ecs_world_to_json wrote, found by path or by id.
+//
+// The outline of each entry is checked here; the values of components are left as JSON. Everything
+// that is handed out borrows from the FlecsDump.
+#ifndef ENTABLE_ENGINE_FEATURES_FLECS_DUMP_H_
+#define ENTABLE_ENGINE_FEATURES_FLECS_DUMP_H_
+
+#include <simdjson.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/formats/json_document.h"
+#include "engine/formats/source_text.h"
+#include "engine/formats/table_file.h"
+
+namespace entable::internal {
+
+// A tag or a component, or with a target a pair.
+struct FlecsAttachment {
+  std::string_view type;
+  std::optional<std::string_view> target;
+  std::optional<simdjson::dom::element> value;  // never JSON's null
+};
+
+struct FlecsEntry {
+  std::optional<simdjson::dom::element> ValueOf(std::string_view type) const;
+
+  std::string name;  // "#496" if it has none
+  std::string path;  // as references spell it
+  std::string_view parent;
+  std::vector<FlecsAttachment> attachments;
+};
+
+class FlecsDump {
+ public:
+  FlecsDump(SourceText& source, const FileProgress& progress);
+
+  // Without the definitions of components, their members and their constants.
+  const std::vector<FlecsEntry>& entities() const { return entities_; }
+  const std::vector<FlecsEntry>& definitions() const { return definitions_; }
+
+  // A position in entities().
+  std::optional<std::uint32_t> FindEntity(std::string_view reference) const;
+  const FlecsEntry* FindDefinition(std::string_view path) const;
+
+ private:
+  simdjson::dom::array Results() const;
+  void Add(simdjson::dom::element result);
+  FlecsEntry ReadEntry(simdjson::dom::object result, std::string_view id) const;
+  void ReadPairs(simdjson::dom::object pairs, FlecsEntry& entry) const;
+  FlecsAttachment ReadKey(std::string_view key) const;
+  void Register(const std::string& reference);
+
+  template <typename T>
+  T As(simdjson::dom::element value, std::string_view what) const;
+  template <typename T>
+  std::optional<T> Member(simdjson::dom::object result, std::string_view key) const;
+  [[noreturn]] void FailEntry(std::string_view problem) const;
+
+  SourceText& source_;
+  JsonDocument document_;
+  std::size_t entries_read_ = 0;
+  std::vector<FlecsEntry> entities_;
+  std::vector<FlecsEntry> definitions_;
+  std::unordered_map<std::string, std::uint32_t> entity_by_reference_;
+  std::unordered_map<std::string, std::size_t> definition_by_path_;
+};
+
+// Whether it is like "#496".
+bool IsFlecsId(std::string_view text);
+// "Position" for "game.Position", and "Pool<game.Ship>" for "game.Pool<game.Ship>".
+std::string_view LastNameOfPath(std::string_view path);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FEATURES_FLECS_DUMP_H_

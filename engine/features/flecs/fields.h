@@ -1,0 +1,59 @@
+// The values of one Flecs component, flattened into fields: {"lo": {"x": 1}} has the field lo_x.
+//
+// The component's definition gives the fields and their types where the file has it. All the
+// values decide the rest.
+#ifndef ENTABLE_ENGINE_FEATURES_FLECS_FIELDS_H_
+#define ENTABLE_ENGINE_FEATURES_FLECS_FIELDS_H_
+
+#include <simdjson.h>
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/features/flecs/dump.h"
+
+namespace entable::internal {
+
+struct FlecsField {
+  struct Cell {
+    std::uint32_t row = 0;
+    simdjson::dom::element value;  // never JSON's null
+  };
+
+  std::string name;  // may be that of another field too
+  Type declared = Type::null;
+  std::vector<Cell> cells;  // in order of row
+};
+
+class FlecsFields {
+ public:
+  FlecsFields(const FlecsDump& dump, std::string_view type);
+
+  // Rows come in order.
+  void Add(std::uint32_t row, simdjson::dom::element value) { Add(nodes_[0], row, value); }
+  std::vector<FlecsField> Take();
+
+ private:
+  struct Node {
+    FlecsField field;
+    bool is_fixed_array = false;
+    std::map<std::string, Node*, std::less<>> children;
+  };
+
+  Node& Child(Node& parent, std::string_view key);
+  void Declare(Node& node, std::string_view type, int depth);
+  void DeclareMember(Node& parent, simdjson::dom::element member, int depth);
+  void Add(Node& node, std::uint32_t row, simdjson::dom::element value);
+
+  const FlecsDump& dump_;
+  std::string_view type_;
+  std::deque<Node> nodes_;  // the first is the component itself
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FEATURES_FLECS_FIELDS_H_

@@ -1,0 +1,88 @@
+#include "engine/formats/atomic_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "common/interrupt.h"
+#include "common/strings.h"
+#include "engine/formats/file_access.h"
+
+namespace entable::internal {
+namespace {
+
+// Unlike std::filesystem::canonical, this follows a link to a file that is not there yet.
+std::filesystem::path FollowSymbolicLinks(const std::string& path) {
+  constexpr int kMostLinks = 40;
+  std::filesystem::path target = path;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::error_code not_a_link;
+    const std::filesystem::path next = std::filesystem::read_symlink(target, not_a_link);
+    if (not_a_link) return target;
+    target = target.parent_path() / next;
+  }
+  FailFileAccess("write", path, ELOOP);
+}
+
+// Makes a rename last. Some file systems cannot, and the new file is in place either way.
+void SyncDirectory(const std::string& path) {
+  const int directory = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (directory < 0) return;
+  ::fsync(directory);
+  ::close(directory);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
+  CheckFilePath(path_);
+  struct stat old{};
+  const bool exists = ::stat(path_.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) FailFileAccess("write", path_, errno);
+  if (exists) {
+    CheckRegularFile("write", path_, old.st_mode);
+    if (::access(path_.c_str(), W_OK) != 0) FailFileAccess("write", path_, errno);
+  }
+  const std::filesystem::path target = FollowSymbolicLinks(path_);
+  target_ = target.string();
+  directory_ = target.has_parent_path() ? target.parent_path().string() : ".";
+
+  const mode_t permissions = exists ? old.st_mode & 0777 : 0666;
+  for (unsigned attempt = 0; file_ < 0; ++attempt) {
+    temporary_ = Concat(directory_, "/.entable-", ::getpid(), '-', attempt, ".tmp");
+    file_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    if (file_ < 0 && errno != EEXIST) FailFileAccess("write", path_, errno);
+  }
+  if (exists) ::fchmod(file_, permissions);  // the umask may have cleared some
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_ >= 0) ::close(file_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::Write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    CheckInterrupt();
+    const ssize_t count = ::write(file_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) FailFileAccess("write", path_, errno);
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void AtomicFile::Commit() {
+  if (::fsync(file_) != 0 || ::close(std::exchange(file_, -1)) != 0 ||
+      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    FailFileAccess("write", path_, errno);
+  }
+  temporary_.clear();
+  SyncDirectory(directory_);
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,36 @@
+// Replaces a file wholly or not at all.
+//
+// Bytes go to a temporary file beside the target, which Commit() syncs and renames. Until then the
+// old file is untouched, whatever fails. A symbolic link is followed, and permissions are kept.
+#ifndef ENTABLE_ENGINE_FORMATS_ATOMIC_FILE_H_
+#define ENTABLE_ENGINE_FORMATS_ATOMIC_FILE_H_
+
+#include <string>
+#include <string_view>
+
+namespace entable::internal {
+
+class AtomicFile {
+ public:
+  // Fails if `path` exists and is not a regular file that may be written.
+  explicit AtomicFile(std::string path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  // Removes the temporary file unless it was committed.
+  ~AtomicFile();
+
+  // Not buffered.
+  void Write(std::string_view bytes);
+  void Commit();
+
+ private:
+  std::string path_;  // as the user gave it
+  std::string target_;
+  std::string directory_;
+  std::string temporary_;
+  int file_ = -1;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_FORMATS_ATOMIC_FILE_H_

@@ -1,0 +1,184 @@
+#include "engine/formats/source_text.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "common/failure.h"
+#include "common/interrupt.h"
+#include "common/strings.h"
+
+namespace entable::internal {
+namespace {
+
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr std::size_t kMostFileWarnings = 20;
+
+struct ForeignFormat {
+  std::string_view signature;
+  std::string_view description;
+};
+
+constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
+    {"PK\x03\x04", "a zip archive or a spreadsheet workbook"},
+    {"\xD0\xCF\x11\xE0", "a spreadsheet workbook"},
+    {"\x1F\x8B", "compressed with gzip"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+    {"PAR1\x15", "a Parquet file"},
+    {{"SQLite format 3\0", 16}, "a SQLite database"},
+    {{"\xFF\xFE\0\0", 4}, "in UTF-32"},
+    {{"\0\0\xFE\xFF", 4}, "in UTF-32"},
+});
+
+// Whether well-formed UTF-8 characters of several bytes outnumber the bytes that are not UTF-8.
+bool IsMostlyUtf8(std::string_view text) {
+  std::size_t good = 0;
+  std::size_t bad = 0;
+  while (!text.empty()) {
+    const std::size_t valid = std::min(FindInvalidUtf8(text), text.size());
+    good += std::ranges::count_if(text.substr(0, valid),
+                                  [](char c) { return static_cast<unsigned char>(c) >= 0xC0; });
+    if (valid == text.size()) break;
+    ++bad;
+    text.remove_prefix(valid + 1);
+  }
+  return good >= bad;
+}
+
+}  // namespace
+
+SourceText::SourceText(std::string_view name, std::string bytes,
+                       std::optional<FileEncoding> encoding)
+    : name_(Concat('\'', name, '\'')), bytes_(std::move(bytes)), text_(bytes_) {
+  RefuseOtherFormats();
+  const std::size_t bad = FindInvalidUtf8(text_);
+  switch (encoding ? *encoding : DetectEncoding(bad)) {
+    case FileEncoding::kUtf16Le:
+      ConvertToUtf8(text_.starts_with("\xFE\xFF") ? "UTF-16BE" : "UTF-16LE");
+      break;
+    case FileEncoding::kUtf16Be:
+      ConvertToUtf8("UTF-16BE");
+      break;
+    case FileEncoding::kWindows1252:
+      ConvertToUtf8("WINDOWS-1252");
+      break;
+    case FileEncoding::kUtf8:
+      if (bad == std::string_view::npos) break;
+      FailAt(text_.data() + bad, "this is not valid UTF-8",
+             "save the file as UTF-8, or give encoding = 'windows-1252'");
+  }
+  const std::size_t size = bytes_.size();
+  bytes_.append(kPadding, '\n');
+  text_ = std::string_view(bytes_).substr(0, size);
+  while (text_.starts_with(kUtf8Mark)) text_.remove_prefix(kUtf8Mark.size());
+}
+
+void SourceText::RefuseOtherFormats() const {
+  for (const ForeignFormat& format : kForeignFormats) {
+    if (text_.starts_with(format.signature)) {
+      FailWhole(Concat("is ", format.description), "unpack it or save it as text in UTF-8");
+    }
+  }
+}
+
+FileEncoding SourceText::DetectEncoding(std::size_t first_invalid) {
+  if (text_.starts_with(kUtf8Mark)) return FileEncoding::kUtf8;
+  if (text_.starts_with("\xFF\xFE")) return FileEncoding::kUtf16Le;
+  if (text_.starts_with("\xFE\xFF")) return FileEncoding::kUtf16Be;
+  if (text_.size() >= 4 && text_.size() % 2 == 0) {
+    const auto zero = [&](std::size_t i) { return text_[i] == '\0'; };
+    if (!zero(0) && zero(1) && !zero(2) && zero(3)) return FileEncoding::kUtf16Le;
+    if (zero(0) && !zero(1) && zero(2) && !zero(3)) return FileEncoding::kUtf16Be;
+  }
+  if (first_invalid == std::string_view::npos || IsMostlyUtf8(text_)) return FileEncoding::kUtf8;
+  Warn(Concat("was read as Windows-1252, because line ", LineOf(text_.data() + first_invalid),
+              " is not UTF-8; if its letters look wrong, save it as UTF-8"));
+  return FileEncoding::kWindows1252;
+}
+
+void SourceText::ConvertToUtf8(const char* encoding) {
+  constexpr std::size_t kStepBytes = std::size_t{1} << 16;
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    FailWhole(Concat("is in ", encoding, ", which this system cannot convert"), "save it as UTF-8");
+  }
+  const absl::Cleanup close_converter = [converter] { ::iconv_close(converter); };
+  std::string utf8;
+  char* in = bytes_.data();
+  std::size_t in_left = bytes_.size();
+  bool valid = true;
+  while (valid && in_left > 0) {
+    CheckInterrupt();
+    utf8.resize(utf8.size() + kStepBytes);
+    char* out = utf8.data() + utf8.size() - kStepBytes;
+    std::size_t out_left = kStepBytes;
+    const std::size_t result = ::iconv(converter, &in, &in_left, &out, &out_left);
+    valid = result != static_cast<std::size_t>(-1) || errno == E2BIG;
+    utf8.resize(utf8.size() - out_left);
+  }
+  bytes_ = std::move(utf8);
+  text_ = bytes_;
+  if (!valid) {
+    FailAt(text_.data() + text_.size(), Concat("this is not valid ", encoding),
+           "save the file as UTF-8, or name its encoding with the option encoding");
+  }
+}
+
+std::size_t SourceText::LineOf(const char* at) const {
+  std::size_t line = 1;
+  for (const char* p = text_.data(); p < at; ++p) {
+    if (*p == '\n' || (*p == '\r' && p[1] != '\n')) ++line;
+  }
+  return line;
+}
+
+std::string SourceText::PlaceOf(const char* at) const {
+  const std::string_view before(text_.data(), at);
+  const std::size_t line_start = before.find_last_of("\r\n") + 1;  // npos wraps to 0
+  return Concat(name_, ", line ", LineOf(at), ", column ",
+                CountCharacters(before.substr(line_start)) + 1);
+}
+
+void SourceText::FailAt(const char* at, std::string_view problem, std::string hint) const {
+  Fail(ErrorCode::bad_file, Concat(PlaceOf(at), ": ", problem), {}, std::move(hint));
+}
+
+void SourceText::FailWhole(std::string_view problem, std::string hint) const {
+  Fail(ErrorCode::bad_file, Concat(name_, ' ', problem), {}, std::move(hint));
+}
+
+void SourceText::WarnAt(const char* at, std::string_view problem) {
+  if (warnings_.size() < kMostFileWarnings) {
+    warnings_.push_back(Concat(PlaceOf(at), ": ", problem));
+  } else {
+    ++unreported_warnings_;
+  }
+}
+
+void SourceText::Warn(std::string_view problem) {
+  if (warnings_.size() < kMostFileWarnings) {
+    warnings_.push_back(Concat(name_, ' ', problem));
+  } else {
+    ++unreported_warnings_;
+  }
+}
+
+std::vector<std::string> SourceText::TakeWarnings() {
+  if (unreported_warnings_ > 0) {
+    warnings_.push_back(Concat(name_, " has ", unreported_warnings_, " more warnings"));
+  }
+  return std::move(warnings_);
+}
+
+std::string ShowText(std::string_view text) {
+  std::string shown = Abbreviate(text);
+  std::ranges::replace_if(shown, [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  return Concat('\'', shown, '\'');
+}
+
+}  // namespace entable::internal

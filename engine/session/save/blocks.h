@@ -1,0 +1,95 @@
+// The outer layer of a saved world: a header, then a stream of bytes cut into blocks, each
+// compressed and checksummed. docs/saving.md gives the layout.
+//
+// Both sides hold one block at a time. No byte is used before its checksum has been verified, and
+// the reader allocates only for bytes that have arrived, whatever a length claims.
+#ifndef ENTABLE_ENGINE_SESSION_SAVE_BLOCKS_H_
+#define ENTABLE_ENGINE_SESSION_SAVE_BLOCKS_H_
+
+#include <zstd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "common/memory.h"
+
+namespace entable::internal {
+
+inline constexpr std::uint32_t kSaveFormatVersion = 1;
+
+using ByteSink = absl::FunctionRef<void(std::string_view)>;
+// Fills the span and returns its size, or less at the end.
+using ByteSource = absl::FunctionRef<std::size_t(std::span<char>)>;
+
+class BlockWriter {
+ public:
+  explicit BlockWriter(ByteSink sink);
+
+  void Write(std::string_view bytes);
+  void WriteU8(std::uint8_t number) { WriteNumber(number, 1); }
+  void WriteU32(std::size_t number) { WriteNumber(number, 4); }
+  void WriteU64(std::uint64_t number) { WriteNumber(number, 8); }
+  void WriteFlag(bool flag) { WriteU8(flag ? 1 : 0); }
+  void WriteText(std::string_view text);
+  // The bytes of a text without their length. Fails on what the reader would refuse.
+  void WriteUtf8(std::string_view text);
+
+  // Bytes of one kind compress best by themselves.
+  void EndBlock();
+  void Finish();
+
+ private:
+  void WriteNumber(std::uint64_t number, std::size_t bytes);
+  void Emit(std::size_t content_size, std::string_view stored);
+
+  ByteSink sink_;
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> compressor_;
+  std::uint64_t chain_ = 0;
+  std::string content_;
+  Array<char> compressed_;
+  std::string output_;
+};
+
+// Fails with ErrorCode::bad_file, or ErrorCode::unsupported for a later version. A message says
+// what is wrong, and not with which file.
+class BlockReader {
+ public:
+  explicit BlockReader(ByteSource source);
+
+  void Read(std::span<char> bytes);
+  std::uint8_t ReadU8() { return static_cast<std::uint8_t>(ReadNumber(1)); }
+  std::uint32_t ReadU32() { return static_cast<std::uint32_t>(ReadNumber(4)); }
+  std::uint64_t ReadU64() { return ReadNumber(8); }
+  bool ReadFlag();
+  std::string ReadText() { return std::string(ReadUtf8(ReadU32())); }
+  // Good until the next call.
+  std::string_view ReadUtf8(std::size_t size);
+
+  // Fails unless the content and the source end here.
+  void Finish();
+
+ private:
+  std::uint64_t ReadNumber(std::size_t bytes);
+  void Fetch(std::span<char> bytes);
+  // Returns the size of the block's content, which is 0 for the last.
+  std::size_t FetchBlock();
+  void Unpack(std::span<char> content);
+
+  ByteSource source_;
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> decompressor_;
+  std::uint64_t chain_ = 0;
+  std::uint64_t offset_ = 0;
+  Array<char> stored_;
+  Array<char> content_;
+  std::string_view unread_;  // of content_
+  std::string joined_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SESSION_SAVE_BLOCKS_H_

@@ -1,0 +1,157 @@
+#include "engine/session/save/save_load.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "common/strings.h"
+#include "engine/formats/atomic_file.h"
+#include "engine/formats/file_access.h"
+#include "engine/session/save/blocks.h"
+#include "engine/session/save/loaded_sql.h"
+#include "engine/session/save/world_format.h"
+#include "engine/session/session.h"
+
+namespace entable::internal {
+namespace {
+
+void WarnOfUnsavedPast(const Timeline& timeline, std::vector<std::string>& warnings) {
+  std::vector<std::string> names;
+  for (const auto& [key, snapshot] : timeline.snapshots()) names.push_back(snapshot.name);
+  if (!names.empty()) {
+    warnings.push_back(
+        Concat("snapshots are not saved: ", Abbreviate(JoinStrings(names, ", "), 200)));
+  }
+  if (!timeline.ticks().empty()) {
+    warnings.push_back(Concat("the history is not saved: ticks ",
+                              timeline.ticks().front()->counters().tick, " to ",
+                              timeline.ticks().back()->counters().tick));
+  }
+}
+
+void WarnOfDroppedSystems(const Catalog& open, const Catalog& loaded,
+                          std::vector<std::string>& warnings) {
+  for (const System* system : open.systems()) {
+    const System* successor = loaded.FindSystem(system->name);
+    if (system->host == nullptr || (successor != nullptr && successor->host != nullptr)) continue;
+    warnings.push_back(Concat("the C++ system ", system->name,
+                              " is dropped: the world that was saved did not have it"));
+  }
+}
+
+void RequireFreeNames(const Session& session, const Catalog& loaded) {
+  const auto require = [&](const auto& things) {
+    for (const auto* thing : things) {
+      if (session.extensions().FindTable(thing->name) == nullptr) continue;
+      Fail(ErrorCode::duplicate_name,
+           Concat("the saved world has its own ", thing->name, ", the name of an attached table"),
+           {}, "detach the table first");
+    }
+  };
+  require(loaded.components());
+  require(loaded.views());
+  require(loaded.bundles());
+}
+
+std::vector<std::string> SaveTo(const Session& session, ByteSink sink) {
+  std::vector<std::string> warnings;
+  BlockWriter out(sink);
+  WriteWorld(out, {session.state(), session.timeline().history()}, warnings);
+  WarnOfUnsavedPast(session.timeline(), warnings);
+  return warnings;
+}
+
+// Says which world a fault of its content is in.
+WorldContent ReadChecked(const Session& session, std::string_view name, ByteSource source,
+                         std::vector<std::string>& warnings) {
+  try {
+    BlockReader in(source);
+    WorldContent content = ReadWorld(in, session.state(), warnings);
+    CheckLoadedSql(session, content.state.catalog(), warnings);
+    return content;
+  } catch (const Failure& failure) {
+    const bool wrong = failure.code == ErrorCode::bad_file ||
+                       failure.code == ErrorCode::constraint ||
+                       failure.code == ErrorCode::duplicate_name;
+    if (!wrong && failure.code != ErrorCode::unsupported) throw;
+    Fail(ErrorCode::bad_file, Concat("cannot load ", name, ": ", Abbreviate(failure.message, 400)),
+         {}, wrong ? "" : failure.hint);
+  }
+}
+
+void Install(Session& session, WorldContent content) {
+  Timeline timeline = session.timeline();
+  timeline.SetHistory(0);
+  timeline.SetHistory(content.history);
+  for (const System* system : session.catalog().systems()) {
+    session.systems().ResetStatistics(system->name);
+  }
+  session.results().Clear();
+  session.timeline() = std::move(timeline);
+  session.store().Restore(std::move(content.state));
+}
+
+std::vector<std::string> LoadFrom(Session& session, std::string_view name, std::uint64_t size,
+                                  ByteSource source) {
+  session.RequireWritable();
+  const std::string activity = Concat("loading ", name);
+  std::uint64_t done = 0;
+  const auto reporting = [&](std::span<char> bytes) {
+    // The last step is the indexes, which come after the last byte.
+    if (done < size) session.ReportProgress({activity, done, size});
+    const std::size_t count = source(bytes);
+    done += count;
+    return count;
+  };
+  std::vector<std::string> warnings;
+  WorldContent content = ReadChecked(session, name, reporting, warnings);
+  RequireFreeNames(session, content.state.catalog());
+  WarnOfDroppedSystems(session.catalog(), content.state.catalog(), warnings);
+  session.ReportProgress({activity, size, size});
+  CheckInterrupt();
+  Install(session, std::move(content));
+  return warnings;
+}
+
+std::size_t ReadFully(int file, const std::string& path, std::span<char> bytes) {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = ::read(file, bytes.data() + done, bytes.size() - done);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) FailFileAccess("read", path, errno);
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
+}  // namespace
+
+std::vector<std::string> SaveToFile(const Session& session, const std::string& path) {
+  AtomicFile file(path);
+  std::vector<std::string> warnings =
+      SaveTo(session, [&](std::string_view bytes) { file.Write(bytes); });
+  file.Commit();
+  return warnings;
+}
+
+std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes) {
+  return SaveTo(session, [&](std::string_view more) { bytes += more; });
+}
+
+std::vector<std::string> LoadFromFile(Session& session, const std::string& path) {
+  const InputFile file(path);
+  return LoadFrom(session, Concat('\'', path, '\''), file.size(),
+                  [&](std::span<char> bytes) { return ReadFully(file.descriptor(), path, bytes); });
+}
+
+std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes) {
+  return LoadFrom(session, "the world", bytes.size(), [&](std::span<char> wanted) {
+    const std::size_t count = bytes.copy(wanted.data(), wanted.size());
+    bytes.remove_prefix(count);
+    return count;
+  });
+}
+
+}  // namespace entable::internal

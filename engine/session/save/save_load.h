@@ -1,0 +1,25 @@
+// Saving a session's world and replacing it, to and from a file or memory.
+//
+// Each call returns its warnings, and can be cancelled. A load builds the new world beside the open
+// one, which it leaves as it was if anything fails. Time and memory are linear in the world.
+#ifndef ENTABLE_ENGINE_SESSION_SAVE_SAVE_LOAD_H_
+#define ENTABLE_ENGINE_SESSION_SAVE_SAVE_LOAD_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace entable::internal {
+
+class Session;
+
+std::vector<std::string> SaveToFile(const Session& session, const std::string& path);
+// Appends to `bytes`.
+std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes);
+
+std::vector<std::string> LoadFromFile(Session& session, const std::string& path);
+std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes);
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_SESSION_SAVE_SAVE_LOAD_H_

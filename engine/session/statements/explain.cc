@@ -1,0 +1,114 @@
+// EXPLAIN, EXPLAIN ANALYZE and EXPLAIN SYSTEMS.
+#include "planner/explain.h"
+
+#include <chrono>
+#include <cmath>
+
+#include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/session/statements/statements.h"
+#include "engine/session/systems/system_matches.h"
+
+namespace entable::internal {
+namespace {
+
+std::string InMilliseconds(std::chrono::nanoseconds time) {
+  const auto micros = std::chrono::round<std::chrono::microseconds>(time).count();
+  return Concat(micros / 1000, '.', Concat(1000 + micros % 1000).substr(1), " ms");
+}
+
+std::string DescribeProfile(const Profile& profile, const Plan& node) {
+  const auto found = profile.find(&node);
+  if (found == profile.end()) return "";
+  const auto& [starts, rows, time] = found->second;
+  if (starts == 0) return "  (never ran)";
+  return Concat("  (rows: ", rows, time.count() > 0 ? Concat(", time: ", InMilliseconds(time)) : "",
+                starts > 1 ? Concat(", starts: ", starts) : "", ')');
+}
+
+// What the caches would do for the statement if it were run on its own.
+std::string DescribeCacheUse(const Request& request, const ast::Statement& statement,
+                             Compiled& fresh) {
+  Session& session = request.session;
+  const auto placed = session.plans().Find(request.parsed.Text(statement.span));
+  Compiled* kept = placed ? placed->command->FindPlan(session, request.parameters) : nullptr;
+  std::string_view result = "miss";
+  if (!session.settings().result_cache) {
+    result = "off";
+  } else if (fresh.cache_client(session) == nullptr) {
+    result = "not used";
+  } else if (const CacheClient* client = kept != nullptr ? kept->cache_client(session) : nullptr) {
+    if (session.results().Holds(*client, session.state(), request.parameters)) result = "hit";
+  }
+  return Concat("Plan cache: ", kept != nullptr ? "hit" : "miss", ", result cache: ", result);
+}
+
+std::vector<std::string> Analyze(const Request& request, const ast::Statement& statement,
+                                 Compiled& compiled, const Profile& profile) {
+  Session& session = request.session;
+  const State before = session.state();
+  const std::string cache_use = DescribeCacheUse(request, statement, compiled);
+  const auto start = std::chrono::steady_clock::now();
+  const ResultPtr result = compiled.Run(session, request.parameters);
+  const auto time = std::chrono::steady_clock::now() - start;
+
+  const auto annotate = [&](const Plan& node) { return DescribeProfile(profile, node); };
+  std::vector<std::string> lines =
+      Explain(compiled.plan(), before, annotate, request.parameter_names);
+  lines.push_back(cache_use);
+  lines.push_back(Concat("Returned ", CountOf(result->rows.size, "row"), " and changed ",
+                         result->changed, " in ", InMilliseconds(time)));
+  return lines;
+}
+
+// Runs the update in a fork.
+ResultPtr ExplainSystems(const Request& request, const ast::Statement& update) {
+  const Session& session = request.session;
+  const std::shared_ptr<Session> trial = session.Fork();
+  const std::vector<Type> types = TypesOfValues(request.parameters);
+  Compiled compiled(*trial, BindStatement(trial->Binding(types), request.parsed, update));
+  compiled.Run(*trial, request.parameters);
+  std::vector<ComponentId> components = compiled.plan().writes.back().add;
+  std::ranges::copy(compiled.plan().writes.back().remove, std::back_inserter(components));
+
+  auto result = std::make_shared<ResultData>(std::vector<Column>{
+      {"system", Type::text}, {"change", Type::text}, {"entities", Type::int64}});
+  for (const MatchChange& change :
+       CompareMatches(session.Binding(), session.state(), trial->state(), components)) {
+    const auto list = [&](std::string_view verb, std::size_t entities) {
+      if (entities == 0) return;
+      result->rows.AppendRow(std::array{Value(change.system), Value(verb),
+                                        Value(static_cast<std::int64_t>(entities))});
+    };
+    list("starts", change.starts);
+    list("stops", change.stops);
+  }
+  return result;
+}
+
+}  // namespace
+
+ResultPtr Execute(const Request& request, const ast::Explain& explain) {
+  const ast::Statement& statement = *explain.statement;
+  if (explain.mode == ast::ExplainMode::kSystems) return ExplainSystems(request, statement);
+  if (!IsPlanned(statement)) {
+    Fail(ErrorCode::invalid_statement,
+         "only a query, INSERT, UPDATE or DELETE has a plan to explain", statement.span,
+         "for a system, explain each of its statements; sys.systems has them");
+  }
+  Session& session = request.session;
+  Profile profile;
+  Compiled compiled(session, BindStatement(request.Binding(), request.parsed, statement), &profile);
+  return Atomically(session.store(), [&] {
+    const std::vector<std::string> lines =
+        explain.mode == ast::ExplainMode::kAnalyze
+            ? Analyze(request, statement, compiled, profile)
+            : Explain(compiled.plan(), session.state(), nullptr, request.parameter_names);
+    auto result = std::make_shared<ResultData>(std::vector<Column>{{"plan", Type::text}});
+    for (const std::string& line : lines) result->rows.AppendRow(std::array{Value(line)});
+    result->warnings = compiled.plan().warnings;
+    return result;
+  });
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,108 @@
+// CREATE SYSTEM, ALTER SYSTEM, TICK and RUN.
+#include <algorithm>
+#include <utility>
+
+#include "common/cell_text.h"
+#include "common/strings.h"
+#include "engine/session/session.h"
+#include "engine/session/statements/definitions.h"
+#include "engine/session/statements/statements.h"
+
+namespace entable::internal {
+namespace {
+
+std::size_t PositionOf(const std::vector<const System*>& order, const System* system) {
+  return std::ranges::find(order, system) - order.begin();
+}
+
+// Among the other systems.
+std::size_t ChoosePosition(const Catalog& catalog, const ast::CreateSystem& create) {
+  std::vector<const System*> order = catalog.systems();
+  const System* replaced = catalog.FindSystem(create.name.text);
+  const ast::Name& neighbour = create.before.empty() ? create.after : create.before;
+  if (neighbour.empty()) return PositionOf(order, replaced);
+  if (SameName(neighbour.text, create.name.text)) {
+    Fail(ErrorCode::invalid_statement, "a system cannot run before or after itself",
+         neighbour.span);
+  }
+  std::erase(order, replaced);
+  return PositionOf(order, &RequireSystem(catalog, neighbour)) + (create.before.empty() ? 1 : 0);
+}
+
+std::int64_t CountOfTicks(const Request& request, const ast::Tick& tick) {
+  if (tick.count == nullptr) return 1;
+  const Value count = request.Evaluate(*tick.count);
+  if (!IsInteger(count.type()) || count.as<std::int64_t>() < 0) {
+    Fail(ErrorCode::invalid_argument,
+         Concat("TICK takes a whole number from 0 up, not ", DescribeValue(count)),
+         tick.count->span);
+  }
+  return count.as<std::int64_t>();
+}
+
+}  // namespace
+
+ResultPtr Execute(const Request& request, const ast::CreateSystem& create) {
+  Session& session = request.session;
+  const System* replaced = session.catalog().FindSystem(create.name.text);
+  if (replaced != nullptr && !create.or_replace) {
+    if (create.if_not_exists) return nullptr;
+    Fail(ErrorCode::duplicate_name,
+         Concat("there is a system named ", create.name.text, " already"), create.name.span,
+         "CREATE OR REPLACE SYSTEM replaces it");
+  }
+  const std::size_t position = ChoosePosition(session.catalog(), create);
+  System system{.name = std::string(create.name.text),
+                .enabled = replaced == nullptr || replaced->enabled,
+                .every = create.every};
+  if (create.when != nullptr) {
+    BindValueQuery(request.Binding(), request.parsed, *create.when, Type::boolean);
+    system.when_sql = request.Text(create.when->span);
+  }
+  auto result = std::make_shared<ResultData>();
+  for (const ast::Statement* statement : create.body) {
+    if (!IsPlanned(*statement)) {
+      Fail(ErrorCode::invalid_statement, "a system runs only queries, INSERT, UPDATE and DELETE",
+           statement->span);
+    }
+    const StatementPlan plan = BindStatement(request.Binding(), request.parsed, *statement);
+    result->warnings.insert(result->warnings.end(), plan.warnings.begin(), plan.warnings.end());
+    system.body_sql.push_back(request.Text(statement->span));
+  }
+  session.systems().ResetStatistics(system.name);
+  session.store().PutSystem(std::move(system), position);
+  return result;
+}
+
+ResultPtr Execute(const Request& request, const ast::AlterSystem& alter) {
+  const Catalog& catalog = request.session.catalog();
+  const System& current = RequireSystem(catalog, alter.name);
+  if (current.enabled == alter.enable) return nullptr;
+  System system = current;
+  system.enabled = alter.enable;
+  request.session.store().PutSystem(std::move(system), PositionOf(catalog.systems(), &current));
+  return nullptr;
+}
+
+ResultPtr Execute(const Request& request, const ast::Tick& tick) {
+  Session& session = request.session;
+  const auto count = static_cast<std::uint64_t>(CountOfTicks(request, tick));
+  // Made first, so that nothing can fail once the world has changed.
+  std::shared_ptr<ResultData> result = session.systems().EmptyResult();
+  for (std::uint64_t done = 0; done < count; ++done) {
+    if (count > 1) session.ReportProgress({"ticking", done, count});
+    CheckInterrupt();
+    result->changed += session.systems().Tick();
+    session.subscriptions().Notify();
+  }
+  return result;
+}
+
+ResultPtr Execute(const Request& request, const ast::Run& run) {
+  Session& session = request.session;
+  std::shared_ptr<ResultData> result = session.systems().EmptyResult();
+  result->changed = session.systems().Run(RequireSystem(session.catalog(), run.system));
+  return result;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,62 @@
+#include "engine/session/systems/keep_entities.h"
+
+#include <algorithm>
+#include <variant>
+#include <vector>
+
+#include "planner/walk.h"
+
+namespace entable::internal {
+namespace {
+
+// Whether the node's rows are those of its first input, whose columns it may pass on.
+bool PassesOnColumns(const Plan& plan) {
+  return std::holds_alternative<Filter>(plan.node) || std::holds_alternative<Project>(plan.node) ||
+         std::holds_alternative<Join>(plan.node) || std::holds_alternative<Sort>(plan.node) ||
+         std::holds_alternative<Limit>(plan.node);
+}
+
+// Makes `top` give the entity of the scan that drives it, if one does.
+[[gnu::noinline]] void GiveEntity(StatementPlan& statement, Plan& top) {
+  std::vector<Plan*> chain = {&top};
+  while (PassesOnColumns(*chain.back())) chain.push_back(chain.back()->inputs[0].get());
+  auto* scan = std::get_if<Scan>(&chain.back()->node);
+  if (scan == nullptr || scan->table || scan->past) return;
+  const auto is_given = [&](const ScanColumn& column) {
+    return column.kind == ScanColumn::Kind::kId && std::ranges::count(top.output, column.id) != 0;
+  };
+  if (std::ranges::any_of(scan->columns, is_given)) return;
+  const ColumnId id = statement.AddColumn("entity", Type::entity);
+  scan->columns.insert(scan->columns.begin(), ScanColumn{id});
+  for (Plan* plan : chain) plan->output.insert(plan->output.begin(), id);
+}
+
+template <typename Node>
+bool HasFallibleExpr(const Node& node) {
+  bool can_fail = false;
+  ForEachExpr(node, [&](const ExprPtr& expr) { can_fail = can_fail || CanFail(*expr); });
+  return can_fail;
+}
+
+void KeepEntitiesBelow(StatementPlan& statement, const Plan& root) {
+  ForEachNode(root, [&](const Plan& plan) {
+    if (!plan.inputs.empty() && HasFallibleExpr(plan)) GiveEntity(statement, *plan.inputs[0]);
+  });
+}
+
+}  // namespace
+
+void KeepEntities(StatementPlan& statement) {
+  for (const SharedCte& cte : statement.shared_ctes) KeepEntitiesBelow(statement, *cte.definition);
+  for (const Write& write : statement.writes) {
+    if (HasFallibleExpr(write)) GiveEntity(statement, *write.source);
+    KeepEntitiesBelow(statement, *write.source);
+    ForEachExpr(write, [&](const ExprPtr& expr) {
+      ForEachSubquery(*expr,
+                      [&](const Expr& each) { KeepEntitiesBelow(statement, *each.subquery); });
+    });
+  }
+  if (statement.query != nullptr) KeepEntitiesBelow(statement, *statement.query);
+}
+
+}  // namespace entable::internal

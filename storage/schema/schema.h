@@ -1,0 +1,97 @@
+// The things that a catalogue holds. Plain data: SQL in here is text that storage keeps for the
+// planner and never reads.
+#ifndef ENTABLE_STORAGE_SCHEMA_SCHEMA_H_
+#define ENTABLE_STORAGE_SCHEMA_SCHEMA_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "entable/value.h"
+#include "storage/schema/ids.h"
+
+namespace entable::internal {
+
+// What becomes of a reference when its target is destroyed.
+enum class DeleteRule : std::uint8_t { kKeep, kSetNull, kCascade, kRestrict };
+
+struct Field {
+  std::string name;
+  Type type = Type::null;
+  bool not_null = false;
+  std::string default_sql;  // empty: NULL
+  DeleteRule on_delete = DeleteRule::kKeep;
+};
+
+enum class ComponentKind : std::uint8_t {
+  kComponent,
+  // A table of links. Its first two fields are `source` and `target`.
+  kRelation,
+  // Exactly one row.
+  kSingleton,
+};
+
+// For a relation, kArchetype gives each target an archetype of its own, and kSparse makes none.
+enum class StorageKind : std::uint8_t { kArchetype, kSparse };
+
+struct Component {
+  ComponentId id{};
+  std::string name;
+  ComponentKind kind = ComponentKind::kComponent;
+  StorageKind storage = StorageKind::kArchetype;
+  bool tracked = false;
+  std::vector<Field> fields;
+  std::vector<std::string> checks_sql;  // expressions over the fields
+};
+
+struct IndexKey {
+  std::uint32_t field = 0;  // a position in the component
+  bool descending = false;
+};
+
+struct IndexSchema {
+  enum class Origin : std::uint8_t {
+    kCreateIndex,
+    kUnique,
+    kPrimaryKey,
+    // Made by storage itself, for a relation's two ends or a field with a delete rule.
+    kImplicit,
+  };
+
+  IndexId id{};
+  std::string name;
+  ComponentId component{};
+  std::vector<IndexKey> keys;
+  bool unique = false;
+  Origin origin = Origin::kCreateIndex;
+};
+
+struct View {
+  std::string name;
+  std::vector<std::string> column_names;  // may be empty
+  std::string query_sql;
+};
+
+struct Bundle {
+  std::string name;
+  std::string pattern_sql;  // such as "{Position, Health(hp = 20)}"
+};
+
+// The engine defines it.
+class HostSystem;
+
+struct System {
+  SystemId id{};
+  std::string name;
+  bool enabled = true;
+  std::int64_t every = 1;
+  std::string when_sql;  // empty: always
+  // It runs these statements, or else the host's function.
+  std::vector<std::string> body_sql;
+  std::shared_ptr<const HostSystem> host;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_SCHEMA_SCHEMA_H_

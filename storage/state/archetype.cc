@@ -1,0 +1,202 @@
+#include "storage/state/archetype.h"
+
+#include <iterator>
+#include <set>
+#include <utility>
+
+#include "common/cell.h"
+#include "storage/state/directory.h"
+
+namespace entable::internal {
+namespace {
+
+std::uint64_t HashComponents(std::uint64_t hash, std::span<const ComponentId> components) {
+  for (const ComponentId component : components) hash = MixBits(hash + ToIndex(component) + 1);
+  return hash;
+}
+
+std::uint64_t HashShape(std::span<const ComponentId> components, std::span<const LinkKey> links) {
+  std::uint64_t hash = HashComponents(0, components);
+  for (const LinkKey& link : links) {
+    hash = MixBits(MixBits(hash + ToIndex(link.relation)) + link.target.bits());
+  }
+  return hash;
+}
+
+std::uint64_t HashChange(ArchetypeId from, std::span<const ComponentId> add,
+                         std::span<const ComponentId> remove) {
+  return HashComponents(~HashComponents(std::uint64_t{ToIndex(from)} << 32, add), remove);
+}
+
+template <typename T>
+void PutAtFreeHash(CowMap<std::uint64_t, T>& map, std::uint64_t hash, T value) {
+  while (map.Find(hash) != nullptr) ++hash;
+  map.Mutable(hash) = std::move(value);
+}
+
+std::vector<ComponentId> SortedComponents(std::vector<ComponentId> components) {
+  std::sort(components.begin(), components.end());
+  components.erase(std::unique(components.begin(), components.end()), components.end());
+  return components;
+}
+
+std::vector<ComponentId> ComponentsBut(std::span<const ComponentId> all,
+                                       std::span<const ComponentId> excluded) {
+  std::vector<ComponentId> rest;
+  std::set_difference(all.begin(), all.end(), excluded.begin(), excluded.end(),
+                      std::back_inserter(rest));
+  return rest;
+}
+
+}  // namespace
+
+Archetype::Archetype(const Catalog& catalog, std::vector<ComponentId> components,
+                     std::vector<LinkKey> links, int page_shift)
+    : table_(page_shift) {
+  std::vector<std::uint32_t> first_columns;
+  first_columns.reserve(components.size() + 1);
+  first_columns.push_back(kFirstFieldColumn);
+  for (const ComponentId component : components) {
+    for (const Field& field : catalog.component(component).fields) {
+      table_.InsertColumn(table_.column_count(), field.type);
+    }
+    first_columns.push_back(static_cast<std::uint32_t>(table_.column_count()));
+  }
+  shape_ =
+      Cow(Shape{NewStamp(), std::move(components), std::move(first_columns), std::move(links)});
+}
+
+std::size_t Archetype::bytes() const {
+  return sizeof(Archetype) + sizeof(Shape) + components().size_bytes() +
+         first_columns().size_bytes() + links().size_bytes() + table_.bytes();
+}
+
+void Archetype::ShiftColumnsAfter(ComponentId component, int by) {
+  Shape& shape = shape_.Mutable();
+  for (std::size_t i = 0; i < shape.components.size(); ++i) {
+    if (shape.components[i] >= component) shape.first_columns[i + 1] += by;
+  }
+}
+
+void Archetype::InsertField(FieldId field, Type type) {
+  table_.InsertColumn(ColumnOf(field), type);
+  ShiftColumnsAfter(field.component, 1);
+}
+
+void Archetype::EraseField(FieldId field) {
+  table_.EraseColumn(ColumnOf(field));
+  ShiftColumnsAfter(field.component, -1);
+}
+
+ArchetypeGraph::ArchetypeGraph(int page_shift) : page_shift_(page_shift), epoch_(NewStamp()) {
+  Append(Cow(Archetype(Catalog(), {}, {}, page_shift)));
+}
+
+std::span<const ArchetypeId> ArchetypeGraph::With(ComponentId component) const {
+  const std::size_t at = ToIndex(component);
+  if (at >= by_component_.size() || !by_component_[at]) return {};
+  return *by_component_[at];
+}
+
+std::vector<ArchetypeEdge> ArchetypeGraph::Edges() const {
+  std::vector<ArchetypeEdge> edges;
+  std::set<std::pair<ArchetypeId, ArchetypeId>> listed;
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    const ArchetypeEdge& edge = *edges_[i];
+    if (edge.from == edge.to || !listed.emplace(edge.from, edge.to).second) continue;
+    const auto before = (*this)[edge.from].components();
+    const auto after = (*this)[edge.to].components();
+    edges.push_back(
+        {edge.from, edge.to, ComponentsBut(after, before), ComponentsBut(before, after)});
+  }
+  return edges;
+}
+
+std::optional<ArchetypeId> ArchetypeGraph::FindEdge(ArchetypeId from,
+                                                    std::span<const ComponentId> add,
+                                                    std::span<const ComponentId> remove) const {
+  for (std::uint64_t hash = HashChange(from, add, remove);; ++hash) {
+    const Cow<ArchetypeEdge>* found = by_change_.Find(hash);
+    if (found == nullptr) return std::nullopt;
+    const ArchetypeEdge& edge = **found;
+    if (edge.from == from && std::ranges::equal(edge.add, add) &&
+        std::ranges::equal(edge.remove, remove)) {
+      return edge.to;
+    }
+  }
+}
+
+ArchetypeId ArchetypeGraph::AddEdge(const Catalog& catalog, ArchetypeId from,
+                                    std::span<const ComponentId> add,
+                                    std::span<const ComponentId> remove) {
+  ArchetypeEdge edge{from, {}, {add.begin(), add.end()}, {remove.begin(), remove.end()}};
+  const Archetype& source = (*this)[from];
+  std::vector<ComponentId> kept = ComponentsBut(source.components(), SortedComponents(edge.remove));
+  kept.insert(kept.end(), add.begin(), add.end());
+  const ArchetypeId to = FindOrCreate(catalog, SortedComponents(std::move(kept)),
+                                      {source.links().begin(), source.links().end()});
+  edge.to = to;
+  Remember(std::move(edge));
+  return to;
+}
+
+ArchetypeId ArchetypeGraph::FindOrCreate(const Catalog& catalog,
+                                         std::vector<ComponentId> components,
+                                         std::vector<LinkKey> links) {
+  std::uint64_t hash = HashShape(components, links);
+  while (const ArchetypeId* id = by_shape_.Find(hash++)) {
+    const Archetype& candidate = (*this)[*id];
+    if (std::ranges::equal(candidate.components(), components) &&
+        std::ranges::equal(candidate.links(), links)) {
+      return *id;
+    }
+  }
+  return Append(Cow(Archetype(catalog, std::move(components), std::move(links), page_shift_)));
+}
+
+ArchetypeId ArchetypeGraph::Append(Cow<Archetype> archetype) {
+  const auto id = static_cast<ArchetypeId>(size());
+  for (const ComponentId component : archetype->components()) List(component, id);
+  for (const LinkKey& link : archetype->links()) List(link.relation, id);
+  PutAtFreeHash(by_shape_, HashShape(archetype->components(), archetype->links()), id);
+  archetypes_.push_back(std::move(archetype));
+  return id;
+}
+
+void ArchetypeGraph::List(ComponentId component, ArchetypeId id) {
+  while (by_component_.size() <= ToIndex(component)) by_component_.push_back({});
+  std::vector<ArchetypeId>& ids = by_component_.Mutable(ToIndex(component)).Mutable();
+  if (ids.empty() || ids.back() != id) ids.push_back(id);
+}
+
+void ArchetypeGraph::Remember(ArchetypeEdge edge) {
+  const Cow shared(std::move(edge));
+  PutAtFreeHash(by_change_, HashChange(shared->from, shared->add, shared->remove), shared);
+  edges_.push_back(shared);
+}
+
+std::vector<ArchetypeId> ArchetypeGraph::Reclaim(
+    absl::FunctionRef<bool(const Archetype&)> unwanted) {
+  ArchetypeGraph kept(page_shift_);
+  kept.archetypes_.Mutable(0) = archetypes_[0];
+  std::vector<ArchetypeId> new_ids = {kEmptyArchetype};
+  std::vector<ArchetypeId> moved;
+  for (std::size_t i = 1; i < size(); ++i) {
+    const bool dropped = archetypes_[i]->table().size() == 0 && unwanted(*archetypes_[i]);
+    new_ids.push_back(dropped ? kNoArchetype : kept.Append(archetypes_[i]));
+    if (!dropped && ToIndex(new_ids[i]) != i) moved.push_back(new_ids[i]);
+  }
+  if (kept.size() == size()) return {};
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    const ArchetypeEdge& edge = *edges_[i];
+    const ArchetypeId from = new_ids[ToIndex(edge.from)];
+    const ArchetypeId to = new_ids[ToIndex(edge.to)];
+    if (from != kNoArchetype && to != kNoArchetype && from != to) {
+      kept.Remember({from, to, edge.add, edge.remove});
+    }
+  }
+  *this = std::move(kept);
+  return moved;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,379 @@
+#include "storage/write/state_builder.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <iterator>
+#include <unordered_set>
+#include <utility>
+
+#include "common/interrupt.h"
+#include "common/limits.h"
+#include "storage/write/index_update.h"
+
+namespace entable::internal {
+namespace {
+
+// Leaves every counter more room to grow than a world can use.
+constexpr std::uint64_t kLargestSoundCount = std::uint64_t{1} << 62;
+
+// The generations of living ids are left for NoteLivingIds.
+IdPool PoolOfDeadIds(Directory directory) {
+  const std::size_t slots = directory.slot_limit() - 1;
+  IdPool pool;
+  pool.generations.assign(slots, kRetiredGeneration);
+  Array<Entity> next(slots - directory.alive_count());
+  directory.ReserveNew(next);
+  for (const Entity id : next) {
+    if (id.slot() > slots) break;
+    pool.generations[id.slot() - 1] = id.generation();
+    pool.free_slots.push_back(id.slot());
+  }
+  return pool;
+}
+
+void NoteLivingIds(const Table& table, IdPool& pool) {
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    pool.generations[table.IdAt(row).slot() - 1] = table.IdAt(row).generation();
+  }
+}
+
+void AppendToIdColumn(Table& table, std::span<const Entity> ids) {
+  const Selection rows = Selection::Run(table.size(), ids.size());
+  PagedArray& column = table.mutable_column(kIdColumn);
+  column.Reserve(rows, false);
+  column.Write(rows, {ids.data(), nullptr, Type::entity}, Selection::Run(0, ids.size()));
+  table.Resize(table.size() + ids.size());
+}
+
+// The ids whose destruction, in this order, leaves the pool's slots free or retired.
+Array<Entity> LastIdsOfDeadSlots(const IdPool& pool) {
+  const Array<std::uint32_t>& generations = pool.generations;
+  Array<Entity> ids;
+  std::vector<bool> listed(generations.size());
+  for (const std::uint32_t slot : pool.free_slots) {
+    RequireSound(slot - 1 < generations.size() && !listed[slot - 1] && generations[slot - 1] != 0 &&
+                     generations[slot - 1] <= kMaxGeneration,
+                 "slot ", slot, " cannot be free");
+    listed[slot - 1] = true;
+    ids.push_back({slot, generations[slot - 1] - 1});
+  }
+  std::ranges::reverse(ids);
+  for (std::uint32_t i = 0; i < generations.size(); ++i) {
+    if (generations[i] <= kMaxGeneration) continue;
+    RequireSound(generations[i] == kRetiredGeneration, "slot ", i + 1, " has a wrong generation");
+    ids.push_back({i + 1, kMaxGeneration});
+  }
+  return ids;
+}
+
+// Brings every slot to life, and frees those that are dead.
+void FillDirectory(Directory& directory, const IdPool& pool) {
+  Array<Entity> ids;
+  for (std::size_t first = 0; first < pool.generations.size(); first += kBatchRows) {
+    CheckInterrupt();
+    ids.resize(std::min(kBatchRows, pool.generations.size() - first));
+    directory.ReserveNew(ids);
+    for (Entity& id : ids) id = {id.slot(), pool.generations[id.slot() - 1]};
+    directory.Create(ids, {kEmptyArchetype, 0});
+  }
+  Table dead;
+  AppendToIdColumn(dead, LastIdsOfDeadSlots(pool));
+  directory.Reserve(dead, Selection::Run(0, dead.size()));
+  directory.Free(dead, Selection::Run(0, dead.size()));
+}
+
+void FindLivingIds(const Directory& directory, const Array<std::uint32_t>& generations,
+                   std::span<const std::uint32_t> slots, Array<Entity>& ids) {
+  ids.resize(slots.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    ids[i] = {slots[i], slots[i] - 1 < generations.size() ? generations[slots[i] - 1] : 0};
+    RequireSound(directory.Locate(ids[i]).alive(), "slot ", slots[i], " is dead but has a row");
+  }
+}
+
+void RequireSoundFields(const Component& component) {
+  RequireSound(component.fields.size() <= kMaxColumns, component.name, " has too many fields");
+  std::unordered_set<std::string> names = {"entity"};
+  for (const Field& field : component.fields) {
+    const bool rule_fits =
+        field.type == Type::entity &&
+        (field.on_delete != DeleteRule::kCascade || component.kind != ComponentKind::kSingleton);
+    RequireSound(names.insert(FoldCase(field.name)).second, component.name,
+                 " has a second field named ", field.name);
+    RequireSound(field.on_delete == DeleteRule::kKeep || rule_fits, component.name, '.', field.name,
+                 " cannot have its ON DELETE rule");
+  }
+  if (component.kind != ComponentKind::kRelation) return;
+  const auto is_end = [&](std::uint32_t position, std::string_view name) {
+    return position < component.fields.size() && component.fields[position].name == name &&
+           component.fields[position].type == Type::entity && component.fields[position].not_null;
+  };
+  RequireSound(is_end(kSourceField, "source") && is_end(kTargetField, "target"), component.name,
+               " does not begin with its two ends");
+}
+
+bool IsImplicitIndexOf(const IndexSchema& index, std::uint32_t field, bool link_source) {
+  const std::array<std::uint32_t, 2> keys = {field, kTargetField};
+  return index.unique == link_source &&
+         std::ranges::equal(index.keys, std::span(keys).first(link_source ? 2 : 1), {},
+                            &IndexKey::field);
+}
+
+template <typename Range>
+bool IsStrictlyAscending(const Range& items) {
+  return std::ranges::adjacent_find(items, std::greater_equal()) == items.end();
+}
+
+}  // namespace
+
+IdPool EntityIdsOf(const State& state) {
+  IdPool pool = PoolOfDeadIds(state.directory());
+  for (std::uint32_t i = 0; i < state.archetypes().size(); ++i) {
+    NoteLivingIds(state.archetype(ArchetypeId{i}).table(), pool);
+  }
+  return pool;
+}
+
+IdPool LinkIdsOf(const State& state, ComponentId relation) {
+  IdPool pool = PoolOfDeadIds(state.side_table(relation).own_ids());
+  NoteLivingIds(state.table(relation), pool);
+  return pool;
+}
+
+void StateBuilder::SetCounters(const Counters& counters, std::size_t link_churn) {
+  RequireSound(static_cast<std::uint64_t>(counters.tick) <= kLargestSoundCount &&
+                   counters.clock <= kLargestSoundCount && counters.tick_began < counters.clock,
+               "the tick or the clock is out of range");
+  state_.mutable_counters() = counters;
+  state_.mutable_link_churn() = link_churn;
+}
+
+const Component& StateBuilder::RequireComponent(ComponentId id) const {
+  RequireSound(state_.catalog().Contains(id), "there is no component number ", ToIndex(id));
+  return state_.catalog().component(id);
+}
+
+void StateBuilder::AddComponent(Component component) {
+  RequireSoundFields(component);
+  const bool singleton = component.kind == ComponentKind::kSingleton;
+  const ComponentId id = state_.mutable_catalog().AddComponent(std::move(component));
+  state_.ResetSideTable(id);
+  state_.ResetChangeLog(id);
+  if (!singleton) return;
+  IdPool pool;
+  pool.generations.push_back(kSingletonRow.generation());
+  SetLinkIds(id, std::move(pool));
+  AddRows(id, std::array{kSingletonRow.slot()});
+}
+
+void StateBuilder::AddIndex(IndexSchema index) {
+  const Component& component = RequireComponent(index.component);
+  const auto is_field = [&](const IndexKey& key) {
+    return key.field < component.fields.size() && component.fields[key.field].type != Type::object;
+  };
+  const bool is_key = index.origin == IndexSchema::Origin::kUnique ||
+                      index.origin == IndexSchema::Origin::kPrimaryKey;
+  RequireSound(!index.keys.empty() && index.keys.size() <= kMaxColumns &&
+                   std::ranges::all_of(index.keys, is_field) && (index.unique || !is_key),
+               "index ", index.name, " has wrong keys");
+  EntryLayout layout(component, index.keys);
+  const IndexId id = state_.mutable_catalog().AddIndex(std::move(index));
+  state_.SetIndex(id, Index(std::move(layout), state_.page_shift()));
+}
+
+void StateBuilder::AddView(View view) { state_.mutable_catalog().AddView(std::move(view)); }
+
+void StateBuilder::AddBundle(Bundle bundle) {
+  state_.mutable_catalog().AddBundle(std::move(bundle));
+}
+
+void StateBuilder::AddSystem(System system, const SystemState& system_state) {
+  RequireSound(state_.catalog().FindSystem(system.name) == nullptr, "two systems are named ",
+               system.name);
+  RequireSound(system.every >= 1 && system_state.seen < state_.counters().clock, "system ",
+               system.name, " has a period or a time that is out of range");
+  const SystemId id = state_.mutable_catalog().PutSystem(std::move(system), system_count_++);
+  state_.mutable_system_state(id) = system_state;
+}
+
+void StateBuilder::SetEntityIds(IdPool pool) {
+  FillDirectory(state_.mutable_directory(), pool);
+  placed_.resize(state_.directory().slot_limit());
+  entity_generations_ = std::move(pool.generations);
+}
+
+ArchetypeId StateBuilder::AddArchetype(std::vector<ComponentId> components,
+                                       std::vector<LinkKey> links) {
+  const auto makes_archetypes = [&](ComponentId id, ComponentKind kind) {
+    const Component& component = RequireComponent(id);
+    return component.kind == kind && component.storage == StorageKind::kArchetype;
+  };
+  bool sound = IsStrictlyAscending(components) && IsStrictlyAscending(links);
+  for (const ComponentId id : components) sound &= makes_archetypes(id, ComponentKind::kComponent);
+  for (const LinkKey& key : links)
+    sound &= makes_archetypes(key.relation, ComponentKind::kRelation);
+  RequireSound(sound, "archetype ", archetype_count_, " has wrong components");
+  const ArchetypeId id = state_.mutable_archetypes().FindOrCreate(
+      state_.catalog(), std::move(components), std::move(links));
+  RequireSound(ToIndex(id) == archetype_count_, "archetype ", archetype_count_, " is out of place");
+  ++archetype_count_;
+  return id;
+}
+
+void StateBuilder::AddRows(ArchetypeId archetype, std::span<const std::uint32_t> slots) {
+  FindLivingIds(state_.directory(), entity_generations_, slots, ids_);
+  for (const std::uint32_t slot : slots) {
+    RequireSound(!placed_[slot], "slot ", slot, " has two rows");
+    placed_[slot] = true;
+  }
+  placed_count_ += slots.size();
+  Table& table = state_.mutable_archetypes().Mutable(archetype).mutable_table();
+  const Selection rows = Selection::Run(table.size(), slots.size());
+  AppendToIdColumn(table, ids_);
+  state_.mutable_directory().Reserve(table, rows);
+  state_.mutable_directory().Place(archetype, table, rows);
+}
+
+void StateBuilder::Fill(PagedArray& column, FieldId field, Selection rows,
+                        const Vector& values) const {
+  const Component& component = state_.catalog().component(field.component);
+  const bool nulls = values.nulls != nullptr;
+  RequireSound(!nulls || !component.fields[field.position].not_null, component.name, '.',
+               component.fields[field.position].name, " is NOT NULL but holds a NULL");
+  column.Reserve(rows, nulls);
+  column.Write(rows, values, Selection::Run(0, rows.count));
+  if (nulls) column.TrimNulls(rows);
+}
+
+void StateBuilder::SetCells(ArchetypeId archetype, FieldId field, Selection rows,
+                            const Vector& values) {
+  Archetype& holder = state_.mutable_archetypes().Mutable(archetype);
+  Fill(holder.mutable_table().mutable_column(holder.ColumnOf(field)), field, rows, values);
+}
+
+void StateBuilder::AddEdge(ArchetypeId from, ArchetypeId to) {
+  RequireSound(ToIndex(from) < archetype_count_ && ToIndex(to) < archetype_count_ && from != to &&
+                   std::ranges::equal(state_.archetype(from).links(), state_.archetype(to).links()),
+               "no edge can lead from archetype ", ToIndex(from), " to ", ToIndex(to));
+  const auto before = state_.archetype(from).components();
+  const auto after = state_.archetype(to).components();
+  std::vector<ComponentId> add;
+  std::vector<ComponentId> remove;
+  std::ranges::set_difference(after, before, std::back_inserter(add));
+  std::ranges::set_difference(before, after, std::back_inserter(remove));
+  RequireSound(!state_.archetypes().FindEdge(from, add, remove), "an edge is listed twice");
+  state_.mutable_archetypes().AddEdge(state_.catalog(), from, add, remove);
+}
+
+void StateBuilder::SetLinkIds(ComponentId relation, IdPool pool) {
+  FillDirectory(state_.mutable_side_table(relation).mutable_own_ids(), pool);
+  link_generations_ = std::move(pool.generations);
+}
+
+void StateBuilder::AddRows(ComponentId side_table, std::span<const std::uint32_t> slots) {
+  const Component& component = state_.catalog().component(side_table);
+  SideTable& side = state_.mutable_side_table(side_table);
+  if (component.kind == ComponentKind::kComponent) {
+    FindLivingIds(state_.directory(), entity_generations_, slots, ids_);
+  } else {
+    FindLivingIds(side.own_ids(), link_generations_, slots, ids_);
+  }
+  bool distinct = std::ranges::all_of(ids_, [&](Entity id) { return side.RowOf(id) == kNoRow; });
+  const std::size_t first = side.table().size();
+  side.ReserveAppend(ids_, Selection::Run(0, ids_.size()));
+  side.Append(ids_, Selection::Run(0, ids_.size()));
+  for (std::size_t i = 0; i < ids_.size(); ++i) distinct &= side.RowOf(ids_[i]) == first + i;
+  RequireSound(distinct, "a slot has two rows in ", component.name);
+}
+
+void StateBuilder::SetCells(FieldId field, Selection rows, const Vector& values) {
+  Table& table = state_.mutable_side_table(field.component).mutable_table();
+  Fill(table.mutable_column(kFirstFieldColumn + field.position), field, rows, values);
+}
+
+void StateBuilder::AddMark(ComponentId tracked, const ChangeLog::Mark& mark) {
+  RequireSound(mark.id.slot() - 1 < entity_generations_.size() && mark.added <= mark.changed &&
+                   mark.changed <= state_.counters().clock,
+               "the change of slot ", mark.id.slot(), " is out of range");
+  ChangeLog& log = state_.mutable_change_log(tracked);
+  log.ReserveMarks({&mark.id, 1});
+  log.SetMarks({&mark.id, 1}, ChangeKind::kAdded, mark.added);
+  log.SetMarks({&mark.id, 1}, ChangeKind::kChanged, mark.changed);
+}
+
+void StateBuilder::AddLoss(ComponentId tracked, const ChangeLog::Loss& loss) {
+  ChangeLog& log = state_.mutable_change_log(tracked);
+  const std::size_t count = log.losses().size();
+  const std::uint64_t last = count == 0 ? 0 : log.losses().cells<ChangeLog::Loss>()[count - 1].time;
+  RequireSound(last <= loss.time && loss.time <= state_.counters().clock,
+               "the removals are out of order");
+  log.ReserveLosses(1);
+  log.AddLosses({&loss.id, 1}, loss.time);
+}
+
+// Each end of a link and each field with a delete rule has one implicit index, in order of field.
+// Those of the ends come before any other.
+void StateBuilder::ListReferences(const Component& component) {
+  const Catalog& catalog = state_.catalog();
+  const std::span<const IndexId> all = catalog.IndexesOf(component.id);
+  std::vector<IndexId> implicit;
+  std::ranges::copy_if(all, std::back_inserter(implicit), [&](IndexId id) {
+    return catalog.index(id).origin == IndexSchema::Origin::kImplicit;
+  });
+  std::size_t next = 0;
+  for (std::uint32_t field = 0; field < component.fields.size(); ++field) {
+    const bool end = component.kind == ComponentKind::kRelation && field <= kTargetField;
+    const DeleteRule rule = end ? DeleteRule::kCascade : component.fields[field].on_delete;
+    if (rule == DeleteRule::kKeep) continue;
+    RequireSound(
+        next < implicit.size() && (!end || implicit[next] == all[next]) &&
+            IsImplicitIndexOf(catalog.index(implicit[next]), field, end && field == kSourceField),
+        component.name, '.', component.fields[field].name, " lacks its index");
+    state_.mutable_references().push_back({{component.id, field}, implicit[next++], rule});
+  }
+  RequireSound(next == implicit.size(), component.name, " has an index that no field needs");
+}
+
+// The links are known to be distinct.
+void StateBuilder::CheckLinkRows(const Component& relation) const {
+  const Table& table = state_.table(relation.id);
+  RequireSound(state_.side_table(relation.id).own_ids().alive_count() == table.size(), "a link of ",
+               relation.name, " has no row");
+  const auto sources = table.column(kFirstFieldColumn + kSourceField).cells<Entity>();
+  const auto targets = table.column(kFirstFieldColumn + kTargetField).cells<Entity>();
+  std::size_t keyed = 0;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (row % kBatchRows == 0) CheckInterrupt();
+    RequireSound(state_.Alive(sources[row]) && state_.Alive(targets[row]), "a link of ",
+                 relation.name, " has a dead end");
+    const auto keys = state_.archetype(state_.Locate(sources[row]).archetype).links();
+    keyed += std::ranges::binary_search(keys, LinkKey{relation.id, targets[row]}) ? 1 : 0;
+  }
+  std::size_t promised = 0;
+  for (const ArchetypeId id : state_.archetypes().With(relation.id)) {
+    const Archetype& archetype = state_.archetype(id);
+    const auto keys =
+        std::ranges::equal_range(archetype.links(), relation.id, {}, &LinkKey::relation);
+    promised += archetype.table().size() * keys.size();
+  }
+  RequireSound(
+      keyed == promised && (relation.storage == StorageKind::kSparse || keyed == table.size()),
+      "the links of ", relation.name, " do not match the archetypes");
+}
+
+State StateBuilder::Finish() {
+  RequireSound(placed_count_ == state_.entity_count(), "a living entity has no row");
+  const std::vector<const Component*> components = state_.catalog().components();
+  for (const Component* component : components) ListReferences(*component);
+  for (const IndexSchema* index : state_.catalog().indexes()) {
+    CheckInterrupt();
+    RebuildIndex(state_, index->id);
+  }
+  for (const Component* component : components) {
+    if (component->kind == ComponentKind::kRelation) CheckLinkRows(*component);
+  }
+  return std::move(state_);
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,93 @@
+// Takes a State apart into plain descriptions, and puts one together from them.
+//
+// The builder trusts nothing that it is given: what would break an invariant of storage fails with
+// ErrorCode::bad_file, or as Store would fail. It is of no use after it has thrown. It takes time
+// linear in the parts, but for sorting each index.
+#ifndef ENTABLE_STORAGE_WRITE_STATE_BUILDER_H_
+#define ENTABLE_STORAGE_WRITE_STATE_BUILDER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/failure.h"
+#include "common/strings.h"
+#include "storage/state/state.h"
+
+namespace entable::internal {
+
+inline constexpr std::uint32_t kRetiredGeneration = kMaxGeneration + 1;
+
+// All that decides which ids are alive, and which come next.
+struct IdPool {
+  // From slot 1: that of the living id, or of the next one if the slot is free, or
+  // kRetiredGeneration.
+  Array<std::uint32_t> generations;
+  // In the order in which they will be reused.
+  Array<std::uint32_t> free_slots;
+};
+
+IdPool EntityIdsOf(const State& state);
+IdPool LinkIdsOf(const State& state, ComponentId relation);
+
+template <typename... Pieces>
+void RequireSound(bool holds, const Pieces&... fault) {
+  if (!holds) [[unlikely]] {
+    Fail(ErrorCode::bad_file, Concat(fault...));
+  }
+}
+
+// Calls come in the order in which they are declared. Components and archetypes are numbered from
+// 0 as they are added.
+class StateBuilder {
+ public:
+  explicit StateBuilder(int page_shift) : state_(page_shift) {}
+
+  const State& state() const { return state_; }
+
+  void SetCounters(const Counters& counters, std::size_t link_churn);
+  void AddComponent(Component component);
+  // Implicit ones too.
+  void AddIndex(IndexSchema index);
+  void AddView(View view);
+  void AddBundle(Bundle bundle);
+  void AddSystem(System system, const SystemState& system_state);
+
+  void SetEntityIds(IdPool pool);
+  // The first must be the empty one.
+  ArchetypeId AddArchetype(std::vector<ComponentId> components, std::vector<LinkKey> links);
+  // A table takes all its rows, and then all the cells of each column, in any number of calls.
+  void AddRows(ArchetypeId archetype, std::span<const std::uint32_t> slots);
+  void SetCells(ArchetypeId archetype, FieldId field, Selection rows, const Vector& values);
+  void AddEdge(ArchetypeId from, ArchetypeId to);
+
+  // A relation's rows must follow its ids at once. A singleton has its row already.
+  void SetLinkIds(ComponentId relation, IdPool pool);
+  void AddRows(ComponentId side_table, std::span<const std::uint32_t> slots);
+  void SetCells(FieldId field, Selection rows, const Vector& values);
+
+  void AddMark(ComponentId tracked, const ChangeLog::Mark& mark);
+  void AddLoss(ComponentId tracked, const ChangeLog::Loss& loss);
+
+  State Finish();
+
+ private:
+  const Component& RequireComponent(ComponentId id) const;
+  void Fill(PagedArray& column, FieldId field, Selection rows, const Vector& values) const;
+  void ListReferences(const Component& component);
+  void CheckLinkRows(const Component& relation) const;
+
+  State state_;
+  std::size_t system_count_ = 0;
+  std::uint32_t archetype_count_ = 0;
+  Array<std::uint32_t> entity_generations_;
+  Array<std::uint32_t> link_generations_;
+  std::vector<bool> placed_;  // by slot
+  std::size_t placed_count_ = 0;
+  Array<Entity> ids_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_WRITE_STATE_BUILDER_H_

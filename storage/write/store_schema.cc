@@ -1,0 +1,367 @@
+// Changes of schema, each under a checkpoint.
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "common/failure.h"
+#include "common/limits.h"
+#include "common/strings.h"
+#include "storage/write/checkpoint.h"
+#include "storage/write/edit.h"
+#include "storage/write/index_update.h"
+#include "storage/write/link_archetypes.h"
+#include "storage/write/store.h"
+#include "storage/write/violations.h"
+
+namespace entable::internal {
+namespace {
+
+void RequireValidField(const Component& component, const Field& field) {
+  const auto refuse = [&](ErrorCode code, std::string_view why) {
+    Fail(code, Concat(component.name, '.', field.name, why));
+  };
+  if (field.type == Type::null) refuse(ErrorCode::type_mismatch, " needs a type");
+  if (field.on_delete != DeleteRule::kKeep && field.type != Type::entity) {
+    refuse(ErrorCode::type_mismatch, " must be an ENTITY to have an ON DELETE rule");
+  }
+  if (field.on_delete == DeleteRule::kCascade && component.kind == ComponentKind::kSingleton) {
+    refuse(ErrorCode::invalid_statement, " cannot CASCADE: a singleton's row is never deleted");
+  }
+}
+
+void RequireValidFields(const Component& component) {
+  if (component.fields.size() > kMaxColumns) {
+    Fail(ErrorCode::limit,
+         Concat(component.name, " cannot have more than ", kMaxColumns, " fields"));
+  }
+  std::unordered_set<std::string> names;
+  for (const Field& field : component.fields) {
+    RequireValidField(component, field);
+    if (!names.insert(FoldCase(field.name)).second) {
+      Fail(ErrorCode::duplicate_name,
+           Concat(component.name, " already has a field named ", field.name));
+    }
+  }
+}
+
+bool IsLinkEnd(const Component& component, std::uint32_t position) {
+  return component.kind == ComponentKind::kRelation && position <= kTargetField;
+}
+
+void RefuseLinkEnd(const Catalog& catalog, FieldId field, std::string_view verb) {
+  if (!IsLinkEnd(catalog.component(field.component), field.position)) return;
+  Fail(ErrorCode::dependency,
+       Concat("cannot ", verb, ' ', QualifiedName(catalog, field), ": it is an end of the link"));
+}
+
+void PrepareLinkEnds(Component& relation) {
+  for (const std::uint32_t end : {kSourceField, kTargetField}) {
+    if (end >= relation.fields.size() || relation.fields[end].type != Type::entity) {
+      Fail(ErrorCode::misuse, Concat(relation.name, " must begin with its two ENTITY ends"));
+    }
+    relation.fields[end].not_null = true;
+  }
+}
+
+IndexId AddFilledIndex(State& state, IndexSchema schema) {
+  EntryLayout layout(state.catalog().component(schema.component), schema.keys);
+  const IndexId id = state.mutable_catalog().AddIndex(std::move(schema));
+  state.SetIndex(id, Index(std::move(layout), state.page_shift()));
+  RebuildIndex(state, id);
+  return id;
+}
+
+void RemoveIndex(State& state, IndexId id) {
+  state.mutable_catalog().DropIndex(id);
+  state.SetIndex(id, {});
+}
+
+// A copy, for a caller that changes the catalogue as it goes.
+std::vector<IndexId> CopyIndexIds(const Catalog& catalog, ComponentId id) {
+  return {catalog.IndexesOf(id).begin(), catalog.IndexesOf(id).end()};
+}
+
+// Gives the field an implicit index, if it has to hear of its target's end.
+void IndexIfReference(State& state, FieldId field) {
+  const Component& component = state.catalog().component(field.component);
+  const bool link_end = IsLinkEnd(component, field.position);
+  if (!link_end && component.fields[field.position].on_delete == DeleteRule::kKeep) return;
+  IndexSchema schema{.component = field.component,
+                     .keys = {{field.position}},
+                     .unique = link_end && field.position == kSourceField,
+                     .origin = IndexSchema::Origin::kImplicit};
+  if (schema.unique) schema.keys.push_back({kTargetField});
+  AddFilledIndex(state, std::move(schema));
+}
+
+// There is a Reference for each implicit index.
+void RefreshReferences(State& state, ComponentId id) {
+  std::vector<Reference>& references = state.mutable_references();
+  std::erase_if(references, [&](const Reference& old) { return old.field.component == id; });
+  const Component& component = state.catalog().component(id);
+  for (const IndexId index_id : state.catalog().IndexesOf(id)) {
+    const IndexSchema& index = state.catalog().index(index_id);
+    if (index.origin != IndexSchema::Origin::kImplicit) continue;
+    const std::uint32_t position = index.keys[0].field;
+    const DeleteRule rule = IsLinkEnd(component, position) ? DeleteRule::kCascade
+                                                           : component.fields[position].on_delete;
+    references.push_back({{id, position}, index_id, rule});
+  }
+  // Their order decides that of cascades, so it must follow from the catalogue alone.
+  std::ranges::sort(references, {}, &Reference::field);
+}
+
+std::vector<FieldWrite> WritesOfColumns(ComponentId id, std::span<const ColumnBuffer> columns) {
+  std::vector<FieldWrite> writes;
+  for (std::uint32_t i = 0; i < columns.size(); ++i) writes.push_back({{id, i}, columns[i].view()});
+  return writes;
+}
+
+void AppendSingletonRow(State& state, ComponentId id, std::span<const Value> row) {
+  std::vector<ColumnBuffer> columns;
+  for (const Value& value :
+       row.first(std::min(row.size(), state.catalog().component(id).fields.size()))) {
+    columns.emplace_back(value.type()).Append(value);
+  }
+  Entity row_id;
+  AppendOwnRows(state, id, WritesOfColumns(id, columns), {&row_id, 1});
+}
+
+// Long texts are borrowed from `state`.
+std::vector<ColumnBuffer> GatherAllFields(const State& state, ComponentId id,
+                                          std::span<const Entity> ids) {
+  Locations locations;
+  state.Locate(ids, id, locations);
+  std::vector<ColumnBuffer> columns;
+  for (const Field& field : state.catalog().component(id).fields) {
+    const auto position = static_cast<std::uint32_t>(columns.size());
+    locations.Gather(position, columns.emplace_back(field.type));
+  }
+  return columns;
+}
+
+// Calls `change` for each archetype that has the component.
+template <typename Change>
+void ChangeArchetypesWith(State& state, ComponentId id, const Change& change) {
+  ArchetypeGraph& graph = state.mutable_archetypes();
+  for (const ArchetypeId archetype : graph.With(id)) change(graph.Mutable(archetype));
+}
+
+void SetRelationStorage(State& state, ComponentId id, StorageKind storage) {
+  state.mutable_catalog().AlterComponent(id).storage = storage;
+  RegroupSources(state, id, SourcesOf(state, id, state.IdsWith(id)));
+  if (storage == StorageKind::kSparse) ReclaimArchetypesWith(state, id);
+}
+
+}  // namespace
+
+ComponentId Store::CreateComponent(Component component, std::span<const Value> row) {
+  if (component.kind == ComponentKind::kRelation) PrepareLinkEnds(component);
+  RequireValidFields(component);
+  const ComponentKind kind = component.kind;
+  const std::size_t field_count = component.fields.size();
+  ComponentId id{};
+  Atomically(state_, [&] {
+    id = state_.mutable_catalog().AddComponent(std::move(component));
+    state_.ResetSideTable(id);
+    state_.ResetChangeLog(id);
+    if (kind == ComponentKind::kSingleton) AppendSingletonRow(state_, id, row);
+    for (std::uint32_t i = 0; i < field_count; ++i) IndexIfReference(state_, {id, i});
+    if (!catalog().IndexesOf(id).empty()) RefreshReferences(state_, id);
+  });
+  return id;
+}
+
+void Store::DropComponent(ComponentId id) {
+  const ComponentKind kind = catalog().component(id).kind;
+  const StorageKind storage = catalog().component(id).storage;
+  Atomically(state_, [&] {
+    if (kind == ComponentKind::kRelation && storage == StorageKind::kArchetype) {
+      SetRelationStorage(state_, id, StorageKind::kSparse);
+    }
+    for (const IndexId index : CopyIndexIds(catalog(), id)) RemoveIndex(state_, index);
+    RefreshReferences(state_, id);
+    Array<Entity> bare;
+    if (kind == ComponentKind::kComponent) {
+      const Array<Entity> ids = state_.IdsWith(id);
+      for (const Entity entity : ids) {
+        if (!state_.HasOtherThan(entity, id)) bare.push_back(entity);
+      }
+      Change(ids, {}, {&id, 1}, {});
+      ReclaimArchetypesWith(state_, id);
+    }
+    state_.mutable_catalog().DropComponent(id);
+    state_.ResetSideTable(id);
+    state_.ResetChangeLog(id);
+    Destroy(bare);
+  });
+}
+
+FieldId Store::AddField(ComponentId id, Field field) {
+  const FieldId added{id, static_cast<std::uint32_t>(catalog().component(id).fields.size())};
+  const Type type = field.type;
+  field.not_null = false;
+  Atomically(state_, [&] {
+    state_.mutable_catalog().AlterComponent(id).fields.push_back(std::move(field));
+    RequireValidFields(catalog().component(id));
+    if (state_.HasSideTable(id)) {
+      state_.mutable_side_table(id).mutable_table().InsertColumn(kFirstFieldColumn + added.position,
+                                                                 type);
+    } else {
+      ChangeArchetypesWith(state_, id, [&](Archetype& holder) { holder.InsertField(added, type); });
+    }
+    IndexIfReference(state_, added);
+    RefreshReferences(state_, id);
+  });
+  return added;
+}
+
+void Store::SetNotNull(FieldId field) {
+  const auto require_no_null = [&](const Table& table, std::size_t position) {
+    const PagedArray& column = table.column(position);
+    for (std::size_t row = 0; column.may_have_nulls() && row < table.size(); ++row) {
+      if (column.is_null(row)) FailNotNull(catalog(), field, table.IdAt(row), std::nullopt);
+    }
+  };
+  if (state_.HasSideTable(field.component)) {
+    require_no_null(state_.table(field.component), kFirstFieldColumn + field.position);
+  } else {
+    for (const ArchetypeId id : state_.archetypes().With(field.component)) {
+      require_no_null(state_.archetype(id).table(), state_.archetype(id).ColumnOf(field));
+    }
+  }
+  Atomically(state_, [&] {
+    state_.mutable_catalog().AlterComponent(field.component).fields[field.position].not_null = true;
+  });
+}
+
+void Store::DropField(FieldId field) {
+  RefuseLinkEnd(catalog(), field, "drop");
+  const ComponentId id = field.component;
+  Atomically(state_, [&] {
+    for (const IndexId index : CopyIndexIds(catalog(), id)) {
+      if (HasKey(catalog().index(index), field.position)) {
+        RemoveIndex(state_, index);
+        continue;
+      }
+      for (IndexKey& key : state_.mutable_catalog().AlterIndexKeys(index)) {
+        if (key.field > field.position) --key.field;
+      }
+    }
+    if (state_.HasSideTable(id)) {
+      state_.mutable_side_table(id).mutable_table().EraseColumn(kFirstFieldColumn + field.position);
+    } else {
+      ChangeArchetypesWith(state_, id, [&](Archetype& holder) { holder.EraseField(field); });
+    }
+    std::vector<Field>& fields = state_.mutable_catalog().AlterComponent(id).fields;
+    fields.erase(fields.begin() + field.position);
+    RefreshReferences(state_, id);
+  });
+}
+
+void Store::RenameField(FieldId field, std::string name) {
+  RefuseLinkEnd(catalog(), field, "rename");
+  Atomically(state_, [&] {
+    Component& component = state_.mutable_catalog().AlterComponent(field.component);
+    component.fields[field.position].name = std::move(name);
+    RequireValidFields(component);
+  });
+}
+
+void Store::SetChecks(ComponentId id, std::vector<std::string> checks_sql) {
+  Atomically(state_, [&] {
+    state_.mutable_catalog().AlterComponent(id).checks_sql = std::move(checks_sql);
+  });
+}
+
+void Store::SetStorage(ComponentId id, StorageKind storage) {
+  const State before = state_;
+  const Component& component = before.catalog().component(id);
+  if (component.kind == ComponentKind::kSingleton) {
+    Fail(ErrorCode::invalid_statement,
+         Concat(component.name, " is a singleton, which has no choice of storage"));
+  }
+  if (component.storage == storage) return;
+  Atomically(state_, [&] {
+    if (component.kind == ComponentKind::kRelation) {
+      SetRelationStorage(state_, id, storage);
+      return;
+    }
+    const Array<Entity> ids = before.IdsWith(id);
+    const std::vector<ColumnBuffer> columns = GatherAllFields(before, id, ids);
+    Change(ids, {}, {&id, 1}, {});
+    ReclaimArchetypesWith(state_, id);
+    state_.mutable_catalog().AlterComponent(id).storage = storage;
+    state_.ResetSideTable(id);
+    Change(ids, {&id, 1}, {}, WritesOfColumns(id, columns));
+    if (component.tracked) state_.mutable_change_log(id) = before.change_log(id);
+  });
+}
+
+void Store::SetTracked(ComponentId id, bool tracked) {
+  if (catalog().component(id).tracked == tracked) return;
+  Atomically(state_, [&] {
+    state_.mutable_catalog().AlterComponent(id).tracked = tracked;
+    state_.ResetChangeLog(id);
+  });
+}
+
+IndexId Store::CreateIndex(IndexSchema index) {
+  if (index.keys.empty() || index.keys.size() > kMaxColumns) {
+    Fail(ErrorCode::limit, Concat("an index needs from 1 to ", kMaxColumns, " keys"));
+  }
+  for (const IndexKey& key : index.keys) {
+    const FieldId field{index.component, key.field};
+    if (catalog().field(field).type != Type::object) continue;
+    Fail(ErrorCode::type_mismatch, Concat(QualifiedName(catalog(), field),
+                                          " is an OBJECT, so it cannot be indexed or unique"));
+  }
+  IndexId id{};
+  Atomically(state_, [&] { id = AddFilledIndex(state_, std::move(index)); });
+  return id;
+}
+
+void Store::DropIndex(IndexId id) {
+  const IndexSchema& index = catalog().index(id);
+  if (index.origin == IndexSchema::Origin::kImplicit) {
+    Fail(ErrorCode::dependency,
+         Concat("cannot drop index ", index.name, ": ",
+                QualifiedName(catalog(), {index.component, index.keys[0].field}), " needs it"));
+  }
+  Atomically(state_, [&] { RemoveIndex(state_, id); });
+}
+
+void Store::CreateView(View view) {
+  Atomically(state_, [&] { state_.mutable_catalog().AddView(std::move(view)); });
+}
+
+void Store::SetViewQuery(std::string_view name, std::string query_sql) {
+  Atomically(state_, [&] { state_.mutable_catalog().SetViewQuery(name, std::move(query_sql)); });
+}
+
+void Store::DropView(std::string_view name) {
+  Atomically(state_, [&] { state_.mutable_catalog().DropView(name); });
+}
+
+void Store::CreateBundle(Bundle bundle) {
+  Atomically(state_, [&] { state_.mutable_catalog().AddBundle(std::move(bundle)); });
+}
+
+void Store::DropBundle(std::string_view name) {
+  Atomically(state_, [&] { state_.mutable_catalog().DropBundle(name); });
+}
+
+void Store::PutSystem(System system, std::size_t position) {
+  const System* replaced = catalog().FindSystem(system.name);
+  const bool starts = replaced == nullptr || (system.enabled && !replaced->enabled);
+  Atomically(state_, [&] {
+    const SystemId id = state_.mutable_catalog().PutSystem(std::move(system), position);
+    if (starts) system_state(id).seen = CatchUp();
+  });
+}
+
+void Store::DropSystem(SystemId id) {
+  Atomically(state_, [&] { state_.mutable_catalog().DropSystem(id); });
+}
+
+}  // namespace entable::internal
