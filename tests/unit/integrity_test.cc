@@ -41,7 +41,7 @@ class Integrity : public testing::Test {
   }
 
   std::string Verdict() {
-    WorldAccess::SessionOf(world_).store.Restore(state_);
+    WorldAccess::SessionOf(world_).store().Restore(state_);
     const Result<void> status = world_.check();
     if (status) return "sound";
     EXPECT_EQ(status.error().code, ErrorCode::internal);

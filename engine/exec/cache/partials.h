@@ -49,15 +49,15 @@ class Partials {
   std::span<PartialSlot> Refresh(const Plan& node, std::size_t morsels, Identify identify) {
     std::vector<PartialSlot>& slots = slots_[&node];
     PageIdentity now;
-    for (std::size_t morsel = 0; part < parts; ++part) {
+    for (std::size_t morsel = 0; morsel < morsels; ++morsel) {
       now.versions.clear();
-      if (!identify(part, now)) {
+      if (!identify(morsel, now)) {
         slots.clear();
         return {};
       }
-      Align(slots, part, now);
+      Align(slots, morsel, now);
     }
-    slots.resize(parts);
+    slots.resize(morsels);
     displaced_.clear();
     return slots;
   }
