@@ -23,6 +23,8 @@ find_package(absl REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(entable_codecs REQUIRED IMPORTED_TARGET libutf8proc libxxhash libzstd zlib)
 
 set(ENTABLE_LAYERS entable_common entable_parser entable_storage entable_planner entable_engine)
 add_subdirectory(common)

@@ -1,2 +1,2 @@
 entable_layer(common absl::inlined_vector absl::function_ref absl::cleanup absl::strings
-              Threads::Threads)
+              Threads::Threads PkgConfig::entable_codecs)

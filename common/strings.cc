@@ -1,5 +1,7 @@
 #include "common/strings.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -32,20 +34,21 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
   return previous.back();
 }
 
-// The length of the well-formed character that starts `text` with a byte above 127, or 0.
-std::size_t MultibyteLength(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  std::uint32_t code = lead & (0x7F >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!IsContinuationByte(byte)) return 0;
-    code = code << 6 | (byte & 0x3F);
+// Some readers end a line at U+0085, U+2028 and U+2029.
+bool IsControlOrLineBreak(char32_t code) {
+  return code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029;
+}
+
+void AppendJsonEscape(std::string& out, char32_t code) {
+  out += '\\';
+  if (code == '"' || code == '\\') {
+    out += static_cast<char>(code);
+  } else if (code == '\n' || code == '\t') {
+    out += code == '\n' ? 'n' : 't';
+  } else {
+    out += 'u';
+    for (const int shift : {12, 8, 4, 0}) out += "0123456789abcdef"[code >> shift & 15];
   }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
 }
 
 }  // namespace
@@ -77,6 +80,26 @@ std::string Quote(std::string_view text, char quote) {
   }
   out += quote;
   return out;
+}
+
+void AppendJsonString(std::string& out, std::string_view text) {
+  constexpr char32_t kReplacementCharacter = 0xFFFD;
+  out += '"';
+  while (!text.empty()) {
+    if (const char c = text[0]; c >= ' ' && c <= '~' && c != '"' && c != '\\') {
+      out += c;
+      text.remove_prefix(1);
+      continue;
+    }
+    const Character next = DecodeFirstCharacter(text);
+    if (next.bytes == 1 || IsControlOrLineBreak(next.code)) {
+      AppendJsonEscape(out, next.valid ? next.code : kReplacementCharacter);
+    } else {
+      out += text.substr(0, next.bytes);
+    }
+    text.remove_prefix(next.bytes);
+  }
+  out += '"';
 }
 
 std::string Abbreviate(std::string_view text, std::size_t bytes) {
@@ -112,6 +135,14 @@ std::string SuggestName(std::string_view name, std::span<const std::string> cand
   return best == nullptr ? "" : Concat("did you mean ", *best, "?");
 }
 
+Character DecodeFirstCharacter(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t size = utf8proc_iterate(bytes, std::ssize(text), &code);
+  if (size < 0) return {.code = bytes[0], .valid = false};
+  return {.code = static_cast<char32_t>(code), .bytes = static_cast<std::size_t>(size)};
+}
+
 std::size_t CountCharacters(std::string_view utf8) {
   return utf8.size() - std::ranges::count_if(utf8, IsContinuationByte);
 }
@@ -127,10 +158,9 @@ std::size_t FindInvalidUtf8(std::string_view text) {
         continue;
       }
     }
-    const std::size_t length =
-        static_cast<unsigned char>(text[i]) < 0x80 ? 1 : MultibyteLength(text.substr(i));
-    if (length == 0) return i;
-    i += length;
+    const Character next = DecodeFirstCharacter(text.substr(i));
+    if (!next.valid) return i;
+    i += next.bytes;
   }
   return std::string_view::npos;
 }

@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "entable/detail/strings.h"
+
 namespace entable::internal {
 
 inline void AppendPiece(std::string& out, std::string_view piece) { out += piece; }
@@ -33,9 +35,6 @@ inline constexpr std::size_t kMostNamesListed = 12;
 std::string ListNames(std::span<const std::string> names);
 // "1 column", "2 columns".
 std::string CountOf(std::size_t count, std::string_view noun);
-
-// `text` between two `quote`s, with those inside it doubled.
-std::string Quote(std::string_view text, char quote);
 
 // At most about `bytes` of `text`, cut between characters, with "..." if some is missing.
 std::string Abbreviate(std::string_view text, std::size_t bytes = 60);

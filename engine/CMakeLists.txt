@@ -1,8 +1,6 @@
 find_package(simdjson REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(entable_codecs REQUIRED IMPORTED_TARGET libzstd libxxhash)
 
-entable_layer(engine entable_planner hwy::hwy simdjson::simdjson PkgConfig::entable_codecs)
+entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
 add_library(entable)
 add_library(entable::entable ALIAS entable)

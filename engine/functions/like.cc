@@ -20,9 +20,8 @@ namespace entable::internal {
 namespace {
 
 void AssignLowerCase(std::string_view text, std::string& out) {
-  out.resize(text.size());
-  out.resize(
-      static_cast<std::size_t>(ChangeCase(text, LetterCase::kLower, out.data()) - out.data()));
+  out.resize(SizeInCase(text, LetterCase::kLower));
+  ChangeCase(text, LetterCase::kLower, out.data());
 }
 
 class LikePattern {

@@ -155,7 +155,7 @@ Text ReplaceParts(TextArena& arena, std::string_view text, std::string_view from
 
 template <LetterCase kTo>
 Text TextInCase(TextArena& arena, std::string_view text) {
-  TextBuilder result(arena, text.size());
+  TextBuilder result(arena, SizeInCase(text, kTo));
   result.AppendInCase(text, kTo);
   return result.Finish();
 }
@@ -256,7 +256,7 @@ Text CharacterOfCode(TextArena& arena, std::int64_t code) {
 }
 
 std::int64_t FirstCode(std::string_view text) {
-  return text.empty() ? 0 : DecodeCharacter(FirstCharacters(text, 1));
+  return text.empty() ? 0 : DecodeFirstCharacter(text).code;
 }
 
 void AddTextMeasures(FunctionRegistry& registry) {

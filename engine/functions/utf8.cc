@@ -1,5 +1,7 @@
 #include "engine/functions/utf8.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,48 +12,11 @@
 namespace entable::internal {
 namespace {
 
-// Every `step`th code point from `first` to `last` is a capital, `to_lower` before its small
-// letter.
-struct CapitalRange {
-  int first;
-  int last;
-  int to_lower;
-  int step;
-};
-
-constexpr auto kCapitalRanges = std::to_array<CapitalRange>({
-    {0xC0, 0xD6, 32, 1},    {0xD8, 0xDE, 32, 1},   {0x100, 0x12E, 1, 2},    {0x132, 0x136, 1, 2},
-    {0x139, 0x147, 1, 2},   {0x14A, 0x176, 1, 2},  {0x178, 0x178, -121, 1}, {0x179, 0x17D, 1, 2},
-    {0x18F, 0x18F, 202, 1}, {0x1A0, 0x1A4, 1, 2},  {0x1AF, 0x1AF, 1, 1},    {0x1CD, 0x1DB, 1, 2},
-    {0x1DE, 0x1EE, 1, 2},   {0x1F8, 0x21E, 1, 2},  {0x222, 0x232, 1, 2},    {0x386, 0x386, 38, 1},
-    {0x388, 0x38A, 37, 1},  {0x38C, 0x38C, 64, 1}, {0x38E, 0x38F, 63, 1},   {0x391, 0x3A1, 32, 1},
-    {0x3A3, 0x3AB, 32, 1},  {0x3D8, 0x3EE, 1, 2},  {0x400, 0x40F, 80, 1},   {0x410, 0x42F, 32, 1},
-    {0x460, 0x480, 1, 2},   {0x48A, 0x4BE, 1, 2},  {0x4C0, 0x4C0, 15, 1},   {0x4C1, 0x4CD, 1, 2},
-    {0x4D0, 0x52E, 1, 2},   {0x531, 0x556, 48, 1}, {0x1E00, 0x1E94, 1, 2},  {0x1EA0, 0x1EFE, 1, 2},
-});
-
-bool IsCapitalOf(const CapitalRange& range, int code) {
-  return code >= range.first && code <= range.last && (code - range.first) % range.step == 0;
-}
-
-int LowerLetter(int code) {
-  if (code == U'İ') return 'i';
-  if (code == U'ẞ') return U'ß';
-  for (const CapitalRange& range : kCapitalRanges) {
-    if (IsCapitalOf(range, code)) return code + range.to_lower;
-  }
-  return code;
-}
-
-int UpperLetter(int code) {
-  if (code == U'ı') return 'I';
-  if (code == U'ſ') return 'S';
-  if (code == U'ς') return U'Σ';
-  if (code == 0xB5) return 0x39C;  // the micro sign, to a capital mu
-  for (const CapitalRange& range : kCapitalRanges) {
-    if (IsCapitalOf(range, code - range.to_lower)) return code - range.to_lower;
-  }
-  return code;
+char32_t LetterInCase(char32_t letter, LetterCase to) {
+  // utf8proc gives it a capital, which Unicode's own mapping does not.
+  if (letter == U'ß') return letter;
+  const auto code = static_cast<utf8proc_int32_t>(letter);
+  return to == LetterCase::kLower ? utf8proc_tolower(code) : utf8proc_toupper(code);
 }
 
 // The top bit of each of the eight bytes at `at` that is `byte`, and perhaps of some after one.
@@ -101,21 +66,9 @@ std::string_view LastCharacters(std::string_view text, std::uint64_t count) {
   return text.substr(begin);
 }
 
-char32_t DecodeCharacter(std::string_view character) {
-  char32_t code = static_cast<unsigned char>(character[0]);
-  if (character.size() > 1) code &= 0x7FU >> std::min<std::size_t>(character.size(), 4);
-  for (const char byte : character.substr(1, 3)) {
-    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  return code;
-}
-
 char* EncodeCharacter(char32_t code, char* out) {
-  static constexpr std::array<char32_t, 4> kLeadBits = {0, 0xC0, 0xE0, 0xF0};
-  int more = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
-  *out++ = static_cast<char>(kLeadBits[more] | code >> (6 * more));
-  while (more-- > 0) *out++ = static_cast<char>(0x80 | (code >> (6 * more) & 0x3F));
-  return out;
+  return out + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code),
+                                    reinterpret_cast<utf8proc_uint8_t*>(out));
 }
 
 std::size_t FindPart(std::string_view text, std::string_view part, std::size_t from) {
@@ -128,6 +81,19 @@ std::size_t FindPart(std::string_view text, std::string_view part, std::size_t f
   return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
 }
 
+std::size_t SizeInCase(std::string_view text, LetterCase to) {
+  std::size_t size = text.size();
+  std::array<char, 4> scratch{};
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (static_cast<unsigned char>(text[i]) < 0xC0) continue;
+    const Character next = DecodeFirstCharacter(text.substr(i));
+    if (!next.valid) continue;
+    size += EncodeCharacter(LetterInCase(next.code, to), scratch.data()) - scratch.data();
+    size -= next.bytes;
+  }
+  return size;
+}
+
 char* ChangeCase(std::string_view text, LetterCase to, char* out) {
   const char first = to == LetterCase::kLower ? 'A' : 'a';
   while (!text.empty()) {
@@ -137,13 +103,13 @@ char* ChangeCase(std::string_view text, LetterCase to, char* out) {
       text.remove_prefix(1);
       continue;
     }
-    const std::string_view character = FirstCharacters(text, 1);
-    const auto code = static_cast<int>(DecodeCharacter(character));
-    const int changed = to == LetterCase::kLower ? LowerLetter(code) : UpperLetter(code);
-    out = changed == code || character.size() == 1
-              ? std::copy(character.begin(), character.end(), out)
-              : EncodeCharacter(static_cast<char32_t>(changed), out);
-    text.remove_prefix(character.size());
+    const Character next = DecodeFirstCharacter(text);
+    if (next.valid) {
+      out = EncodeCharacter(LetterInCase(next.code, to), out);
+    } else {
+      *out++ = byte;
+    }
+    text.remove_prefix(next.bytes);
   }
   return out;
 }

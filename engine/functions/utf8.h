@@ -13,8 +13,6 @@ namespace entable::internal {
 std::string_view FirstCharacters(std::string_view text, std::uint64_t count);
 std::string_view LastCharacters(std::string_view text, std::uint64_t count);
 
-// The code point of one whole character.
-char32_t DecodeCharacter(std::string_view character);
 // Writes up to 4 bytes, and returns their end.
 char* EncodeCharacter(char32_t code, char* out);
 
@@ -23,8 +21,9 @@ std::size_t FindPart(std::string_view text, std::string_view part, std::size_t f
 
 enum class LetterCase : std::uint8_t { kLower, kUpper };
 
-// Maps one character to one, for Latin, Greek, Cyrillic and Armenian, whatever the locale. Writes
-// at most text.size() bytes, and returns their end.
+// A letter may take more or fewer bytes in its other case.
+std::size_t SizeInCase(std::string_view text, LetterCase to);
+// Maps one character to one, whatever the locale. Writes SizeInCase bytes, and returns their end.
 char* ChangeCase(std::string_view text, LetterCase to, char* out);
 
 }  // namespace entable::internal

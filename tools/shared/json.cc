@@ -1,34 +1,15 @@
 #include "tools/shared/json.h"
 
-#include <array>
 #include <cmath>
-#include <cstdio>
 
-#include "tools/shared/utf8.h"
+#include "entable/detail/strings.h"
 
 namespace entable::tools {
 
 std::string JsonString(std::string_view text) {
-  std::string json = "\"";
-  while (!text.empty()) {
-    const auto [code, bytes, valid] = FirstCharacter(text);
-    if (!valid) {
-      json += "\\ufffd";
-    } else if (code == '"' || code == '\\') {
-      json += {'\\', text[0]};
-    } else if (code == '\n') {
-      json += "\\n";
-    } else if (code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029) {
-      // Some readers end a line at U+0085, U+2028 and U+2029.
-      std::array<char, 16> escape{};
-      std::snprintf(escape.data(), escape.size(), "\\u%04x", static_cast<unsigned>(code));
-      json += escape.data();
-    } else {
-      json += text.substr(0, bytes);
-    }
-    text.remove_prefix(bytes);
-  }
-  return json += '"';
+  std::string json;
+  internal::AppendJsonString(json, text);
+  return json;
 }
 
 std::string JsonValue(const Value& value) {

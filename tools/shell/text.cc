@@ -5,13 +5,11 @@
 #include <cstdio>
 #include <cwchar>
 
-#include "tools/shared/utf8.h"
-
 namespace entable::shell {
 namespace {
 
-using tools::Character;
-using tools::FirstCharacter;
+using internal::Character;
+using internal::DecodeFirstCharacter;
 
 bool IsControl(char32_t code) {
   const bool breaks_or_reorders =
@@ -32,7 +30,7 @@ std::string SpellOut(Character character) {
 std::string MakeVisible(std::string_view text, bool keep_newlines) {
   std::string visible;
   while (!text.empty()) {
-    const Character next = FirstCharacter(text);
+    const Character next = DecodeFirstCharacter(text);
     if (next.valid && (!IsControl(next.code) || (keep_newlines && next.code == '\n'))) {
       visible += text.substr(0, next.bytes);
     } else {
@@ -56,7 +54,7 @@ std::string VisibleLines(std::string_view text) { return MakeVisible(text, true)
 std::size_t Width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) {
-    const Character next = FirstCharacter(text);
+    const Character next = DecodeFirstCharacter(text);
     width += WidthOf(next);
     text.remove_prefix(next.bytes);
   }
@@ -67,7 +65,7 @@ std::string CutToWidth(std::string_view text, std::size_t width) {
   if (Width(text) <= width) return std::string(text);
   std::size_t end = 0;
   for (std::size_t used = 1;;) {
-    const Character next = FirstCharacter(text.substr(end));
+    const Character next = DecodeFirstCharacter(text.substr(end));
     used += WidthOf(next);
     if (used > width) return std::string(text.substr(0, end)) + "…";
     end += next.bytes;
@@ -90,11 +88,5 @@ std::string LowerCase(std::string_view text) {
 
 bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
-std::string Quote(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted += quote;
-}
 
 }  // namespace entable::shell

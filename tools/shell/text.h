@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "entable/detail/strings.h"
+
 namespace entable::shell {
 
 // Spells out what a terminal would act on rather than show, as in \n, \x1b and \u202e.
@@ -23,8 +25,7 @@ std::string LowerCase(std::string_view text);  // of ASCII letters
 bool IsLetter(char c);
 bool IsDigit(char c);
 
-// `text` between two `quote`s, with each one inside it doubled.
-std::string Quote(std::string_view text, char quote);
+using internal::Quote;
 
 }  // namespace entable::shell
 

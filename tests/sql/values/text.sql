@@ -27,3 +27,7 @@ SELECT count(DISTINCT body), min(body), max(body) FROM Note;
 --> 18 | the same long beginning, then 0 | the same long beginning, then 8
 SELECT entity FROM Note WHERE body = 'the same long beginning, then 12!';
 --> #13
+
+-- Case covers all of Unicode, and may change the number of bytes.
+SELECT upper('ἀθῆναι ɐɐɐɐɐɐ ǆ'), lower('ȺȺȺȺȺȺ Ⅷ 𐐀'), 'ȺB' ILIKE 'ⱥ_';
+--> ἈΘῆΝΑΙ ⱯⱯⱯⱯⱯⱯ Ǆ | ⱥⱥⱥⱥⱥⱥ ⅷ 𐐨 | true
