@@ -286,6 +286,9 @@ struct Join {
   const TableRef* right = nullptr;
   const Expr* on = nullptr;
   List<Name> using_columns;
+  // ANTI or the like, which passed for an alias that nothing uses. The binder refuses it, so that a
+  // saved world that holds such SQL still loads.
+  Name unsupported_kind;
 };
 
 struct TableRef {

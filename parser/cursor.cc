@@ -36,6 +36,23 @@ ast::Name Cursor::TakeName() {
   return name;
 }
 
+bool Cursor::TookBareAlias(std::string_view word) const {
+  return bare_alias_ == &Previous() && SameName(Text(Previous()), word);
+}
+
+bool Cursor::IsUsedAsQualifier(std::string_view name) {
+  for (const auto& [asked, used] : qualifiers_) {
+    if (asked == name) return used;
+  }
+  const std::string quoted = Quote(name, '"');
+  const auto qualifies = [&](const Token& token, const Token& next) {
+    return next.id == Id(".") && (SameName(Text(token), name) || SameName(Text(token), quoted));
+  };
+  const bool used = std::ranges::adjacent_find(tokens_, qualifies) != tokens_.end();
+  qualifiers_.emplace_back(name, used);
+  return used;
+}
+
 std::uint32_t Cursor::TakeParameter() {
   const Token& token = Take();
   if (parameters_ == nullptr) {

@@ -12,6 +12,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "common/failure.h"
 #include "common/interrupt.h"
@@ -57,6 +58,10 @@ class Cursor {
     bare_alias_ = position_;
     return TakeName();
   }
+  // Whether the last token taken was the word `word`, as an alias without AS.
+  bool TookBareAlias(std::string_view word) const;
+  // Whether `name` stands before a dot anywhere in the statement. Each name costs one pass.
+  bool IsUsedAsQualifier(std::string_view name);
   std::uint32_t TakeParameter();
   // For the rest of the statement, whose text the catalogue will keep.
   void ForbidParameters() { parameters_ = nullptr; }
@@ -140,6 +145,7 @@ class Cursor {
 
   const Token* furthest_ = tokens_.data();
   const Token* bare_alias_ = nullptr;
+  std::vector<std::pair<std::string_view, bool>> qualifiers_;  // IsUsedAsQualifier's answers
   std::size_t expected_count_ = 0;
   std::array<TokenId, 48> expected_{};
 };

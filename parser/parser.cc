@@ -8,6 +8,7 @@
 #include "common/limits.h"
 #include "common/reservation.h"
 #include "common/strings.h"
+#include "parser/column_types.h"
 #include "parser/cursor.h"
 #include "parser/lexer.h"
 #include "parser/rules.h"
@@ -82,6 +83,25 @@ Parsed<Node> ParseStoredSql(std::string_view sql, bool (*read)(grammar::Cursor&,
   return parsed;
 }
 
+struct TypedName {
+  ast::Name name;
+  Type type = Type::null;
+};
+
+bool ReadTypedNames(grammar::Cursor& in, const ast::List<TypedName>*& root) {
+  auto* list = in.New<ast::List<TypedName>>();
+  root = list;
+  do {
+    if (!grammar::IsWord(in.Peek()) && !grammar::IsName(in.Peek())) {
+      return in.Miss(grammar::kWordToken);
+    }
+    TypedName item{in.TakeName()};
+    if (!grammar::ReadType(in, item.type)) return false;
+    in.Append(*list, item);
+  } while (in.Accept(grammar::Id(",")));
+  return true;
+}
+
 }  // namespace
 
 ScriptReader::ScriptReader(std::string_view script) : script_(script) { CheckSqlSize(script); }
@@ -103,6 +123,13 @@ Parsed<ast::Expr> ParseExpression(std::string_view sql) {
 
 Parsed<ast::Query> ParseQuery(std::string_view sql) {
   return ParseStoredSql(sql, grammar::ReadQuery);
+}
+
+std::vector<Column> ParseColumnTypes(std::string_view text) {
+  const Parsed<ast::List<TypedName>> parsed = ParseStoredSql(text, ReadTypedNames);
+  std::vector<Column> columns;
+  for (const TypedName& item : *parsed) columns.push_back({std::string(item.name.text), item.type});
+  return columns;
 }
 
 Parsed<ast::Pattern> ParsePattern(std::string_view sql) {

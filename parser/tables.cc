@@ -156,6 +156,15 @@ bool AtJoin(const Cursor& in) {
          id == Id("FULL") || id == Id("CROSS") || id == Id("NATURAL");
 }
 
+// In `t ANTI JOIN u`, ANTI has just been read as the alias of t.
+ast::Name UnsupportedJoinKind(Cursor& in) {
+  if (in.Peek() == Id("CROSS") || in.Peek() == Id("NATURAL")) return {};
+  for (const std::string_view word : {"ANTI", "ASOF", "POSITIONAL", "SEMI"}) {
+    if (in.TookBareAlias(word) && !in.IsUsedAsQualifier(word)) return {word, in.Previous().span};
+  }
+  return {};
+}
+
 bool ReadJoinedTables(Cursor& in, const TableRef*& table) {
   const Token* start = in.position();
   const int tree = in.BeginTree();
@@ -164,6 +173,7 @@ bool ReadJoinedTables(Cursor& in, const TableRef*& table) {
     auto* joined = in.New<TableRef>();
     Join& join = joined->node.emplace<Join>();
     join.left = table;
+    join.unsupported_kind = UnsupportedJoinKind(in);
     Fill(in, kJoin, join);
     joined->span = in.SpanFrom(start);
     in.Raise();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/cell_text.h"
+#include "planner/mixed_comparison.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -14,7 +15,9 @@ constexpr std::size_t kMostPrintedOperands = 16;
 const Expr& WithoutWidening(const Expr& expr) {
   const bool widens = IsCall(expr, "cast") && IsNumeric(expr.type) &&
                       IsNumeric(expr.args[0]->type) && expr.args[0]->type < expr.type;
-  return widens ? WithoutWidening(*expr.args[0]) : expr;
+  const bool serves_comparison =
+      IsCall(expr, kRoundUp) || IsCall(expr, kRoundDown) || IsCall(expr, kEqualityKey);
+  return widens || serves_comparison ? WithoutWidening(*expr.args[0]) : expr;
 }
 
 void AppendUpperCase(std::string& out, std::string_view words) {

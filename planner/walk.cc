@@ -376,6 +376,10 @@ bool IsVolatile(const Plan& plan) {
 
 bool CanFail(const Expr& expr) { return AnalyzeRange(expr).can_fail; }
 
+int MagnitudeBits(const Expr& expr) {
+  return std::min(AnalyzeRange(expr).bits, MagnitudeOfLeaf(expr));
+}
+
 bool CanFail(const Plan& plan) {
   bool found = NodeCanFail(plan);
   ForEachExpr(plan, [&](const ExprPtr& expr) { found = found || CanFail(*expr); });

@@ -69,6 +69,8 @@ bool IsVolatile(const Plan& plan);
 // constants has room in 64 bits.
 bool CanFail(const Expr& expr);
 bool CanFail(const Plan& plan);
+// The integer `expr` is at most 2 to this power away from zero.
+int MagnitudeBits(const Expr& expr);
 
 // `expr` with each column for which `replacement` gives an expression replaced by it. Unchanged
 // subtrees are shared. It does not look inside the plans of subqueries.

@@ -13,6 +13,9 @@ namespace entable::internal {
 void AddArithmetic(FunctionRegistry& registry);
 void AddComparisons(FunctionRegistry& registry);
 void AddCasts(FunctionRegistry& registry);
+void AddMixedComparisons(FunctionRegistry& registry);
+void AddRandomDraws(FunctionRegistry& registry);
+void AddJsonFunctions(FunctionRegistry& registry);
 void AddMathematics(FunctionRegistry& registry);
 void AddTextFunctions(FunctionRegistry& registry);
 void AddLike(FunctionRegistry& registry);

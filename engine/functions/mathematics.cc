@@ -125,6 +125,15 @@ T CubeRoot(T number) {
   return static_cast<T>(whole * whole * whole == number ? whole : root);
 }
 
+// A quotient of logarithms misses some exact powers: it gives 2.9999999999999996 for 125 to base 5.
+template <typename T>
+T LogToBase(T base, T x) {
+  const double power = std::log10(double{x}) / std::log10(double{base});
+  const double whole = std::rint(power);
+  const bool exact = std::abs(power - whole) < 1e-6 && static_cast<T>(std::pow(base, whole)) == x;
+  return static_cast<T>(exact ? whole : power);
+}
+
 // Adds the FLOAT and the DOUBLE overload of a generic lambda of one number.
 template <typename Generic>
 void AddFloatFunction(FunctionRegistry& registry, std::string_view name, Generic /*row*/,
@@ -198,10 +207,7 @@ void AddFunctionsOfSeveralFloats(FunctionRegistry& registry) {
   for (const std::string_view name : {"pow", "power"}) {
     add(name, [](T x, T y) { return std::pow(x, y); }, "x to the power y.");
   }
-  add(
-      "log",
-      [](T base, T x) { return static_cast<T>(std::log10(double{x}) / std::log10(double{base})); },
-      kLogHelp);
+  registry.Add(TotalFunction<LogToBase<T>>("log"), kLogHelp);
   add(
       "atan2", [](T y, T x) { return std::atan2(y, x); },
       "atan2(y, x) is the angle of the point (x, y), in radians.");

@@ -41,8 +41,9 @@ void AddSpecialForms(FunctionRegistry& registry) {
 std::unique_ptr<FunctionRegistry> MakeBuiltins() {
   auto registry = std::make_unique<FunctionRegistry>();
   for (const auto add :
-       {AddArithmetic, AddComparisons, AddCasts, AddMathematics, AddTextFunctions, AddLike,
-        AddFoldingAggregates, AddPickingAggregates, AddCollectingAggregates, AddSpecialForms}) {
+       {AddArithmetic, AddComparisons, AddCasts, AddMixedComparisons, AddRandomDraws,
+        AddJsonFunctions, AddMathematics, AddTextFunctions, AddLike, AddFoldingAggregates,
+        AddPickingAggregates, AddCollectingAggregates, AddSpecialForms}) {
     add(*registry);
   }
   return registry;

@@ -42,6 +42,8 @@ struct NamedColumn {
   // Computed from literals and parameters alone.
   bool is_literal = false;
   bool in_star = true;
+  // If it is an integer, a FLOAT holds each of its values.
+  bool fits_float = false;
 };
 
 struct BoundQuery {
@@ -127,8 +129,10 @@ class Binding {
   bool allows_parameters = true;
   // If set, receives the stars of the text being bound, though not of the views that it reads.
   std::vector<SpelledStar>* stars = nullptr;
-  // Cast to DOUBLE in so many words, and so DOUBLE even beside a FLOAT.
-  std::unordered_set<ExprPtr> explicit_doubles;
+  // Cast to a float in so many words, and so of that type whatever stands beside them.
+  std::unordered_set<ExprPtr> explicit_casts;
+  // The constants that became FLOAT beside a FLOAT, and what they were.
+  std::unordered_map<ExprPtr, ExprPtr> narrowed_constants;
   // The rare decimals whose nearest FLOAT is not that of their nearest DOUBLE.
   std::unordered_map<ExprPtr, float> exact_floats;
 

@@ -9,6 +9,7 @@
 #include "common/strings.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/precision.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 
@@ -166,11 +167,33 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
   return overloads.empty() ? nullptr : overloads[0];
 }
 
+// Whether the type in which a function takes these two numbers could make them equal.
+bool MayRoundTogether(const Binding& binding, std::span<const ExprPtr> args) {
+  if (args.size() != 2 || !IsNumeric(args[0]->type) || !IsNumeric(args[1]->type) ||
+      IsInteger(args[0]->type) == IsInteger(args[1]->type)) {
+    return false;
+  }
+  return !ComparesExactlyAs(StaysFloat(binding, args) ? Type::float32 : Type::float64, *args[0],
+                            *args[1]);
+}
+
+[[gnu::noinline]] ExprPtr MakeExactNullIf(Binding& binding, std::span<const ExprPtr> args,
+                                          Span span) {
+  SharedOperands shared(binding);
+  const ExprPtr value = shared.Share(args[0]);
+  return shared.Wrap(MakeExpr(
+      ExprKind::kCase, value->type,
+      {Compare(binding, "=", span, value, args[1]), MakeConstant({}, value->type), value}, span));
+}
+
 [[gnu::noinline]] ExprPtr BindScalarCall(Scope& scope, const ast::Call& call, std::string_view name,
                                          Span span) {
   std::vector<ExprPtr> args = BindArguments(scope, call);
   if (name == "concat" || name == "concat_ws") {
     for (ExprPtr& arg : args) arg = Convert(scope.binding, std::move(arg), Type::text);
+  }
+  if (name == "nullif" && MayRoundTogether(scope.binding, args)) {
+    return MakeExactNullIf(scope.binding, args, span);
   }
   ExprPtr bound = Apply(scope.binding, name, span, std::move(args));
   if (bound->function != nullptr && bound->function->is_volatile) {

@@ -9,6 +9,7 @@
 #include "common/cell.h"
 #include "common/strings.h"
 #include "planner/bind/patterns.h"
+#include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
@@ -161,6 +162,7 @@ struct NodeBinder {
     if (binary.op == ast::BinaryOp::kConcat) {
       return Concatenate(binding, std::move(left), std::move(right), span);
     }
+    WarnOfCoarseRandom(binding, OperatorName(binary.op), std::array{left, right});
     return Apply(binding, OperatorName(binary.op), span, std::move(left), std::move(right));
   }
 

@@ -3,10 +3,12 @@
 #include <utility>
 #include <variant>
 
+#include "common/cell.h"
 #include "common/strings.h"
 #include "planner/bind/conflicts.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
+#include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/bind/writes.h"
@@ -166,6 +168,10 @@ PlanPtr BindInsertSource(Binding& binding, const ast::Insert& insert, Insertion&
   } else {
     rows = BindOperandQuery(binding, nullptr, *insert.source);
     CheckValueCount(rows.columns.size(), slots, listed, insert.source->span);
+    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+      if (IsInteger(FieldOf(slots[i]).type))
+        WidenForInteger(binding, *rows.plan, rows.columns[i].id);
+    }
   }
   for (std::size_t i = 0; i < rows.columns.size(); ++i) insertion.Feed(slots[i], rows.columns[i]);
   return std::move(rows.plan);

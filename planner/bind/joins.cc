@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "common/cell.h"
 #include "common/interrupt.h"
 #include "common/limits.h"
 #include "common/strings.h"
@@ -86,6 +87,14 @@ NamedExpr UsingColumn(Scope& scope, std::size_t first, std::size_t last, const a
 
 ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right) {
   std::vector<ExprPtr> both = {std::move(left), std::move(right)};
+  // A key that no float matches is kept too, and a FLOAT would round it.
+  const bool keeps_left = kind == JoinKind::kLeft || kind == JoinKind::kFull;
+  for (const std::size_t i : {0, 1}) {
+    const bool is_kept = i == 0 ? keeps_left : KeepsRight(kind);
+    if (is_kept && IsInteger(both[i]->type) && IsFloat(both[1 - i]->type)) {
+      both[i] = Convert(binding, both[i], Type::float64);
+    }
+  }
   const Type type = Unify(binding, both, Purpose::kValue, "USING");
   if (kind == JoinKind::kRight) return both[1];
   if (kind != JoinKind::kFull || type == Type::null) return both[0];
@@ -135,7 +144,17 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
   return binding.NewProject(std::move(plan), std::move(computed));
 }
 
+[[noreturn, gnu::noinline]] void FailUnsupportedJoin(const ast::Name& kind) {
+  std::string_view instead = "join a subquery with LEFT JOIN LATERAL (... ORDER BY ... LIMIT 1)";
+  if (SameName(kind.text, "semi")) instead = "write WHERE EXISTS (...)";
+  if (SameName(kind.text, "anti")) instead = "write WHERE NOT EXISTS (...)";
+  if (SameName(kind.text, "positional")) instead = "join on a key";
+  Fail(ErrorCode::unsupported, Concat(kind.text, " JOIN is not supported"), kind.span,
+       Concat(instead, "; if ", kind.text, " is an alias, put AS before it"));
+}
+
 PlanPtr BindJoin(Scope& scope, const ast::Join& join, const ast::TableRef& table) {
+  if (!join.unsupported_kind.empty()) FailUnsupportedJoin(join.unsupported_kind);
   Sides sides = {scope.sources.size()};
   PlanPtr plan = BindFromItem(scope, *join.left);
   sides.right = scope.sources.size();

@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "common/cell.h"
 #include "common/limits.h"
 #include "common/strings.h"
 #include "planner/bind/expressions.h"
@@ -44,14 +45,32 @@ void ShareRow(SharedOperands& shared, std::vector<ExprPtr>& row, Span span) {
   for (ExprPtr& item : row) item = shared.Share(std::move(item));
 }
 
+// `args` are the operand and then the items, which are literals.
+ExprPtr MakeInList(Binding& binding, std::vector<ExprPtr> args, Span span) {
+  const auto is_integer = [](const ExprPtr& item) { return IsInteger(item->type); };
+  const auto is_float = [](const ExprPtr& item) { return IsFloat(item->type); };
+  const auto items = std::span(args).subspan(1);
+  if (std::ranges::none_of(items, is_integer) || std::ranges::none_of(items, is_float) ||
+      UnifiesExactly(binding, args, "IN")) {
+    UnifyForEquality(binding, args, "IN");
+    return MakeExpr(ExprKind::kInList, Type::boolean, std::move(args), span);
+  }
+  SharedOperands shared(binding);
+  std::vector<ExprPtr> integers = {shared.Share(args[0])};
+  std::vector<ExprPtr> others = integers;
+  for (const ExprPtr& item : items) (is_integer(item) ? integers : others).push_back(item);
+  return shared.Wrap(MakeOr({MakeInList(binding, std::move(integers), span),
+                             MakeInList(binding, std::move(others), span)},
+                            span));
+}
+
 // `args` are the operand and then the items, `width` values each.
 [[gnu::noinline]] ExprPtr MakeIn(Binding& binding, std::vector<ExprPtr> args, std::size_t width,
                                  Span span) {
   if (args.size() == width) return MakeConstant(false, Type::boolean, span);
   const auto is_literal = [&](const ExprPtr& item) { return IsLiteral(binding, item); };
   if (width == 1 && std::all_of(args.begin() + 1, args.end(), is_literal)) {
-    Unify(binding, args, Purpose::kComparison, "IN");
-    return MakeExpr(ExprKind::kInList, Type::boolean, std::move(args), span);
+    return MakeInList(binding, std::move(args), span);
   }
   const std::span<const ExprPtr> all(args);
   std::vector<ExprPtr> operand(all.begin(), all.first(width).end());
@@ -105,9 +124,9 @@ std::vector<ExprPtr> ReadRow(const Binding& binding, const BoundQuery& query) {
 
 ExprPtr MakeInSubquery(Binding& binding, ExprPtr operand, BoundQuery query, Span span) {
   std::array<ExprPtr, 2> sides = {std::move(operand), ReadRow(binding, query)[0]};
-  const Type type = Unify(binding, sides, Purpose::kComparison, "IN");
+  const Type type = UnifyForEquality(binding, sides, "IN");
   ColumnId column = query.columns[0].id;
-  if (binding.TypeOf(column) != type) {
+  if (sides[1]->kind != ExprKind::kColumn) {
     column = binding.AddColumn(query.columns[0].name, type);
     query.plan = binding.NewProject(std::move(query.plan), {{column, std::move(sides[1])}});
   }
@@ -152,7 +171,7 @@ ExprPtr SelectOne(Binding& binding, PlanPtr input, ExprPtr value, Span span) {
 // For any operator but `=`, the least and the greatest row decide.
 ExprPtr AnyByExtremes(Binding& binding, BinaryOp op, ExprPtr operand, BoundQuery query, Span span) {
   std::array<ExprPtr, 2> sides = {std::move(operand), ReadRow(binding, query)[0]};
-  Unify(binding, sides, Purpose::kComparison, "ANY");
+  if (UnifiesExactly(binding, sides, "ANY")) Unify(binding, sides, Purpose::kComparison, "ANY");
   Aggregate node;
   std::vector<ExprPtr> terms;
   const auto compare_with = [&](std::string_view extreme) {

@@ -10,6 +10,7 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
@@ -309,6 +310,7 @@ BoundQuery ProjectItems(Scope& scope, PlanPtr input, std::span<const NamedExpr> 
       computed.push_back({id, expr});
     }
     query.columns.push_back({name, id, expr->span, IsLiteral(binding, expr)});
+    query.columns.back().fits_float = FitsExactly(*expr, Type::float32);
   }
   query.plan = binding.NewProject(std::move(input), std::move(computed));
   return query;

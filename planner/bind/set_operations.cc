@@ -2,11 +2,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/cell.h"
 #include "common/strings.h"
 #include "planner/bind/ctes.h"
 #include "planner/bind/expressions.h"
+#include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
+#include "planner/make.h"
+#include "planner/mixed_comparison.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -16,10 +20,9 @@ std::string_view SetOpName(ast::SetOp op) {
   return op == ast::SetOp::kIntersect ? "INTERSECT" : "EXCEPT";
 }
 
-// Widens `types` to hold the columns of `query` too, and tells whether any changed.
-bool WidenTypes(const Binding& binding, std::vector<Type>& types, const BoundQuery& query,
+// Widens `types` to hold the columns of `query` too.
+void WidenTypes(const Binding& binding, std::vector<Type>& types, const BoundQuery& query,
                 ast::SetOp op) {
-  bool changed = false;
   for (std::size_t i = 0; i < types.size(); ++i) {
     const Type type = binding.TypeOf(query.columns[i].id);
     const std::optional<Type> wider = WiderType(types[i], type);
@@ -29,16 +32,61 @@ bool WidenTypes(const Binding& binding, std::vector<Type>& types, const BoundQue
                   " in column ", i + 1),
            query.columns[i].span, "convert one of them with CAST");
     }
-    changed |= std::exchange(types[i], *wider) != *wider;
+    types[i] = *wider;
   }
-  return changed;
 }
 
+// Whether `column` holds integers that the float `type` may round.
+bool MayRound(const Binding& binding, const NamedColumn& column, Type type) {
+  const Type own = binding.TypeOf(column.id);
+  if (!IsFloat(type) || !IsInteger(own) || column.fits_float) return false;
+  return type == Type::float32 || own == Type::int64;
+}
+
+bool MayRoundAny(const Binding& binding, std::span<const BoundQuery> inputs, std::size_t position,
+                 Type type) {
+  return std::ranges::any_of(inputs, [&](const BoundQuery& input) {
+    return MayRound(binding, input.columns[position], type);
+  });
+}
+
+// They are no narrower than `types`, if those are given.
 std::vector<Type> CommonTypes(const Binding& binding, std::span<const BoundQuery> inputs,
-                              ast::SetOp op) {
-  std::vector<Type> types(inputs[0].columns.size(), Type::null);
+                              ast::SetOp op, std::vector<Type> types = {}) {
+  types.resize(inputs[0].columns.size(), Type::null);
   for (const BoundQuery& input : inputs) WidenTypes(binding, types, input, op);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (MayRoundAny(binding, inputs, i, types[i])) types[i] = Type::float64;
+  }
   return types;
+}
+
+bool ComparesRows(const ast::SetOperation& operation) {
+  return operation.op != ast::SetOp::kUnion || !operation.all;
+}
+
+// Rows must differ where a BIGINT and a DOUBLE do, so each operand gets a further column for what
+// the rounding to DOUBLE takes off.
+void AppendRoundingErrors(Binding& binding, std::span<BoundQuery> inputs,
+                          std::vector<Type>& types) {
+  std::vector<std::size_t> rounded;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (MayRoundAny(binding, inputs, i, types[i])) rounded.push_back(i);
+  }
+  for (BoundQuery& input : inputs) {
+    std::vector<Computed> errors;
+    for (const std::size_t i : rounded) {
+      ExprPtr error = MakeConstant(std::int64_t{0}, Type::int64);
+      if (const NamedColumn& column = input.columns[i]; MayRound(binding, column, types[i])) {
+        error = MakeExpr(ExprKind::kCoalesce, Type::int64,
+                         {Apply(binding, kRoundingError, {}, binding.Read(column.id)), error});
+      }
+      errors.push_back({binding.AddColumn("rounding", Type::int64), std::move(error)});
+      input.columns.push_back({"rounding", errors.back().id});
+    }
+    input.plan = binding.NewProject(std::move(input.plan), std::move(errors));
+  }
+  types.resize(types.size() + rounded.size(), Type::int64);
 }
 
 void ConvertColumns(Binding& binding, BoundQuery& query, std::span<const Type> types) {
@@ -55,9 +103,8 @@ void ConvertColumns(Binding& binding, BoundQuery& query, std::span<const Type> t
 
 void ConvertOperands(Binding& binding, const ast::SetOperation& operation,
                      std::span<BoundQuery> inputs, std::span<const Type> types) {
-  const bool compares = operation.op != ast::SetOp::kUnion || !operation.all;
   for (BoundQuery& input : inputs) {
-    if (compares) RequireComparableRows(binding, input, SetOpName(operation.op));
+    if (ComparesRows(operation)) RequireComparableRows(binding, input, SetOpName(operation.op));
     ConvertColumns(binding, input, types);
   }
 }
@@ -73,6 +120,7 @@ BoundQuery Combine(Binding& binding, SetKind kind, std::span<BoundQuery> inputs)
     query.plan->inputs.push_back(std::move(input.plan));
     for (std::size_t i = 0; i < input.columns.size(); ++i) {
       query.columns[i].is_literal &= input.columns[i].is_literal;
+      query.columns[i].fits_float &= input.columns[i].fits_float;
     }
   }
   return query;
@@ -87,10 +135,8 @@ BoundQuery IntersectAll(Binding& binding, SetKind kind, std::span<BoundQuery> in
   return Combine(binding, kind, halves);
 }
 
-[[gnu::noinline]] BoundQuery CombineOperands(Binding& binding, const ast::SetOperation& operation,
-                                             std::span<BoundQuery> inputs) {
-  const std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
-  ConvertOperands(binding, operation, inputs, types);
+BoundQuery CombineConverted(Binding& binding, const ast::SetOperation& operation,
+                            std::span<BoundQuery> inputs) {
   if (operation.op == ast::SetOp::kIntersect) {
     return IntersectAll(binding, operation.all ? SetKind::kIntersectAll : SetKind::kIntersect,
                         inputs);
@@ -103,6 +149,17 @@ BoundQuery IntersectAll(Binding& binding, SetKind kind, std::span<BoundQuery> in
   }
   BoundQuery query = Combine(binding, SetKind::kUnionAll, inputs);
   if (!operation.all) RemoveDuplicates(binding, query);
+  return query;
+}
+
+[[gnu::noinline]] BoundQuery CombineOperands(Binding& binding, const ast::SetOperation& operation,
+                                             std::span<BoundQuery> inputs) {
+  std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
+  const std::size_t width = types.size();
+  if (ComparesRows(operation)) AppendRoundingErrors(binding, inputs, types);
+  ConvertOperands(binding, operation, inputs, types);
+  BoundQuery query = CombineConverted(binding, operation, inputs);
+  query.columns.resize(width);
   return query;
 }
 
@@ -130,7 +187,7 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
   BoundQuery seed = Combine(binding, SetKind::kUnionAll, inputs.first(inputs.size() - 1));
   BoundQuery& step = inputs.back();
   BoundQuery query = {nullptr, table.rows.columns};
-  for (NamedColumn& column : query.columns) column.is_literal = false;
+  for (NamedColumn& column : query.columns) column.is_literal = column.fits_float = false;
   query.plan = binding.NewPlan(Recursion{table.working_cte,
                                          !operation.all,
                                          IdsOf(query.columns),
@@ -154,7 +211,9 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
     AddOperand(binding, outer, step, inputs);
     table.state = CommonTable::State::kInSeed;
     if (table.working_reads == 0) return CombineOperands(binding, operation, inputs);
-    if (!WidenTypes(binding, types, inputs.back(), operation.op)) break;
+    std::vector<Type> wider = CommonTypes(binding, inputs, operation.op, types);
+    if (wider == types) break;
+    types = std::move(wider);
     inputs.pop_back();
     binding.Expand(step.span.end - step.span.begin, span);
   }
@@ -192,6 +251,8 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
     const std::string_view name = binding.Keep(Concat("column", i + 1));
     const ColumnId id = binding.AddColumn(name, Unify(binding, cells, Purpose::kValue, "VALUES"));
     query.columns.push_back({name, id, cells[0]->span, is_literal});
+    query.columns.back().fits_float = std::ranges::all_of(
+        cells, [](const ExprPtr& cell) { return FitsExactly(*cell, Type::float32); });
     for (std::size_t row = 0; row < cells.size(); ++row) node.rows[row][i] = std::move(cells[row]);
   }
   node.columns = IdsOf(query.columns);

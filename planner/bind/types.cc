@@ -7,10 +7,13 @@
 #include <string>
 #include <utility>
 
+#include "common/assert.h"
 #include "common/cell.h"
 #include "common/cell_text.h"
 #include "common/strings.h"
+#include "planner/bind/precision.h"
 #include "planner/make.h"
+#include "planner/mixed_comparison.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -74,10 +77,12 @@ ExprPtr ConvertAt(Binding& binding, ExprPtr expr, Type type, Span span) {
 
 // Unlike a store, arithmetic never fails: a decimal beyond FLOAT is infinite beside one.
 ExprPtr ConvertOperand(Binding& binding, ExprPtr expr, Type type) {
-  if (type == Type::float32 && expr->value.type() == Type::float64) {
-    return MakeConstant(NearestFloat(binding, expr), type, expr->span);
+  if (type != Type::float32 || expr->type == type || !IsNumeric(expr->value.type())) {
+    return Convert(binding, std::move(expr), type);
   }
-  return Convert(binding, std::move(expr), type);
+  ExprPtr narrowed = MakeConstant(NearestFloat(binding, expr), type, expr->span);
+  binding.narrowed_constants.emplace(narrowed, std::move(expr));
+  return narrowed;
 }
 
 // How far `arg` is from `type`. `as_float` is StaysFloat of all the arguments.
@@ -166,6 +171,10 @@ std::string ConversionHint(Type from, Type to) {
        so_far_converts ? ConversionHint(so_far, next.type) : ConversionHint(next.type, so_far));
 }
 
+bool HasFloat(std::span<const ExprPtr> exprs) {
+  return std::ranges::any_of(exprs, [](const ExprPtr& e) { return e->type == Type::float32; });
+}
+
 Type CommonType(const Binding& binding, std::span<const ExprPtr> exprs, Purpose purpose,
                 std::string_view what) {
   const bool has_entity =
@@ -180,18 +189,47 @@ Type CommonType(const Binding& binding, std::span<const ExprPtr> exprs, Purpose 
   }
   if (common == Type::null && purpose == Purpose::kComparison) return Type::boolean;
   if (!IsFloat(common)) return common;
-  if (!StaysFloat(binding, exprs)) return Type::float64;
-  const bool would_round =
-      purpose == Purpose::kComparison && std::ranges::any_of(exprs, [&](const ExprPtr& expr) {
-        return IsInteger(expr->type) && !IsLiteral(binding, expr);
-      });
-  return would_round ? Type::float64 : Type::float32;
+  if (purpose == Purpose::kValue) return StaysFloat(binding, exprs) ? Type::float32 : Type::float64;
+  const bool needs_double = std::ranges::any_of(exprs, [&](const ExprPtr& expr) {
+    return IsNumeric(expr->type) && expr->type != Type::float32 && !IsLiteral(binding, expr);
+  });
+  return needs_double || !HasFloat(exprs) ? Type::float64 : Type::float32;
+}
+
+// The function `name` of planner/mixed_comparison.h that takes `number` to `type`.
+ExprPtr MapForComparison(Binding& binding, std::string_view name, ExprPtr number, Type type) {
+  const Span span = number->span;
+  const Type from = IsInteger(number->type) ? Type::int64 : type;
+  const auto& overloads = binding.functions().Overloads(name);
+  const auto found = std::ranges::find_if(overloads, [&](const Signature* function) {
+    return function->parameters[0] == from && function->result == type;
+  });
+  ENTABLE_ASSERT(found != overloads.end());
+  return MakeCall(*found, {ConvertOperand(binding, std::move(number), from)}, span);
+}
+
+bool FirstComparesExactlyAs(Type type, std::span<const ExprPtr> exprs) {
+  return std::ranges::all_of(exprs.subspan(1), [&](const ExprPtr& other) {
+    return ComparesExactlyAs(type, *exprs[0], *other);
+  });
+}
+
+// For the two sides of <, <=, > or >=.
+void UnifyForOrder(Binding& binding, std::span<ExprPtr> sides, std::string_view name) {
+  const Type type = CommonType(binding, sides, Purpose::kComparison, name);
+  if (!FirstComparesExactlyAs(type, sides)) {
+    const bool on_right = IsInteger(sides[1]->type);
+    const bool up = (name == "<" || name == ">=") == on_right;
+    ExprPtr& integer = sides[on_right ? 1 : 0];
+    integer = MapForComparison(binding, up ? kRoundUp : kRoundDown, integer, type);
+  }
+  for (ExprPtr& side : sides) side = ConvertOperand(binding, std::move(side), type);
 }
 
 }  // namespace
 
 bool IsLiteral(const Binding& binding, const ExprPtr& expr) {
-  if (expr->type == Type::float64 && binding.explicit_doubles.contains(expr)) return false;
+  if (expr->type == Type::float64 && binding.explicit_casts.contains(expr)) return false;
   switch (expr->kind) {
     case ExprKind::kConstant:
     case ExprKind::kParameter:
@@ -222,7 +260,7 @@ ExprPtr Convert(Binding& binding, ExprPtr expr, Type type) {
 
 ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, Type type, Span span) {
   expr = ConvertAt(binding, std::move(expr), type, span);
-  if (type == Type::float64 && IsLiteral(binding, expr)) binding.explicit_doubles.insert(expr);
+  if (IsFloat(type)) binding.explicit_casts.insert(expr);
   return expr;
 }
 
@@ -246,6 +284,7 @@ ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field, bool
          field.type == Type::boolean ? "write TRUE, FALSE or a condition"
                                      : ConversionHint(expr->type, field.type));
   }
+  if (IsInteger(field.type)) expr = WidenForInteger(binding, expr);
   return Convert(binding, std::move(expr), field.type);
 }
 
@@ -262,10 +301,23 @@ std::optional<Type> WiderType(Type a, Type b) {
 }
 
 bool StaysFloat(const Binding& binding, std::span<const ExprPtr> exprs) {
-  return std::ranges::any_of(exprs, [](const ExprPtr& e) { return e->type == Type::float32; }) &&
-         std::ranges::all_of(exprs, [&](const ExprPtr& e) {
-           return e->type != Type::float64 || IsLiteral(binding, e);
+  return HasFloat(exprs) && std::ranges::all_of(exprs, [&](const ExprPtr& e) {
+           return e->type == Type::float64 ? IsLiteral(binding, e) : !IsLargeIntegerConstant(*e);
          });
+}
+
+bool UnifiesExactly(const Binding& binding, std::span<const ExprPtr> exprs, std::string_view what) {
+  return FirstComparesExactlyAs(CommonType(binding, exprs, Purpose::kComparison, what), exprs);
+}
+
+Type UnifyForEquality(Binding& binding, std::span<ExprPtr> exprs, std::string_view what) {
+  const Type type = CommonType(binding, exprs, Purpose::kComparison, what);
+  const bool exact = FirstComparesExactlyAs(type, exprs);
+  for (ExprPtr& expr : exprs) {
+    expr = exact ? ConvertOperand(binding, std::move(expr), type)
+                 : MapForComparison(binding, kEqualityKey, std::move(expr), type);
+  }
+  return type;
 }
 
 Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::string_view what) {
@@ -319,7 +371,12 @@ ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr left, 
 
 ExprPtr Compare(Binding& binding, std::string_view name, Span span, ExprPtr left, ExprPtr right) {
   std::array<ExprPtr, 2> sides = {std::move(left), std::move(right)};
-  Unify(binding, sides, Purpose::kComparison, name);
+  if (name == "<" || name == "<=" || name == ">" || name == ">=") {
+    WarnOfCoarseRandom(binding, name, sides);
+    UnifyForOrder(binding, sides, name);
+  } else {
+    UnifyForEquality(binding, sides, name);
+  }
   return Apply(binding, name, span, std::move(sides[0]), std::move(sides[1]));
 }
 

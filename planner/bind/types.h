@@ -1,8 +1,8 @@
 // Which types meet in which, and the casts that take them there.
 //
 // Numbers widen, a NULL fits anywhere, and a literal text may be an ENTITY. A literal, here, is
-// any expression of only literals and parameters: it is FLOAT beside a FLOAT. Nothing else changes
-// type unasked.
+// any expression of only literals and parameters: it is FLOAT beside a FLOAT, unless it is an
+// integer beyond 2^24. Nothing else changes type unasked. Integers and floats compare exactly.
 #ifndef ENTABLE_PLANNER_BIND_TYPES_H_
 #define ENTABLE_PLANNER_BIND_TYPES_H_
 
@@ -39,7 +39,12 @@ enum class Purpose : std::uint8_t { kValue, kComparison };
 // Converts all of `exprs` to one type and gives it. For kValue that is Type::null if all of theirs
 // are. `what` names the construct in an error.
 Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::string_view what);
-// Whether one of `exprs` is FLOAT and none but literals is DOUBLE.
+// Whether Unify for a comparison keeps the way in which exprs[0] compares with each of the others.
+bool UnifiesExactly(const Binding& binding, std::span<const ExprPtr> exprs, std::string_view what);
+// Replaces `exprs` by values of one type, which it gives, so that the first equals another just if
+// it did. Unless UnifiesExactly, the others must not hold both integers and floats.
+Type UnifyForEquality(Binding& binding, std::span<ExprPtr> exprs, std::string_view what);
+// Whether one of `exprs` is FLOAT, none but literals is DOUBLE, and none is a large constant.
 bool StaysFloat(const Binding& binding, std::span<const ExprPtr> exprs);
 
 struct Overload {

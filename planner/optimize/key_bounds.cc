@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "planner/make.h"
+#include "planner/mixed_comparison.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -18,6 +19,11 @@ constexpr std::int32_t kGreatestInt = std::numeric_limits<std::int32_t>::max();
 
 bool WidensInt(const Expr& expr) {
   return IsCall(expr, "cast") && expr.type == Type::int64 && expr.args[0]->type == Type::int32;
+}
+
+// A float whose key equals that of an integer equals that key too, though not the reverse.
+bool IsKeyOfFloat(const Expr& expr) {
+  return IsCall(expr, kEqualityKey) && expr.args[0]->type == expr.type;
 }
 
 // A BIGINT that is known to be an INT, as one; else nullptr.
@@ -51,7 +57,7 @@ class KeyBoundsReader {
 
  private:
   const ScanColumn* KeyColumn(const Expr& operand) const {
-    const Expr& key = WidensInt(operand) ? *operand.args[0] : operand;
+    const Expr& key = WidensInt(operand) || IsKeyOfFloat(operand) ? *operand.args[0] : operand;
     return key.kind == ExprKind::kColumn ? target_.Find(key.column) : nullptr;
   }
 
@@ -86,6 +92,7 @@ class KeyBoundsReader {
         inclusive = true;
       }
     }
+    if (IsKeyOfFloat(key)) bounds.exact = false;
     KeyInterval& interval = bounds.intervals.emplace_back();
     if (comparison == '=') {
       interval.equal = std::move(value);

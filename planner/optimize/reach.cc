@@ -4,6 +4,7 @@
 
 #include "common/cell.h"
 #include "planner/make.h"
+#include "planner/mixed_comparison.h"
 #include "planner/optimize/predicates.h"
 #include "planner/walk.h"
 
@@ -24,7 +25,7 @@ bool IsWidening(const Expr& expr) {
 
 const ExprPtr& SkipNumberCasts(const ExprPtr& expr) {
   const ExprPtr* at = &expr;
-  while (IsCall(**at, "cast")) {
+  while (IsCall(**at, "cast") || IsCall(**at, kRoundUp) || IsCall(**at, kRoundDown)) {
     const Type from = (*at)->args[0]->type;
     const Type to = (*at)->type;
     if (!(IsInteger(from) && IsNumeric(to)) && !(IsFloat(from) && IsFloat(to))) break;
