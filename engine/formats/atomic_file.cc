@@ -10,12 +10,42 @@
 #include <system_error>
 #include <utility>
 
+#include "common/failure.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/formats/file_access.h"
 
 namespace entable::internal {
 namespace {
+
+// Renaming over a file that is open would drop what it holds, and all that is written to it later.
+[[noreturn]] void FailOnOpenStream(const std::string& path) {
+  Fail(ErrorCode::io,
+       Concat("cannot write '", Abbreviate(path, 300), "': it is a stream that is already open"),
+       {}, "name another file; the command prints results with --format csv or --format json");
+}
+
+// Such as /proc/self/fd/1, to which /dev/stdout leads.
+bool IsLinkToDescriptor(const std::filesystem::path& link) {
+  std::error_code ignored;
+  const std::filesystem::path folder = std::filesystem::canonical(link.parent_path(), ignored);
+  return folder.native().starts_with("/proc/") && folder.filename() == "fd";
+}
+
+bool IsStandardOutputOrError(const struct stat& file) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat stream{};
+    if (::fstat(descriptor, &stream) != 0) continue;
+    if (stream.st_dev == file.st_dev && stream.st_ino == file.st_ino) return true;
+  }
+  return false;
+}
+
+// Only root may give a file away, but any member of a group may keep that.
+void KeepOwner(int file, const struct stat& old) {
+  if (::fchown(file, old.st_uid, old.st_gid) == 0) return;
+  [[maybe_unused]] const int kept_group = ::fchown(file, static_cast<uid_t>(-1), old.st_gid);
+}
 
 // Unlike std::filesystem::canonical, this follows a link to a file that is not there yet.
 std::filesystem::path FollowSymbolicLinks(const std::string& path) {
@@ -25,6 +55,7 @@ std::filesystem::path FollowSymbolicLinks(const std::string& path) {
     std::error_code not_a_link;
     const std::filesystem::path next = std::filesystem::read_symlink(target, not_a_link);
     if (not_a_link) return target;
+    if (IsLinkToDescriptor(target)) FailOnOpenStream(path);
     target = target.parent_path() / next;
   }
   FailFileAccess("write", path, ELOOP);
@@ -47,6 +78,7 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
   if (!exists && errno != ENOENT) FailFileAccess("write", path_, errno);
   if (exists) {
     CheckRegularFile("write", path_, old.st_mode);
+    if (IsStandardOutputOrError(old)) FailOnOpenStream(path_);
     if (::access(path_.c_str(), W_OK) != 0) FailFileAccess("write", path_, errno);
   }
   const std::filesystem::path target = FollowSymbolicLinks(path_);
@@ -59,7 +91,9 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
     file_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (file_ < 0 && errno != EEXIST) FailFileAccess("write", path_, errno);
   }
-  if (exists) ::fchmod(file_, permissions);  // the umask may have cleared some
+  if (!exists) return;
+  KeepOwner(file_, old);
+  ::fchmod(file_, permissions);  // the umask may have cleared some
 }
 
 AtomicFile::~AtomicFile() {

@@ -1,7 +1,8 @@
 // Replaces a file wholly or not at all.
 //
 // Bytes go to a temporary file beside the target, which Commit() syncs and renames. Until then the
-// old file is untouched, whatever fails. A symbolic link is followed, and permissions are kept.
+// old file is untouched, whatever fails. A symbolic link is followed. Permissions are kept, and so
+// are the owner and the group where the process may set them.
 #ifndef ENTABLE_ENGINE_FORMATS_ATOMIC_FILE_H_
 #define ENTABLE_ENGINE_FORMATS_ATOMIC_FILE_H_
 
@@ -12,7 +13,7 @@ namespace entable::internal {
 
 class AtomicFile {
  public:
-  // Fails if `path` exists and is not a regular file that may be written.
+  // Fails if `path` exists and is not a regular file that may be written, or is an open stream.
   explicit AtomicFile(std::string path);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;

@@ -6,6 +6,7 @@
 
 #include "common/failure.h"
 #include "common/strings.h"
+#include "entable/syntax.h"
 
 namespace entable::internal {
 namespace {
@@ -14,11 +15,13 @@ std::string MatchingKey(std::string_view name) { return FoldCase(TrimBlanks(name
 
 }  // namespace
 
-std::vector<std::string> MakeNamesUnique(std::vector<std::string> names) {
+std::vector<std::string> MakeNamesUnique(std::vector<std::string> names,
+                                         std::span<const std::size_t> order) {
   std::unordered_set<std::string> taken;
   for (const std::string& name : names) taken.insert(FoldCase(name));
   std::unordered_map<std::string, std::size_t> uses;
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (std::size_t turn = 0; turn < names.size(); ++turn) {
+    const std::size_t i = order.empty() ? turn : order[turn];
     const bool named = !names[i].empty();
     const std::string stem = named ? names[i] : Concat("column", i + 1);
     std::size_t& count = uses[FoldCase(stem)];
@@ -33,7 +36,39 @@ std::vector<std::string> MakeNamesUnique(std::vector<std::string> names) {
   return names;
 }
 
+std::vector<Column> NameFileColumns(SourceText& source, const std::vector<std::string>& names,
+                                    std::span<const Column> types,
+                                    std::span<const std::size_t> order) {
+  const std::vector<std::string> unique = MakeNamesUnique(names, order);
+  std::vector<Column> columns;
+  std::vector<std::string> renamed;
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    columns.push_back({unique[i]});
+    places.emplace(FoldCase(unique[i]), i);
+    if (names[i].empty() || names[i] == unique[i]) continue;
+    renamed.push_back(Concat(ShowText(names[i]), " became ", ShowText(unique[i])));
+  }
+  if (!renamed.empty()) source.Warn(Concat("has columns of one name, so ", ListNames(renamed)));
+  for (const Column& given : types) {
+    const auto place = places.find(FoldCase(given.name));
+    if (place == places.end()) {
+      std::vector<std::string> shown;
+      for (const std::string& name : unique) shown.push_back(ShowText(name));
+      source.FailWhole(Concat("has no column ", ShowText(given.name), " for the option types"),
+                       Concat("it has ", ListNames(shown)));
+    }
+    columns[place->second].type = given.type;
+  }
+  return columns;
+}
+
+std::string SpellTypesOption(std::string_view column, Type type) {
+  return "types = " + Quote(Concat(quote_name(Abbreviate(column)), ' ', to_string(type)), '\'');
+}
+
 std::string DescribeField(const WantedField& field) {
+  if (field.component.empty()) return field.field;
   return field.field.empty() ? field.component : Concat(field.component, '.', field.field);
 }
 
@@ -116,7 +151,8 @@ void FieldMatcher::Finish() {
   if (column_of_field_.empty()) {
     source_.FailWhole(Concat("has no column that matches a field: it has ", ListNames(shown)),
                       Concat("the fields are ", ListNames(unfed),
-                             "; for a CSV file without a header, give header = false"));
+                             "; for a CSV file without a header, give header = false, and for JSON "
+                             "whose rows lie deeper, path"));
   }
   source_.Warn(Concat(shown.size() == 1 ? "has a column that matches no field and was left out: "
                                         : "has columns that match no field and were left out: ",

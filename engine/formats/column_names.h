@@ -15,8 +15,19 @@
 
 namespace entable::internal {
 
-// An empty name becomes "column3", after its place, and a second "x" becomes "x_2".
-std::vector<std::string> MakeNamesUnique(std::vector<std::string> names);
+// An empty name becomes "column3", after its place, and a second "x" becomes "x_2". `order` lists
+// the places by their claim to a name; without it, the earlier has the better.
+std::vector<std::string> MakeNamesUnique(std::vector<std::string> names,
+                                         std::span<const std::size_t> order = {});
+
+// The columns of a file under unique names, with a warning if that changes one. Each has the type
+// that `types` gives it, or Type::null. Fails if `types` names another column.
+std::vector<Column> NameFileColumns(SourceText& source, const std::vector<std::string>& names,
+                                    std::span<const Column> types,
+                                    std::span<const std::size_t> order = {});
+
+// For a message: types = 'hp BIGINT'.
+std::string SpellTypesOption(std::string_view column, Type type);
 
 // "Position.x", or "Frozen" for a component itself.
 std::string DescribeField(const WantedField& field);

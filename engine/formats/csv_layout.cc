@@ -5,129 +5,68 @@
 #include <tuple>
 #include <vector>
 
-#include "common/interrupt.h"
 #include "common/strings.h"
-#include "engine/formats/csv_scanner.h"
+#include "engine/formats/csv_sample.h"
 #include "engine/formats/csv_text.h"
-#include "engine/formats/number_text.h"
 
 namespace entable::internal {
 namespace {
 
-struct SampledRecord {
-  const char* start = nullptr;
-  std::size_t width = 0;
-  std::size_t filled = 0;
-  bool follows_empty_row = false;
-  bool has_number = false;
-  bool has_bare_cell = false;
-  bool has_stray_quote = false;
-  bool has_needless_quotes = false;
-};
-
-// The first records of the file under one delimiter.
-struct CsvSample {
-  char delimiter = ',';
-  std::vector<SampledRecord> records;
-  std::size_t usual_width = 0;
-  std::size_t header = 0;
-  double regularity = 0;
-};
-
-SampledRecord DescribeRecord(const Array<CsvCell>& cells, char delimiter,
-                             const FileOptions& options) {
-  SampledRecord record{.width = cells.size()};
-  std::string plain;
-  for (const CsvCell& cell : cells) {
-    const std::string_view text = cell.text();
-    if (text.empty()) continue;
-    ++record.filled;
-    record.has_number |= NormalizeNumber(text, '.', plain) || NormalizeNumber(text, ',', plain);
-    if (cell.quoted) {
-      record.has_needless_quotes |= !NeedsCsvQuotes(text, delimiter, options.null);
-    } else if (text != options.null && text != kNullMark) {
-      record.has_bare_cell = true;
-      record.has_stray_quote |=
-          options.quote && text.find(*options.quote) != std::string_view::npos;
-    }
-  }
-  return record;
+std::span<const SampledRecord> RowsOf(const CsvSample& sample, const FileOptions& options) {
+  return sample.table().subspan(options.header ? 1 : 0);
 }
 
-std::vector<SampledRecord> SampleRecords(std::string_view text, char delimiter,
-                                         const FileOptions& options) {
-  constexpr std::size_t kSampledRecords = 100;
-  std::vector<SampledRecord> records;
-  CsvScanner scanner(text, delimiter, options.quote);
-  Array<CsvCell> cells;
-  bool follows_empty_row = false;
-  while (!scanner.done() && records.size() < kSampledRecords) {
-    CheckInterrupt();
-    const char* start = scanner.position();
-    cells.clear();
-    const bool faulty = scanner.ScanRecord(cells) != CsvFault::kNone;
-    SampledRecord record = DescribeRecord(cells, delimiter, options);
-    record.start = start;
-    record.follows_empty_row = follows_empty_row;
-    record.has_stray_quote |= faulty;
-    follows_empty_row = record.filled == 0 && std::ranges::none_of(cells, &CsvCell::quoted);
-    if (faulty || !follows_empty_row) records.push_back(record);
-    if (faulty) break;
-  }
-  return records;
-}
-
-std::size_t FindUsualWidth(std::span<const SampledRecord> records) {
-  std::pair<std::ptrdiff_t, std::size_t> best;
-  for (const SampledRecord& record : records) {
-    best = std::max(
-        best, {std::ranges::count(records, record.width, &SampledRecord::width), record.width});
-  }
-  return best.second;
-}
-
-// The first record, unless that is too sparse to name the columns and a later one is set apart as
-// a header: by an empty row or a comment above it, or by being the last without numbers.
-std::size_t FindHeaderRecord(std::span<const SampledRecord> records, std::size_t usual_width) {
-  const auto is_sparse = [&](const SampledRecord& record) {
-    if (record.width + 1 < usual_width || (record.width == 1 && usual_width > 1)) return true;
-    return record.filled + 1 < usual_width && 2 * record.filled <= usual_width;
+// Blanks are as likely to be inside values, so they are taken only where numbers speak for them.
+std::optional<CsvSample> SampleAtBlanks(SourceText& source, std::string_view text,
+                                        const FileOptions& options) {
+  CsvSample sample = TakeCsvSample(text, kRunsOfBlanks, options);
+  if (sample.usual_width < 2) return std::nullopt;
+  const auto table = sample.table();
+  const auto rows = RowsOf(sample, options);
+  const auto most_rows = [&](auto test) {
+    return 2 * std::ranges::count_if(rows, test) > std::ssize(rows);
   };
-  std::size_t first = 0;
-  while (first < records.size() && is_sparse(records[first])) ++first;
-  // In a narrow table, only an empty row tells a title from a header.
-  for (std::size_t i = first + 1; i < records.size() && records[i - 1].filled < usual_width; ++i) {
-    if (records[i].follows_empty_row && records[i].filled == usual_width &&
-        !records[i].has_number &&
-        std::ranges::none_of(records.first(i), [&](auto& r) { return r.filled >= usual_width; })) {
-      return i;
+  const bool is_regular =
+      std::ranges::all_of(sample.has_row_names ? rows : table, [&](const SampledRecord& record) {
+        return record.width() == sample.usual_width && !record.has_stray_quote;
+      });
+  const bool has_numbers = most_rows(&SampledRecord::has_number);
+  if (is_regular && std::ranges::all_of(table, &SampledRecord::is_all_numbers)) return sample;
+  if (is_regular && options.is_plain_text && has_numbers) {
+    if (!std::ranges::all_of(rows, &SampledRecord::is_all_numbers)) {
+      source.Warn("was split at its blanks; if each line is one value, give delimiter = ','");
     }
+    return sample;
   }
-  if (first == 0 || first == records.size() || records[first].has_number) return 0;
-  if (records[first].filled <= records[0].filled) return 0;
-  const bool set_apart = records[first].follows_empty_row || *records[0].start == '#' ||
-                         (first + 1 < records.size() && records[first + 1].has_number);
-  return set_apart ? first : 0;
+  if (is_regular ? options.is_plain_text || has_numbers
+                 : most_rows(&SampledRecord::is_all_numbers)) {
+    source.Warn("was read as one column; to split it at its blanks, give delimiter = 'spaces'");
+  }
+  return std::nullopt;
 }
 
-CsvSample TakeCsvSample(std::string_view text, char delimiter, const FileOptions& options) {
-  CsvSample sample{.delimiter = delimiter, .records = SampleRecords(text, delimiter, options)};
-  if (sample.records.empty()) return sample;
-  sample.usual_width = FindUsualWidth(sample.records);
-  if (options.header && !options.skip) {
-    sample.header = FindHeaderRecord(sample.records, sample.usual_width);
-  }
-  const auto regular = std::ranges::count_if(sample.records, [&](const SampledRecord& record) {
-    return record.width == sample.usual_width && !record.has_stray_quote;
+// For a file whose first row none of the usual delimiters splits, of which there are `samples`.
+CsvSample SampleWithoutDelimiter(SourceText& source, std::string_view text,
+                                 const FileOptions& options, std::span<const CsvSample> samples) {
+  const CsvSample& usual = samples[kUsualDelimiters.find(UsualDelimiter(options))];
+  const auto splitting = std::ranges::find_if(samples, [&](const CsvSample& sample) {
+    return options.format != FileFormat::kTsv && sample.delimiter != options.decimal &&
+           sample.usual_width > 1 && sample.regularity > 0.5;
   });
-  sample.regularity = static_cast<double>(regular) / static_cast<double>(sample.records.size());
-  return sample;
+  if (splitting == samples.end()) return SampleAtBlanks(source, text, options).value_or(usual);
+  // Its rows will be refused. The other delimiters also part the items of a list in one cell.
+  if (splitting->delimiter == usual.delimiter || splitting->delimiter == '\t') return *splitting;
+  source.Warn(Concat("was read as one column, because its first line has no ",
+                     SpellDelimiter(splitting->delimiter),
+                     "; if the table starts lower, give the option delimiter or skip"));
+  return usual;
 }
 
-CsvSample SampleWithBestDelimiter(std::string_view text, const FileOptions& options) {
+CsvSample SampleWithBestDelimiter(SourceText& source, std::string_view text,
+                                  const FileOptions& options) {
   const bool tsv = options.format == FileFormat::kTsv;
   const auto merit = [&](const CsvSample& sample) {
-    const bool splits = !sample.records.empty() && sample.records[sample.header].width > 1;
+    const bool splits = !sample.records.empty() && sample.table()[0].width() > 1;
     if (!splits || (!options.header && sample.delimiter == options.decimal))
       return std::tuple(false, 0.0, false, std::size_t{0});
     // Without a header to go by, more columns may only be decimal commas.
@@ -141,14 +80,31 @@ CsvSample SampleWithBestDelimiter(std::string_view text, const FileOptions& opti
     samples.push_back(TakeCsvSample(text, delimiter, options));
   }
   const auto best = std::ranges::max_element(samples, {}, merit);
-  if (std::get<0>(merit(*best))) return *best;
-  // Rows that split under a header that does not are refused later, rather than read as one column.
-  const auto splitting = std::ranges::find_if(samples, [&](const CsvSample& sample) {
-    return !tsv && sample.delimiter != options.decimal && sample.usual_width > 1 &&
-           sample.regularity > 0.5;
-  });
-  return splitting != samples.end() ? *splitting
-                                    : samples[kUsualDelimiters.find(UsualDelimiter(options))];
+  if (!std::get<0>(merit(*best))) return SampleWithoutDelimiter(source, text, options, samples);
+  if (best->delimiter == '\t' && best->regularity < 1) {
+    CsvSample blanks = TakeCsvSample(text, kRunsOfBlanks, options);
+    if (blanks.regularity == 1 &&
+        std::ranges::all_of(blanks.records, &SampledRecord::is_all_numbers))
+      return blanks;
+  }
+  return *best;
+}
+
+// Unreal's data tables leave only the names of the rows bare, under the heading ---.
+bool QuotesEverything(const CsvSample& sample, const FileOptions& options) {
+  const SampledRecord& first = sample.table()[0];
+  const auto rows = RowsOf(sample, options);
+  if (std::ranges::any_of(rows, &SampledRecord::has_later_bare_cell)) return false;
+  if (std::ranges::none_of(rows, &SampledRecord::starts_bare)) {
+    return std::ranges::any_of(sample.table(), &SampledRecord::has_needless_quotes);
+  }
+  // Bare numbers under a header in quotes are from a program that quotes just its text.
+  const auto has_bare_name = [](const SampledRecord& row) {
+    return row.starts_bare && row.kinds[0] == SampledRecord::Kind::kWord;
+  };
+  if (first.has_needless_quotes && std::ranges::none_of(rows, has_bare_name)) return false;
+  return first.width() > 1 && ((options.header && first.first_cell == "---") ||
+                               std::ranges::any_of(rows, &SampledRecord::has_needless_quotes));
 }
 
 std::string_view TakeFirstLine(std::string_view& text) {
@@ -179,22 +135,27 @@ CsvLayout FindCsvLayout(SourceText& source, const FileOptions& options) {
   for (std::size_t i = 0; i < options.skip.value_or(0) && !text.empty(); ++i) TakeFirstLine(text);
   const std::optional<char> declared = TakeDeclaredDelimiter(text);
   const std::optional<char> delimiter = options.delimiter ? options.delimiter : declared;
-  const CsvSample sample =
-      delimiter ? TakeCsvSample(text, *delimiter, options) : SampleWithBestDelimiter(text, options);
+  const CsvSample sample = delimiter ? TakeCsvSample(text, *delimiter, options)
+                                     : SampleWithBestDelimiter(source, text, options);
   if (sample.records.empty()) {
     source.FailWhole(options.skip > 0 ? "has nothing after the lines to skip" : "is empty");
   }
 
-  const auto table = std::span(sample.records).subspan(sample.header);
-  if (sample.header > 0) {
-    source.Warn(Concat("has its header on line ", source.LineOf(table[0].start),
+  const char* start = sample.table()[0].start;
+  if (sample.first > 0) {
+    source.Warn(Concat("has its ", options.header ? "header" : "first row", " on line ",
+                       source.LineOf(start),
                        ", and the lines above it were left out; the option skip says where it is"));
   }
-  const auto rows = table.subspan(options.header ? 1 : 0);
-  return {.table = text.substr(table[0].start - text.data()),
+  if (sample.has_row_names) {
+    source.WarnAt(start,
+                  "the header has one cell fewer than the rows, so their first was taken for a row "
+                  "name, column1; if this line is a title, give the option skip");
+  }
+  return {.table = text.substr(start - text.data()),
           .delimiter = sample.delimiter,
-          .quotes_everything = std::ranges::none_of(rows, &SampledRecord::has_bare_cell) &&
-                               std::ranges::any_of(table, &SampledRecord::has_needless_quotes)};
+          .quotes_everything = QuotesEverything(sample, options),
+          .has_row_names = sample.has_row_names};
 }
 
 }  // namespace entable::internal

@@ -17,6 +17,8 @@ struct CsvLayout {
   char delimiter = ',';
   // Then quotes do not mark a cell as text.
   bool quotes_everything = false;
+  // The header lacks a cell for the first column.
+  bool has_row_names = false;
 };
 
 CsvLayout FindCsvLayout(SourceText& source, const FileOptions& options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <utility>
 
 #include "common/limits.h"
@@ -18,16 +19,17 @@ namespace {
 struct CsvColumn {
   std::size_t index = 0;  // in the file
   std::string name;
-  const WantedField* field = nullptr;
+  const WantedField* field = nullptr;  // gives its type, unless that is inferred
   ColumnBuffer values{Type::text};
   // Of the first batch with a value, or of every cell once the column is to be read again.
   CsvSurvey survey;
   char decimal = '.';
   bool read_again = false;
+  bool holds_lists = false;  // such as 3,10
 
   bool may_hold_numbers() const {
     if (field != nullptr) return IsNumeric(values.type());
-    return !survey.is_surely_text() && !survey.is_quoted();
+    return !holds_lists && !survey.is_surely_text() && !survey.is_quoted();
   }
 };
 
@@ -45,14 +47,21 @@ class CsvReader {
       MatchColumnsByPlace();
     }
     ReadHopefully(progress);
-    if (SurveyDoubtfulColumns()) ReadAgain();
+    SurveyDoubtfulColumns();
+    SetListsAside();
+    if (std::ranges::any_of(columns_, &CsvColumn::read_again)) ReadAgain();
     return Finish();
   }
 
  private:
   void TakeAllColumns() {
-    for (std::string& name : MakeNamesUnique(table_.names())) {
-      columns_.push_back({.index = columns_.size(), .name = std::move(name)});
+    for (const Column& column : NameFileColumns(source_, table_.names(), options_.types)) {
+      if (column.type == Type::null) {
+        columns_.push_back({.index = columns_.size(), .name = column.name});
+      } else {
+        given_types_.push_back({.field = column.name, .type = column.type});
+        AddFedColumn(columns_.size(), column.name, given_types_.back());
+      }
     }
   }
 
@@ -148,8 +157,7 @@ class CsvReader {
     source_.WarnAt(label.start(), "the last row looks like a total, and was read like any other");
   }
 
-  // Returns whether there are any.
-  bool SurveyDoubtfulColumns() {
+  void SurveyDoubtfulColumns() {
     // Where decimal commas are possible, 1.234 may be over a thousand.
     const bool commas_possible = table_.layout().delimiter == ';' || SomeColumnProves(',') ||
                                  std::ranges::any_of(columns_, &CsvColumn::read_again);
@@ -160,13 +168,21 @@ class CsvReader {
       column.survey = {};
       column.values = ColumnBuffer(column.values.type());
     }
-    if (std::ranges::none_of(columns_, &CsvColumn::read_again)) return false;
+    if (std::ranges::none_of(columns_, &CsvColumn::read_again)) return;
     table_.ForEachBatch([&](const CsvBatch& batch) {
       for (CsvColumn& column : columns_) {
         if (column.read_again) column.survey.Add(table_, batch.column(column.index));
       }
     });
-    return true;
+  }
+
+  // Beside decimal points, 3,10 is rather two numbers than one. Semicolons speak for one.
+  void SetListsAside() {
+    if (options_.decimal || table_.layout().delimiter == ';' || !SomeColumnProves('.')) return;
+    for (CsvColumn& column : columns_) {
+      if (column.field != nullptr || !column.may_hold_numbers()) continue;
+      if (column.survey.proven_decimal() == ',') column.holds_lists = column.read_again = true;
+    }
   }
 
   bool SomeColumnProves(char decimal) const {
@@ -178,6 +194,7 @@ class CsvReader {
   // The option, else what the column proves, else what the other columns agree on.
   char ChooseDecimal(const CsvColumn& column, bool points, bool commas) {
     if (options_.decimal) return *options_.decimal;
+    if (column.holds_lists) return '.';
     if (const std::optional<char> proven = column.survey.proven_decimal()) return *proven;
     if (points && !commas) return '.';
     const std::optional<CsvCell> cell = column.survey.ambiguous_cell();
@@ -233,8 +250,7 @@ class CsvReader {
   [[noreturn]] void FailOnCell(const CsvColumn& column, const CsvCell& cell) const {
     const std::string_view text = cell.text();
     std::string hint;
-    std::string plain;
-    if (!NormalizeNumber(text, '.', plain) && !NormalizeNumber(text, ',', plain)) {
+    if (!IsNumberText(text)) {
       hint = Concat("correct it, or if it means NULL, give null = ", ShowText(text));
     } else if (IsNumeric(column.values.type()) &&
                text.find_first_of(".,") != std::string_view::npos) {
@@ -257,22 +273,52 @@ class CsvReader {
 
   void WarnIfMeantAsNumbers(const CsvColumn& column) {
     if (column.values.type() != Type::text || column.survey.empty()) return;
-    if (const auto doubt = column.survey.DoubtAboutText(column.decimal)) {
+    if (const auto doubt = column.survey.DoubtAboutText(column.name, column.decimal)) {
       source_.WarnAt(doubt->cell.start(),
                      Concat("the column ", ShowText(column.name), " is TEXT because ",
                             ShowText(doubt->cell.text()), ' ', doubt->reason));
     }
   }
 
+  void WarnIfMeantAsLists(const CsvColumn& column, bool points) {
+    const std::optional<CsvCell>& cell = column.survey.first_with_comma();
+    if (!cell || options_.decimal || !IsNumeric(column.values.type())) return;
+    const bool is_weak = column.field == nullptr && !column.survey.has_both_marks();
+    const bool is_decimal = column.decimal == ',';
+    if (is_decimal ? !points && !(is_weak && table_.layout().delimiter == ',') : !is_weak) return;
+    std::string problem =
+        Concat("the comma of ", ShowText(cell->text()), " in the column ", ShowText(column.name),
+               " was taken for a ", is_decimal ? "decimal mark" : "thousands separator",
+               ", which the option decimal settles");
+    if (column.field == nullptr) {
+      problem += Concat("; if it is a list, give ", SpellTypesOption(column.name, Type::text));
+    }
+    source_.WarnAt(cell->start(), problem);
+  }
+
+  // A program that quotes everything mostly writes a missing value as "" too.
+  void WarnIfMeantAsNull(const CsvColumn& column) {
+    const Vector values = column.values.view();
+    if (!table_.layout().quotes_everything || values.type != Type::text) return;
+    if (values.nulls != nullptr && std::count(values.nulls, values.nulls + rows_, 1) > 0) return;
+    const auto is_empty = [](const Text& text) { return text.size() == 0; };
+    if (std::none_of(values.cells<Text>(), values.cells<Text>() + rows_, is_empty)) return;
+    source_.Warn(Concat("quotes all its values, so \"\" in the column ", ShowText(column.name),
+                        " was read as empty text; nullif(value, '') makes that NULL"));
+  }
+
   TableData Finish() {
     while (IsFromTrailingDelimiter(columns_.back())) columns_.pop_back();
     TableData data;
     data.rows.size = rows_;
+    const bool points = SomeColumnProves('.');
     for (CsvColumn& column : columns_) {
       WarnIfMeantAsNumbers(column);
+      WarnIfMeantAsLists(column, points);
+      WarnIfMeantAsNull(column);
       data.columns.push_back({column.name, column.values.type()});
       data.rows.columns.push_back(std::move(column.values));
-      if (column.field != nullptr) data.feeds.push_back(column.field - wanted_.data());
+      if (!wanted_.empty()) data.feeds.push_back(column.field - wanted_.data());
     }
     return data;
   }
@@ -281,6 +327,7 @@ class CsvReader {
   const FileOptions& options_;
   std::span<const WantedField> wanted_;
   CsvTable table_;
+  std::deque<WantedField> given_types_;
   std::vector<CsvColumn> columns_;
   std::size_t rows_ = 0;
   bool found_unnamed_cell_ = false;

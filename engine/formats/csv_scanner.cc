@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/limits.h"
+#include "engine/formats/table_file.h"
 
 namespace entable::internal {
 namespace {
@@ -47,12 +48,37 @@ CsvFault CsvScanner::ScanQuoted(CsvCell& cell) {
   cell.size = static_cast<std::uint32_t>(close - cell.data);
   const char* after = close + 1;
   while (IsBlank(*after)) ++after;
-  if (*after != delimiter_ && *after != '\n' && *after != '\r') return CsvFault::kTextAfterQuote;
+  if (*after != delimiter_ && *after != '\n' && *after != '\r' &&
+      (delimiter_ != kRunsOfBlanks || after == close + 1)) {
+    return CsvFault::kTextAfterQuote;
+  }
   at_ = after;
   return CsvFault::kNone;
 }
 
+CsvFault CsvScanner::ScanRecordAtBlanks(Array<CsvCell>& cells) {
+  const auto at_line_end = [this] { return *at_ == '\n' || *at_ == '\r'; };
+  while (IsBlank(*at_)) ++at_;
+  for (std::size_t count = 0; count < kMaxColumns; ++count) {
+    cells.push_back({.data = at_});
+    CsvCell& cell = cells.back();
+    if (*at_ == quote_) {
+      if (const CsvFault fault = ScanQuoted(cell); fault != CsvFault::kNone) return fault;
+    } else {
+      while (!IsBlank(*at_) && !at_line_end()) ++at_;
+      if (static_cast<std::size_t>(at_ - cell.data) > kMaxTextBytes) return CsvFault::kCellTooLong;
+      cell.size = static_cast<std::uint32_t>(at_ - cell.data);
+      while (IsBlank(*at_)) ++at_;
+    }
+    if (!at_line_end()) continue;
+    at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
+    return CsvFault::kNone;
+  }
+  return CsvFault::kTooManyCells;
+}
+
 CsvFault CsvScanner::ScanRecord(Array<CsvCell>& cells) {
+  if (delimiter_ == kRunsOfBlanks) return ScanRecordAtBlanks(cells);
   const char* at = at_;
   for (std::size_t count = 0; count <= kMaxColumns; ++count, ++at) {
     while (IsBlank(*at)) ++at;

@@ -47,6 +47,7 @@ class CsvScanner {
   bool IsBlank(char c) const { return (c == ' ' || c == '\t') && c != delimiter_; }
   const char* FindCellEnd(const char* at) const;
   CsvFault ScanQuoted(CsvCell& cell);
+  [[gnu::noinline]] CsvFault ScanRecordAtBlanks(Array<CsvCell>& cells);
 
   const char* at_;
   const char* end_;

@@ -1,9 +1,11 @@
 #include "engine/formats/csv_survey.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/cell_text.h"
 #include "common/strings.h"
+#include "engine/formats/column_names.h"
 #include "engine/formats/number_text.h"
 
 namespace entable::internal {
@@ -35,6 +37,7 @@ bool CsvSurvey::AddNumber(const CsvCell& cell, std::string_view text) {
 
   const bool has_comma = text.find(',') != std::string_view::npos;
   if (has_comma) KeepFirstCell(first_with_comma_, cell);
+  has_both_marks_ |= has_comma && text.find('.') != std::string_view::npos;
   if (under_point != under_comma) {
     KeepFirstCell(under_point ? comma_.misfit : point_.misfit, cell);
   } else if (has_comma || text.find('.') != std::string_view::npos) {
@@ -53,7 +56,7 @@ void CsvSurvey::Add(const CsvTable& table, const CsvCells& cells) {
     const bool unquoted = !cell.quoted || table.layout().quotes_everything ||
                           (table.options().decimal && table.layout().delimiter == ',' &&
                            text.find(',') != std::string_view::npos);
-    ++filled_;
+    if (filled_++ == 0) first_value_ = cell;
     if (unquoted) ++unquoted_;
     if (AddNumber(cell, text)) {
       ++numbers_;
@@ -70,7 +73,11 @@ bool CsvSurvey::is_surely_text() const {
 }
 
 Type CsvSurvey::TypeUnder(char decimal) const {
-  if (empty() || is_surely_text() || is_quoted()) return Type::text;
+  return is_quoted() ? Type::text : TypeWithoutQuotes(decimal);
+}
+
+Type CsvSurvey::TypeWithoutQuotes(char decimal) const {
+  if (empty() || is_surely_text()) return Type::text;
   if (bools_ > 0) return Type::boolean;
   const Reading& reading = Under(decimal);
   if (reading.misfit || reading.too_large) return Type::text;
@@ -90,22 +97,33 @@ std::optional<CsvCell> CsvSurvey::ambiguous_cell() const {
   return first_with_comma_ ? first_with_comma_ : first_ambiguous_;
 }
 
-std::optional<CsvSurvey::Doubt> CsvSurvey::DoubtAboutText(char decimal) const {
+std::optional<CsvSurvey::Doubt> CsvSurvey::DoubtAboutText(std::string_view column,
+                                                          char decimal) const {
+  constexpr std::string_view kInQuotes = "is in quotes, like all its values; if they are ";
   if (has_code_) return std::nullopt;
   if (is_quoted()) {
-    if (first_word_ || !first_with_comma_) return std::nullopt;
-    return Doubt{
-        *first_with_comma_,
-        "is in quotes, like all its values; if they are numbers, give decimal = '.' or ','"};
+    if (!first_word_ && first_with_comma_) {
+      return Doubt{*first_with_comma_, Concat(kInQuotes, "numbers, give decimal = '.' or ','")};
+    }
+    const Type type = TypeWithoutQuotes(decimal);
+    if (type == Type::text) return std::nullopt;
+    return Doubt{*first_value_,
+                 Concat(kInQuotes, "not text, give ", SpellTypesOption(column, type))};
   }
-  if (2 * unquoted_numbers_ < filled_) return std::nullopt;
   if (first_word_) {
-    return Doubt{*first_word_, Concat("is not a number; if it means NULL, give null = ",
-                                      ShowText(first_word_->text()))};
+    if (2 * unquoted_numbers_ < filled_) return std::nullopt;
+    std::string reason =
+        Concat("is not a number; if it means NULL, give null = ", ShowText(first_word_->text()));
+    if (numbers_ + 1 == filled_) {
+      reason += "; if its line is the header, give skip";
+      if (first_word_->data == first_value_->data) reason += "; if it has units, remove it";
+    }
+    return Doubt{*first_word_, std::move(reason)};
   }
   const Reading& reading = Under(decimal);
   if (reading.misfit) {
-    return Doubt{*reading.misfit, Concat("is not a number with decimal = '", decimal, '\'')};
+    return Doubt{*reading.misfit, Concat("is not a number with decimal = '", decimal,
+                                         "'; the options decimal and types settle that")};
   }
   if (reading.too_large) return Doubt{*reading.too_large, "is out of the range of numbers"};
   if (reading.inexact) return Doubt{*reading.inexact, "would be rounded as a DOUBLE"};

@@ -28,12 +28,16 @@ class CsvSurvey {
   // If all the numbers make sense under both marks, one whose value depends on it, such as 1,234.
   std::optional<CsvCell> ambiguous_cell() const;
 
+  const std::optional<CsvCell>& first_with_comma() const { return first_with_comma_; }
+  // Some number has both marks, as 1,234.5 has, and so is no list.
+  bool has_both_marks() const { return has_both_marks_; }
+
   // For a TEXT column that a user may have meant as numbers: the cell at fault, and what to say.
   struct Doubt {
     CsvCell cell;
     std::string reason;
   };
-  std::optional<Doubt> DoubtAboutText(char decimal) const;
+  std::optional<Doubt> DoubtAboutText(std::string_view column, char decimal) const;
 
  private:
   // The numbers of the column under one decimal mark.
@@ -47,6 +51,7 @@ class CsvSurvey {
   };
 
   const Reading& Under(char decimal) const { return decimal == '.' ? point_ : comma_; }
+  Type TypeWithoutQuotes(char decimal) const;
   bool AddNumber(const CsvCell& cell, std::string_view text);
 
   std::size_t filled_ = 0;
@@ -55,6 +60,8 @@ class CsvSurvey {
   std::size_t numbers_ = 0;
   std::size_t unquoted_numbers_ = 0;
   bool has_code_ = false;
+  bool has_both_marks_ = false;
+  std::optional<CsvCell> first_value_;
   std::optional<CsvCell> first_word_;
   std::optional<CsvCell> first_with_comma_;
   std::optional<CsvCell> first_ambiguous_;

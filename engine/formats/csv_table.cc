@@ -24,6 +24,7 @@ CsvTable::CsvTable(SourceText& source, const FileOptions& options)
       rows_(layout_.table) {
   CsvScanner scanner(rows_, layout_.delimiter, options.quote);
   Array<CsvCell> first;
+  if (layout_.has_row_names) first.push_back({.data = rows_.data()});
   Scan(scanner, first);
   least_width_ = std::max<std::size_t>(WidthWithoutEmptyTail(first), 1);
   names_.resize(std::min(first.size(), kMaxColumns));
@@ -83,15 +84,19 @@ void CsvTable::CheckWidth(std::span<const CsvCell> row) const {
   if (!too_few && WidthWithoutEmptyTail(row) <= names_.size()) return;
   const std::string_view text(row[0].start(),
                               row.back().data + row.back().size + (row.back().quoted ? 1 : 0));
+  std::string_view cure = "a cell that holds the delimiter needs quotes, and each column a name";
+  if (names_.size() == 1 && layout_.delimiter == ',' && IsNumberText(text)) {
+    cure = "for decimal commas, give decimal = ','";
+  }
+  if (text.starts_with("```"))
+    source_.FailAt(text.data(), "this is a Markdown code fence", "remove both");
   source_.FailAt(
       too_few ? row[0].start() : row[names_.size()].start(),
-      Concat("the row ", ShowText(text), " has ", row.size(), row.size() == 1 ? " cell" : " cells",
-             ", but line ", source_.LineOf(layout_.table.data()), " has ", names_.size()),
-      Concat(too_few ? "every row needs a cell for each column"
-                     : "a cell that holds the delimiter needs quotes",
-             "; if the delimiter is not '",
-             layout_.delimiter == '\t' ? "\\t" : std::string(1, layout_.delimiter),
-             "' or the table starts lower, give the option delimiter or skip"));
+      Concat("the row ", ShowText(text), " has ", CountOf(row.size(), "cell"), ", but line ",
+             source_.LineOf(layout_.table.data()), " has ", names_.size()),
+      Concat(too_few ? "every row needs a cell for each column" : cure,
+             "; if the delimiter is not ", SpellDelimiter(layout_.delimiter),
+             " or the table starts lower, give the option delimiter or skip"));
 }
 
 void CsvTable::ForEachBatch(absl::FunctionRef<void(const CsvBatch&)> visit) const {

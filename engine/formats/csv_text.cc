@@ -1,7 +1,6 @@
 #include "engine/formats/csv_text.h"
 
 #include <algorithm>
-#include <string>
 
 #include "common/strings.h"
 #include "engine/formats/number_text.h"
@@ -16,9 +15,8 @@ bool NeedsCsvQuotes(std::string_view text, char delimiter, std::string_view null
     return static_cast<unsigned char>(c) < ' ' || c == '"' || c == delimiter || c == ',' ||
            c == ';' || c == '|';
   };
-  std::string plain;
   return std::ranges::any_of(text, is_special) || ParseBoolWord(text).has_value() ||
-         NormalizeNumber(text, '.', plain) || NormalizeNumber(text, ',', plain);
+         IsNumberText(text);
 }
 
 }  // namespace entable::internal

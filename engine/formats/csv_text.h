@@ -2,6 +2,7 @@
 #ifndef ENTABLE_ENGINE_FORMATS_CSV_TEXT_H_
 #define ENTABLE_ENGINE_FORMATS_CSV_TEXT_H_
 
+#include <string>
 #include <string_view>
 
 #include "engine/formats/table_file.h"
@@ -15,6 +16,12 @@ inline constexpr std::string_view kUsualDelimiters = "\t;,|";
 inline char UsualDelimiter(const FileOptions& options) {
   if (options.format == FileFormat::kTsv) return '\t';
   return options.decimal == ',' ? ';' : ',';
+}
+
+// For a message, as the option takes it.
+inline std::string SpellDelimiter(char delimiter) {
+  if (delimiter == kRunsOfBlanks) return "'spaces'";
+  return delimiter == '\t' ? "'\\t'" : std::string{'\'', delimiter, '\''};
 }
 
 // Unquoted, this is always NULL. It keeps a row of NULL texts from being an empty row.

@@ -1,13 +1,16 @@
 // Checks the options of read_csv, read_json and COPY, and finds the format of a file.
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 #include <utility>
 
 #include "common/cell_text.h"
+#include "common/exhaustion.h"
 #include "common/strings.h"
 #include "engine/formats/file_access.h"
 #include "engine/formats/source_text.h"
 #include "engine/formats/table_file.h"
+#include "parser/column_types.h"
 
 namespace entable::internal {
 namespace {
@@ -21,6 +24,13 @@ constexpr auto kFormatWords = std::to_array<OptionWord<FileFormat>>({
     {"json", FileFormat::kJson},
     {"jsonl", FileFormat::kJsonLines},
     {"ndjson", FileFormat::kJsonLines},
+    {"geojson", FileFormat::kJson},
+    {"ldtk", FileFormat::kJson},
+});
+
+constexpr auto kCompressionExtensions = std::to_array<OptionWord<Compression>>({
+    {"gz", Compression::kGzip},
+    {"zst", Compression::kZstd},
 });
 
 constexpr auto kEncodingWords = std::to_array<OptionWord<FileEncoding>>({
@@ -45,6 +55,9 @@ constexpr auto kForeignOptionNames = std::to_array<OptionWord<std::string_view>>
     {"skiprows", "skip"},
     {"decimalseparator", "decimal"},
     {"quotechar", "quote"},
+    {"dtype", "types"},
+    {"columns", "types"},
+    {"recordpath", "path"},
 });
 
 // Ignores case, hyphens and underscores.
@@ -88,9 +101,14 @@ void SetEncodingOption(const FileOption& option, FileOptions& options) {
 
 void SetDelimiterOption(const FileOption& option, FileOptions& options) {
   constexpr std::string_view kAllowed = ",;\t| :^~!$%&*/=@\x01\x1F";
+  if (SameName(OptionText(option), "spaces")) {
+    options.delimiter = kRunsOfBlanks;
+    return;
+  }
   const std::string_view text = OptionText(option) == "\\t" ? "\t" : OptionText(option);
   if (text.size() != 1 || kAllowed.find(text[0]) == std::string_view::npos) {
-    FailOptionValue(option, "one character that is not part of values, such as ',', ';' or '\\t'");
+    FailOptionValue(
+        option, "one character that is not part of values, such as ',', ';' or '\\t', or 'spaces'");
   }
   options.delimiter = text[0];
 }
@@ -124,6 +142,35 @@ void SetNullOption(const FileOption& option, FileOptions& options) {
   }
 }
 
+// Runs `parse` on the text of the option, and puts its faults at the option.
+template <typename Parse>
+auto ParseOptionText(const FileOption& option, Parse parse, std::string_view example) {
+  const std::string_view text = OptionText(option);
+  try {
+    return parse(text);
+  } catch (const Failure& failure) {
+    RethrowIfExhausted(failure);
+    Fail(ErrorCode::invalid_argument,
+         Concat("in the option ", FoldCase(option.name), ": ", failure.message), option.span,
+         failure.hint.empty() ? Concat("as in ", example) : failure.hint);
+  }
+}
+
+void SetTypesOption(const FileOption& option, FileOptions& options) {
+  options.types = ParseOptionText(option, ParseColumnTypes, R"(types = 'hp INT, "unit id" TEXT')");
+  std::unordered_set<std::string> seen;
+  for (const Column& column : options.types) {
+    if (column.type == Type::object) FailOptionValue(option, "types that a file can hold");
+    if (!seen.insert(FoldCase(column.name)).second) {
+      FailOptionValue(option, "a list that names each column once");
+    }
+  }
+}
+
+void SetPathOption(const FileOption& option, FileOptions& options) {
+  options.path = ParseOptionText(option, ParseJsonPath, "path = 'layers.objects'");
+}
+
 template <bool FileOptions::* kFlag>
 void SetFlagOption(const FileOption& option, FileOptions& options) {
   options.*kFlag = OptionFlag(option);
@@ -134,6 +181,7 @@ struct FileOptionRule {
   void (*set)(const FileOption&, FileOptions&);
   bool for_writing = false;
   bool for_json = false;
+  bool for_csv = true;
 };
 
 constexpr auto kFileOptionRules = std::to_array<FileOptionRule>({
@@ -146,6 +194,8 @@ constexpr auto kFileOptionRules = std::to_array<FileOptionRule>({
     {.name = "quote", .set = SetQuoteOption},
     {.name = "null", .set = SetNullOption, .for_writing = true},
     {.name = "all_text", .set = SetFlagOption<&FileOptions::all_text>, .for_json = true},
+    {.name = "types", .set = SetTypesOption, .for_json = true},
+    {.name = "path", .set = SetPathOption, .for_json = true, .for_csv = false},
     {.name = "escape_formulas",
      .set = SetFlagOption<&FileOptions::escape_formulas>,
      .for_writing = true},
@@ -164,9 +214,17 @@ const FileOptionRule& FindFileOptionRule(const FileOption& option) {
        std::move(hint));
 }
 
-FileFormat FormatOfPath(std::string_view path, std::optional<FileFormat> fallback) {
+// Takes it off `path`, with its dot.
+std::string_view TakeExtension(std::string_view& path) {
   const std::size_t dot = path.rfind('.');
-  const std::string_view extension = dot == std::string_view::npos ? "" : path.substr(dot + 1);
+  if (dot == std::string_view::npos) return "";
+  const std::string_view extension = path.substr(dot + 1);
+  path = path.substr(0, dot);
+  return extension;
+}
+
+FileFormat FormatOfPath(std::string_view path, std::string_view extension,
+                        std::optional<FileFormat> fallback) {
   const std::optional<FileFormat> format =
       SameName(extension, "txt") ? FileFormat::kCsv : FindOptionWord(kFormatWords, extension);
   if (format && (!fallback || IsJsonFormat(*fallback) == IsJsonFormat(*format))) return *format;
@@ -197,13 +255,28 @@ FileOptions ParseFileOptions(std::string_view path, std::span<const FileOption> 
       refuse(" puts the delimiter inside the text for NULL");
     }
   }
-  if (std::ranges::count(seen, "format") == 0) options.format = FormatOfPath(path, fallback);
+  if (use == FileUse::kWrite && options.delimiter == kRunsOfBlanks) {
+    Fail(ErrorCode::invalid_argument, "delimiter = 'spaces' is only for reading", {},
+         "give delimiter = ' '");
+  }
+  std::string_view stem = path;
+  std::string_view extension = TakeExtension(stem);
+  if (const auto compression = FindOptionWord(kCompressionExtensions, extension)) {
+    options.compression = *compression;
+    extension = TakeExtension(stem);
+  }
+  if (std::ranges::count(seen, "format") == 0) {
+    options.format = FormatOfPath(path, extension, fallback);
+    options.is_plain_text = !FindOptionWord(kFormatWords, extension);
+  }
+  const bool is_json = IsJsonFormat(options.format);
   for (const FileOption& option : given) {
-    if (IsJsonFormat(options.format) && !FindFileOptionRule(option).for_json) {
-      Fail(ErrorCode::invalid_argument,
-           Concat("the option ", FoldCase(option.name), " is for CSV and TSV, not JSON"),
-           option.span);
-    }
+    const FileOptionRule& rule = FindFileOptionRule(option);
+    if (is_json ? rule.for_json : rule.for_csv) continue;
+    Fail(ErrorCode::invalid_argument,
+         Concat("the option ", rule.name,
+                is_json ? " is for CSV and TSV, not JSON" : " is for JSON, not CSV or TSV"),
+         option.span);
   }
   return options;
 }

@@ -30,19 +30,10 @@ bool CountJsonKeysBefore(simdjson::dom::element value, const char* key, std::siz
 
 }  // namespace
 
-JsonDocument::JsonDocument(SourceText& source, bool unwrap) : source_(source) {
+JsonDocument::JsonDocument(SourceText& source) : source_(source) {
   constexpr std::size_t kBytesOfParsedByte = 4;  // measured
   memory_.Add(kBytesOfParsedByte * source.text().size());
-  const std::vector<simdjson::dom::element> values = ParseValues();
-  if (values.empty() && unwrap) source.FailWhole("is empty");
-  for (simdjson::dom::element value : values) {
-    if (unwrap && values.size() == 1 && value.is_object()) value = Unwrap(value);
-    if (!value.is_array()) {
-      AddRecord(value);
-      continue;
-    }
-    for (const simdjson::dom::element item : simdjson::dom::array(value)) AddRecord(item);
-  }
+  values_ = ParseValues();
 }
 
 bool JsonDocument::TryParse(std::string_view text) {
@@ -72,34 +63,6 @@ std::vector<simdjson::dom::element> JsonDocument::ParseValues() {
   std::vector<simdjson::dom::element> values;
   for (const simdjson::dom::element value : simdjson::dom::array(root_)) values.push_back(value);
   return values;
-}
-
-simdjson::dom::element JsonDocument::Unwrap(simdjson::dom::element value) {
-  const simdjson::dom::object wrapper(value);
-  std::vector<simdjson::dom::key_value_pair> lists;
-  for (const simdjson::dom::key_value_pair member : wrapper) {
-    if (!member.value.is_array()) continue;
-    const simdjson::dom::array items(member.value);
-    if (items.size() == 0 ? wrapper.size() == 1 : (*items.begin()).is_object()) {
-      lists.push_back(member);
-    }
-  }
-  if (lists.size() != 1) return value;
-  if (wrapper.size() > 1) {
-    source_.Warn(Concat("has its rows under ", ShowText(lists[0].key),
-                        ", and the keys beside that were left out; format = 'jsonl' reads the "
-                        "whole object as one row"));
-  }
-  return lists[0].value;
-}
-
-void JsonDocument::AddRecord(simdjson::dom::element value) {
-  if (!value.is_object()) {
-    source_.FailWhole(Concat("has ", ShowText(simdjson::minify(value)), " as row ",
-                             records_.size() + 1, ", which is not an object"),
-                      R"(rows look like {"x": 1, "y": 2})");
-  }
-  records_.emplace_back(value);
 }
 
 const char* JsonDocument::PlaceOfValue(std::string_view key) const {

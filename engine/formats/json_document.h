@@ -1,4 +1,4 @@
-// A JSON or JSON Lines file, parsed whole: its records, and the way back from a key to its place.
+// A JSON or JSON Lines file, parsed whole: its values, and the way back from a key to its place.
 //
 // Nesting is bounded by kMaxNesting, so values may be walked by recursion.
 #ifndef ENTABLE_ENGINE_FORMATS_JSON_DOCUMENT_H_
@@ -16,10 +16,10 @@ namespace entable::internal {
 
 class JsonDocument {
  public:
-  // With `unwrap`, a lone object that holds one array of objects stands for that array.
-  JsonDocument(SourceText& source, bool unwrap);
+  explicit JsonDocument(SourceText& source);
 
-  const std::vector<simdjson::dom::object>& records() const { return records_; }
+  // One, unless they follow one another as in JSON Lines.
+  const std::vector<simdjson::dom::element>& values() const { return values_; }
 
   // Where in the source the value of `key`, a view that this document gave out, starts. Takes time
   // in proportion to the text before it.
@@ -29,14 +29,12 @@ class JsonDocument {
   bool TryParse(std::string_view text);
   bool TryParsePadding(std::string text);
   std::vector<simdjson::dom::element> ParseValues();
-  simdjson::dom::element Unwrap(simdjson::dom::element value);
-  void AddRecord(simdjson::dom::element value);
 
   SourceText& source_;
   Reservation memory_;
   simdjson::dom::parser parser_;
   simdjson::dom::element root_;
-  std::vector<simdjson::dom::object> records_;
+  std::vector<simdjson::dom::element> values_;
 };
 
 }  // namespace entable::internal

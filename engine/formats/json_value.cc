@@ -62,14 +62,30 @@ void JsonSurvey::Add(simdjson::dom::element value) {
     case element_type::DOUBLE:
       ++reals_;
       break;
-    case element_type::STRING: {
-      const std::string_view text(value);
-      ++(text == "NaN" || text == "Infinity" || text == "-Infinity" ? reals_ : texts_);
+    case element_type::STRING:
+      AddText(std::string_view(value));
       break;
-    }
     default:
       ++texts_;
   }
+}
+
+void JsonSurvey::AddText(std::string_view text) {
+  if (text == "NaN" || text == "Infinity" || text == "-Infinity") {
+    ++reals_;
+    return;
+  }
+  if (texts_++ != quoted_numbers_ || IsDigitCode(text)) return;
+  std::int64_t integer = 0;
+  double real = 0;
+  const bool is_fraction = text.find_first_of(".eE") != std::string_view::npos;
+  if (is_fraction ? ParseCell(text, real) : ParseCell(text, integer)) ++quoted_numbers_;
+  has_quoted_fraction_ |= is_fraction;
+}
+
+Type JsonSurvey::type_without_quotes() const {
+  if (texts_ == 0 || texts_ != quoted_numbers_ || bools_ > 0) return type();
+  return reals_ > 0 || has_quoted_fraction_ ? Type::float64 : Type::int64;
 }
 
 Type JsonSurvey::type() const {

@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <cstddef>
+#include <string_view>
 
 #include "common/vector.h"
 
@@ -21,12 +22,18 @@ class JsonSurvey {
   bool is_mostly_numbers() const {
     return type() == Type::text && !empty() && integers_ + reals_ >= texts_ + bools_;
   }
+  // The type that it would have if its strings stood without their quotes.
+  Type type_without_quotes() const;
 
  private:
+  void AddText(std::string_view text);
+
   std::size_t bools_ = 0;
   std::size_t integers_ = 0;
   std::size_t reals_ = 0;
   std::size_t texts_ = 0;
+  std::size_t quoted_numbers_ = 0;  // among texts_, until one is something else
+  bool has_quoted_fraction_ = false;
   bool has_inexact_integer_ = false;
 };
 

@@ -64,6 +64,11 @@ bool NormalizeNumber(std::string_view text, char decimal, std::string& plain) {
   return digits > 0 && text.empty();
 }
 
+bool IsNumberText(std::string_view text) {
+  std::string plain;
+  return NormalizeNumber(text, '.', plain) || NormalizeNumber(text, ',', plain);
+}
+
 bool IsDigitCode(std::string_view text) {
   constexpr std::size_t kShortestTelephoneNumber = 7;
   if (TakePrefix(text, "+")) {

@@ -27,6 +27,9 @@ inline bool IsAsciiDigit(char c) { return c >= '0' && c <= '9'; }
 // std::from_chars reads it.
 bool NormalizeNumber(std::string_view text, char decimal, std::string& plain);
 
+// Whether it is a number under either decimal mark.
+bool IsNumberText(std::string_view text);
+
 // Digits that a number would lose something of: "007", or a telephone number with its "+".
 bool IsDigitCode(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <iconv.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +13,7 @@
 #include "common/failure.h"
 #include "common/interrupt.h"
 #include "common/strings.h"
+#include "engine/formats/compression.h"
 
 namespace entable::internal {
 namespace {
@@ -22,56 +24,55 @@ constexpr std::size_t kMostFileWarnings = 20;
 struct ForeignFormat {
   std::string_view signature;
   std::string_view description;
+  std::size_t offset = 0;
 };
 
 constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"PK\x03\x04", "a zip archive or a spreadsheet workbook"},
     {"\xD0\xCF\x11\xE0", "a spreadsheet workbook"},
-    {"\x1F\x8B", "compressed with gzip"},
-    {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+    {"\x1F\x8B", "compressed twice"},
+    {"\x28\xB5\x2F\xFD", "compressed twice"},
+    {"\3757zXZ", "compressed with xz"},
+    {"1AY&SY", "compressed with bzip2", 4},
+    {{"ustar\0", 6}, "a tar archive", 257},
+    {{"ustar  \0", 8}, "a tar archive", 257},
     {"PAR1\x15", "a Parquet file"},
     {{"SQLite format 3\0", 16}, "a SQLite database"},
     {{"\xFF\xFE\0\0", 4}, "in UTF-32"},
     {{"\0\0\xFE\xFF", 4}, "in UTF-32"},
 });
 
-// Whether well-formed UTF-8 characters of several bytes outnumber the bytes that are not UTF-8.
-bool IsMostlyUtf8(std::string_view text) {
-  std::size_t good = 0;
-  std::size_t bad = 0;
-  while (!text.empty()) {
-    const std::size_t valid = std::min(FindInvalidUtf8(text), text.size());
-    good += std::ranges::count_if(text.substr(0, valid),
-                                  [](char c) { return static_cast<unsigned char>(c) >= 0xC0; });
-    if (valid == text.size()) break;
-    ++bad;
-    text.remove_prefix(valid + 1);
+// By the byte order mark, or by the zeros that UTF-16 gives the first two letters.
+std::optional<FileEncoding> EvidentEncoding(std::string_view bytes) {
+  std::string zeros;
+  if (bytes.size() % 2 == 0) {
+    for (const char byte : bytes.substr(0, 4)) zeros += byte == '\0' ? '0' : '.';
   }
-  return good >= bad;
+  if (bytes.starts_with(kUtf8Mark)) return FileEncoding::kUtf8;
+  if (bytes.starts_with("\xFE\xFF") || zeros == "0.0.") return FileEncoding::kUtf16Be;
+  if (bytes.starts_with("\xFF\xFE") || zeros == ".0.0") return FileEncoding::kUtf16Le;
+  return std::nullopt;
+}
+
+// Then it is UTF-8 with a fault, which Windows-1252 would only garble.
+bool IsMostlyUtf8(std::string_view text) {
+  std::ptrdiff_t balance = 0;
+  for (Character next; !text.empty(); text.remove_prefix(next.bytes)) {
+    next = DecodeFirstCharacter(text);
+    balance += next.valid ? int{next.bytes > 1} : -1;
+  }
+  return balance >= 0;
 }
 
 }  // namespace
 
 SourceText::SourceText(std::string_view name, std::string bytes,
                        std::optional<FileEncoding> encoding)
-    : name_(Concat('\'', name, '\'')), bytes_(std::move(bytes)), text_(bytes_) {
+    : name_(Concat('\'', name, '\'')), bytes_(std::move(bytes)) {
+  if (CompressionOf(bytes_) != Compression::kNone) bytes_ = Decompress(name_, bytes_, memory_);
+  text_ = bytes_;
   RefuseOtherFormats();
-  const std::size_t bad = FindInvalidUtf8(text_);
-  switch (encoding ? *encoding : DetectEncoding(bad)) {
-    case FileEncoding::kUtf16Le:
-      ConvertToUtf8(text_.starts_with("\xFE\xFF") ? "UTF-16BE" : "UTF-16LE");
-      break;
-    case FileEncoding::kUtf16Be:
-      ConvertToUtf8("UTF-16BE");
-      break;
-    case FileEncoding::kWindows1252:
-      ConvertToUtf8("WINDOWS-1252");
-      break;
-    case FileEncoding::kUtf8:
-      if (bad == std::string_view::npos) break;
-      FailAt(text_.data() + bad, "this is not valid UTF-8",
-             "save the file as UTF-8, or give encoding = 'windows-1252'");
-  }
+  Decode(encoding ? encoding : EvidentEncoding(text_));
   const std::size_t size = bytes_.size();
   bytes_.append(kPadding, '\n');
   text_ = std::string_view(bytes_).substr(0, size);
@@ -80,25 +81,27 @@ SourceText::SourceText(std::string_view name, std::string bytes,
 
 void SourceText::RefuseOtherFormats() const {
   for (const ForeignFormat& format : kForeignFormats) {
-    if (text_.starts_with(format.signature)) {
+    if (text_.substr(std::min(format.offset, text_.size())).starts_with(format.signature)) {
       FailWhole(Concat("is ", format.description), "unpack it or save it as text in UTF-8");
     }
   }
 }
 
-FileEncoding SourceText::DetectEncoding(std::size_t first_invalid) {
-  if (text_.starts_with(kUtf8Mark)) return FileEncoding::kUtf8;
-  if (text_.starts_with("\xFF\xFE")) return FileEncoding::kUtf16Le;
-  if (text_.starts_with("\xFE\xFF")) return FileEncoding::kUtf16Be;
-  if (text_.size() >= 4 && text_.size() % 2 == 0) {
-    const auto zero = [&](std::size_t i) { return text_[i] == '\0'; };
-    if (!zero(0) && zero(1) && !zero(2) && zero(3)) return FileEncoding::kUtf16Le;
-    if (zero(0) && !zero(1) && zero(2) && !zero(3)) return FileEncoding::kUtf16Be;
+void SourceText::Decode(std::optional<FileEncoding> encoding) {
+  if (encoding == FileEncoding::kWindows1252) return ConvertToUtf8("WINDOWS-1252");
+  if (encoding == FileEncoding::kUtf16Le || encoding == FileEncoding::kUtf16Be) {
+    const bool big_endian = encoding == FileEncoding::kUtf16Be || text_.starts_with("\xFE\xFF");
+    return ConvertToUtf8(big_endian ? "UTF-16BE" : "UTF-16LE");
   }
-  if (first_invalid == std::string_view::npos || IsMostlyUtf8(text_)) return FileEncoding::kUtf8;
-  Warn(Concat("was read as Windows-1252, because line ", LineOf(text_.data() + first_invalid),
+  if (simdjson::validate_utf8(text_.data(), text_.size())) return;
+  const char* fault = text_.data() + FindInvalidUtf8(text_);
+  if (encoding || IsMostlyUtf8(text_)) {
+    FailAt(fault, "this is not valid UTF-8",
+           "save the file as UTF-8, or give encoding = 'windows-1252'");
+  }
+  Warn(Concat("was read as Windows-1252, because line ", LineOf(fault),
               " is not UTF-8; if its letters look wrong, save it as UTF-8"));
-  return FileEncoding::kWindows1252;
+  ConvertToUtf8("WINDOWS-1252");
 }
 
 void SourceText::ConvertToUtf8(const char* encoding) {

@@ -18,7 +18,7 @@ class SourceText {
   // This many line feeds follow text(), so a scanner may run on to one, a word at a time.
   static constexpr std::size_t kPadding = 64;
 
-  // Detects the encoding unless it is given.
+  // Unpacks gzip and zstd, and detects the encoding unless it is given.
   SourceText(std::string_view name, std::string bytes, std::optional<FileEncoding> encoding);
   SourceText(const SourceText&) = delete;
   SourceText& operator=(const SourceText&) = delete;
@@ -39,8 +39,8 @@ class SourceText {
   std::vector<std::string> TakeWarnings();
 
  private:
-  FileEncoding DetectEncoding(std::size_t first_invalid);
   void RefuseOtherFormats() const;
+  void Decode(std::optional<FileEncoding> encoding);
   void ConvertToUtf8(const char* encoding);
   std::string PlaceOf(const char* at) const;
 

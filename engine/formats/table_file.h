@@ -1,9 +1,9 @@
 // Tables to and from CSV, TSV, JSON and JSON Lines files: the one entry point of this directory.
 //
 // A read holds the whole file in memory and gives all of its rows or fails. Time and memory are
-// linear in the size of the file plus the cells of the result. A write replaces its file wholly or
-// not at all. Failures are ErrorCode::io, bad_file, limit or invalid_argument; they name the file,
-// and have no Span unless an option is at fault.
+// linear in the unpacked size of the file plus the cells of the result. A write replaces its file
+// wholly or not at all. Failures are ErrorCode::io, bad_file, limit or invalid_argument; they name
+// the file, and have no Span unless an option is at fault.
 #ifndef ENTABLE_ENGINE_FORMATS_TABLE_FILE_H_
 #define ENTABLE_ENGINE_FORMATS_TABLE_FILE_H_
 
@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "common/failure.h"
+#include "common/json_path.h"
 #include "common/vector.h"
 #include "entable/query_result.h"
 #include "entable/value.h"
@@ -25,7 +26,11 @@ namespace entable::internal {
 
 enum class FileFormat : std::uint8_t { kCsv, kTsv, kJson, kJsonLines };
 enum class FileEncoding : std::uint8_t { kUtf8, kUtf16Le, kUtf16Be, kWindows1252 };
+enum class Compression : std::uint8_t { kNone, kGzip, kZstd };
 enum class FileUse : std::uint8_t { kRead, kWrite };
+
+// The delimiter 'spaces'. No other delimiter is a line break.
+inline constexpr char kRunsOfBlanks = '\n';
 
 inline bool IsJsonFormat(FileFormat format) {
   return format == FileFormat::kJson || format == FileFormat::kJsonLines;
@@ -51,6 +56,10 @@ struct FileOptions {
   bool header = true;
   bool all_text = false;
   bool escape_formulas = true;
+  std::vector<Column> types;                     // of the columns that are not to be inferred
+  std::optional<std::vector<JsonStep>> path;     // to the rows
+  Compression compression = Compression::kNone;  // for writing: a file that is read shows its own
+  bool is_plain_text = false;                    // nothing says CSV or TSV, so blanks may delimit
 };
 
 // The format is the `format` option, else `fallback`, else that of the extension of `path`.

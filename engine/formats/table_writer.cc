@@ -8,7 +8,9 @@
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/formats/column_names.h"
+#include "engine/formats/compression.h"
 #include "engine/formats/csv_text.h"
+#include "engine/formats/number_text.h"
 
 namespace entable::internal {
 namespace {
@@ -76,10 +78,16 @@ class CsvRowWriter {
     return std::nullopt;
   }
 
+  // Where a file has no delimiter, the reader tries blanks.
+  bool MayBeSplitAtBlanks(std::string_view text) const {
+    if (rows_.columns.size() != 1 || text.find(' ') == std::string_view::npos) return false;
+    return options_.is_plain_text || IsNumberText(text.substr(0, text.find(' ')));
+  }
+
   void AppendText(std::string& out, std::string_view text) const {
     std::string escaped;
     if (options_.escape_formulas && NeedsFormulaEscape(text)) text = escaped = Concat('\'', text);
-    if (NeedsCsvQuotes(text, delimiter_, options_.null)) {
+    if (NeedsCsvQuotes(text, delimiter_, options_.null) || MayBeSplitAtBlanks(text)) {
       out += Quote(text, '"');
     } else {
       out += text;
@@ -107,26 +115,6 @@ class CsvRowWriter {
   std::optional<std::size_t> column_for_empty_rows_;
 };
 
-void AppendExportedJsonString(std::string& out, std::string_view text) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
-  out += '"';
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '"' || c == '\\') {
-      out += {'\\', c};
-    } else if (c == '\n') {
-      out += "\\n";
-    } else if (c == '\t') {
-      out += "\\t";
-    } else if (byte < ' ') {
-      out += {'\\', 'u', '0', '0', kHexDigits[byte / 16], kHexDigits[byte % 16]};
-    } else {
-      out += c;
-    }
-  }
-  out += '"';
-}
-
 class JsonRowWriter {
  public:
   JsonRowWriter(const FileOptions& options, const Rows& rows)
@@ -138,7 +126,7 @@ class JsonRowWriter {
     for (const Column& column : columns) names.push_back(column.name);
     for (const std::string& name : MakeNamesUnique(std::move(names))) {
       std::string& key = keys_.emplace_back(keys_.empty() ? "" : ",");
-      AppendExportedJsonString(key, name);
+      AppendJsonString(key, name);
       key += ':';
     }
     if (as_array_) out += "[\n";
@@ -165,7 +153,7 @@ class JsonRowWriter {
 
  private:
   static void AppendValue(std::string& out, const Text& cell) {
-    AppendExportedJsonString(out, cell.view());
+    AppendJsonString(out, cell.view());
   }
 
   template <typename T>
@@ -208,11 +196,13 @@ void WriteTable(const FileOptions& options, std::span<const Column> columns, con
     Fail(ErrorCode::type_mismatch, Concat(column.name, " is an OBJECT, which no file can hold"), {},
          "select the other columns");
   }
-  if (IsJsonFormat(options.format)) {
-    WriteAllRows(JsonRowWriter(options, rows), columns, rows.size, sink);
-  } else {
-    WriteAllRows(CsvRowWriter(options, rows), columns, rows.size, sink);
-  }
+  Compress(options.compression, sink, [&](ByteSink text) {
+    if (IsJsonFormat(options.format)) {
+      WriteAllRows(JsonRowWriter(options, rows), columns, rows.size, text);
+    } else {
+      WriteAllRows(CsvRowWriter(options, rows), columns, rows.size, text);
+    }
+  });
 }
 
 }  // namespace entable::internal

@@ -3,8 +3,9 @@
 import csv
 import io
 import json
+import subprocess
 
-from command_case import CommandCase
+from command_case import COMMAND, CommandCase
 
 PEOPLE = """
     CREATE COMPONENT P (name TEXT, n INT);
@@ -70,3 +71,20 @@ class FormatTest(CommandCase):
             "| x   |",
         ]
         self.assertEqual(output.splitlines(), expected)
+
+    def test_copy_never_replaces_a_file_that_output_goes_to(self) -> None:
+        log = self.folder / self.write("log.csv", "kept\n")
+        for path in ("/dev/stdout", "/dev/fd/{}", "log.csv"):
+            with self.subTest(path), log.open("ab") as output:
+                sql = f"COPY (SELECT 1) TO '{path.format(output.fileno())}' (format 'csv')"
+                done = subprocess.run(
+                    [COMMAND],
+                    input=sql.encode(),
+                    stdout=subprocess.DEVNULL if "fd" in path else output,
+                    stderr=subprocess.PIPE,
+                    pass_fds=[output.fileno()],
+                    cwd=self.folder,
+                    check=False,
+                )
+                self.assertIn(b"already open", done.stderr)
+                self.assertEqual(log.read_text(), "kept\n")

@@ -97,7 +97,9 @@ Lines KeptCases(std::string_view target) {
 Lines Seeds(std::string_view target) {
   Lines seeds = KeptCases(target);
   if (target == "sql") AddSql(seeds);
-  if (target == "csv") AddFiles(".csv", seeds);
+  if (target == "csv") {
+    for (const char* extension : {".csv", ".tsv", ".txt"}) AddFiles(extension, seeds);
+  }
   if (target == "json" || target == "flecs") AddFiles(".json", seeds);
   if (target == "load") AddWorlds(seeds);
   return seeds;

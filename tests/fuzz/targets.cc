@@ -8,6 +8,7 @@
 #include <iostream>
 #include <vector>
 
+#include "common/memory_account.h"
 #include "common/strings.h"
 #include "engine/formats/table_file.h"
 #include "entable/syntax.h"
@@ -133,9 +134,14 @@ Lines CellsOf(const internal::Rows& rows) {
 void ReadAndWriteBack(std::string_view input, const internal::FileOptions& options) {
   internal::TableData read;
   try {
+    // A compressed input may stand for a great deal.
+    const internal::MemoryAccount::Owner account = internal::MemoryAccount::Open();
+    account->set_limit(std::size_t{64} << 20);
+    const internal::AccountScope scope(account.get());
     read = internal::ReadTableBytes("input", std::string(input), options);
   } catch (const internal::Failure& failure) {
-    Promise(failure.code == ErrorCode::bad_file || failure.code == ErrorCode::limit,
+    Promise(failure.code == ErrorCode::bad_file || failure.code == ErrorCode::limit ||
+                failure.code == ErrorCode::out_of_memory,
             "a file is refused as bad or too large", failure.message);
     Promise(IsUtf8(failure.message + failure.hint), "a message is UTF-8", failure.message);
     return;
@@ -146,7 +152,8 @@ void ReadAndWriteBack(std::string_view input, const internal::FileOptions& optio
   for (const Column& column : read.columns) fields.push_back({"C", column.name, column.type});
   // A column whose name is full of NULs would pass for UTF-16.
   const internal::FileOptions usual{.format = options.format,
-                                    .encoding = internal::FileEncoding::kUtf8};
+                                    .encoding = internal::FileEncoding::kUtf8,
+                                    .is_plain_text = options.is_plain_text};
   const std::string written = internal::WriteTableBytes(usual, read.columns, read.rows);
   const Lines again = CellsOf(internal::ReadTableBytes("written", written, usual, fields).rows);
   Promise(again == cells, "what is written reads back", written + DescribeDifference(cells, again));
@@ -181,6 +188,8 @@ void FuzzCsv(std::string_view input) {
       {.header = false},
       {.decimal = ',', .quote = '\'', .null = "NA"},
       {.delimiter = ' ', .quote = std::nullopt, .skip = 1, .all_text = true},
+      {.delimiter = internal::kRunsOfBlanks},
+      {.types = {{"a", Type::int32}}, .is_plain_text = true},
   });
   for (const internal::FileOptions& each : options) ReadAndWriteBack(input, each);
   ImportFile(input, kCopyEveryType, "(format 'csv')");
@@ -189,7 +198,16 @@ void FuzzCsv(std::string_view input) {
 void FuzzJson(std::string_view input) {
   ReadAndWriteBack(input, {.format = internal::FileFormat::kJson});
   ReadAndWriteBack(input, {.format = internal::FileFormat::kJsonLines, .all_text = true});
+  for (const char* path : {"layers.objects", "*", "a[-1].*"}) {
+    ReadAndWriteBack(
+        input, {.format = internal::FileFormat::kJson, .path = internal::ParseJsonPath(path)});
+  }
   ImportFile(input, kCopyEveryType, "(format 'json')");
+  if (!IsUtf8(input)) return;
+  World world(Confined(false));
+  const auto found = world.query("SELECT json_extract(?, '$.a[-1]')", std::string(input));
+  Promise(found || RanOut(found) || found.error().code == ErrorCode::invalid_argument,
+          "json_extract refuses only what is not JSON");
 }
 
 void FuzzFlecs(std::string_view input) { ImportFile(input, "IMPORT FLECS", ""); }

@@ -125,6 +125,11 @@ SELECT * FROM 'crew.csv';
 COPY {Pos, Heat} TO 'heat.json';
 COPY {Pos, OPTIONAL Heat} FROM 'heat.json';
 
+COPY Heat TO 'heat.csv.gz';
+COPY (SELECT '[1]' AS a) TO 'list.json.zst';
+SELECT count(*) FROM 'heat.csv.gz';
+SELECT json_extract(value, '$[0]') FROM read_json('list.json.zst', path = '*', types = 'key TEXT');
+
 SAVE 'sample.entable';
 LOAD 'sample.entable';
 

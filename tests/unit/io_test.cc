@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <array>
 #include <bit>
@@ -14,6 +15,7 @@
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/formats/atomic_file.h"
+#include "engine/formats/compression.h"
 #include "engine/formats/file_access.h"
 #include "engine/formats/table_file.h"
 
@@ -127,7 +129,9 @@ TEST(CsvReading, TitlesAreLeftOutWithAWarning) {
 }
 
 TEST(CsvReading, Headers) {
-  EXPECT_EQ(Csv(",a,A,a_2\n1,2,3,4\n"), "column1 BIGINT 1; a BIGINT 2; A_3 BIGINT 3; a_2 BIGINT 4");
+  EXPECT_EQ(Csv(",a,A,a_2\n1,2,3,4\n"),
+            "column1 BIGINT 1; a BIGINT 2; A_3 BIGINT 3; a_2 BIGINT 4; "
+            "warning: 'f.csv' has columns of one name, so 'A' became 'A_3'");
   EXPECT_EQ(Csv("1,5;2\n", {{"header", false}}), "column1 DOUBLE 1.5; column2 BIGINT 2");
   EXPECT_THAT(Csv("1,2\n3,4\n"), HasSubstr("header = false"));
   EXPECT_EQ(Csv("a,b\n"), "a TEXT; b TEXT");
@@ -141,8 +145,8 @@ TEST(CsvReading, TypesLoseNothing) {
   EXPECT_THAT(Csv("a\n9007199254740993\n0.5\n"),
               StartsWith("a TEXT '9007199254740993' '0.5'; war"));
   EXPECT_THAT(Csv("a\n9223372036854775808\n"), StartsWith("a TEXT '9223372036854775808'; warning"));
-  EXPECT_EQ(Csv("a,b,c\n1,x,\"1\"\n\"\",\"\",\"2\"\n,,\"3\"\n"),
-            "a BIGINT 1 NULL NULL; b TEXT 'x' '' NULL; c TEXT '1' '2' '3'");
+  EXPECT_THAT(Csv("a,b,c\n1,x,\"1\"\n\"\",\"\",\"2\"\n,,\"3\"\n"),
+              StartsWith("a BIGINT 1 NULL NULL; b TEXT 'x' '' NULL; c TEXT '1' '2' '3'; warning"));
   EXPECT_THAT(Csv("a\n1\nn/a\n"), HasSubstr("give null = 'n/a'"));
   EXPECT_EQ(Csv("a\n1\nn/a\n", {{"null", "n/a"}}), "a BIGINT 1 NULL");
 }
@@ -225,8 +229,9 @@ TEST(JsonReading, TheLastRowCountsForKeysAndTypes) {
 
 TEST(JsonReading, NumbersLoseNothing) {
   EXPECT_EQ(Json(R"([{"a":NaN},{"a":"-Infinity"},{"a":1}])"), "a DOUBLE NaN -Infinity 1");
-  EXPECT_EQ(Json(R"({"a":123456789012345678901234,"b":18446744073709551615,"c":"1"})"),
-            "a TEXT '123456789012345678901234'; b TEXT '18446744073709551615'; c TEXT '1'");
+  EXPECT_THAT(Json(R"({"a":123456789012345678901234,"b":18446744073709551615,"c":"1"})"),
+              StartsWith("a TEXT '123456789012345678901234'; b TEXT '18446744073709551615'; "
+                         "c TEXT '1'; warning: 'f.json' has the column 'c'"));
   EXPECT_THAT(Json(R"([{"a":9007199254740993},{"a":0.5}])"),
               StartsWith("a TEXT '9007199254740993' '0.5'; warning"));
   EXPECT_EQ(Json(R"({"x":7.038531e-26})", ShipFields()), "Position.x FLOAT 7.038531e-26");
@@ -266,7 +271,7 @@ Value RandomCell(Type type, std::mt19937_64& random) {
   static constexpr auto kPieces = std::to_array<std::string_view>(
       {"",  "1",   "007", ".5", ",234", "true",   " ",       "\"", "'",
        "=", "-",   ",",   ";",  "|",    "\t",     "\n",      "\r", "é",
-       "a", "\\N", "NA",  "#",  "sep=", "\uFEFF", {"\0", 1}, "e3"});
+       "a", "\\N", "NA",  "#",  "sep=", "\uFEFF", {"\0", 1}, "e3", "1 2"});
   switch (type) {
     case Type::boolean:
       return random() % 2 == 0;
@@ -326,6 +331,7 @@ TEST(FileRoundTrip, ExportsReadBackExactly) {
   const std::vector<std::pair<std::string, Options>> kinds = {
       {"f.csv", {}},
       {"f.tsv", {}},
+      {"f.txt", {}},
       {"f.json", {}},
       {"f.jsonl", {}},
       {"f.csv", {{"decimal", ","}}},
@@ -366,6 +372,37 @@ TEST(FileRoundTrip, DamagedExportsGiveWholeRowsOrNameTheFile) {
     } catch (const Failure& failure) {
       ASSERT_THAT(failure.message, HasSubstr(name));
     }
+  }
+}
+
+std::string Compressed(const std::string& name, const std::string& text) {
+  std::string bytes;
+  Compress(
+      ParseFileOptions(name, {}, FileUse::kWrite).compression,
+      [&](std::string_view piece) { bytes += piece; }, [&](ByteSink sink) { sink(text); });
+  return bytes;
+}
+
+TEST(CompressedFiles, MembersAddUpAndDamageIsRefused) {
+  for (const std::string name : {"f.csv.gz", "f.csv.zst"}) {
+    const std::string bytes = Compressed(name, "a\n1\n");
+    EXPECT_NE(CompressionOf(bytes), Compression::kNone);
+    EXPECT_EQ(Read(name, bytes + Compressed(name, "2\n") + '\0'), "a BIGINT 1 2");
+    EXPECT_EQ(Read(name, "a\n1\n"), "a BIGINT 1");
+    EXPECT_THAT(Read(name, bytes + "junk junk"), HasSubstr("cannot be unpacked"));
+    EXPECT_THAT(Read(name, Compressed(name, bytes)), HasSubstr("compressed twice"));
+    for (std::size_t size = 4; size < bytes.size(); ++size) {
+      EXPECT_THAT(Read(name, bytes.substr(0, size)), HasSubstr("cut short"));
+    }
+    std::string flipped = bytes;
+    flipped.back() ^= 1;
+    EXPECT_THAT(Read(name, flipped), HasSubstr("cannot be unpacked"));
+
+    Interrupt interrupt;
+    const InterruptScope scope(&interrupt);
+    interrupt.Cancel();
+    Reservation memory;
+    EXPECT_THROW(Decompress(name, bytes, memory), Failure);
   }
 }
 
@@ -436,6 +473,37 @@ TEST_F(FilesOnDisk, AFileIsReplacedWhollyOrNotAtAll) {
   EXPECT_EQ(std::filesystem::status(path).permissions(), std::filesystem::perms{0600});
 }
 
+TEST_F(FilesOnDisk, AReplacedFileKeepsItsOwner) {
+  const std::string path = folder_ + "/f";
+  AtomicFile(path).Commit();
+  if (::chown(path.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "only root may give a file away";
+  AtomicFile(path).Commit();
+  struct stat status{};
+  ASSERT_EQ(::stat(path.c_str(), &status), 0);
+  EXPECT_EQ(status.st_uid, 1234U);
+  EXPECT_EQ(status.st_gid, 5678U);
+}
+
+TEST(OutsideFiles, FormsThatPeopleBring) {
+  const std::string folder = ENTABLE_SHARED_DATA "/cases/";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
+  for (const auto& [name, expected] : std::vector<std::pair<std::string, std::string>>{
+           {"comma_list.csv", "targets TEXT '7' '3,10' '3,1'"},
+           {"quoted_numbers.csv", "Damage DOUBLE 100 20 9"},
+           {"edges_space.txt", "0 BIGINT 1 2; 1 BIGINT 2 0; warning"},
+           {"aligned.txt", "1.5 DOUBLE 10; 2.5 DOUBLE 20; warning"},
+           {"behaviorspace.csv", "food BIGINT 50 48 50; warning"},
+           {"row_names.tsv", "column1 TEXT 'u1' 'u2'; kind TEXT 'orc' 'elf'; hp BIGINT 10 20"},
+           {"one_column.csv", "tags TEXT 'red|blue' 'green|pink'"},
+           {"small.csv.gz", "a BIGINT 1; b BIGINT 2"},
+           {"points.geojson", "properties_n BIGINT 1"},
+           {"level.json", "give path = 'layers' or 'layers.objects' or 'tilesets'"},
+           {"keyed.json", "x DOUBLE 1.5 2.5; y BIGINT 3 4"},
+           {"flatten_clash.json", "pos_x_2 BIGINT 1; pos_x BIGINT 2; warning"}}) {
+    EXPECT_THAT(Read(name, ReadWholeFile(folder + name)), HasSubstr(expected));
+  }
+}
+
 TEST(OutsideFiles, CsvSpectrumReadsAsItsJson) {
   const std::filesystem::path folder = ENTABLE_SHARED_DATA "/csv-spectrum";
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
@@ -448,7 +516,9 @@ TEST(OutsideFiles, CsvSpectrumReadsAsItsJson) {
       bytes = absl::StrReplaceAll(bytes, {{"\r\n", "\r\n"}, {"\n", "\r\n"}});
     }
     const std::string csv = Csv(bytes, {{"all_text", true}});
-    EXPECT_EQ(csv, Json(ReadWholeFile(path.replace_extension(".json")))) << path;
+    EXPECT_EQ(csv,
+              Read("f.json", ReadWholeFile(path.replace_extension(".json")), {{"all_text", true}}))
+        << path;
     ++compared;
   }
   EXPECT_GT(compared, 0);

@@ -77,7 +77,7 @@ std::optional<T> FlecsDump::Member(simdjson::dom::object result, std::string_vie
 }
 
 FlecsDump::FlecsDump(SourceText& source, const FileProgress& progress)
-    : source_(source), document_(source, /*unwrap=*/false) {
+    : source_(source), document_(source) {
   const simdjson::dom::array results = Results();
   for (const simdjson::dom::element result : results) {
     if (entries_read_++ % kBatchRows == 0) {
@@ -101,8 +101,8 @@ const FlecsEntry* FlecsDump::FindDefinition(std::string_view path) const {
 
 simdjson::dom::array FlecsDump::Results() const {
   simdjson::dom::array results;
-  if (document_.records().size() != 1 ||
-      document_.records()[0]["results"].get(results) != simdjson::SUCCESS) {
+  if (document_.values().size() != 1 ||
+      document_.values()[0]["results"].get(results) != simdjson::SUCCESS) {
     source_.FailWhole(R"(is not a Flecs world: it is not one object with a list of "results")",
                       std::string(kWhatFlecsWrites));
   }

@@ -13,10 +13,32 @@ FileOptions CopyOptions(const Request& request, std::string_view path,
                         ast::List<ast::Option> options, FileUse use) {
   std::vector<FileOption> given;
   for (const ast::Option& option : options) {
+    if (use == FileUse::kRead && SameName(option.name.text, "types")) {
+      Fail(ErrorCode::invalid_argument, "COPY reads each column as the type of its field",
+           option.name.span, "the option types is for read_csv and read_json");
+    }
     given.push_back(
         {std::string(option.name.text), request.Evaluate(*option.value), option.name.span});
   }
   return ParseFileOptions(path, given, use);
+}
+
+// Nothing in a file says which world its ids are from.
+void WarnOfReferences(std::string_view path, std::span<const CopyTarget> targets, TableData& data) {
+  std::vector<std::string> fields;
+  for (std::size_t i = 0; i < data.feeds.size(); ++i) {
+    const CopyTarget& target = targets[data.feeds[i]];
+    if (target.type != Type::entity || target.component.empty()) continue;
+    const Vector ids = data.rows.columns[i].view();
+    std::size_t row = 0;
+    while (row < data.rows.size && ids.is_null(row)) ++row;
+    if (row < data.rows.size) fields.push_back(Concat(target.component, '.', target.field));
+  }
+  if (fields.empty()) return;
+  data.warnings.push_back(
+      Concat(Quote(path, '\''), " has ids for ", ListNames(fields),
+             ", which were taken as written; if the file is from another world, these references "
+             "lead to other entities here, and SAVE and LOAD are the way to keep them"));
 }
 
 }  // namespace
@@ -43,6 +65,7 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy) {
          Concat(targets[fed].field, " is an OBJECT, which no file can hold"), copy.path->span,
          "list the fields to fill");
   }
+  WarnOfReferences(path, targets, data);
   const auto table = MakeHeldTable(Quote(path, '\''), std::move(data.columns),
                                    std::make_shared<Rows>(std::move(data.rows)));
   StatementPlan insert = BindCopyFrom(request.Binding(), request.parsed, copy, table, data.feeds);
