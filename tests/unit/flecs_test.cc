@@ -7,6 +7,7 @@
 #include <fstream>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "entable/world.h"
 #include "tests/support/lines.h"
@@ -57,6 +58,34 @@ TEST_F(FlecsFleet, DamageIsImportedOrRefusedWhole) {
   }
   EXPECT_GT(refused, 0);
   std::filesystem::remove(damaged_path);
+}
+
+TEST_F(FlecsFleet, ScenesOfEachReleaseKeepTheirData) {
+  struct Scene {
+    std::string_view file, sql, rows;
+    std::size_t warnings;  // only ever that types were guessed
+  };
+  constexpr std::string_view kComponents = "SELECT name FROM sys.components ORDER BY 1";
+  for (const Scene& scene : std::vector<Scene>{
+           {"4.0.5/plain", "UPDATE Position SET x = x + 0.4 RETURNING x", "1.4", 0},
+           {"4.0.5/array", "SELECT v_0 / 2, v_2 FROM Arr", "0.5 | 3", 0},
+           {"4.1.6/plain", "SELECT x, y FROM {Position, Enemy}", "1 | 2", 1},
+           {"4.1.6/array", "SELECT v FROM Arr", "[1,2,3]", 1},
+           {"4.1.6/neg", "SELECT min(x) FROM Position", "-60000", 1},
+           {"4.1.6/enum", "SELECT source->Name.name, target->Name.path FROM State ORDER BY 1",
+            "a | State.Run;b | State.Idle", 1},
+           {"4.1.6/typepair", "SELECT target->Name.name, n FROM Eats NATURAL JOIN Amount",
+            "Apples | 3", 1},
+           {"4.1.6/comma", "SELECT target->Name.name, n FROM Amount", "Smith, J | 3", 1},
+           {"4.1.6/override", kComponents, "Health;IsA;Name;Parent;Position;Prefab", 1},
+           {"4.1.6/parent", kComponents, "Likes;Name;Parent;Position", 1}}) {
+    world_ = World(Options{.allow_files = true});
+    const std::string path = Cat({ENTABLE_SHARED_DATA "/flecs/", scene.file, ".json"});
+    const QueryResult imported = world_.query("IMPORT FLECS ?", path).value();
+    EXPECT_EQ(imported.warnings().size(), scene.warnings) << scene.file;
+    EXPECT_THAT(imported.warnings(), testing::Each(testing::HasSubstr("guessed")));
+    EXPECT_EQ(Ask(scene.sql), scene.rows) << scene.file;
+  }
 }
 
 TEST(FlecsImport, NeedsTheHostsPermission) {

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,9 +27,11 @@ struct FlecsAttachment {
   std::string_view type;
   std::optional<std::string_view> target;
   std::optional<simdjson::dom::element> value;  // never JSON's null
+  std::string_view key;  // if the file has the pair as one text: (Relation,Target)
 };
 
 struct FlecsEntry {
+  bool Has(std::string_view type) const;
   std::optional<simdjson::dom::element> ValueOf(std::string_view type) const;
 
   std::string name;  // "#496" if it has none
@@ -37,17 +40,28 @@ struct FlecsEntry {
   std::vector<FlecsAttachment> attachments;
 };
 
+// Of a struct.
+struct FlecsMember {
+  std::string_view name;
+  std::string_view type;
+  std::uint64_t count = 0;  // 0 unless it is an array
+  std::uint64_t offset = 0;
+};
+
 class FlecsDump {
  public:
   FlecsDump(SourceText& source, const FileProgress& progress);
 
-  // Without the definitions of components, their members and their constants.
+  // Without the definitions of components, their members and their constants. At the end, an
+  // entity with only a name stands in for each type or constant that is the target of a pair.
   const std::vector<FlecsEntry>& entities() const { return entities_; }
   const std::vector<FlecsEntry>& definitions() const { return definitions_; }
 
   // A position in entities().
   std::optional<std::uint32_t> FindEntity(std::string_view reference) const;
   const FlecsEntry* FindDefinition(std::string_view path) const;
+  // In order. None if the file does not describe the type, as that of Flecs 4.1.6 does not.
+  std::span<const FlecsMember> MembersOf(std::string_view type) const;
 
  private:
   simdjson::dom::array Results() const;
@@ -55,7 +69,12 @@ class FlecsDump {
   FlecsEntry ReadEntry(simdjson::dom::object result, std::string_view id) const;
   void ReadPairs(simdjson::dom::object pairs, FlecsEntry& entry) const;
   FlecsAttachment ReadKey(std::string_view key) const;
+  void AddMemberEntity(simdjson::dom::object result, const FlecsEntry& entry);
+  void AddListedMembers(const FlecsEntry& definition);
   void Register(const std::string& reference);
+  bool IsKnown(std::string_view path) const;
+  void SplitPair(FlecsAttachment& attachment) const;
+  void AddStandIns();
 
   template <typename T>
   T As(simdjson::dom::element value, std::string_view what) const;
@@ -70,6 +89,9 @@ class FlecsDump {
   std::vector<FlecsEntry> definitions_;
   std::unordered_map<std::string, std::uint32_t> entity_by_reference_;
   std::unordered_map<std::string, std::size_t> definition_by_path_;
+  // The other ways in which a path may be spelt, by the escaping of its dots.
+  std::unordered_map<std::string, std::uint32_t> entity_by_spelling_;
+  std::unordered_map<std::string, std::vector<FlecsMember>> members_by_path_;
 };
 
 // Whether it is like "#496".

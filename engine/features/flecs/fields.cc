@@ -50,13 +50,21 @@ Type PrimitiveType(std::string_view type) {
 
 }  // namespace
 
-FlecsFields::FlecsFields(const FlecsDump& dump, std::string_view type)
+FlecsFields::FlecsFields(const FlecsDump& dump, std::string_view type, const Component* existing)
     : dump_(dump), type_(type), nodes_(1) {
+  if (existing != nullptr) {
+    for (const Field& field : existing->fields) existing_fields_.insert(FoldCase(field.name));
+  }
   Declare(nodes_[0], type, 0);
 }
 
+void FlecsFields::DeclareTarget(std::string_view type) {
+  if (!dump_.MembersOf(type_).empty() || dump_.MembersOf(type).empty()) return;
+  if (declared_targets_.insert(type).second) Declare(nodes_[0], type, 0);
+}
+
 std::vector<FlecsField> FlecsFields::Take() {
-  nodes_[0].field.name = "value";
+  nodes_[0].field.name = NameOf(nodes_[0]);
   std::vector<FlecsField> fields;
   for (Node& node : nodes_) {
     const bool is_leaf = node.children.empty() && &node != &nodes_.front();
@@ -78,6 +86,23 @@ FlecsFields::Node& FlecsFields::Child(Node& parent, std::string_view key) {
   return child;
 }
 
+std::string FlecsFields::NameOf(const Node& node) const {
+  return &node == &nodes_.front() ? "value" : node.field.name;
+}
+
+FlecsFields::Node& FlecsFields::Element(Node& array, std::size_t index) {
+  return Child(array, Concat(&array == &nodes_.front() ? "value_" : "", index));
+}
+
+bool FlecsFields::WorldFlattens(const Node& array) const {
+  const std::string name = FoldCase(NameOf(array));
+  if (existing_fields_.contains(name)) return false;
+  const std::string first = name + "_0";
+  const auto within = existing_fields_.lower_bound(first + '_');
+  return existing_fields_.contains(first) ||
+         (within != existing_fields_.end() && within->starts_with(first + '_'));
+}
+
 void FlecsFields::Declare(Node& node, std::string_view type, int depth) {
   if (depth > kMaxNesting) {
     Fail(ErrorCode::bad_file,
@@ -86,29 +111,37 @@ void FlecsFields::Declare(Node& node, std::string_view type, int depth) {
   node.field.declared = PrimitiveType(type);
   const FlecsEntry* definition = dump_.FindDefinition(type);
   if (definition == nullptr) return;
-  if (definition->ValueOf("flecs.meta.enum")) node.field.declared = Type::text;
-  const auto layout = definition->ValueOf("flecs.meta.struct");
-  simdjson::dom::array members;
-  if (!layout || (*layout)["members"].get(members) != simdjson::SUCCESS) return;
-  for (const simdjson::dom::element member : members) DeclareMember(node, member, depth + 1);
+  if (definition->Has("flecs.meta.enum") || definition->Has("flecs.meta.bitmask") ||
+      definition->Has("flecs.meta.vector")) {
+    node.field.declared = Type::text;
+  }
+  std::string_view element;
+  std::uint64_t count = 0;
+  if (const auto array = definition->ValueOf("flecs.meta.array");
+      array && (*array)["type"].get(element) == simdjson::SUCCESS &&
+      (*array)["count"].get(count) == simdjson::SUCCESS) {
+    return DeclareArray(node, element, count, depth + 1);
+  }
+  for (const FlecsMember& member : dump_.MembersOf(type)) {
+    if (node.children.contains(member.name)) continue;
+    Node& child = Child(node, member.name);
+    if (member.count == 0) {
+      Declare(child, member.type, depth + 1);
+    } else {
+      DeclareArray(child, member.type, member.count, depth + 1);
+    }
+  }
 }
 
-// What cannot be read of a definition is left for the values to decide.
-void FlecsFields::DeclareMember(Node& parent, simdjson::dom::element member, int depth) {
-  std::string_view name;
-  std::string_view type;
-  if (member["name"].get(name) != simdjson::SUCCESS ||
-      member["type"].get(type) != simdjson::SUCCESS || parent.children.contains(name)) {
+void FlecsFields::DeclareArray(Node& node, std::string_view type, std::uint64_t count, int depth) {
+  const bool world_keeps_whole = existing_fields_.contains(FoldCase(NameOf(node)));
+  node.is_fixed_array =
+      WorldFlattens(node) || (count <= kLongestFlattenedArray && !world_keeps_whole);
+  if (!node.is_fixed_array) {
+    node.field.declared = Type::text;
     return;
   }
-  Node& node = Child(parent, name);
-  std::uint64_t count = 0;
-  if (member["count"].get(count) != simdjson::SUCCESS || count == 0) {
-    Declare(node, type, depth);
-  } else if (count <= kLongestFlattenedArray) {
-    node.is_fixed_array = true;
-    for (std::uint64_t i = 0; i < count; ++i) Declare(Child(node, Concat(i)), type, depth);
-  }
+  for (std::uint64_t i = 0; i < count; ++i) Declare(Element(node, i), type, depth);
 }
 
 void FlecsFields::Add(Node& node, std::uint32_t row, simdjson::dom::element value) {
@@ -116,10 +149,10 @@ void FlecsFields::Add(Node& node, std::uint32_t row, simdjson::dom::element valu
     for (const simdjson::dom::key_value_pair member : simdjson::dom::object(value)) {
       Add(Child(node, member.key), row, member.value);
     }
-  } else if (value.is_array() && node.is_fixed_array) {
+  } else if (value.is_array() && (node.is_fixed_array || WorldFlattens(node))) {
     std::size_t i = 0;
     for (const simdjson::dom::element item : simdjson::dom::array(value)) {
-      Add(Child(node, Concat(i++)), row, item);
+      Add(Element(node, i++), row, item);
     }
   } else if (!value.is_null()) {
     std::vector<FlecsField::Cell>& cells = node.field.cells;

@@ -21,7 +21,7 @@ namespace {
 struct FlecsUses {
   std::string_view type;
   bool is_relation = false;
-  FlecsFields fields;
+  std::vector<const FlecsAttachment*> attachments;
   std::vector<std::uint32_t> owners;
   std::vector<std::uint32_t> targets;
   std::vector<std::string_view> unresolved_targets;
@@ -55,6 +55,7 @@ class FlecsTableMaker {
     const std::vector<std::string> names = ChooseNames(kept);
     for (std::size_t i = 0; i < kept.size(); ++i) tables.push_back(TableOf(*kept[i], names[i]));
     for (const FlecsTable& table : tables) RequireSameFields(table.schema);
+    WarnOfGuesses();
     return tables;
   }
 
@@ -66,7 +67,7 @@ class FlecsTableMaker {
       const auto target = attachment.target ? dump_.FindEntity(*attachment.target) : owner;
       if (!target) uses.unresolved_targets.push_back(*attachment.target);
       if (!target || !seen.emplace(&uses, *target).second) continue;
-      if (attachment.value) uses.fields.Add(uses.owners.size(), *attachment.value);
+      uses.attachments.push_back(&attachment);
       uses.owners.push_back(owner);
       if (uses.is_relation) uses.targets.push_back(*target);
     }
@@ -76,7 +77,7 @@ class FlecsTableMaker {
     const bool is_relation = attachment.target.has_value();
     FlecsUses*& uses = uses_by_type_[{attachment.type, is_relation}];
     if (uses == nullptr) {
-      uses_.push_back({attachment.type, is_relation, FlecsFields(dump_, attachment.type)});
+      uses_.push_back({attachment.type, is_relation});
       uses = &uses_.back();
     }
     return *uses;
@@ -143,6 +144,18 @@ class FlecsTableMaker {
     return column;
   }
 
+  std::vector<FlecsField> FieldsOf(const FlecsUses& uses, std::string_view name) const {
+    FlecsFields fields(dump_, uses.type, catalog_.FindComponent(name));
+    for (std::uint32_t row = 0; row < uses.attachments.size(); ++row) {
+      if (row % kBatchRows == 0) CheckInterrupt();
+      const FlecsAttachment& attachment = *uses.attachments[row];
+      if (!attachment.value) continue;
+      if (attachment.target) fields.DeclareTarget(*attachment.target);
+      fields.Add(row, *attachment.value);
+    }
+    return fields.Take();
+  }
+
   FlecsTable TableOf(FlecsUses& uses, const std::string& name) {
     FlecsTable table{{.name = name}, std::move(uses.owners)};
     if (uses.is_relation) {
@@ -151,7 +164,7 @@ class FlecsTableMaker {
       table.columns.push_back(IdColumn(table.owners));
       table.columns.push_back(IdColumn(uses.targets));
     }
-    const std::vector<FlecsField> fields = uses.fields.Take();
+    const std::vector<FlecsField> fields = FieldsOf(uses, name);
     std::vector<std::string> names = {"entity"};
     for (const Field& end : table.schema.fields) names.push_back(end.name);
     const std::size_t taken = names.size();
@@ -169,6 +182,9 @@ class FlecsTableMaker {
     if (!follows && field.declared != Type::null && type != field.declared) {
       source_.Warn(Concat("has values of ", full_name, " that do not fit ",
                           to_string(field.declared), ", so it became ", to_string(type)));
+    }
+    if (existing == nullptr && field.declared == Type::null && type != Type::boolean) {
+      guesses_.push_back(Concat(Abbreviate(full_name), ' ', to_string(type)));
     }
     FlecsColumn column = ConvertFlecsField(dump_, field, type, table.owners.size(), ids_);
     WarnUnresolved(column.unresolved, Concat("made ", full_name, " NULL there"));
@@ -199,13 +215,21 @@ class FlecsTableMaker {
     }
   }
 
+  void WarnOfGuesses() {
+    if (guesses_.empty()) return;
+    source_.Warn(Concat(
+        "does not give all types, so these were guessed from the values: ", ListNames(guesses_),
+        "; to settle them, create the components before the import, with fields "
+        "such as v_0 and v_1 for an array v"));
+  }
+
   // That is where Flecs keeps a singleton.
   void WarnOfDefinitionsWithData() {
     for (const FlecsEntry& definition : dump_.definitions()) {
       for (const FlecsAttachment& attachment : definition.attachments) {
         if (attachment.type.starts_with("flecs.")) continue;
         source_.Warn(Concat("has ", ShowText(attachment.type), " on the definition of ",
-                            ShowText(definition.path), ", which is not imported as an entity"));
+                            ShowText(definition.path), ", where it is left out"));
       }
     }
   }
@@ -221,6 +245,7 @@ class FlecsTableMaker {
   const FlecsDump& dump_;
   const Catalog& catalog_;
   std::span<const Entity> ids_;
+  std::vector<std::string> guesses_;
   std::deque<FlecsUses> uses_;  // in order of first use
   std::map<std::pair<std::string_view, bool>, FlecsUses*> uses_by_type_;
 };

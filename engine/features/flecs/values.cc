@@ -70,7 +70,8 @@ bool LooksLikeNumber(Json json) {
   if (text.starts_with('-')) text.remove_prefix(1);
   if (text == "NaN" || text == "Inf") return true;
   double size = 0;
-  if (text.empty() || text[0] < '1' || text[0] > '9' || !ParseCell(text, size)) return false;
+  // It writes -60000 as "-.6e5".
+  if (text.find_first_of(".123456789") != 0 || !ParseCell(text, size)) return false;
   return size > std::numeric_limits<std::int32_t>::max() ||
          text.find('e') != std::string_view::npos;
 }
@@ -116,12 +117,9 @@ Type ChooseFlecsType(const FlecsDump& dump, const FlecsField& field) {
 bool SuitsFlecsField(const FlecsDump& dump, const FlecsField& field, Type type) {
   const Type own = ChooseFlecsType(dump, field);
   if (own == type || field.cells.empty()) return true;
-  if (own == field.declared) {
-    return (own == Type::int32 && (type == Type::int64 || type == Type::float64)) ||
-           (own == Type::float32 && type == Type::float64);
-  }
-  // The world knows better than a guess.
   if (IsNumeric(type)) return IsNumeric(own) && AllFit(field, type);
+  if (own == field.declared) return own == Type::entity && type == Type::text;
+  // The world knows better than a guess.
   return type != Type::boolean && AllValues(field, [](Json json) { return json.is_string(); });
 }
 

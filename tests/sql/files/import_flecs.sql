@@ -19,7 +19,8 @@
 IMPORT FLECS 'defined.json';
 -- changed: 4
 -- warning: Ship.mask that do not fit BIGINT, so it became TEXT
--- warnings: 1
+-- warning: guessed from the values: Owes.amount BIGINT;
+-- warnings: 2
 SELECT name, kind, entities FROM sys.components;
 --> Name | component | 4
 --> Parent | component | 3
@@ -56,7 +57,8 @@ DELETE FROM {};
 --|  {"name": "#2", "id": 2, "components": {"m.T": {"n": 2, "f": "1e-7", "big": "4294967296", "code": "12", "who": "a", "word": "a", "late": 0.5}}}
 --| ]}
 IMPORT FLECS 'inferred.json';
--- warnings: 0
+-- warning: guessed from the values
+-- warnings: 1
 SELECT n, f, big, code, who->Name.name, word, ok, list, late FROM T;
 -- types: BIGINT, DOUBLE, BIGINT, TEXT, TEXT, TEXT, BOOL, TEXT, DOUBLE
 --> 1 | 1 | 1 | 007 | NULL | a | true | [1,2] | NULL
@@ -69,7 +71,7 @@ SELECT value FROM State;
 --| {"results": [
 --|  {"name": "Clock", "components": {"flecs.core.Component": null, "Clock": {"dt": 1}}},
 --|  {"parent": "gone", "name": "e", "tags": ["a.Dup", "b.dup", "my.Name", "Both", "Both"],
---|   "pairs": {"Both": ["gone.e", "gone.e"], "Eats": "Clock"}, "components": {"Aim": {"at": "#99"}}}
+--|   "pairs": {"Both": ["gone.e", "gone.e"], "Eats": "#98"}, "components": {"Aim": {"at": "#99"}}}
 --| ]}
 IMPORT FLECS 'odd.json';
 -- changed: 1
