@@ -20,6 +20,12 @@ class DumpTest(CommandCase):
     def test_an_empty_world(self) -> None:
         self.assertEqual(self.dump(""), "BEGIN;\nCOMMIT;\n")
 
+    def test_a_component_of_the_most_fields(self) -> None:
+        fields = ", ".join(f"f{i} INT" for i in range(4096))
+        script = f"CREATE COMPONENT Wide ({fields}); INSERT INTO Wide (f4095) VALUES (7)"
+        query = "SELECT entity, f4095 FROM Wide"
+        self.assertEqual(self.csv(stdin=self.dump(script) + query), "entity,f4095\n#1,7\n")
+
     def test_every_kind_of_object(self) -> None:
         self.assert_rebuilds(
             """CREATE SINGLETON Clock (dt FLOAT DEFAULT 0.5, boss ENTITY);

@@ -155,6 +155,13 @@ class ShellTest(CommandCase):
         self.assertEqual(stat.S_IMODE((self.folder / ".entable_history").stat().st_mode), 0o600)
         self.assertIn(" 42\n", self.open().enter(UP + UP))
 
+    def test_two_shells_keep_both_histories(self) -> None:
+        first, second = self.open(), self.open()
+        for shell, number in ((first, 111), (second, 222), (first, 333)):
+            shell.enter(f"SELECT {number};")
+        history = (self.folder / ".entable_history").read_text()
+        self.assertRegex(history, r"(?s)111.*222.*333")
+
     def test_ctrl_c_clears_the_statement(self) -> None:
         shell = self.open_world()
         shell.type("DELETE FROM Wizard\r")

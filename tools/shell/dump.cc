@@ -195,24 +195,31 @@ class Dump {
     const bool is_relation = table.kind == "relation";
     std::string columns = is_relation ? "" : "entity";
     if (!table.fields.empty()) AddToList(columns, CommaList(table.fields));
-    const QueryResult rows = world_
-                                 .query("SELECT " + columns + " FROM " + table.name +
-                                        (is_relation ? " ORDER BY 1, 2" : " ORDER BY 1"))
-                                 .value();
+    // The ids are read apart, since the fields alone may be all the columns that a result can have.
+    const auto read = [&](const std::string& list) {
+      const std::string order = is_relation ? "source, target" : "entity";
+      return world_.query("SELECT " + list + " FROM " + table.name + " ORDER BY " + order).value();
+    };
+    std::vector<QueryResult> parts;
+    if (!is_relation) parts.push_back(read("entity"));
+    if (!table.fields.empty()) parts.push_back(read(CommaList(table.fields)));
+    const std::size_t rows = parts[0].row_count();
     const std::string insert = "INSERT INTO " + table.name + " (" + columns + ") VALUES\n";
     std::string values;
-    for (std::size_t row = 0; row < rows.row_count(); ++row) {
-      AddToList(values, RowLiteral(rows, row), ",\n");
-      if (values.size() >= kDumpListBytes || row + 1 == rows.row_count()) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      AddToList(values, RowLiteral(parts, row), ",\n");
+      if (values.size() >= kDumpListBytes || row + 1 == rows) {
         Emit(insert + std::exchange(values, {}));
       }
     }
   }
 
-  std::string RowLiteral(const QueryResult& rows, std::size_t row) const {
+  std::string RowLiteral(const std::vector<QueryResult>& parts, std::size_t row) const {
     std::string cells;
-    for (std::size_t column = 0; column < rows.columns().size(); ++column) {
-      AddToList(cells, Literal(rows.at(row, column), slots_));
+    for (const QueryResult& part : parts) {
+      for (std::size_t column = 0; column < part.columns().size(); ++column) {
+        AddToList(cells, Literal(part.at(row, column), slots_));
+      }
     }
     return "  (" + cells + ")";
   }

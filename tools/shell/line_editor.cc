@@ -1,10 +1,13 @@
 #include "tools/shell/line_editor.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <new>
 #include <vector>
@@ -32,6 +35,53 @@ std::string HistoryPath() {
   return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) ? "" : path;
 }
 
+// Keeps other shells out of the history file. One that is stopped inside holds none up for long.
+class HistoryLock {
+ public:
+  HistoryLock(const std::string& path, int flags)
+      : file_(open(path.c_str(), O_CLOEXEC | flags, S_IRUSR | S_IWUSR)) {
+    constexpr int kMostAttempts = 200;
+    constexpr useconds_t kPauseMicroseconds = 5000;
+    for (int attempt = 0; file_ >= 0 && attempt < kMostAttempts; ++attempt) {
+      if (flock(file_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+      usleep(kPauseMicroseconds);
+    }
+  }
+  HistoryLock(const HistoryLock&) = delete;
+  HistoryLock& operator=(const HistoryLock&) = delete;
+  ~HistoryLock() {
+    if (file_ >= 0) close(file_);
+  }
+
+ private:
+  int file_;
+};
+
+// With the entries of the file at `path`, if there is one.
+HistoryPtr LoadHistory(const std::string& path) {
+  HistoryPtr entries(history_init(), history_end);
+  if (!entries) throw std::bad_alloc();
+  HistEvent event;
+  history(entries.get(), &event, H_SETSIZE, kHistoryEntries);
+  history(entries.get(), &event, H_SETUNIQUE, 1);
+  if (!path.empty()) history(entries.get(), &event, H_LOAD, path.c_str());
+  return entries;
+}
+
+HistoryPtr LoadHistoryUnderLock(const std::string& path) {
+  const HistoryLock lock(path, O_RDONLY);
+  return LoadHistory(path);
+}
+
+// The file is read again, since other shells add to it too.
+bool AppendToHistory(const std::string& path, const std::string& entry) {
+  const HistoryLock lock(path, O_RDWR | O_CREAT);
+  const HistoryPtr entries = LoadHistory(path);
+  HistEvent event;
+  history(entries.get(), &event, H_ENTER, entry.c_str());
+  return history(entries.get(), &event, H_SAVE, path.c_str()) >= 0;
+}
+
 bool MoreInputIsWaiting() {
   int bytes = 0;
   return ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
@@ -57,14 +107,9 @@ LineEditor::LineEditor(World& world)
     : world_(world),
       screen_(TerminalWidth() > 0 ? stdout : stderr),
       history_path_(HistoryPath()),
-      history_(history_init(), history_end),
+      history_(LoadHistoryUnderLock(history_path_)),
       editor_(el_init("entable", stdin, screen_, stderr), el_end) {
-  if (!history_ || !editor_) throw std::bad_alloc();
-  HistEvent event;
-  history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
-  history(history_.get(), &event, H_SETUNIQUE, 1);
-  if (!history_path_.empty()) history(history_.get(), &event, H_LOAD, history_path_.c_str());
-
+  if (!editor_) throw std::bad_alloc();
   EditLine* editor = editor_.get();
   el_set(editor, EL_CLIENTDATA, this);
   el_set(editor, EL_EDITOR, "emacs");
@@ -96,8 +141,7 @@ void LineEditor::Remember(std::string_view entry) {
   if (text.empty()) return;
   HistEvent event;
   history(history_.get(), &event, H_ENTER, text.c_str());
-  if (history_path_.empty() || history(history_.get(), &event, H_SAVE, history_path_.c_str()) >= 0)
-    return;
+  if (history_path_.empty() || AppendToHistory(history_path_, text)) return;
   Report("warning: cannot save the history in " + history_path_);
   history_path_.clear();
 }

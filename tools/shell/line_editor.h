@@ -16,6 +16,8 @@
 
 namespace entable::shell {
 
+using HistoryPtr = std::unique_ptr<History, decltype(&history_end)>;
+
 class LineEditor {
  public:
   explicit LineEditor(World& world);
@@ -36,7 +38,7 @@ class LineEditor {
   std::FILE* screen_;
   std::string prompt_;
   std::string history_path_;
-  std::unique_ptr<History, decltype(&history_end)> history_;
+  HistoryPtr history_;
   std::unique_ptr<EditLine, decltype(&el_end)> editor_;
 };
 
