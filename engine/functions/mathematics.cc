@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,8 @@
 
 #include "common/strings.h"
 #include "engine/functions/builtins.h"
+#include "engine/functions/math/powers.h"
+#include "engine/functions/math/trigonometry.h"
 #include "engine/functions/overflow.h"
 #include "engine/functions/row_function.h"
 #include "engine/functions/vector_ops.h"
@@ -100,13 +103,6 @@ T SignOf(T number) {
   return number != number ? number : static_cast<T>(int{number > 0} - int{number < 0});
 }
 
-template <typename T>
-T Hypotenuse(T x, T y, T z) {
-  const double squares = double{x} * x + double{y} * y + double{z} * z;
-  if (std::isnormal(squares)) return static_cast<T>(std::sqrt(squares));
-  return std::hypot(std::hypot(x, y), z);
-}
-
 void RandomKernel(const KernelCall& call) {
   auto* out = static_cast<float*>(call.out);
   for (std::size_t row = 0; row < call.count; ++row) {
@@ -116,23 +112,6 @@ void RandomKernel(const KernelCall& call) {
 }
 
 std::int64_t SameBigint(std::int64_t number) { return number; }
-
-// The C library misses some exact roots: it gives 3.0000000000000004 for 27.
-template <typename T>
-T CubeRoot(T number) {
-  const double root = std::cbrt(double{number});
-  const double whole = std::rint(root);
-  return static_cast<T>(whole * whole * whole == number ? whole : root);
-}
-
-// A quotient of logarithms misses some exact powers: it gives 2.9999999999999996 for 125 to base 5.
-template <typename T>
-T LogToBase(T base, T x) {
-  const double power = std::log10(double{x}) / std::log10(double{base});
-  const double whole = std::rint(power);
-  const bool exact = std::abs(power - whole) < 1e-6 && static_cast<T>(std::pow(base, whole)) == x;
-  return static_cast<T>(exact ? whole : power);
-}
 
 // Adds the FLOAT and the DOUBLE overload of a generic lambda of one number.
 template <typename Generic>
@@ -163,39 +142,60 @@ void AddRoundingFunctions(FunctionRegistry& registry) {
   registry.Add(TotalFunction<RoundToPlaces<double>>("round"), kRound);
 }
 
-constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 constexpr std::string_view kLogHelp = "The logarithm to base 10; log(b, x) is to base b.";
 
-void AddFunctionsOfOneFloat(FunctionRegistry& registry) {
+template <typename T>
+constexpr math::Precision kPrecisionOf =
+    std::same_as<T, float> ? math::Precision::kFloat : math::Precision::kDouble;
+
+template <typename T, double (*kFunction)(double)>
+ScalarFunction ElementaryFunction(std::string_view name) {
+  return TotalFunction(name, [](T x) { return static_cast<T>(kFunction(x)); });
+}
+
+template <typename T>
+void AddElementaryFunctions(FunctionRegistry& registry) {
+  constexpr math::Precision kPrecision = kPrecisionOf<T>;
+  registry.Add(ElementaryFunction<T, math::Cbrt<kPrecision>>("cbrt"), "The cube root.");
+  registry.Add(ElementaryFunction<T, math::Exp<kPrecision>>("exp"), "e to the power x.");
+  registry.Add(ElementaryFunction<T, math::Ln<kPrecision>>("ln"), "The natural logarithm.");
+  registry.Add(ElementaryFunction<T, math::Log10<kPrecision>>("log"), kLogHelp);
+  registry.Add(ElementaryFunction<T, math::Log2<kPrecision>>("log2"), "The logarithm to base 2.");
+  registry.Add(ElementaryFunction<T, math::Log10<kPrecision>>("log10"),
+               "The logarithm to base 10.");
+  registry.Add(ElementaryFunction<T, math::SinOfAny<kPrecision>>("sin"),
+               "The sine of an angle in radians.");
+  registry.Add(ElementaryFunction<T, math::CosOfAny<kPrecision>>("cos"),
+               "The cosine of an angle in radians.");
+  registry.Add(ElementaryFunction<T, math::TanOfAny<kPrecision>>("tan"),
+               "The tangent of an angle in radians.");
+  registry.Add(ElementaryFunction<T, math::Asin<kPrecision>>("asin"),
+               "The inverse sine, in radians.");
+  registry.Add(ElementaryFunction<T, math::Acos<kPrecision>>("acos"),
+               "The inverse cosine, in radians.");
+  registry.Add(ElementaryFunction<T, math::Atan<kPrecision>>("atan"),
+               "The inverse tangent, in radians.");
+  registry.Add(ElementaryFunction<T, math::Sinh<kPrecision>>("sinh"), "The hyperbolic sine.");
+  registry.Add(ElementaryFunction<T, math::Cosh<kPrecision>>("cosh"), "The hyperbolic cosine.");
+  registry.Add(ElementaryFunction<T, math::Tanh<kPrecision>>("tanh"), "The hyperbolic tangent.");
+  registry.Add(ElementaryFunction<T, math::Degrees<kPrecision>>("degrees"), "Radians to degrees.");
+  registry.Add(ElementaryFunction<T, math::Radians<kPrecision>>("radians"), "Degrees to radians.");
+}
+
+void AddTestsOfFloats(FunctionRegistry& registry) {
   const auto add = [&](std::string_view name, auto row, std::string_view help) {
     AddFloatFunction(registry, name, row, help);
   };
-  add("cbrt", [](auto x) { return CubeRoot(x); }, "The cube root.");
-  add("exp", [](auto x) { return std::exp(x); }, "e to the power x.");
-  add("ln", [](auto x) { return std::log(x); }, "The natural logarithm.");
-  add("log", [](auto x) { return std::log10(x); }, kLogHelp);
-  add("log2", [](auto x) { return std::log2(x); }, "The logarithm to base 2.");
-  add("log10", [](auto x) { return std::log10(x); }, "The logarithm to base 10.");
-  add("sin", [](auto x) { return std::sin(x); }, "The sine of an angle in radians.");
-  add("cos", [](auto x) { return std::cos(x); }, "The cosine of an angle in radians.");
-  add("tan", [](auto x) { return std::tan(x); }, "The tangent of an angle in radians.");
-  add("asin", [](auto x) { return std::asin(x); }, "The inverse sine, in radians.");
-  add("acos", [](auto x) { return std::acos(x); }, "The inverse cosine, in radians.");
-  add("atan", [](auto x) { return std::atan(x); }, "The inverse tangent, in radians.");
-  add("sinh", [](auto x) { return std::sinh(x); }, "The hyperbolic sine.");
-  add("cosh", [](auto x) { return std::cosh(x); }, "The hyperbolic cosine.");
-  add("tanh", [](auto x) { return std::tanh(x); }, "The hyperbolic tangent.");
-  add(
-      "degrees", [](auto x) { return static_cast<decltype(x)>(x / kRadiansPerDegree); },
-      "Radians to degrees.");
-  add(
-      "radians", [](auto x) { return static_cast<decltype(x)>(x * kRadiansPerDegree); },
-      "Degrees to radians.");
   add("isnan", [](auto x) { return std::isnan(x); }, "Whether the number is NaN.");
   add("isinf", [](auto x) { return std::isinf(x); }, "Whether the number is infinite.");
   add(
       "isfinite", [](auto x) { return std::isfinite(x); },
       "Whether it is neither NaN nor infinite.");
+}
+
+template <typename T>
+T Hypotenuse(auto... sides) {
+  return static_cast<T>(math::Hypot<kPrecisionOf<T>>(double{sides}...));
 }
 
 template <typename T>
@@ -205,24 +205,31 @@ void AddFunctionsOfSeveralFloats(FunctionRegistry& registry) {
     registry.Add(TotalFunction(name, row), help);
   };
   for (const std::string_view name : {"pow", "power"}) {
-    add(name, [](T x, T y) { return std::pow(x, y); }, "x to the power y.");
+    add(
+        name, [](T x, T y) { return static_cast<T>(math::Pow<kPrecisionOf<T>, double>(x, y)); },
+        "x to the power y.");
   }
-  registry.Add(TotalFunction<LogToBase<T>>("log"), kLogHelp);
   add(
-      "atan2", [](T y, T x) { return std::atan2(y, x); },
+      "log",
+      [](T base, T x) { return static_cast<T>(math::LogToAnyBase(double{base}, double{x})); },
+      kLogHelp);
+  add(
+      "atan2", [](T y, T x) { return static_cast<T>(math::Atan2<kPrecisionOf<T>, double>(y, x)); },
       "atan2(y, x) is the angle of the point (x, y), in radians.");
   add(
       "lerp", [](T a, T b, T t) { return t == 1 ? b : a + (b - a) * t; },
       "lerp(a, b, t) goes from a, at t = 0, to b, at t = 1.");
-  add("hypot", [](T x, T y) { return Hypotenuse(x, y, T{0}); }, kHypot);
-  registry.Add(TotalFunction<Hypotenuse<T>>("hypot"), kHypot);
+  add("hypot", [](T x, T y) { return Hypotenuse<T>(x, y); }, kHypot);
+  add("hypot", [](T x, T y, T z) { return Hypotenuse<T>(x, y, z); }, kHypot);
 }
 
 }  // namespace
 
 void AddMathematics(FunctionRegistry& registry) {
   AddRoundingFunctions(registry);
-  AddFunctionsOfOneFloat(registry);
+  AddElementaryFunctions<float>(registry);
+  AddElementaryFunctions<double>(registry);
+  AddTestsOfFloats(registry);
   AddFunctionsOfSeveralFloats<float>(registry);
   AddFunctionsOfSeveralFloats<double>(registry);
 
