@@ -53,7 +53,26 @@ Batch ColumnPicker::Keep(const Batch& source, const Bool* mask) {
   const std::size_t kept = CountTrue(mask, source.size);
   if (kept == source.size) return Pick(source);
   if (kept == 0 || positions_.empty()) return {kept, {}};
-  return Gather(source.columns, selector_.Of(mask, source.size));
+  PrepareBuffers(source.columns);
+  // Compressing reads every cell, and a gather only the cache lines of the rows that it keeps.
+  const bool is_dense = kept >= source.size / 16;
+  std::span<const std::uint32_t> rows;
+  for (std::size_t i = 0; i < positions_.size(); ++i) {
+    const Vector& column = source.columns[positions_[i]];
+    const std::size_t bytes = CellBytes(column.type);
+    ColumnBuffer& buffer = buffers_[i];
+    if (column.constant) {
+      columns_[i] = column;
+    } else if (is_dense && column.nulls == nullptr && (bytes == 4 || bytes == 8)) {
+      buffer.Reset(kept + kSelectSlack);
+      Compress(mask, column.data, buffer.data(), bytes, source.size);
+      columns_[i] = buffer.view();
+    } else {
+      if (rows.empty()) rows = selector_.Of(mask, source.size);
+      columns_[i] = buffer.Gather(column, rows);
+    }
+  }
+  return {kept, columns_};
 }
 
 void ColumnPicker::PrepareBuffers(std::span<const Vector> source) {

@@ -73,24 +73,6 @@ std::int64_t CountPresent(const Bool* nulls, std::size_t count) {
   return static_cast<std::int64_t>(nulls == nullptr ? count : count - CountTrue(nulls, count));
 }
 
-// The halves of a batch's numbers add up without overflow, in a loop that vectorises.
-__int128_t SumBigints(const Vector& values, std::size_t count) {
-  constexpr std::uint64_t kBias = std::uint64_t{1} << 63;
-  const std::uint64_t* cells = values.cells<std::uint64_t>();
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-  const auto add = [&](std::uint64_t cell) {
-    low += cell & 0xFFFF'FFFF;
-    high += (cell ^ kBias) >> 32;
-  };
-  if (values.nulls == nullptr) {
-    std::for_each_n(cells, count, add);
-  } else {
-    for (std::size_t i = 0; i < count; ++i) add(cells[i] & (std::uint64_t{values.nulls[i]} - 1));
-  }
-  return (__int128_t{high} << 32) + low - __int128_t{kBias} * count;
-}
-
 // A state has Add(values, row) and Merge(later). Its AddAll is a faster way through a whole batch,
 // and returns false if it has none for this one.
 struct CountState {

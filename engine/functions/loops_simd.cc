@@ -177,6 +177,29 @@ void BlendCells(const Bool* mask, const void* if_true, const void* if_false, voi
   BlendWidth<16>(mask, if_true, if_false, out, count);
 }
 
+template <typename T>
+void CompressWidth(const Bool* mask, const void* cells, void* out, std::size_t count) {
+  const hn::ScalableTag<T> d;
+  const auto* from = static_cast<const T*>(cells);
+  auto* to = static_cast<T*>(out);
+  std::size_t row = 0;
+  if constexpr (kLanes<T> > 1) {
+#pragma GCC unroll 2
+    for (; row + kLanes<T> <= count; row += kLanes<T>) {
+      const auto kept = hn::Not(ClearLanes(d, mask + row));
+      hn::StoreU(hn::Compress(hn::LoadU(d, from + row), kept), d, to);
+      to += hn::CountTrue(d, kept);
+    }
+  }
+  for (; row < count; to += mask[row++]) std::memcpy(to, from + row, sizeof(T));
+}
+
+void CompressCells(const Bool* mask, const void* cells, void* out, std::size_t cell_bytes,
+                   std::size_t count) {
+  if (cell_bytes == 4) return CompressWidth<std::uint32_t>(mask, cells, out, count);
+  CompressWidth<std::uint64_t>(mask, cells, out, count);
+}
+
 // Row i goes to running sum i % kWays, whatever the width of a vector, and a NULL adds 0. So the
 // rounding depends on neither the target nor whether there are flags.
 template <typename Sum, typename T>
@@ -213,6 +236,28 @@ Sum SumInWays(const Vector& values, std::size_t count) {
 
 std::int64_t SumIntCells(const Vector& values, std::size_t count) {
   return SumInWays<std::int64_t, std::int32_t>(values, count);
+}
+
+// The upper halves add up without overflow. With them, a sum that wraps tells the whole one.
+__int128_t SumBigintCells(const Vector& values, std::size_t count) {
+  constexpr std::uint64_t kBias = std::uint64_t{1} << 63;
+  const hn::ScalableTag<std::uint64_t> d;
+  const std::uint64_t* cells = values.cells<std::uint64_t>();
+  const Bool* nulls = values.nulls;
+  auto wrapped = hn::Zero(d);
+  auto uppers = hn::Zero(d);
+  std::size_t row = 0;
+  for (; row + kLanes<std::uint64_t> <= count; row += kLanes<std::uint64_t>) {
+    auto terms = hn::LoadU(d, cells + row);
+    if (nulls != nullptr) terms = hn::IfThenElseZero(ClearLanes(d, nulls + row), terms);
+    wrapped = hn::Add(wrapped, terms);
+    uppers = hn::Add(uppers, hn::ShiftRight<32>(hn::Xor(terms, hn::Set(d, kBias))));
+  }
+  __int128_t sum =
+      (__int128_t{hn::GetLane(hn::SumOfLanes(d, uppers))} << 32) - __int128_t{kBias} * row;
+  sum += hn::GetLane(hn::SumOfLanes(d, wrapped)) - static_cast<std::uint64_t>(sum);
+  for (; row < count; ++row) sum += values.is_null(row) ? 0 : values.cells<std::int64_t>()[row];
+  return sum;
 }
 
 double SumFloatCells(const Vector& values, std::size_t count) {
@@ -278,7 +323,9 @@ HWY_EXPORT(AndFlags);
 HWY_EXPORT(OrFlags);
 HWY_EXPORT(AndNotFlags);
 HWY_EXPORT(BlendCells);
+HWY_EXPORT(CompressCells);
 HWY_EXPORT(SumIntCells);
+HWY_EXPORT(SumBigintCells);
 HWY_EXPORT(SumFloatCells);
 HWY_EXPORT(ExtremeCells);
 
@@ -305,6 +352,15 @@ void AndNotMasks(const Bool* a, const Bool* b, Bool* out, std::size_t count) {
 void Blend(const Bool* mask, const void* if_true, const void* if_false, void* out,
            std::size_t cell_bytes, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(BlendCells)(mask, if_true, if_false, out, cell_bytes, count);
+}
+
+void Compress(const Bool* mask, const void* cells, void* out, std::size_t cell_bytes,
+              std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(CompressCells)(mask, cells, out, cell_bytes, count);
+}
+
+__int128_t SumBigints(const Vector& values, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(SumBigintCells)(values, count);
 }
 
 std::int64_t SumInts(const Vector& values, std::size_t count) {

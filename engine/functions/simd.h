@@ -22,6 +22,10 @@ inline constexpr std::size_t kSelectSlack = 16;
 // Writes the numbers of the true rows in order, and returns how many there are.
 std::size_t SelectTrue(const Bool* mask, std::size_t count, std::uint32_t* rows);
 
+// Copies the cells of the true rows, which have 4 or 8 bytes. It too may write kSelectSlack more.
+void Compress(const Bool* mask, const void* cells, void* out, std::size_t cell_bytes,
+              std::size_t count);
+
 // `out` may be `a` or `b`.
 void AndMasks(const Bool* a, const Bool* b, Bool* out, std::size_t count);
 void OrMasks(const Bool* a, const Bool* b, Bool* out, std::size_t count);

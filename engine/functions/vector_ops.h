@@ -62,8 +62,9 @@ inline ScalarFunction VectorFunction(std::string_view name, VectorOp op,
   return function;
 }
 
-// These skip NULLs. The first is of INT, and the second of FLOAT or DOUBLE.
+// These skip NULLs. The last is of FLOAT or DOUBLE.
 std::int64_t SumInts(const Vector& values, std::size_t count);
+__int128_t SumBigints(const Vector& values, std::size_t count);
 double SumFloats(const Vector& values, std::size_t count);
 
 // The greater or lesser cell; `a` for a tie.

@@ -151,7 +151,7 @@ class CallFeeder {
     for (std::size_t i = 0; i < args_.size(); ++i) columns_[i] = evaluator.Evaluate(args_[i], kept);
     // The group numbers travel as a last column. The cells of NullVector are zeros.
     columns_.back() = {groups != nullptr ? groups : NullVector(Type::int32).data, nullptr,
-                       Type::int32};
+                       Type::int32, groups == nullptr};
     Batch rows{size, columns_};
     if (kept != nullptr) rows = filtered_.Keep(rows, kept);
     if (seen_ && rows.size > 0) rows = KeepFirstSeen(rows);
