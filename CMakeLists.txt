@@ -3,6 +3,7 @@ project(entable VERSION 0.1.0 DESCRIPTION "SQL for entity-component data" LANGUA
 
 option(ENTABLE_BUILD_TOOLS "Build the entable command" ${PROJECT_IS_TOP_LEVEL})
 option(ENTABLE_INSTALL "Install the library with cmake --install" ${PROJECT_IS_TOP_LEVEL})
+option(ENTABLE_JIT "Compile expressions to machine code, if asmjit is installed" ON)
 option(ENTABLE_BUILD_TESTS "Build the tests" OFF)
 option(ENTABLE_BUILD_BENCH "Build the benchmarks" OFF)
 option(ENTABLE_WERROR "Treat warnings as errors" OFF)

@@ -2,6 +2,17 @@ find_package(simdjson REQUIRED)
 
 entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
+# The interpreter's loops are vectorised by the compiler, and read a tile as whichever type suits.
+set_source_files_properties(exec/program/tile_loops_simd.cc PROPERTIES COMPILE_OPTIONS
+                            "-fno-trapping-math;-fno-strict-aliasing")
+
+include(${PROJECT_SOURCE_DIR}/cmake/asmjit.cmake)
+if(ENTABLE_HAS_ASMJIT)
+  target_link_libraries(entable_engine PUBLIC asmjit::asmjit)
+  target_compile_definitions(entable_engine PRIVATE ENTABLE_ASMJIT)
+endif()
+set(ENTABLE_HAS_ASMJIT ${ENTABLE_HAS_ASMJIT} PARENT_SCOPE)
+
 add_library(entable)
 add_library(entable::entable ALIAS entable)
 target_compile_features(entable PUBLIC cxx_std_20)

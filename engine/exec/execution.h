@@ -21,6 +21,9 @@ class Partials;
 class State;
 class ThreadPool;
 class Timeline;
+namespace program {
+class Routines;
+}  // namespace program
 
 // What EXPLAIN ANALYZE reports of one plan node. Its time includes that of its inputs.
 struct NodeProfile {
@@ -32,6 +35,14 @@ using Profile = std::map<const Plan*, NodeProfile>;
 
 // The `spatial_join` setting.
 enum class SpatialStrategy : std::uint8_t { kAuto, kPerCell, kPerEntity, kNestedLoop };
+
+// When expressions become loops, and those machine code. Only tests choose.
+enum class Fusing : std::uint8_t { kWhenItPays, kAlways, kNever };
+
+struct LoopOptions {
+  bool jit = true;  // the setting
+  Fusing fusing = Fusing::kWhenItPays;
+};
 
 struct Execution {
   Execution(const StatementPlan& plan, MatchCache& matches) : plan(plan), matches(matches) {}
@@ -49,7 +60,8 @@ struct Execution {
   // These stay as they are while operators exist.
   std::size_t workers = 1;
   Profile* profile = nullptr;
-  FollowedRows* followed = nullptr;  // null if nothing is to be packed
+  FollowedRows* followed = nullptr;       // null if nothing is to be packed
+  program::Routines* routines = nullptr;  // null if nothing is to be fused
 
   // These are set for each run.
   const State* state = nullptr;  // the world as it was before the statement
@@ -61,6 +73,7 @@ struct Execution {
   Partials* partials = nullptr;  // null when the result cache is not in use
   bool eager = false;            // see Tuning
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
+  LoopOptions loops;
   std::uint64_t next_draw = 0;
 
   // Counts runs and changes of scopes; see Freshness.

@@ -100,6 +100,7 @@ Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* pr
     : matches_(match_counts), execution_(plan, matches_) {
   execution_.profile = profile;
   execution_.followed = &followed_;
+  execution_.routines = &routines_;
 }
 
 Runner::~Runner() = default;
@@ -117,6 +118,7 @@ std::unique_ptr<Runner::Operators> Runner::Begin(Store& store, const RunOptions&
   execution_.partials = options.partials;
   execution_.eager = options.eager;
   execution_.spatial_join = options.spatial_join;
+  execution_.loops = options.loops;
   execution_.next_draw = options.first_draw;
   execution_.run_started = ++execution_.clock;
   execution_.held_bytes = 0;

@@ -13,6 +13,7 @@
 #include "engine/exec/cache/matches.h"
 #include "engine/exec/execution.h"
 #include "engine/exec/expr/followed_rows.h"
+#include "engine/exec/program/routine.h"
 #include "planner/statement_plan.h"
 #include "storage/write/store.h"
 
@@ -27,6 +28,7 @@ struct RunOptions {
   Partials* partials = nullptr;
   bool eager = false;
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
+  LoopOptions loops = {};
   // Where the statement's random() starts.
   std::uint64_t first_draw = 0;
   const Timeline* timeline = nullptr;
@@ -57,6 +59,7 @@ class Runner {
 
   MatchCache matches_;
   FollowedRows followed_;
+  program::Routines routines_;
   Execution execution_;
   std::unique_ptr<Operators> operators_;
   bool has_run_ = false;

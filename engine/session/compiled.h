@@ -36,6 +36,7 @@ class Compiled {
 
   const StatementPlan& plan() const { return plan_; }
   const TimelineUse& timeline_use() const { return timeline_use_; }
+  const program::Routines& routines() const { return *runner_.execution().routines; }
   MatchCache& matches() { return runner_.matches(); }
 
   // Never null.

@@ -14,6 +14,7 @@ Session::Session(const Options& options, const Tuning& tuning, const StatementRe
       store_(tuning.page_shift, [this](ComponentId id, auto rows) { VerifyChecks(id, rows); }) {
   settings_.timeout_ms = options.timeout_ms;
   settings_.threads = UsualThreads(options);
+  settings_.jit = options.allow_jit;
   if (options.read_only) read_only_because_ = kOpenedReadOnly;
   if (options.memory_limit != 0) memory_->set_limit(options.memory_limit);
 }
@@ -60,6 +61,7 @@ RunOptions Session::Running() {
   return {.threads = threads(),
           .eager = tuning_.eager,
           .spatial_join = settings_.spatial_join,
+          .loops = {.jit = settings_.jit, .fusing = tuning_.fusing},
           .timeline = &timeline_,
           .changes_since = changes_since()};
 }

@@ -97,6 +97,13 @@ void SetThreads(Session& session, Given value) {
   session.mutable_settings().threads = threads;
 }
 
+void SetJit(Session& session, Given value) {
+  const bool allowed = session.options().allow_jit;
+  const bool on = value ? IsOn(value) : allowed;
+  if (on && !allowed) Fail(ErrorCode::not_allowed, "the host program has turned it off");
+  session.mutable_settings().jit = on;
+}
+
 constexpr std::array kSettings = {
     SettingInfo{
         "history",
@@ -106,6 +113,12 @@ constexpr std::array kSettings = {
           session.RequireWritable();
           session.timeline().SetHistory(value ? WholeNumber(*value, 0, kLargestSetting) : 0);
         },
+    },
+    SettingInfo{
+        "jit",
+        "Whether expressions are compiled to machine code where that pays.",
+        [](const Session& session) { return OnOrOff(session.settings().jit); },
+        SetJit,
     },
     SettingInfo{
         "memory_limit",

@@ -22,6 +22,7 @@ struct Settings {
   std::int64_t timeout_ms = 0;
   bool result_cache = true;
   bool optimizer = true;
+  bool jit = true;
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
 };
 

@@ -2,6 +2,8 @@
 #ifndef ENTABLE_ENGINE_SESSION_TUNING_H_
 #define ENTABLE_ENGINE_SESSION_TUNING_H_
 
+#include "engine/exec/execution.h"
+
 namespace entable::internal {
 
 struct Tuning {
@@ -15,6 +17,7 @@ struct Tuning {
   bool use_indexes = true;
   // Threads and per-page partials are used even for the smallest inputs.
   bool eager = false;
+  Fusing fusing = Fusing::kWhenItPays;
 };
 
 }  // namespace entable::internal

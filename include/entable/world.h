@@ -64,6 +64,8 @@ struct Options {
   // Called now and then, perhaps often, on the thread that runs the statement. It may cancel the
   // world, and must not otherwise use it.
   std::function<void(const Progress&)> on_progress = {};
+  // Whether expressions may be compiled to machine code. No result depends on it.
+  bool allow_jit = true;
 };
 
 struct FunctionOptions {

@@ -12,6 +12,7 @@
 #include "common/strings.h"
 #include "engine/formats/table_file.h"
 #include "entable/syntax.h"
+#include "tests/support/expression_trial.h"
 #include "tests/support/sample.h"
 #include "tests/support/saved_blocks.h"
 
@@ -211,6 +212,15 @@ void FuzzJson(std::string_view input) {
 }
 
 void FuzzFlecs(std::string_view input) { ImportFile(input, "IMPORT FLECS", ""); }
+
+void FuzzExpressions(std::string_view input) {
+  std::size_t next = 0;
+  const Choose choose = [&](std::size_t limit) -> std::size_t {
+    return next < input.size() ? static_cast<unsigned char>(input[next++]) % limit : 0;
+  };
+  const std::string fault = TryExpressions(choose, 1 + choose(48), 3).fault;
+  Promise(fault.empty(), "a loop gives what a tree does", fault);
+}
 
 void FuzzLoad(std::string_view input) {
   World world = internal::WorldAccess::Make(Confined(false), ModeNamed("tiny_pages").tuning);

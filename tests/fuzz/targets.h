@@ -14,6 +14,8 @@ void FuzzJson(std::string_view input);
 void FuzzFlecs(std::string_view input);
 // Takes a saved world, or else the content of one, to which it gives right checksums.
 void FuzzLoad(std::string_view input);
+// The bytes are the choices that make random expressions and their rows.
+void FuzzExpressions(std::string_view input);
 
 struct FuzzTarget {
   std::string_view name;
@@ -28,6 +30,7 @@ inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({
     {"json", FuzzJson, true},
     {"flecs", FuzzFlecs, true},
     {"load", FuzzLoad},
+    {"expressions", FuzzExpressions},
 });
 
 }  // namespace entable::test

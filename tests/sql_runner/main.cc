@@ -32,6 +32,8 @@ class ScriptRunner {
     for (const internal::SimdTarget& target : std::span(targets).subspan(1)) {
       internal::ForceSimdTarget(target);
       Run(script, kModes[0], target.name);
+      // A target that has no code generator interprets the loops.
+      Run(script, kLoopModes[0], Cat({"loops on ", target.name}));
     }
     internal::ForceSimdTarget({});
   }
@@ -74,7 +76,10 @@ int RunSqlTests(std::span<char*> paths) {
   std::vector<Mode> modes;
   for (const std::string& name : absl::GetFlag(FLAGS_modes)) modes.push_back(ModeNamed(name));
   const bool runs_all = modes.empty();
-  if (runs_all) modes.assign(kModes.begin(), kModes.end());
+  if (runs_all) {
+    modes.assign(kModes.begin(), kModes.end());
+    modes.insert(modes.end(), kLoopModes.begin(), kLoopModes.end());
+  }
 
   ScriptRunner runner;
   for (const char* path : paths) {

@@ -1,5 +1,6 @@
 #include "tests/support/modes.h"
 
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -7,9 +8,11 @@ namespace entable::test {
 
 const Mode& ModeNamed(std::string_view name) {
   std::string message = "no mode is named '" + std::string(name) + "'; the modes are";
-  for (const Mode& mode : kModes) {
-    if (mode.name == name) return mode;
-    message.append(" ").append(mode.name);
+  for (const auto modes : std::array<std::span<const Mode>, 2>{kModes, kLoopModes}) {
+    for (const Mode& mode : modes) {
+      if (mode.name == name) return mode;
+      message.append(" ").append(mode.name);
+    }
   }
   throw std::runtime_error(message);
 }

@@ -22,7 +22,15 @@ inline constexpr auto kModes = std::to_array<Mode>({
     {"no_optimizer", {.use_indexes = false}, "SET optimizer = off"},
     {"sparse", {.sparse_by_default = true}, ""},
     {"tiny_pages", {.page_shift = 2, .eager = true}, ""},
-    {"threads", {.page_shift = 2, .eager = true}, "SET threads = 2"},
+    {"threads",
+     {.page_shift = 2, .eager = true, .fusing = internal::Fusing::kAlways},
+     "SET threads = 2"},
+});
+
+// The SQL files run in these too.
+inline constexpr auto kLoopModes = std::to_array<Mode>({
+    {"compiled", {.fusing = internal::Fusing::kAlways}, ""},
+    {"interpreted", {.fusing = internal::Fusing::kAlways}, "SET jit = off"},
 });
 
 // Throws std::runtime_error, listing the modes, if there is none of that name.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/cleanup/cleanup.h"
+#include "engine/exec/expr/fusion.h"
 #include "engine/functions/simd.h"
 #include "planner/walk.h"
 
@@ -31,6 +33,7 @@ NodePtr ExprCompiler::Compile(const Expr& expr) {
 }
 
 NodePtr ExprCompiler::CompilePredicate(const Expr& expr) {
+  if (Fuses(expr)) return Fuse(expr, true);
   NodeList conjuncts;
   if (expr.kind == ExprKind::kAnd) {
     for (const ExprPtr& arg : expr.args) conjuncts.push_back(Compile(*arg));
@@ -40,7 +43,27 @@ NodePtr ExprCompiler::CompilePredicate(const Expr& expr) {
   return MakeAllTrueNode(std::move(conjuncts));
 }
 
+NodePtr ExprCompiler::CompileUniform(const Expr& expr) {
+  Compiled compiled = Build(expr);
+  return MakeFixedNode(std::move(compiled.node), compiled.type, std::move(compiled.fixed.value()),
+                       true);
+}
+
+// A loop makes its inputs when it first runs, and by then the columns of kLets are out of scope.
+[[gnu::noinline]] bool ExprCompiler::Fuses(const Expr& expr) const {
+  return !is_fusing_ && lets_.empty() && !input_.empty() && execution().routines != nullptr &&
+         FusingPays(expr, input_);
+}
+
+[[gnu::noinline]] NodePtr ExprCompiler::Fuse(const Expr& expr, bool is_predicate) {
+  is_fusing_ = true;
+  const absl::Cleanup done = [&] { is_fusing_ = false; };
+  return MakeFusedNode(expr, is_predicate, is_predicate ? CompilePredicate(expr) : Compile(expr),
+                       *this);
+}
+
 ExprCompiler::Compiled ExprCompiler::Build(const Expr& expr) {
+  if (Fuses(expr)) return {Fuse(expr, false), expr.type};
   switch (expr.kind) {
     case ExprKind::kColumn:
       return BuildColumn(expr.column, expr.type);

@@ -1,5 +1,5 @@
 // Turns bound expressions into nodes. A subtree that reads no column of the input is evaluated for
-// one row only, by the same nodes.
+// one row only, by the same nodes. The largest subtrees that one loop can compute get that too.
 #ifndef ENTABLE_ENGINE_EXEC_EXPR_COMPILER_H_
 #define ENTABLE_ENGINE_EXEC_EXPR_COMPILER_H_
 
@@ -16,15 +16,23 @@
 
 namespace entable::internal {
 
-// The expressions, the scope and `input` must outlive the compiler and its nodes.
+// The expressions, the scope and `input` must outlive the compiler and its nodes. Unless `input` is
+// empty, the compiler must outlive its nodes.
 class ExprCompiler {
  public:
   ExprCompiler(const Scope& scope, std::span<const ColumnId> input)
       : scope_(scope), input_(input) {}
+  ExprCompiler(const ExprCompiler&) = delete;
+  ExprCompiler& operator=(const ExprCompiler&) = delete;
+
+  const Execution& execution() const { return scope_.execution(); }
+  std::span<const ColumnId> input() const { return input_; }
 
   NodePtr Compile(const Expr& expr);
   // Its vector has no NULLs, and is false for the rows that are not wanted.
   NodePtr CompilePredicate(const Expr& expr);
+  // For what reads no column of the input. Its vector has only its first cell.
+  NodePtr CompileUniform(const Expr& expr);
 
  private:
   struct Compiled {
@@ -40,6 +48,8 @@ class ExprCompiler {
     std::shared_ptr<ResolvedReferences> references;
   };
 
+  bool Fuses(const Expr& expr) const;
+  NodePtr Fuse(const Expr& expr, bool is_predicate);
   Compiled Build(const Expr& expr);
   CompiledList BuildAll(std::span<const ExprPtr> exprs);
   Compiled BuildColumn(ColumnId column, Type type);
@@ -59,6 +69,7 @@ class ExprCompiler {
   std::vector<std::pair<ColumnId, const Vector*>> lets_;
   std::vector<SharedReferences> references_;
   std::shared_ptr<ScratchStack> scratch_;  // made for the first call
+  bool is_fusing_ = false;                 // it is building the tree of a fused node
 };
 
 }  // namespace entable::internal

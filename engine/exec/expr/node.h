@@ -25,6 +25,7 @@ struct Frame : Batch {
   std::uint64_t serial = 0;
 };
 
+class ExprCompiler;
 class ExprNode;
 using NodePtr = std::unique_ptr<ExprNode>;
 using NodeList = std::vector<NodePtr>;
@@ -88,6 +89,9 @@ NodePtr MakeAllTrueNode(NodeList args);
 NodePtr MakeAndOrNode(bool is_and, NodeList args);
 NodePtr MakeCaseNode(Type type, NodeList args);
 NodePtr MakeCoalesceNode(Type type, NodeList args);
+
+// fused_node.cc. `tree` computes the same, as a predicate if that is set.
+NodePtr MakeFusedNode(const Expr& expr, bool is_predicate, NodePtr tree, ExprCompiler& compiler);
 
 // in_list_node.cc. args: the value to look for.
 NodePtr MakeInListNode(const Expr& expr, NodeList args, const Scope& scope);

@@ -26,6 +26,14 @@ std::string DescribeProfile(const Profile& profile, const Plan& node) {
                 starts > 1 ? Concat(", starts: ", starts) : "", ')');
 }
 
+std::string DescribeLoop(const program::Routine& routine) {
+  const program::InstructionSet set = routine.compiled_for();
+  return Concat(
+      "Loop of ", routine.purpose(), ": ", CountOf(routine.program().code.size(), "operation"),
+      ", ",
+      set == program::InstructionSet::kNone ? "interpreted" : Concat("compiled for ", NameOf(set)));
+}
+
 // What the caches would do for the statement if it were run on its own.
 std::string DescribeCacheUse(const Request& request, const ast::Statement& statement,
                              Compiled& fresh) {
@@ -55,6 +63,7 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   const auto annotate = [&](const Plan& node) { return DescribeProfile(profile, node); };
   std::vector<std::string> lines =
       Explain(compiled.plan(), before, annotate, request.parameter_names);
+  for (const auto& routine : compiled.routines().all()) lines.push_back(DescribeLoop(*routine));
   lines.push_back(cache_use);
   lines.push_back(Concat("Returned ", CountOf(result->rows.size, "row"), " and changed ",
                          result->changed, " in ", InMilliseconds(time)));

@@ -1,0 +1,355 @@
+// The function has three parts: what is the same for all rows, the loop over whole turns, and one
+// more turn for the rows that are left. That one touches no memory beyond the last row.
+#include "engine/exec/program/x86.h"
+
+#ifdef ENTABLE_ASMJIT
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/exec/program/x86_vectors.h"
+
+namespace entable::internal::program {
+namespace {
+
+namespace x86 = asmjit::x86;
+
+class X86Loop {
+ public:
+  X86Loop(const Program& program, bool avx512, asmjit::CodeHolder& code)
+      : code_(program.code),
+        avx512_(avx512),
+        vector_bytes_(avx512 ? 64 : 32),
+        rows_of_turn_(vector_bytes_ / 4),
+        cc_(&code),
+        vectors_(cc_, avx512),
+        values_(code_.size()),
+        is_invariant_(code_.size()) {}
+
+  void Generate() {
+    Enter();
+    const std::vector<X86Value> invariants = values_;
+    const asmjit::Label loop = cc_.newLabel();
+    const asmjit::Label rest = cc_.newLabel();
+    const x86::Gp whole = cc_.newUInt64();
+    cc_.mov(whole, rows_);
+    cc_.and_(whole, -rows_of_turn_);
+    cc_.jz(rest);
+    cc_.align(asmjit::AlignMode::kCode, 32);
+    cc_.bind(loop);
+    Turn();
+    cc_.add(row_, rows_of_turn_);
+    cc_.cmp(row_, whole);
+    cc_.jb(loop);
+
+    cc_.bind(rest);
+    cc_.cmp(row_, rows_);
+    cc_.jae(done_);
+    values_ = invariants;
+    MaskLastRows();
+    Turn();
+    cc_.mov(row_, rows_);
+    Leave();
+  }
+
+ private:
+  // The CPU's own prefetcher starts afresh at each 4 KB, and a column's page is only a few of
+  // those.
+  static constexpr int kBytesFetchedAhead = 1024;
+
+  void Enter() {
+    asmjit::FuncNode* function =
+        cc_.addFunc(asmjit::FuncSignatureT<std::uint64_t, void*, void*, std::uint64_t>());
+    function->frame().setAvxEnabled();
+    function->frame().setAvxCleanup();
+    if (avx512_) function->frame().setAvx512Enabled();
+    const x86::Gp streams = cc_.newIntPtr();
+    function->setArg(0, streams);
+    function->setArg(1, slots_ = cc_.newIntPtr());
+    function->setArg(2, rows_ = cc_.newUInt64());
+    cc_.mov(row_ = cc_.newUInt64(), 0);
+    cc_.mov(counted_ = cc_.newUInt64(), 0);
+    done_ = cc_.newLabel();
+
+    for (ValueId id = 0; id < code_.size(); ++id) {
+      const Instruction& instruction = code_[id];
+      const std::uint32_t place = instruction.place;
+      if (instruction.op == Op::kLoad || instruction.op == Op::kStore) {
+        cc_.mov(streams_[place] = cc_.newIntPtr(), x86::ptr(streams, static_cast<int>(8 * place)));
+      } else if (instruction.op == Op::kBound) {
+        for (const std::uint32_t slot : {place, place + 1}) {
+          bounds_[slot] = vectors_.InRegister(SlotAt(slot));
+        }
+      } else if (instruction.op == Op::kConstant || instruction.op == Op::kUniform) {
+        values_[id] = {instruction.lane, SlotAt(place), {SlotAt(place), SlotAt(place)}};
+        is_invariant_[id] = true;
+      } else if (!HasEffect(instruction.op) &&
+                 std::ranges::all_of(instruction.args, [&](ValueId arg) {
+                   return arg == kNoValue || is_invariant_[arg];
+                 })) {
+        Compute(id);
+        is_invariant_[id] = true;
+      }
+    }
+  }
+
+  void Leave() {
+    cc_.bind(done_);
+    for (const auto& [slot, bound] : bounds_) cc_.vmovups(SlotAt(slot), bound);
+    cc_.shl(counted_, 32);
+    cc_.or_(row_, counted_);
+    cc_.ret(row_);
+    cc_.endFunc();
+    cc_.finalize();
+  }
+
+  x86::Mem SlotAt(std::uint32_t slot) const {
+    return x86::ptr(slots_, static_cast<int>(slot * sizeof(Slot)), vector_bytes_);
+  }
+
+  x86::Mem CellsAt(const Instruction& access, std::size_t part) {
+    const std::size_t bytes = StreamBytes(access.lane);
+    return x86::ptr(streams_[access.place], row_, std::countr_zero(bytes),
+                    static_cast<int>(part) * vector_bytes_,
+                    access.lane == Lane::kMask ? rows_of_turn_ : vector_bytes_);
+  }
+
+  void MaskLastRows() {
+    cc_.mov(rows_left_ = cc_.newUInt64(), rows_);
+    cc_.sub(rows_left_, row_);
+    X86Value& mask = last_rows_.emplace();
+    if (avx512_) {
+      const x86::Gp bits = cc_.newUInt32();
+      cc_.mov(bits, -1);
+      cc_.bzhi(bits, bits, rows_left_.r32());
+      mask.narrow = cc_.newKw();
+      cc_.kmovw(mask.narrow.as<x86::KReg>(), bits);
+    } else {
+      constexpr std::array<std::int32_t, 8> kRows = {0, 1, 2, 3, 4, 5, 6, 7};
+      const x86::Vec count = vectors_.NewVec();
+      cc_.vmovd(count.xmm(), rows_left_.r32());
+      cc_.vpbroadcastd(count, count.xmm());
+      mask.narrow =
+          vectors_.Do(x86::Inst::kIdVpcmpgtd, count,
+                      cc_.newConst(asmjit::ConstPoolScope::kLocal, kRows.data(), sizeof kRows));
+    }
+  }
+
+  asmjit::Operand LastRows(Lane lane, std::size_t part) {
+    return IsWide(lane) ? vectors_.Wide(*last_rows_, part) : vectors_.Narrow(*last_rows_);
+  }
+
+  void Turn() {
+    const asmjit::Label end = cc_.newLabel();
+    for (ValueId id = 0; id < code_.size(); ++id) {
+      const Instruction& instruction = code_[id];
+      if (is_invariant_[id]) continue;
+      switch (instruction.op) {
+        case Op::kLoad:
+          values_[id] = instruction.lane == Lane::kMask ? LoadMask(instruction) : Load(instruction);
+          break;
+        case Op::kStore:
+          instruction.lane == Lane::kMask ? StoreMask(instruction) : Store(instruction);
+          break;
+        case Op::kGuard:
+          TestRows(instruction);
+          cc_.jnz(done_);
+          break;
+        case Op::kSkipUnless:
+          TestRows(instruction);
+          cc_.jz(end);
+          break;
+        case Op::kCount:
+          Count(instruction);
+          break;
+        case Op::kBound:
+          Bound(instruction);
+          break;
+        default:
+          Compute(id);
+      }
+    }
+    cc_.bind(end);
+  }
+
+  void Compute(ValueId id) {
+    std::array<X86Value*, 3> args{};
+    std::ranges::transform(code_[id].args, args.begin(),
+                           [&](ValueId arg) { return arg == kNoValue ? nullptr : &values_[arg]; });
+    values_[id] = vectors_.Compute(code_[id], args);
+  }
+
+  X86Value Load(const Instruction& load) {
+    X86Value value{.lane = load.lane};
+    for (std::size_t i = 0; i < value.parts(); ++i) {
+      const x86::Mem cells = CellsAt(load, i);
+      if (!last_rows_) {
+        if (avx512_ || i == 0) cc_.prefetcht0(cells.cloneAdjusted(kBytesFetchedAhead));
+        value.part(i) = vectors_.InRegister(cells);
+        continue;
+      }
+      const asmjit::Operand mask = LastRows(load.lane, i);
+      value.part(i) = vectors_.NewVec();
+      if (avx512_) {
+        cc_.k(mask.as<x86::KReg>()).z().emit(MaskedMove(load.lane), value.part(i), cells);
+      } else {
+        cc_.emit(x86::Inst::kIdVmaskmovps, value.part(i), mask, cells);
+      }
+    }
+    return value;
+  }
+
+  void Store(const Instruction& store) {
+    X86Value& value = values_[store.args[0]];
+    for (std::size_t i = 0; i < value.parts(); ++i) {
+      const x86::Vec cells = vectors_.InRegister(value.part(i));
+      if (!last_rows_) {
+        cc_.vmovups(CellsAt(store, i), cells);
+        continue;
+      }
+      const asmjit::Operand mask = LastRows(store.lane, i);
+      if (avx512_) {
+        cc_.k(mask.as<x86::KReg>()).emit(MaskedMove(store.lane), CellsAt(store, i), cells);
+      } else {
+        cc_.emit(x86::Inst::kIdVmaskmovps, CellsAt(store, i), mask, cells);
+      }
+    }
+  }
+
+  static asmjit::InstId MaskedMove(Lane lane) {
+    return IsWide(lane) ? x86::Inst::kIdVmovupd : x86::Inst::kIdVmovups;
+  }
+
+  // AVX2 cannot mask bytes, so the last flags go one at a time through a register.
+  template <typename Move>
+  void ForEachLastFlag(const Instruction& access, Move move) {
+    const x86::Gp flag = cc_.newIntPtr();
+    const x86::Gp end = cc_.newIntPtr();
+    cc_.lea(flag, x86::ptr(streams_[access.place], row_));
+    cc_.lea(end, x86::ptr(streams_[access.place], rows_));
+    const asmjit::Label next = cc_.newLabel();
+    cc_.bind(next);
+    move(flag, end);
+    cc_.cmp(flag, end);
+    cc_.jb(next);
+  }
+
+  X86Value LoadMask(const Instruction& load) {
+    const x86::Vec flags = vectors_.NewVec();
+    X86Value mask;
+    if (avx512_) {
+      if (last_rows_) cc_.k(LastRows(Lane::kMask, 0).as<x86::KReg>()).z();
+      cc_.vmovdqu8(flags.xmm(), CellsAt(load, 0));
+      mask.narrow = cc_.newKw();
+      cc_.vptestmb(mask.narrow.as<x86::KReg>(), flags.xmm(), flags.xmm());
+      return mask;
+    }
+    if (last_rows_) {
+      const x86::Gp word = cc_.newUInt64();
+      cc_.mov(word, 0);
+      ForEachLastFlag(load, [&](const x86::Gp& /*first*/, const x86::Gp& end) {
+        cc_.dec(end);
+        cc_.shl(word, 8);
+        cc_.or_(word.r8(), x86::byte_ptr(end));
+      });
+      cc_.vmovq(flags.xmm(), word);
+      cc_.vpmovzxbd(flags, flags.xmm());
+    } else {
+      cc_.vpmovzxbd(flags, CellsAt(load, 0));
+    }
+    mask.narrow = vectors_.Do(x86::Inst::kIdVpcmpgtd, flags, vectors_.Repeated(0));
+    return mask;
+  }
+
+  void StoreMask(const Instruction& store) {
+    const asmjit::Operand mask = vectors_.Narrow(values_[store.args[0]]);
+    const x86::Xmm flags = cc_.newXmm();
+    if (avx512_) {
+      cc_.k(mask.as<x86::KReg>()).z().vmovdqu8(flags, vectors_.Repeated(1));
+      if (last_rows_) cc_.k(LastRows(Lane::kMask, 0).as<x86::KReg>());
+      cc_.vmovdqu8(CellsAt(store, 0), flags);
+      return;
+    }
+    cc_.vextractf128(flags, mask.as<x86::Vec>(), 1);
+    cc_.vpackssdw(flags, mask.as<x86::Vec>().xmm(), flags);
+    cc_.vpacksswb(flags, flags, flags);
+    cc_.vpabsb(flags, flags);
+    if (!last_rows_) {
+      cc_.vmovq(CellsAt(store, 0), flags);
+      return;
+    }
+    const x86::Gp word = cc_.newUInt64();
+    cc_.vmovq(word, flags);
+    ForEachLastFlag(store, [&](const x86::Gp& flag, const x86::Gp& /*end*/) {
+      cc_.mov(x86::byte_ptr(flag), word.r8());
+      cc_.shr(word, 8);
+      cc_.inc(flag);
+    });
+  }
+
+  // The mask of an effect, without what lies beyond the last row.
+  asmjit::Operand RowsOf(const Instruction& effect) {
+    const asmjit::Operand mask = vectors_.Narrow(values_[effect.args[0]]);
+    return last_rows_ ? vectors_.Logic(Op::kAnd, mask, LastRows(Lane::kMask, 0), true) : mask;
+  }
+
+  // Sets the zero flag if there are none.
+  void TestRows(const Instruction& effect) {
+    const asmjit::Operand rows = RowsOf(effect);
+    cc_.emit(avx512_ ? x86::Inst::kIdKortestw : x86::Inst::kIdVtestps, rows, rows);
+  }
+
+  void Count(const Instruction& count) {
+    const x86::Gp bits = cc_.newUInt64();
+    cc_.emit(avx512_ ? x86::Inst::kIdKmovw : x86::Inst::kIdVmovmskps, bits.r32(), RowsOf(count));
+    cc_.popcnt(bits, bits);
+    cc_.add(counted_, bits);
+  }
+
+  void Bound(const Instruction& bound) {
+    X86Value& value = values_[bound.args[0]];
+    for (const Op op : {Op::kMin, Op::kMax}) {
+      const x86::Vec so_far = bounds_[bound.place + (op == Op::kMin ? 0 : 1)];
+      for (std::size_t i = 0; i < value.parts(); ++i) {
+        x86::Vec next = vectors_.Extreme(op, bound.lane, so_far, value.part(i));
+        if (last_rows_) next = vectors_.Blend(bound.lane, LastRows(bound.lane, i), next, so_far);
+        cc_.vmovaps(so_far, next);
+      }
+    }
+  }
+
+  const std::vector<Instruction>& code_;
+  const bool avx512_;
+  const int vector_bytes_;
+  const int rows_of_turn_;
+  x86::Compiler cc_;
+  X86Vectors vectors_;
+
+  x86::Gp slots_;
+  x86::Gp rows_;
+  x86::Gp row_;
+  x86::Gp counted_;
+  asmjit::Label done_;
+  std::map<std::uint32_t, x86::Gp> streams_;
+  std::map<std::uint32_t, x86::Vec> bounds_;  // by slot
+  std::vector<X86Value> values_;
+  std::vector<bool> is_invariant_;
+
+  // In the last turn.
+  std::optional<X86Value> last_rows_;
+  x86::Gp rows_left_;
+};
+
+}  // namespace
+
+void GenerateX86(const Program& program, InstructionSet set, asmjit::CodeHolder& code) {
+  X86Loop(program, set == InstructionSet::kAvx512, code).Generate();
+}
+
+}  // namespace entable::internal::program
+
+#endif  // ENTABLE_ASMJIT
