@@ -19,7 +19,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from chart import Bar, draw_chart
-from targets import PEERS, ROWS, Row
+from targets import MEANS, PEERS, ROWS, Row
 
 # Programs that print figures of their own.
 OWN_REPORTS = ("strategies", "game")
@@ -43,6 +43,7 @@ class Judgement:
     verdict: str = ""
     # If there is a target, and it is set against a peer.
     bar: Bar | None = None
+    score: float | None = None
 
 
 class WorkloadError(Exception):
@@ -122,22 +123,17 @@ def judge(row: Row, size: int, ours: float, others: list[Measured]) -> Judgement
             return Judgement()
         return Judgement("", f"<= {limit:g}", "met" if ours <= limit else "MISSED")
 
-    def against(contender: str, most: float | None) -> Judgement:
-        costs = [m.cost for m in others if contender in (m.label, m.label.split(":")[0])]
-        if not costs:
-            return Judgement(verdict=f"no {contender}")
-        score = ours / min(costs)
-        ratio = f"{ratio_text(score)} {contender}"
-        if most is None:
-            return Judgement(ratio)
-        bar = Bar(row.name, size, contender, score, most) if contender != "entable" else None
-        return Judgement(ratio, f"<= {ratio_text(most)}", "met" if score <= most else "MISSED", bar)
-
-    first = against(row.against, limit)
-    if first.verdict != "MISSED" or row.or_else is None:
-        return first
-    second = against(*row.or_else)
-    return second if second.verdict == "met" else first
+    contender = row.against
+    costs = [m.cost for m in others if contender in (m.label, m.label.split(":")[0])]
+    if not costs:
+        return Judgement(verdict=f"no {contender}")
+    score = ours / min(costs)
+    ratio = f"{ratio_text(score)} {contender}"
+    if limit is None:
+        return Judgement(ratio, score=score)
+    bar = Bar(row.name, size, contender, score, limit) if contender != "entable" else None
+    verdict = "met" if score <= limit else "MISSED"
+    return Judgement(ratio, f"<= {ratio_text(limit)}", verdict, bar, score)
 
 
 def print_line(size: str, ours: str, ratio: str, target: str, verdict: str, others: str) -> None:
@@ -156,7 +152,7 @@ def report(programs: Programs, row: Row, size: int, named_peers: list[str]) -> J
     ]
     everyone = measure_in_turns(programs, our_forms + other_forms, size)
     ours, others = everyone[: len(our_forms)], everyone[len(our_forms) :]
-    if not all(math.isclose(m.answer, everyone[0].answer, rel_tol=1e-11) for m in everyone):
+    if not all(math.isclose(m.answer, everyone[0].answer, rel_tol=row.tolerance) for m in everyone):
         answers = ", ".join(f"{m.label} {m.answer!r}" for m in everyone)
         raise WorkloadError(f"the answers differ: {answers}")
     judged = judge(row, size, ours[0].cost, others) if ours else Judgement()
@@ -164,6 +160,25 @@ def report(programs: Programs, row: Row, size: int, named_peers: list[str]) -> J
     costs = "  ".join(f"{m.label} {number(m.cost)}" for m in others)
     print_line(f"{size:,}", cost, judged.ratio, judged.target, judged.verdict, costs)
     return judged
+
+
+def report_means(scores: dict[tuple[str, int], dict[str, float]]) -> list[str]:
+    """Prints a line for each set and size of which every row was measured. Gives the verdicts."""
+    verdicts = []
+    for mean, limits in MEANS.items():
+        count = sum(row.mean == mean for row in ROWS)
+        sizes = [size for size in limits if len(scores.get((mean, size), {})) == count]
+        if sizes:
+            print(f"{mean} (geometric mean of {count} rows)")
+        for size in sizes:
+            by_name = scores[mean, size]
+            score = statistics.geometric_mean(by_name.values())
+            worst = max(by_name, key=by_name.__getitem__)
+            verdicts.append("met" if score <= limits[size] else "MISSED")
+            target = f"<= {ratio_text(limits[size])}"
+            others = f"worst: {worst} {ratio_text(by_name[worst])}"
+            print_line(f"{size:,}", "", f"{ratio_text(score)} loop", target, verdicts[-1], others)
+    return verdicts
 
 
 def read_size(word: str) -> int | None:
@@ -208,6 +223,7 @@ def main() -> int:
         print_line("entities", "entable", "ratio", "target", "verdict", "others")
     verdicts = []
     bars = {}  # for each row, that of its last size up to LARGE
+    scores: dict[tuple[str, int], dict[str, float]] = {}
     for row in rows:
         print(f"{row.name} ({row.unit})")
         for size in sizes or row.shown_sizes:
@@ -217,8 +233,11 @@ def main() -> int:
                 print_line(f"{size:,}", "-", "", "", "FAILED", str(error))
                 judged = Judgement(verdict="FAILED")
             verdicts.append(judged.verdict)
+            if row.mean and judged.score:
+                scores.setdefault((row.mean, size), {})[row.name] = judged.score
             if judged.bar and (size <= LARGE or row.name not in bars):
                 bars[row.name] = judged.bar
+    verdicts += report_means(scores)
     if options.chart:
         options.chart.write_text(draw_chart(list(bars.values())), encoding="utf-8")
     for name in OWN_REPORTS:

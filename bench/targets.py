@@ -3,13 +3,15 @@
 To add a row, add a workload of that name to each contender that can do it, and a line here.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
 JUDGED_SIZES = (100_000, 1_000_000)
 DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
 # For the rows that show that cost stays linear.
 LINEAR_SIZES = (*DEFAULT_SIZES, 10_000_000)
+SYSTEM_SIZES = (1_000, *JUDGED_SIZES)
+TICK_SIZES = (10_000_000,)
 FRAME_SIZES = (10_000, 100_000, 1_000_000)
 # Two timings of the same code differ by about this much.
 NO_SLOWER = 1.05
@@ -28,17 +30,18 @@ class Row:
     # The workload that the others run, if it is not the one that has this row's name.
     beside: str | None = None
     sizes: tuple[int, ...] = JUDGED_SIZES
-    # Another contender and a limit, which meet the target as well.
-    or_else: tuple[str, float] | None = None
     other_limits: dict[int, float] = field(default_factory=dict)
     unit: str = "ns/entity"
     # Those that are measured when the command names none.
     shown_sizes: tuple[int, ...] = DEFAULT_SIZES
+    # How far the answers may differ, as a part of them.
+    tolerance: float = 1e-11
+    # The key in MEANS of the set that it belongs to.
+    mean: str | None = None
 
     @property
     def needed_contenders(self) -> list[str]:
-        labels = [self.against, self.or_else[0] if self.or_else else None]
-        return [label.split(":")[0] for label in labels if label]
+        return [self.against.split(":")[0]] if self.against else []
 
     def limit_at(self, size: int) -> float | None:
         return self.limit if size in self.sizes else self.other_limits.get(size)
@@ -88,7 +91,35 @@ def archetype_row(name: str, limit: float, beside: str, unit: str) -> Row:
 
 
 def everyday_row(name: str) -> Row:
-    return Row("everyday_" + name, "loop", 3, or_else=("duckdb", 1), shown_sizes=JUDGED_SIZES)
+    is_numeric = not any(word in name for word in ("text", "like", "group", "sparse"))
+    return Row("everyday_" + name, "loop", 2 if is_numeric else 3, shown_sizes=JUDGED_SIZES)
+
+
+def system_rows(names: str, limit: float, mean: str | None = None) -> list[Row]:
+    """Those of systems.h. A loop may fuse a multiply and an add, so its floats differ a little."""
+    compiled = [
+        Row("system_" + name, "loop", limit, shown_sizes=SYSTEM_SIZES, tolerance=1e-6, mean=mean)
+        for name in names.split()
+    ]
+    interpreted = [
+        replace(
+            row,
+            name=row.name.replace("system_", "no_jit_"),
+            beside=row.name,
+            sizes=(),
+            shown_sizes=JUDGED_SIZES,
+            mean="no_jit" if mean else None,
+        )
+        for row in compiled
+    ]
+    return compiled + interpreted
+
+
+# For a set of rows, the most that the geometric mean of its ratios may be at each size.
+MEANS = {
+    "systems": {1_000: 2.5, 100_000: 1.25, 1_000_000: 1.25},
+    "no_jit": {100_000: 4.0, 1_000_000: 4.0},
+}
 
 
 # The statements of everyday.h.
@@ -120,7 +151,7 @@ ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
     Row("move_each", "loop", 1.25, beside="move"),
     Row("move_archetypes", "entable", 1.5, beside="move"),
-    Row("filter", "loop", 2.5, shown_sizes=LINEAR_SIZES),
+    Row("filter", "loop", 1.25, shown_sizes=LINEAR_SIZES),
     Row("group", "duckdb", 1 / 3, shown_sizes=LINEAR_SIZES),
     Row("top10", "duckdb", 1 / 8, shown_sizes=LINEAR_SIZES),
     Row("hash_join", "duckdb", 1, shown_sizes=LINEAR_SIZES),
@@ -145,6 +176,14 @@ ROWS = (
     *collide_rows("collide_update", "loop", 4),
     *collide_rows("collide_auto", "entable", 1.1, beside="collide_forced"),
     *(everyday_row(name) for name in EVERYDAY),
+    *system_rows("regen cooldown age animate animate_each damage dice states", 2, "systems"),
+    *system_rows("where_1 where_50 where_99 shield haste economy gravity", 2, "systems"),
+    *system_rows("limit_speed seek spin wrap bounce sleep grid", 2, "systems"),
+    *system_rows("team_hp energy threat", 2, "systems"),
+    *system_rows("count_near count_hurt", 1.25, "systems"),
+    # These beat a loop that calls the C library by so much that they would flatter the mean.
+    *system_rows("heading aim fog falloff tide growth", 1 / 3),
+    Row("system_tick", "loop", 1 / 1.5, sizes=TICK_SIZES, shown_sizes=TICK_SIZES, tolerance=1e-6),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
