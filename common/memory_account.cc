@@ -40,7 +40,8 @@ std::string DescribeBytes(std::size_t bytes) {
 }
 
 void MemoryAccount::Charge(std::size_t bytes) {
-  if (balance_.fetch_add(bytes, std::memory_order_relaxed) - kHeldByOwner + bytes <= limit_) return;
+  const std::size_t used = balance_.fetch_add(bytes, std::memory_order_relaxed) - kHeldByOwner;
+  if (used + bytes <= std::max(limit_, overdraft_limit_)) return;
   balance_.fetch_sub(bytes, std::memory_order_relaxed);
   Fail(ErrorCode::out_of_memory,
        Concat("the world would grow past memory_limit = ", DescribeBytes(limit_)), {},

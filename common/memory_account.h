@@ -5,6 +5,7 @@
 #ifndef ENTABLE_COMMON_MEMORY_ACCOUNT_H_
 #define ENTABLE_COMMON_MEMORY_ACCOUNT_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -40,12 +41,15 @@ class MemoryAccount {
   }
 
  private:
+  friend class Overdraft;
+
   static constexpr std::size_t kHeldByOwner = 1;
 
   MemoryAccount() = default;
 
   std::atomic<std::size_t> balance_ = kHeldByOwner;
   std::size_t limit_ = DefaultMemoryLimit();
+  std::size_t overdraft_limit_ = 0;
 };
 
 // Makes `account` the one that this thread's blocks are charged to; nullptr is none.
@@ -61,6 +65,32 @@ class AccountScope {
  private:
   static inline thread_local constinit MemoryAccount* current_ = nullptr;
   MemoryAccount* outer_;
+};
+
+// For what only saves time, which must not be why a statement runs out of memory.
+inline bool IsAffordable(std::size_t bytes) {
+  const MemoryAccount* account = AccountScope::current();
+  return account == nullptr || account->used() + bytes <= account->limit() / 2;
+}
+
+// Lets work that frees memory first borrow some past the limit of this thread's account: as much as
+// is in use, and `bytes` more.
+class Overdraft {
+ public:
+  explicit Overdraft(std::size_t bytes) : account_(AccountScope::current()) {
+    if (account_ == nullptr) return;
+    outer_ = account_->overdraft_limit_;
+    account_->overdraft_limit_ = std::max(outer_, 2 * account_->used() + bytes);
+  }
+  Overdraft(const Overdraft&) = delete;
+  Overdraft& operator=(const Overdraft&) = delete;
+  ~Overdraft() {
+    if (account_ != nullptr) account_->overdraft_limit_ = outer_;
+  }
+
+ private:
+  MemoryAccount* account_;
+  std::size_t outer_ = 0;
 };
 
 }  // namespace entable::internal

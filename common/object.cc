@@ -69,6 +69,10 @@ Value ObjectOfCell(const Text& cell) {
   return cell.is_object() ? ValueAccess::Holding(BoxOfCell(cell)) : Value();
 }
 
+const std::shared_ptr<const void>* OwnerOfObject(const Text& cell, const void* type) {
+  return cell.is_object() && BoxOfCell(cell)->type == type ? &BoxOfCell(cell)->owner : nullptr;
+}
+
 void RetainObject(const Text& cell) noexcept { RetainBox(BoxOfCell(cell)); }
 void ReleaseObject(const Text& cell) noexcept { ReleaseBox(BoxOfCell(cell)); }
 

@@ -6,6 +6,8 @@
 #ifndef ENTABLE_COMMON_OBJECT_H_
 #define ENTABLE_COMMON_OBJECT_H_
 
+#include <memory>
+
 #include "common/text.h"
 #include "entable/value.h"
 
@@ -15,6 +17,9 @@ namespace entable::internal {
 Text CellOfObject(const Value& value);
 // NULL for the zero cell.
 Value ObjectOfCell(const Text& cell);
+
+// nullptr unless it holds an object of that type.
+const std::shared_ptr<const void>* OwnerOfObject(const Text& cell, const void* type);
 
 // These take a cell that is_object().
 void RetainObject(const Text& cell) noexcept;

@@ -1,1 +1,1 @@
-entable_layer(storage entable_common)
+entable_layer(storage entable_common Boost::headers hwy::hwy)

@@ -14,6 +14,7 @@
 #include "engine/session/arguments.h"
 #include "engine/session/session.h"
 #include "entable/syntax.h"
+#include "storage/write/integrity.h"
 
 namespace entable {
 namespace internal {

@@ -16,6 +16,7 @@
 namespace entable::internal {
 
 class FollowedRows;
+class KeyHashes;
 class MatchCache;
 class Partials;
 class State;
@@ -70,8 +71,9 @@ struct Execution {
   std::uint64_t changes_since = 0;
   std::span<const Value> parameters;
   ThreadPool* threads = nullptr;
-  Partials* partials = nullptr;  // null when the result cache is not in use
-  bool eager = false;            // see Tuning
+  Partials* partials = nullptr;     // null when the result cache is not in use
+  KeyHashes* key_hashes = nullptr;  // null when rows may differ from their index entries
+  bool eager = false;               // see Tuning
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   LoopOptions loops;
   std::uint64_t next_draw = 0;

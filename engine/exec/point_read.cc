@@ -1,8 +1,10 @@
 #include "engine/exec/point_read.h"
 
 #include <algorithm>
+#include <cstring>
 #include <variant>
 
+#include "engine/exec/cache/key_hash.h"
 #include "planner/make.h"
 
 namespace entable::internal {
@@ -37,13 +39,6 @@ struct PointPlan {
   const Filter* filter;
 };
 
-std::optional<std::size_t> ParameterOfKey(const Scan& scan) {
-  if (scan.index && scan.ranges[0].equal.size() != 1) return std::nullopt;
-  const Expr& key = scan.index ? *scan.ranges[0].equal[0] : *scan.entities[0];
-  if (key.kind != ExprKind::kParameter || HasTextCells(key.type)) return std::nullopt;
-  return key.index;
-}
-
 }  // namespace
 
 bool PointRead::Suits(const StatementPlan& plan, const State& state) {
@@ -69,9 +64,15 @@ bool PointRead::Suits(const StatementPlan& plan, const State& state) {
 PointRead::PointRead(const StatementPlan& plan, const Scope& scope)
     : scan_(std::get<Scan>(PointPlan(*plan.query).bottom->node)),
       execution_(scope.execution()),
-      matches_(execution_.matches.Of(scan_)),
-      parameter_(ParameterOfKey(scan_)) {
-  if (!parameter_) finder_.emplace(scan_, scope);
+      matches_(execution_.matches.Of(scan_)) {
+  for (const ExprPtr& expr : scan_.index ? scan_.ranges[0].equal : scan_.entities) {
+    Key& key = keys_.emplace_back(Key{expr.get()});
+    if (expr->kind != ExprKind::kParameter) key.value.emplace(*expr, scope);
+  }
+  if (scan_.index) {
+    entry_.emplace(layout_.emplace(execution_.state->index(*scan_.index).layout()));
+    key_values_.resize(keys_.size());
+  }
   const auto read = [&](ColumnId id) {
     columns_.push_back(&*std::ranges::find(scan_.columns, id, &ScanColumn::id));
   };
@@ -95,35 +96,75 @@ PointRead::PointRead(const StatementPlan& plan, const Scope& scope)
   positions_.resize(columns_.size());
 }
 
-inline Entity PointRead::FindId() {
-  if (finder_) {
-    finder_->Find(ids_);
-    return ids_.empty() ? Entity() : ids_[0];
-  }
-  const Value& key = execution_.parameters[*parameter_];
-  if (key.is_null()) return {};
-  if (!scan_.index) return key.as<Entity>();
-  const std::uint64_t bits = VisitCell(scan_.ranges[0].equal[0]->type, [&]<typename T>(T) {
+inline Vector PointRead::Key::Evaluate(const Execution& execution) {
+  if (value) return value->Evaluate();
+  const Value& parameter = execution.parameters[expr->index];
+  if (parameter.is_null()) return NullVector(expr->type);
+  VisitCell(expr->type, [&]<typename T>(T) {
     if constexpr (std::same_as<T, Text>) {
-      return std::uint64_t{0};
+      cell = Text(parameter.text());
     } else {
-      return std::uint64_t{OrderedBits(CellOf<T>(key))};
+      const T fixed = CellOf<T>(parameter);
+      std::memcpy(static_cast<void*>(&cell), &fixed, sizeof fixed);
     }
   });
-  return execution_.state->index(*scan_.index).FindUnique(bits);
+  return {&cell, nullptr, expr->type};
 }
 
 // Entities that were made together lie in order of slot. For those, the wait for the cells need not
 // follow the wait for the directory.
-inline void PointRead::FetchLikelyRow(Entity id) const {
+inline void PointRead::FetchLikelyRow(std::uint32_t slot) const {
   const ArchetypeGraph& graph = execution_.state->archetypes();
-  if (ToIndex(archetype_) >= graph.size()) return;
+  if (ToIndex(archetype_) >= graph.size() || graph[archetype_].serial() != serial_) return;
   const Table& table = graph[archetype_].table();
-  const std::uint32_t row = id.slot() - slot_minus_row_;
+  const std::uint32_t row = slot - slot_minus_row_;
   if (row >= table.size()) return;
   for (const std::uint32_t position : positions_) {
-    if (position < table.column_count()) Fetch(table.column(position).CellAt(row));
+    if (position != kNoColumn) Fetch(table.column(position).CellAt(row));
   }
+  if (scan_.index) Fetch(table.column(keys_[0].position).CellAt(row));
+}
+
+inline PointRead::Row PointRead::FindInSlot(std::uint32_t slot) {
+  const State& state = *execution_.state;
+  state.directory().Prefetch({slot, 0});
+  FetchLikelyRow(slot);
+  const Location location = state.Locate(state.directory().LivingIdIn(slot));
+  if (!location.alive()) return {};
+  const Archetype& archetype = state.archetype(location.archetype);
+  if (archetype.serial() != serial_ && !Meet(location.archetype, archetype)) return {};
+  slot_minus_row_ = slot - location.row;
+  return {&archetype.table(), location.row};
+}
+
+inline bool PointRead::HasKeys(Row row) const {
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    const PagedArray& column = row.table->column(keys_[i].position);
+    if (column.is_null(row.row) ||
+        !AreSameCell(column.physical_type(), column.CellAt(row.row), key_values_[i].data)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+inline PointRead::Row PointRead::FindByKeys() {
+  entry_->Clear();
+  for (std::size_t i = 0; i < keys_.size(); ++i) key_values_[i] = keys_[i].Evaluate(execution_);
+  for (const Vector& key : key_values_) {
+    if (key.is_null(0)) return {};
+    entry_->AddKey(key);
+  }
+  KeyHash* hash = nullptr;
+  if (execution_.key_hashes != nullptr) {
+    hash = &execution_.key_hashes->Of(execution_.state->catalog(), *scan_.index);
+    const Row guess = FindInSlot(hash->Guess(layout_->HashKeys(entry_->view())));
+    if (guess.table != nullptr && HasKeys(guess)) return guess;
+  }
+  const Index& index = execution_.state->index(*scan_.index);
+  const std::uint32_t slot = index.FindKeys(entry_->view());
+  if (slot != 0 && hash != nullptr) hash->Learn(index, entry_->view(), slot);
+  return FindInSlot(slot);
 }
 
 bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
@@ -132,6 +173,11 @@ bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const bool is_id = columns_[i]->kind == ScanColumn::Kind::kId;
     positions_[i] = is_id ? kIdColumn : archetype.ColumnOf(columns_[i]->field);
+  }
+  for (std::size_t i = 0; scan_.index && i < keys_.size(); ++i) {
+    const IndexSchema& index = execution_.state->catalog().index(*scan_.index);
+    keys_[i].position = archetype.ColumnOf({index.component, index.keys[i].field});
+    ENTABLE_ASSERT(keys_[i].position != kNoColumn);
   }
   archetype_ = id;
   serial_ = archetype.serial();
@@ -151,20 +197,22 @@ void PointRead::Compute(const Table& table, std::uint32_t row, Rows& result) {
 }
 
 void PointRead::Run(Rows& result) {
-  const Entity id = FindId();
-  execution_.state->directory().Prefetch(id);
-  FetchLikelyRow(id);
-  const Location location = execution_.state->Locate(id);
-  if (!location.alive()) return;
-  const Archetype& archetype = execution_.state->archetype(location.archetype);
-  if (archetype.serial() != serial_ && !Meet(location.archetype, archetype)) return;
-  slot_minus_row_ = id.slot() - location.row;
-  if (evaluator_) return Compute(archetype.table(), location.row, result);
+  Row found;
+  if (scan_.index) {
+    found = FindByKeys();
+  } else if (const Vector key = keys_[0].Evaluate(execution_); !key.is_null(0)) {
+    Entity id;
+    std::memcpy(&id, key.data, sizeof id);
+    found = FindInSlot(id.slot());
+    if (!execution_.state->Alive(id)) return;
+  }
+  if (found.table == nullptr) return;
+  if (evaluator_) return Compute(*found.table, found.row, result);
   for (std::size_t i = 0; i < positions_.size(); ++i) {
     if (positions_[i] == kNoColumn) {
       result.columns[i].AppendNulls(1);
     } else {
-      result.columns[i].AppendOne(archetype.table().column(positions_[i]).RowVector(location.row));
+      result.columns[i].AppendOne(found.table->column(positions_[i]).RowVector(found.row));
     }
   }
   ++result.size;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/exec/cache/matches.h"
-#include "engine/exec/scan/id_finder.h"
+#include "engine/exec/expr/evaluator.h"
 #include "engine/exec/scope.h"
 #include "planner/statement_plan.h"
 
@@ -20,14 +20,32 @@ class PointRead {
  public:
   static bool Suits(const StatementPlan& plan, const State& state);
   PointRead(const StatementPlan& plan, const Scope& scope);
+  PointRead(const PointRead&) = delete;
+  PointRead& operator=(const PointRead&) = delete;
 
   // Appends the row, if there is one.
   void Run(Rows& result);
 
  private:
-  // Entity{} if there is none.
-  Entity FindId();
-  void FetchLikelyRow(Entity id) const;
+  // The id, or one key of the index.
+  struct Key {
+    Vector Evaluate(const Execution& execution);
+
+    const Expr* expr;
+    std::optional<FixedValue> value;  // none for a parameter
+    Text cell = {};                   // holds any type
+    std::uint32_t position = 0;       // in the archetype that last matched
+  };
+  struct Row {
+    const Table* table = nullptr;
+    std::uint32_t row = 0;
+  };
+
+  // These have no table if no row matches.
+  Row FindByKeys();
+  Row FindInSlot(std::uint32_t slot);
+  bool HasKeys(Row row) const;
+  void FetchLikelyRow(std::uint32_t slot) const;
   // False if the scan does not match the archetype.
   bool Meet(ArchetypeId id, const Archetype& archetype);
 
@@ -45,10 +63,10 @@ class PointRead {
   std::vector<ExprPtr> picked_;
   std::vector<Vector> inputs_;
 
-  // The id or the one key is a parameter, or else the finder works it out.
-  std::optional<std::size_t> parameter_;
-  std::optional<IdFinder> finder_;
-  Array<Entity> ids_;
+  std::vector<Key> keys_;
+  std::vector<Vector> key_values_;
+  std::optional<EntryLayout> layout_;
+  std::optional<EntryBuilder> entry_;
 
   // The archetype that last matched, and where it has each of columns_.
   ArchetypeId archetype_ = kNoArchetype;

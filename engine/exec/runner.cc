@@ -8,35 +8,45 @@
 #include "engine/exec/operators/ctes.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/point_read.h"
-#include "engine/exec/write/direct_update.h"
-#include "engine/exec/write/undo.h"
+#include "engine/exec/write/page_update.h"
 #include "engine/exec/write/writer.h"
+#include "planner/walk.h"
 
 namespace entable::internal {
 namespace {
 
 constexpr std::size_t kMostBytesKept = std::size_t{1} << 20;
 
-std::unique_ptr<Writer> MakeWriter(const Write& write, const Scope& scope, const Store& store) {
+std::unique_ptr<Writer> MakeWriter(const Write& write, const Scope& scope, ClaimedRows& claimed) {
   switch (write.kind) {
     case Write::Kind::kInsert:
-      return MakeInserter(write, scope);
+      return MakeInserter(write, scope, claimed);
     case Write::Kind::kUpdate:
-      return MakeUpdater(write, scope, store);
+      return MakeUpdater(write, scope);
     case Write::Kind::kDelete:
       break;
   }
   return MakeDeleter(write, scope);
 }
 
+// Whether it reads anything but the rows that the writes return, and the parameters.
+bool ReadsTheWorld(const Plan& query, const Scope& scope) {
+  bool reads = false;
+  ForEachNode(query, [&](const Plan& node) {
+    reads = reads || !HasRowLocalExprs(node, scope) ||
+            (node.inputs.empty() && !std::holds_alternative<CteScan>(node.node));
+  });
+  return reads;
+}
+
 }  // namespace
 
 class Runner::Operators {
  public:
-  Operators(Execution& execution, const Store& store) : root_(execution) {
+  explicit Operators(Execution& execution) : root_(execution) {
     const StatementPlan& plan = execution.plan;
     if (execution.profile == nullptr && plan.shared_ctes.empty() &&
-        PointRead::Suits(plan, store.state())) {
+        PointRead::Suits(plan, *execution.state)) {
       point_read_.emplace(plan, root_);
       return;
     }
@@ -51,7 +61,10 @@ class Runner::Operators {
       root_.Share(
           ctes_.emplace_back(shared.cte, *shared.definition, shared.columns, root_).scope());
     }
-    for (const Write& write : plan.writes) writers_.push_back(MakeWriter(write, root_, store));
+    for (const Write& write : plan.writes) writers_.push_back(MakeWriter(write, root_, claimed_));
+    reads_after_writing_ =
+        writers_.size() > 1 || (!writers_.empty() && plan.query != nullptr &&
+                                (!ctes_.empty() || ReadsTheWorld(*plan.query, root_)));
     if (plan.query == nullptr) return;
     std::vector<ColumnId> columns;
     columns.reserve(plan.result.size());
@@ -70,30 +83,36 @@ class Runner::Operators {
       Collect(execution, *query_, result);
       return 0;
     }
-    Undo undo(store, execution);
-    if (writers_.size() > 1 || query_ != nullptr) undo.TakeCheckpoint();
+    WriteTransaction transaction(store);
+    const absl::Cleanup leave_checkpoint = [&] { execution.state = &store.state(); };
+    if (query_ != nullptr) transaction.EnableUndo();
+    if (reads_after_writing_) execution.state = &transaction.Checkpoint();
+    claimed_.clear();
     std::uint64_t changed = 0;
-    for (const auto& writer : writers_) changed += writer->Run(undo);
+    for (const auto& writer : writers_) changed += writer->Run(transaction);
     if (query_ != nullptr) Collect(execution, *query_, result);
-    undo.KeepWrites();
+    transaction.Commit();
     return changed;
   }
 
-  DirectUpdate* PrepareDirect(Store& store, Work& work) {
-    DirectUpdate* direct = writers_[0]->direct();
-    if (direct == nullptr || !direct->Start()) return nullptr;
-    work = direct->Prepare(undo_of_steps_.emplace(store, root_.execution()));
-    return direct;
+  PageUpdate* PrepareInSteps(Store& store, Work& work) {
+    PageUpdate* update = writers_[0]->page_update();
+    if (update == nullptr || !update->is_timeless() || !update->Start()) return nullptr;
+    work = update->Prepare(transaction_of_steps_.emplace(store));
+    return update;
   }
 
  private:
   Scope root_;
   std::optional<PointRead> point_read_;
+  ClaimedRows claimed_;
   std::list<Scope> returned_;
   std::list<HeldCte> ctes_;
   std::vector<std::unique_ptr<Writer>> writers_;
   OperatorPtr query_;
-  std::optional<Undo> undo_of_steps_;  // never takes a checkpoint
+  bool reads_after_writing_ = false;
+  // It has nothing to undo, so it need not commit.
+  std::optional<WriteTransaction> transaction_of_steps_;
 };
 
 Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile)
@@ -105,10 +124,8 @@ Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* pr
 
 Runner::~Runner() = default;
 
-std::unique_ptr<Runner::Operators> Runner::Begin(Store& store, const RunOptions& options) {
-  // World::get must ask the library again, which refuses it to the host's functions.
-  store.state().seal().Break();
-  execution_.state = &store.state();
+std::unique_ptr<Runner::Operators> Runner::Begin(const State& state, const RunOptions& options) {
+  execution_.state = &state;
   execution_.timeline = options.timeline;
   execution_.changes_since = options.changes_since;
   execution_.parameters = options.parameters;
@@ -116,6 +133,7 @@ std::unique_ptr<Runner::Operators> Runner::Begin(Store& store, const RunOptions&
   execution_.threads =
       execution_.profile == nullptr && !carries_objects ? options.threads : nullptr;
   execution_.partials = options.partials;
+  execution_.key_hashes = options.key_hashes;
   execution_.eager = options.eager;
   execution_.spatial_join = options.spatial_join;
   execution_.loops = options.loops;
@@ -127,14 +145,16 @@ std::unique_ptr<Runner::Operators> Runner::Begin(Store& store, const RunOptions&
   std::unique_ptr<Operators> operators = std::move(operators_);
   if (operators == nullptr || workers != execution_.workers) {
     execution_.workers = workers;
-    operators = std::make_unique<Operators>(execution_, store);
+    operators = std::make_unique<Operators>(execution_);
   }
   return operators;
 }
 
 std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+  // World::get must ask the library, which refuses it to the host's functions.
+  const LayoutEpoch::Concealment concealment(store.state().layout());
   const absl::Cleanup unpack = [&] { followed_.EndRun(); };
-  std::unique_ptr<Operators> operators = Begin(store, options);
+  std::unique_ptr<Operators> operators = Begin(store.state(), options);
   const std::uint64_t changed = operators->Run(store, result);
   const bool runs_often = std::exchange(has_run_, true);
   if (runs_often && execution_.held_bytes <= kMostBytesKept && !execution_.plan.carries_objects)
@@ -142,9 +162,9 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   return changed;
 }
 
-DirectUpdate* Runner::PrepareInSteps(Store& store, const RunOptions& options, Work& work) {
-  operators_ = Begin(store, options);
-  return operators_->PrepareDirect(store, work);
+PageUpdate* Runner::PrepareInSteps(Store& store, const RunOptions& options, Work& work) {
+  operators_ = Begin(store.state(), options);
+  return operators_->PrepareInSteps(store, work);
 }
 
 void Runner::EndSteps(bool keeps_operators) noexcept {

@@ -19,13 +19,14 @@
 
 namespace entable::internal {
 
-class DirectUpdate;
+class PageUpdate;
 struct Work;
 
 struct RunOptions {
   std::span<const Value> parameters;
   ThreadPool* threads = nullptr;
   Partials* partials = nullptr;
+  KeyHashes* key_hashes = nullptr;
   bool eager = false;
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   LoopOptions loops = {};
@@ -45,8 +46,9 @@ class Runner {
   std::uint64_t Run(Store& store, const RunOptions& options, Rows& result);
 
   // In the place of Run, for a plan that has a Footprint. Gives its update, prepared, whose other
-  // steps the caller takes; or nullptr if it is not direct this time. EndSteps follows in any case.
-  DirectUpdate* PrepareInSteps(Store& store, const RunOptions& options, Work& work);
+  // steps the caller takes; or nullptr if it must run alone this time. EndSteps follows in any
+  // case.
+  PageUpdate* PrepareInSteps(Store& store, const RunOptions& options, Work& work);
   void EndSteps(bool keeps_operators) noexcept;
 
   const Execution& execution() const { return execution_; }
@@ -55,7 +57,7 @@ class Runner {
  private:
   class Operators;
 
-  std::unique_ptr<Operators> Begin(Store& store, const RunOptions& options);
+  std::unique_ptr<Operators> Begin(const State& state, const RunOptions& options);
 
   MatchCache matches_;
   FollowedRows followed_;

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "common/cell.h"
+#include "common/simd_targets.h"
 #include "engine/functions/overflow.h"
-#include "engine/functions/simd_targets.h"
 #include "engine/functions/vector_ops.h"
 
 #ifndef HWY_TARGET_INCLUDE  // only once, although foreach_target.h includes this file again

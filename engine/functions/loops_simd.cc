@@ -7,8 +7,8 @@
 #include <type_traits>
 
 #include "common/cell.h"
+#include "common/simd_targets.h"
 #include "engine/functions/simd.h"
-#include "engine/functions/simd_targets.h"
 #include "engine/functions/vector_ops.h"
 
 #undef HWY_TARGET_INCLUDE

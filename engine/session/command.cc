@@ -17,6 +17,13 @@ bool IsPlanned(const ast::Statement& statement) {
          std::holds_alternative<ast::Delete>(statement.node);
 }
 
+bool FreesMemory(const ast::Statement& statement) {
+  if (const auto* erase = std::get_if<ast::Delete>(&statement.node))
+    return erase->with.tables.empty() && erase->returning.empty();
+  return std::holds_alternative<ast::Drop>(statement.node) ||
+         std::holds_alternative<ast::Set>(statement.node);
+}
+
 std::vector<Type> TypesOfValues(std::span<const Value> values) {
   std::vector<Type> types;
   types.reserve(values.size());
@@ -35,11 +42,13 @@ void Command::Validate(Session& session) {
 }
 
 ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
-  // What is only cached must not be why a statement runs out of memory.
-  if (const std::size_t cached = session.results().bytes(); cached > 0) {
-    const std::size_t limit = session.memory().limit();
-    if (cached > limit / 8 || session.memory().used() > limit / 2) session.results().Clear();
-  }
+  session.ShedCachesIfShort();
+  if (!frees_memory_) return Dispatch(session, parameters);
+  const Overdraft overdraft = session.store().OverdraftToFree();
+  return Dispatch(session, parameters);
+}
+
+ResultPtr Command::Dispatch(Session& session, std::span<const Value> parameters) {
   if (!IsPlanned(*parsed_))
     return Execute({session, parsed_, parameters, parameter_names_}, *parsed_);
   if (Compiled* compiled = FindPlan(session, parameters)) {

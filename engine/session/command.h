@@ -22,13 +22,16 @@ class Session;
 
 // Whether it is a query, an INSERT, an UPDATE or a DELETE.
 bool IsPlanned(const ast::Statement& statement);
+// Whether it is a way out of a full world, and leaves nothing of its own in memory.
+bool FreesMemory(const ast::Statement& statement);
 std::vector<Type> TypesOfValues(std::span<const Value> values);
 
 class Command {
  public:
   Command(ParsedStatement parsed, std::span<const std::string> parameter_names)
       : parsed_(std::move(parsed)),
-        parameter_names_(parameter_names.begin(), parameter_names.end()) {}
+        parameter_names_(parameter_names.begin(), parameter_names.end()),
+        frees_memory_(FreesMemory(*parsed_)) {}
 
   // In the text that it was parsed from, as are the spans of its failures.
   Span span() const { return parsed_->span; }
@@ -49,12 +52,14 @@ class Command {
     std::unique_ptr<Compiled> compiled;
   };
 
+  ResultPtr Dispatch(Session& session, std::span<const Value> parameters);
   std::unique_ptr<Compiled> Compile(Session& session, std::span<const Type> types) const;
   // Takes `compiled` unless it serves one run only.
   void Keep(const Session& session, std::vector<Type> types, std::unique_ptr<Compiled>& compiled);
 
   ParsedStatement parsed_;
   std::vector<std::string> parameter_names_;
+  bool frees_memory_;
   PlanBasis basis_;  // of the variants
   std::vector<Variant> variants_;
 };

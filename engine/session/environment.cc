@@ -59,7 +59,7 @@ class LossTable final : public ExternalTable {
   const std::vector<Column>& columns() const override { return columns_; }
 
   std::shared_ptr<const Rows> Read(const State& state) const override {
-    const Array<Entity> ids = state.change_log(component_).Removed(session_.changes_since());
+    const Array<Entity> ids = state.removal_log(component_).Since(session_.changes_since());
     auto rows = std::make_shared<Rows>(std::array{Type::entity});
     const Vector column{ids.data(), nullptr, Type::entity};
     if (!ids.empty()) rows->Append(Batch{ids.size(), {&column, 1}});

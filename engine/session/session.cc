@@ -1,7 +1,6 @@
 #include "engine/session/session.h"
 
 #include "common/strings.h"
-#include "engine/exec/write/check_verifier.h"
 #include "planner/optimize/distance_order.h"
 #include "planner/optimize/optimizer.h"
 
@@ -11,7 +10,7 @@ Session::Session(const Options& options, const Tuning& tuning, const StatementRe
     : options_(options),
       tuning_(tuning),
       features_(features),
-      store_(tuning.page_shift, [this](ComponentId id, auto rows) { VerifyChecks(id, rows); }) {
+      store_(tuning.page_shift, [this](ComponentId id, auto rows) { checks_.Verify(id, rows); }) {
   settings_.timeout_ms = options.timeout_ms;
   settings_.threads = UsualThreads(options);
   settings_.jit = options.allow_jit;
@@ -32,19 +31,11 @@ StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
   return bound;
 }
 
-void Session::VerifyChecks(ComponentId component, std::span<const Entity> ids) {
-  // A typed call has no scope, by which a host's function knows its world.
-  const bool is_typed_call = InterruptScope::current() != &interrupt_;
-  if (is_typed_call) BeginCall();
-  const InterruptScope interruptible(&interrupt_);
-  StatementPlan plan;
-  const std::vector<Check> checks = BindChecks(Binding(), catalog().component(component), plan);
-  MatchCache matches(match_counts_);
-  Execution execution(plan, matches);
-  execution.state = &state();
-  execution.run_started = ++execution.clock;
-  const Scope scope(execution);
-  for (const Check& check : checks) CheckVerifier(check, scope).Verify(state(), ids);
+void Session::ShedCachesIfShort() {
+  const bool is_short = memory_->used() > memory_->limit() / 2;
+  if (is_short && !key_hashes_.empty()) key_hashes_.Clear();
+  const std::size_t cached = results_.bytes();
+  if (cached > 0 && (is_short || cached > memory_->limit() / 8)) results_.Clear();
 }
 
 ThreadPool* Session::threads() {
@@ -59,6 +50,7 @@ ThreadPool* Session::threads() {
 
 RunOptions Session::Running() {
   return {.threads = threads(),
+          .key_hashes = callback_ == Callback::kLoop ? nullptr : &key_hashes_,
           .eager = tuning_.eager,
           .spatial_join = settings_.spatial_join,
           .loops = {.jit = settings_.jit, .fusing = tuning_.fusing},

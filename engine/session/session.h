@@ -10,6 +10,7 @@
 
 #include "common/interrupt.h"
 #include "common/memory_account.h"
+#include "engine/exec/cache/key_hash.h"
 #include "engine/exec/cache/result_cache.h"
 #include "engine/exec/host/host_call.h"
 #include "engine/exec/runner.h"
@@ -20,6 +21,7 @@
 #include "engine/session/plan_cache.h"
 #include "engine/session/settings.h"
 #include "engine/session/statements/registry.h"
+#include "engine/session/stored_checks.h"
 #include "engine/session/subscriptions.h"
 #include "engine/session/systems/scheduler.h"
 #include "engine/session/transactions.h"
@@ -111,6 +113,7 @@ class Session : public std::enable_shared_from_this<Session> {
   PlanCache& plans() { return plans_; }
   const ResultCache& results() const { return results_; }
   ResultCache& results() { return results_; }
+  StoredChecks& checks() { return checks_; }
   const Scheduler& systems() const { return systems_; }
   Scheduler& systems() { return systems_; }
   const Subscriptions& subscriptions() const { return subscriptions_; }
@@ -129,8 +132,8 @@ class Session : public std::enable_shared_from_this<Session> {
   StatementPlan Finish(StatementPlan bound, bool use_table_sizes = true) const;
   // What any statement runs with.
   RunOptions Running();
-  // For rows that no planned statement wrote.
-  void VerifyChecks(ComponentId component, std::span<const Entity> ids);
+  // What is only cached must not be why a statement runs out of memory.
+  void ShedCachesIfShort();
   // ADDED, CHANGED and removed() give what is later than this.
   std::uint64_t changes_since() const {
     return systems_.seen().value_or(state().counters().tick_began);
@@ -180,6 +183,8 @@ class Session : public std::enable_shared_from_this<Session> {
   CacheCounts match_counts_;
   PlanCache plans_;
   ResultCache results_;
+  KeyHashes key_hashes_;
+  StoredChecks checks_{*this};
   Scheduler systems_{*this};
   Subscriptions subscriptions_{*this};
   std::unique_ptr<Attachment> attachment_;

@@ -95,21 +95,22 @@ void Subscriber::Plan(Session& session) {
   basis_ = session.plan_basis();
 }
 
-ResultPtr Subscriber::RunIfChanged(Session& session) {
+ResultPtr Subscriber::RunIfChanged(Session& session, const Touched& touched) {
   if (!reads_ || compiled_->plan().single_use || basis_ != session.plan_basis() ||
       !compiled_->timeline_use().Holds(session.timeline())) {
     Plan(session);
   }
+  if (interest() != Touched::All() && !touched.Meets(interest())) return nullptr;
   reads_->ListVersions(session.state(), versions_);
   if (reads_->determines_result() && last_versions_ == versions_) return nullptr;
   last_versions_.reset();
   return compiled_->Run(session, parameters_);
 }
 
-void Subscriber::Update(Session& session) noexcept {
+void Subscriber::Update(Session& session, const Touched& touched) noexcept {
   const Interrupt::Aside own_time(session.interrupt(), session.settings().timeout_ms);
   try {
-    ResultPtr now = RunIfChanged(session);
+    ResultPtr now = RunIfChanged(session, touched);
     if (now == nullptr) return;
     if (last_->columns.empty()) last_ = std::make_shared<ResultData>(now->columns);
     const std::pair<ResultPtr, ResultPtr> difference = DifferingRows(*last_, *now);
@@ -129,10 +130,14 @@ void Subscriptions::NotifyAll() noexcept {
   if (session_.is_in_callback() || session_.transactions().active()) return;
   notifying_ = true;
   const Session::ReadOnlyScope read_only(session_, "a subscription's callback is running");
+  const Touched touched = session_.store().TakeTouched();
+  interest_ = {};
   // A callback may add to the list.
   for (std::size_t i = 0; i < subscribers_.size(); ++i) {
-    if (const std::shared_ptr<Subscriber> subscriber = subscribers_[i].lock())
-      subscriber->Update(session_);
+    const std::shared_ptr<Subscriber> subscriber = subscribers_[i].lock();
+    if (subscriber == nullptr) continue;
+    subscriber->Update(session_, touched);
+    interest_ |= subscriber->interest();
   }
   std::erase_if(subscribers_, [](const std::weak_ptr<Subscriber>& each) { return each.expired(); });
   notifying_ = false;

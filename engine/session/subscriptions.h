@@ -1,5 +1,6 @@
 // The queries that the host has subscribed to. Each keeps its last result and the versions of what
-// it read, and runs again only when those differ.
+// it read, and runs again only when those differ. A write that touches none of the components
+// that any of them reads costs one test.
 #ifndef ENTABLE_ENGINE_SESSION_SUBSCRIPTIONS_H_
 #define ENTABLE_ENGINE_SESSION_SUBSCRIPTIONS_H_
 
@@ -26,13 +27,15 @@ class Subscriber {
   Subscriber(Session& session, std::string_view sql, OnChange on_change,
              std::span<const Value> values);
 
-  void Update(Session& session) noexcept;
+  // `touched` covers the writes since the last call.
+  void Update(Session& session, const Touched& touched) noexcept;
+  Touched interest() const { return last_versions_ ? reads_->interest() : Touched::All(); }
   const Result<void>& status() const { return status_; }
 
  private:
   void Plan(Session& session);
   // nullptr if the result is known to be the same.
-  ResultPtr RunIfChanged(Session& session);
+  ResultPtr RunIfChanged(Session& session, const Touched& touched);
 
   std::string sql_;
   std::optional<ParsedStatement> parsed_;
@@ -54,12 +57,18 @@ class Subscriptions {
  public:
   explicit Subscriptions(Session& session) : session_(session) {}
 
-  void Add(const std::shared_ptr<Subscriber>& subscriber) { subscribers_.push_back(subscriber); }
+  void Add(const std::shared_ptr<Subscriber>& subscriber) {
+    subscribers_.push_back(subscriber);
+    interest_ = Touched::All();
+  }
   // Does nothing inside a transaction or a callback.
   void Notify() noexcept {
     if (!subscribers_.empty()) NotifyAll();
   }
-  bool empty() const { return subscribers_.empty(); }
+  // Whether such writes may concern any.
+  bool AreConcerned(const Touched& touched) const {
+    return !subscribers_.empty() && touched.Meets(interest_);
+  }
   bool notifying() const { return notifying_; }
 
  private:
@@ -67,6 +76,7 @@ class Subscriptions {
 
   Session& session_;
   std::vector<std::weak_ptr<Subscriber>> subscribers_;
+  Touched interest_;
   bool notifying_ = false;
 };
 

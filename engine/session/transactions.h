@@ -6,11 +6,10 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "storage/state/timeline.h"
-#include "storage/write/store.h"
+#include "storage/write/write_transaction.h"
 
 namespace entable::internal {
 
@@ -42,18 +41,6 @@ class Transactions {
   Timeline& timeline_;
   std::vector<Mark> marks_;
 };
-
-// Runs `change`, and undoes all that it did if it throws.
-template <typename Change>
-auto Atomically(Store& store, Change change) {
-  State before = store.state();
-  try {
-    return change();
-  } catch (...) {
-    store.Restore(std::move(before));
-    throw;
-  }
-}
 
 }  // namespace entable::internal
 

@@ -122,7 +122,7 @@ template <typename C>
 [[gnu::always_inline]] inline Result<C> World::get(Entity entity) const {
   using Described = detail::DescriptionOf<C>;
   std::array<const void*, Described::kCount> cells{};
-  if (detail::finder<C>.Find(session_.get(), entity, Described::kCellBytes, cells)) {
+  if (detail::finder<C>.Find(session_.get(), entity, Described::kFields, cells)) {
     return detail::ReadCells<C>(cells.data());
   }
   return detail::GetFromLibrary<C>(session_.get(), entity);

@@ -1,8 +1,15 @@
 // How an index lays out and orders its entries.
 //
-// An entry is a few 64-bit words that compare as its keys do, then the row's id. A key that may be
-// NULL, the first aside, follows a word that is 0 for NULL and else 1. The word of a TEXT key is
-// its first 8 bytes, and the whole text, kept beside the words, breaks ties.
+// An entry is a few 64-bit words that compare as (keys, slot) does. Keys are packed from the top of
+// the first word down, none across two words, and the row's slot is the bottom half of the last:
+//
+//   (k INT)                  | k | slot |
+//   (source, target)         | source | target |  |   | slot |
+//   (name TEXT, k INT NULL)  | the first 8 bytes |  | 1 k |  |   | slot |
+//
+// A key that may be NULL, the first aside, follows a bit that is 0 for NULL. A whole text, kept
+// beside the words, breaks the ties of its word. The end of a link always lives, so it takes only
+// its slot. No row has slot 0 or the highest one, so a bound never equals an entry.
 #ifndef ENTABLE_STORAGE_INDEX_ENTRIES_H_
 #define ENTABLE_STORAGE_INDEX_ENTRIES_H_
 
@@ -18,85 +25,115 @@
 
 namespace entable::internal {
 
-// A borrowed entry, or the first words of one.
+// A borrowed entry.
 struct EntryView {
   const std::uint64_t* words = nullptr;
   const Text* texts = nullptr;
 };
 
-struct EntryLayout {
-  enum class Word : std::uint8_t { kValue, kText, kNotNull };
+class EntryLayout {
+ public:
+  struct Bits {
+    std::uint32_t word = 0;
+    std::uint32_t shift = 0;
+  };
+  struct Key {
+    std::uint32_t field = 0;
+    bool is_text = false;
+    bool is_link_end = false;
+    bool has_flag = false;
+    Bits flag;
+    Bits value;
+    std::uint32_t text = 0;  // how many texts come before it
+  };
 
   EntryLayout() = default;
   EntryLayout(const Component& component, std::span<const IndexKey> keys);
 
-  std::size_t width() const { return words.size(); }
-  Entity IdOf(EntryView entry) const {
-    const std::uint64_t bits = entry.words[width() - 1];
-    return {static_cast<std::uint32_t>(bits >> 32), static_cast<std::uint32_t>(bits)};
+  std::span<const Key> keys() const { return keys_; }
+  std::size_t width() const { return width_; }
+  std::size_t text_count() const { return text_words_.size(); }
+
+  std::uint32_t SlotOf(EntryView entry) const {
+    return static_cast<std::uint32_t>(entry.words[width_ - 1]);
   }
+  bool Less(EntryView a, EntryView b) const {
+    return a.words[0] != b.words[0] ? a.words[0] < b.words[0] : Compare(a, b, 0) < 0;
+  }
+  bool SameKeys(EntryView a, EntryView b) const { return Compare(a, b, kSlotBits) == 0; }
+  // Whether a unique index refuses to hold both.
+  bool Conflict(EntryView a, EntryView b) const { return SameKeys(a, b) && !HasNull(a); }
   bool HasNull(EntryView entry) const;
-  // Below, at or above 0, by the first `count` words.
-  int Compare(EntryView a, EntryView b, std::size_t count) const {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (a.words[i] != b.words[i]) return a.words[i] < b.words[i] ? -1 : 1;
-      if (words[i] != Word::kText) continue;
-      if (!(*a.texts == *b.texts)) return *a.texts < *b.texts ? -1 : 1;
-      ++a.texts;
-      ++b.texts;
-    }
-    return 0;
+  std::uint64_t HashKeys(EntryView entry) const;
+
+  void RenumberFields(std::span<const IndexKey> keys) {
+    for (std::size_t i = 0; i < keys.size(); ++i) keys_[i].field = keys[i].field;
   }
 
-  std::vector<Word> words;
-  std::size_t text_count = 0;
+ private:
+  static constexpr std::uint32_t kSlotBits = 32;
+
+  // Below, at or above 0. Leaves out the lowest `ignored` bits.
+  int Compare(EntryView a, EntryView b, std::uint32_t ignored) const;
+
+  std::vector<Key> keys_;
+  std::vector<std::uint32_t> text_words_;
+  std::size_t width_ = 0;
 };
 
-// Spells an entry, or its beginning, a key at a time. Borrows long texts.
+// Spells an entry, or a bound, a key at a time. Borrows long texts.
 class EntryBuilder {
  public:
-  explicit EntryBuilder(const EntryLayout& layout) : layout_(&layout) {}
+  explicit EntryBuilder(const EntryLayout& layout)
+      : layout_(&layout), words_(layout.width()), texts_(layout.text_count()) {}
 
   EntryView view() const { return {words_.data(), texts_.data()}; }
-  std::size_t size() const { return words_.size(); }
 
   void Clear();
-  void AddKey(const Vector& values, std::size_t row);
-  // Says of the next key only that it is not NULL. Nothing can follow.
+  // Takes the first row, which for the first key is not NULL.
+  void AddKey(const Vector& value);
+  // Says of the next key only that it is not NULL. No key can follow.
   void AddNotNull();
-  void AddId(Entity id) { words_.push_back(id.bits()); }
+  void SetSlot(std::uint32_t slot) { words_.back() |= slot; }
+  // Until this is called it is below every entry that begins with its keys, and then above.
+  void RaiseRest();
 
  private:
   const EntryLayout* layout_;
-  absl::InlinedVector<std::uint64_t, 16> words_;
-  absl::InlinedVector<Text, 4> texts_;
+  std::size_t added_ = 0;
+  absl::InlinedVector<std::uint64_t, 4> words_;
+  absl::InlinedVector<Text, 2> texts_;
 };
 
 // Entries side by side. Their long texts must be stored ones, and are shared.
 class EntryList {
  public:
-  EntryList() = default;
-  explicit EntryList(const EntryLayout& layout)
-      : width_(static_cast<std::uint16_t>(layout.width())),
-        text_count_(static_cast<std::uint16_t>(layout.text_count)) {}
+  // Empties it, and keeps the memory.
+  void Reset(const EntryLayout& layout) noexcept;
 
   std::size_t size() const { return size_; }
+  std::size_t bytes() const { return words_.bytes(); }
   EntryView operator[](std::size_t i) const {
     return {words_.data() + i * width_, texts_.data() + i * text_count_};
   }
-  std::span<const std::uint64_t> words() const { return words_; }
 
+  void clear() noexcept {
+    size_ = 0;
+    words_.clear();
+    texts_.Truncate(0);
+  }
   void reserve(std::size_t count) { words_.reserve(count * width_); }
-  // Inserts `count` entries that lie side by side in another list.
-  void Insert(std::size_t at, EntryView first, std::size_t count = 1);
-  void Erase(std::size_t at, std::size_t count = 1);
+  void push_back(EntryView entry);
+  // Keeps the place of an entry, but gives it slot 0.
+  void Strike(std::size_t i) { words_[(i + 1) * width_ - 1] = 0; }
+  void Sort(const EntryLayout& layout);
 
  private:
   Array<std::uint64_t> words_;
   StoredTexts texts_;
-  std::uint32_t size_ = 0;
-  std::uint16_t width_ = 0;
-  std::uint16_t text_count_ = 0;
+  std::size_t size_ = 0;
+  std::size_t width_ = 0;
+  std::size_t text_count_ = 0;
 };
 
 }  // namespace entable::internal

@@ -1,312 +1,269 @@
 #include "storage/index/index.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
+#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "common/interrupt.h"
 
 namespace entable::internal {
-namespace {
 
-constexpr std::size_t kMaxNodeEntries = 64;
-
-// Calls visit(first, count) for even shares of `total`, of at most `most` each.
-template <typename Visit>
-void ForEachShare(std::size_t total, std::size_t most, const Visit& visit) {
-  const std::size_t shares = (total + most - 1) / most;
-  for (std::size_t i = 0; i < shares; ++i) {
-    const std::size_t first = total * i / shares;
-    visit(first, total * (i + 1) / shares - first);
+// Builds a tree of full nodes from entries that come in order, some old and some added.
+class Index::Loader {
+ public:
+  Loader(const Index& index, std::span<const std::uint64_t> dropped, const EntryList& added,
+         bool unique)
+      : layout_(index.layout()),
+        capacity_(index.capacity_),
+        dropped_(dropped),
+        added_(added),
+        added_count_(added.size()),
+        unique_(unique) {
+    leaves_.emplace_back(layout_, capacity_, true);
   }
-}
 
-// From 0 to `most`, as `key` is from `low` to `high`.
-std::size_t GuessPlace(std::uint64_t key, std::uint64_t low, std::uint64_t high, std::size_t most) {
-  if (key <= low || key >= high) return key <= low ? 0 : most;
-  const auto real = [](std::uint64_t number) {
-    return static_cast<float>(static_cast<std::int64_t>(number >> 1));
-  };
-  return static_cast<std::uint32_t>(real(key - low) * real(2 * most) / (real(high - low) + 1));
-}
+  // Frees the old nodes as it passes them, unless they are shared.
+  void TakeOld(IndexNode node) {
+    if (node.is_leaf()) return TakeLeaf(node);
+    CheckInterrupt();
+    for (std::size_t i = 0; i < node.size() && !conflict; ++i) {
+      TakeOld(node.shared() ? IndexNode(node.child(i)) : std::move(node.mutable_child(i)));
+    }
+  }
 
-struct EntryRank {
-  std::uint64_t first_word;
-  std::size_t position;
+  IndexNode Finish() {
+    for (; next_ < added_count_ && !conflict; ++next_) Put(added_[next_], 1, true);
+    std::vector<IndexNode> level = std::move(leaves_);
+    while (level.size() > 1) {
+      std::vector<IndexNode> parents;
+      for (IndexNode& child : level) {
+        if (parents.empty() || parents.back().room() == 0)
+          parents.emplace_back(layout_, capacity_, false);
+        const EntryView first = child[0];
+        parents.back().Insert(parents.back().size(), first, std::move(child));
+      }
+      level = std::move(parents);
+    }
+    return std::move(level[0]);
+  }
+
+  std::size_t size = 0;
+  Conflict conflict;
+
+ private:
+  bool IsDropped(EntryView entry) const {
+    const std::uint32_t slot = layout_.SlotOf(entry);
+    return slot / 64 < dropped_.size() && (dropped_[slot / 64] >> slot % 64 & 1) != 0;
+  }
+  bool AddedComesBefore(EntryView entry) const {
+    return next_ < added_count_ && layout_.Less(added_[next_], entry);
+  }
+
+  void TakeLeaf(const IndexNode& leaf) {
+    for (std::size_t first = 0, end = 0; first < leaf.size(); first = end) {
+      end = first + 1;
+      if (IsDropped(leaf[first])) continue;
+      for (; AddedComesBefore(leaf[first]); ++next_) Put(added_[next_], 1, true);
+      const std::size_t most =
+          next_ < added_count_ ? leaf.UpperBound(layout_, added_[next_], end) : leaf.size();
+      if (dropped_.empty()) end = most;
+      while (end < most && !IsDropped(leaf[end])) ++end;
+      Put(leaf[first], end - first, false);
+    }
+  }
+
+  void Put(EntryView first, std::size_t count, bool is_added) {
+    if (const IndexNode& leaf = leaves_.back(); unique_ && size != 0 && !conflict) {
+      const EntryView last = leaf[leaf.size() - 1];
+      if (layout_.Conflict(last, first)) {
+        conflict = {layout_.SlotOf(last), layout_.SlotOf(first)};
+        if (!is_added) std::swap(conflict->first, conflict->second);
+      }
+    }
+    size += count;
+    while (count != 0) {
+      if (leaves_.back().room() == 0) leaves_.emplace_back(layout_, capacity_, true);
+      const std::size_t taken = std::min(count, leaves_.back().room());
+      leaves_.back().Append(first, taken);
+      first = {first.words + taken * layout_.width(), first.texts + taken * layout_.text_count()};
+      count -= taken;
+    }
+  }
+
+  const EntryLayout& layout_;
+  const std::size_t capacity_;
+  const std::span<const std::uint64_t> dropped_;
+  const EntryList& added_;
+  const std::size_t added_count_;
+  const bool unique_;
+  std::size_t next_ = 0;  // of added_
+  std::vector<IndexNode> leaves_;
 };
-
-Array<EntryRank> RankEntries(const EntryList& entries, const EntryLayout& layout) {
-  Array<EntryRank> ranks(entries.size());
-  for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = {entries[i].words[0], i};
-  std::size_t comparisons = 0;
-  const auto before = [&](const EntryRank& a, const EntryRank& b) {
-    if (++comparisons % (1 << 16) == 0) CheckInterrupt();
-    if (a.first_word != b.first_word) return a.first_word < b.first_word;
-    return layout.Compare(entries[a.position], entries[b.position], layout.width()) < 0;
-  };
-  if (!std::is_sorted(ranks.begin(), ranks.end(), before)) {
-    std::sort(ranks.begin(), ranks.end(), before);
-  }
-  return ranks;
-}
-
-}  // namespace
-
-Index::Child::Child(Cow<Node> child) : node(std::move(child)) { UpdateHints(); }
-
-void Index::Child::UpdateHints() noexcept {
-  words = node->entries.words().data();
-  size = node->entries.size();
-}
 
 Index::Index(EntryLayout layout, int page_shift)
     : layout_(std::move(layout)),
-      root_(Node{EntryList(*layout_), {}}),
-      full_(std::min(kMaxNodeEntries, std::size_t{1} << page_shift)) {}
-
-// In a leaf, the first entry that `from` admits. In an inner node, the child to look in first.
-std::size_t Index::Seek(const Node& node, const Bound& from) const {
-  const std::span<const std::uint64_t> words = node.entries.words();
-  FetchBytes(words.data(), words.size_bytes());
-  const EntryLayout& layout = *layout_;
-  const std::size_t skipped = node.children.empty() ? 0 : 1;
-  const int admitted = from.inclusive ? 0 : 1;
-  const bool word_decides = from.words != 0;
-  std::size_t first = skipped;
-  for (std::size_t count = node.entries.size() - skipped; count != 0; count /= 2) {
-    const EntryView middle = node.entries[first + count / 2];
-    // Kept free of branches that depend on the keys, but for the rare tie.
-    bool before = word_decides && middle.words[0] < from.entry.words[0];
-    if (!word_decides || middle.words[0] == from.entry.words[0]) [[unlikely]] {
-      before = layout.Compare(middle, from.entry, from.words) < admitted;
-    }
-    first += static_cast<std::size_t>(before) * (count - count / 2);
-  }
-  return first - skipped;
+      capacity_(std::min(kMostNodeEntries, 1U << page_shift)),
+      word_bytes_(capacity_ * sizeof(std::uint64_t) * std::min<std::size_t>(layout_->width(), 2)) {
+  root_ = IndexNode(*layout_, capacity_, true);
 }
 
-// False once it has passed `to`, or `visit` has returned false.
+// Calls visit(entry) for those above `from` until it returns false, as this then does.
 template <typename Visit>
-bool Index::Scan(const Node& node, const Bound& from, const Bound& to, const Visit& visit) const {
-  const std::size_t first = Seek(node, from);
-  const int past = to.inclusive ? 1 : 0;
-  for (std::size_t i = first; i < node.entries.size(); ++i) {
-    const bool leaf = node.children.empty();
-    if ((leaf || i > first) && layout_->Compare(node.entries[i], to.entry, to.words) >= past) {
-      return false;
+bool Index::ScanFrom(const IndexNode& node, EntryView from, const Visit& visit) const {
+  if (node.is_leaf()) {
+    for (std::size_t i = node.UpperBound(*layout_, from, 0); i < node.size(); ++i) {
+      if (!visit(node[i])) return false;
     }
-    if (!(leaf ? visit(layout_->IdOf(node.entries[i]))
-               : Scan(*node.children[i].node, from, to, visit))) {
-      return false;
-    }
+    return true;
+  }
+  for (std::size_t i = Descend(node, from); i < node.size(); ++i) {
+    if (!ScanFrom(node.child(i), from, visit)) return false;
   }
   return true;
 }
 
-template <typename Visit>
-void Index::Scan(const KeyRange& range, const Visit& visit) const {
+void Index::Scan(const KeyRange& range, SlotVisitor visit) const {
   EntryBuilder lower(*layout_);
   for (const Vector& key : range.equal) {
     if (key.is_null(0)) return;
-    lower.AddKey(key, 0);
-  }
-  if (range.lower == nullptr && range.upper == nullptr) {
-    const Bound prefix{lower.view(), lower.size()};
-    Scan(*root_, prefix, prefix, visit);
-    return;
+    lower.AddKey(key);
   }
   for (const Vector* bound : {range.lower, range.upper}) {
     if (bound != nullptr && bound->is_null(0)) return;
   }
   EntryBuilder upper = lower;
-  if (range.upper != nullptr) upper.AddKey(*range.upper, 0);
+  if (range.upper != nullptr) upper.AddKey(*range.upper);
+  if (range.upper == nullptr || range.upper_inclusive) upper.RaiseRest();
   if (range.lower != nullptr) {
-    lower.AddKey(*range.lower, 0);
-  } else {
+    lower.AddKey(*range.lower);
+    if (!range.lower_inclusive) lower.RaiseRest();
+  } else if (range.upper != nullptr) {
     lower.AddNotNull();
   }
-  Scan(*root_, {lower.view(), lower.size(), range.lower == nullptr || range.lower_inclusive},
-       {upper.view(), upper.size(), range.upper == nullptr || range.upper_inclusive}, visit);
-}
-
-void Index::Lookup(const KeyRange& range, Array<Entity>& ids) const {
-  Scan(range, [&](Entity id) {
-    ids.push_back(id);
-    return true;
+  ScanFrom(root_, lower.view(), [&, to = upper.view()](EntryView entry) {
+    return layout_->Less(entry, to) && visit(layout_->SlotOf(entry));
   });
 }
 
-bool Index::Contains(const KeyRange& range) const {
-  bool found = false;
-  Scan(range, [&](Entity) {
-    found = true;
+std::uint32_t Index::FindKeys(EntryView entry) const {
+  if (layout_->HasNull(entry)) return 0;
+  absl::InlinedVector<std::uint64_t, 4> below(entry.words, entry.words + layout_->width());
+  below.back() -= layout_->SlotOf(entry);
+  std::uint32_t slot = 0;
+  ScanFrom(root_, {below.data(), entry.texts}, [&](EntryView found) {
+    if (layout_->SameKeys(found, entry)) slot = layout_->SlotOf(found);
     return false;
   });
-  return found;
+  return slot;
 }
 
-Entity Index::FindUnique(std::uint64_t key) const {
-  constexpr std::size_t kWidth = 2;
-  const Node* node = root_.get();
-  if (node->entries.size() == 0) return {};
-  // The node's keys are thought to be spread evenly between these.
-  std::uint64_t low = node->entries[0].words[0];
-  std::uint64_t high = node->entries[node->entries.size() - 1].words[0];
-  std::size_t at = GuessPlace(key, low, high, node->entries.size() - 1);
-  while (true) {
-    const std::uint64_t* words = node->entries.words().data();
-    const std::size_t last = node->entries.size() - 1;
-    at = std::min(at, last);
-    while (at < last && words[(at + 1) * kWidth] <= key) ++at;
-    while (at > 0 && words[at * kWidth] > key) --at;
-    low = words[at * kWidth];
-    if (node->children.empty()) {
-      if (low == key) return layout_->IdOf(node->entries[at]);
-      // Under the entry of a row that had this key before, a row with a lower id goes left.
-      return at == 0 && low > key ? FindFirst({{&key}, 1}).value_or(Entity()) : Entity();
-    }
-    if (at < last) high = words[(at + 1) * kWidth];
-    const Child& child = node->children[at];
-    at = GuessPlace(key, low, high, child.size);
-    FetchBytes(child.words + kWidth * (at - std::min<std::size_t>(at, 4)), 3 * kBlockAlignment);
-    node = child.node.get();
-  }
-}
-
-std::optional<Entity> Index::FindFirst(const Bound& prefix) const {
-  std::optional<Entity> found;
-  Scan(*root_, prefix, prefix, [&](Entity id) {
-    found = id;
-    return false;
-  });
-  return found;
-}
-
-std::optional<Entity> Index::FindConflict(EntryView entry) const {
-  if (layout_->HasNull(entry)) return std::nullopt;
-  return FindFirst({entry, layout_->width() - 1});
+const IndexNode& Index::LeafOf(EntryView entry) const {
+  const IndexNode* node = &root_;
+  while (!node->is_leaf()) node = &node->child(Descend(*node, entry));
+  return *node;
 }
 
 bool Index::Holds(EntryView entry) const {
-  return FindFirst({entry, layout_->width()}).has_value();
+  const IndexNode& leaf = LeafOf(entry);
+  const std::size_t after = leaf.UpperBound(*layout_, entry, 0);
+  return after != 0 && !layout_->Less(leaf[after - 1], entry);
 }
 
 std::size_t Index::CountEntries() const {
   std::size_t count = 0;
-  Scan(*root_, {}, {}, [&](Entity) {
-    ++count;
-    return true;
-  });
+  ScanFrom(root_, EntryBuilder(*layout_).view(), [&](EntryView) { return ++count != 0; });
   return count;
 }
 
+// Each round that finds the leaf full splits the highest of the full nodes that lead down to it.
 void Index::Insert(EntryView entry) {
-  InsertBelow(root_.Mutable(), entry);
-  ++size_;
-  if (root_->entries.size() < full_) return;
-  Node parent{EntryList(*layout_), {}};
-  parent.entries.Insert(0, root_->entries[0]);
-  parent.children.emplace_back(std::move(root_));
-  SplitIfFull(parent, 0);
-  root_ = Cow(std::move(parent));
-}
-
-void Index::InsertBelow(Node& node, EntryView entry) {
-  const std::size_t at = Seek(node, {entry, layout_->width(), false});
-  if (node.children.empty()) {
-    node.entries.Insert(at, entry);
-    return;
-  }
-  InsertBelow(node.children[at].node.Mutable(), entry);
-  node.children[at].UpdateHints();
-  SplitIfFull(node, at);
-}
-
-void Index::SplitIfFull(Node& parent, std::size_t child) const {
-  if (parent.children[child].node->entries.size() < full_) return;
-  Node& left = parent.children[child].node.Mutable();
-  const std::size_t kept = left.entries.size() / 2;
-  const std::size_t moved = left.entries.size() - kept;
-  Node right{EntryList(*layout_), {}};
-  right.entries.Insert(0, left.entries[kept], moved);
-  left.entries.Erase(kept, moved);
-  if (!left.children.empty()) {
-    const auto first_moved = left.children.begin() + static_cast<std::ptrdiff_t>(kept);
-    std::move(first_moved, left.children.end(), std::back_inserter(right.children));
-    left.children.erase(first_moved, left.children.end());
-  }
-  parent.children[child].UpdateHints();
-  parent.entries.Insert(child + 1, right.entries[0]);
-  parent.children.emplace(parent.children.begin() + static_cast<std::ptrdiff_t>(child) + 1,
-                          Cow(std::move(right)));
-}
-
-void Index::Erase(EntryView entry) {
-  EraseBelow(root_.Mutable(), entry);
-  --size_;
-  if (root_->children.size() == 1) root_ = root_->children[0].node;
-}
-
-void Index::EraseBelow(Node& node, EntryView entry) {
-  const std::size_t at = Seek(node, {entry, layout_->width(), false});
-  if (node.children.empty()) {
-    node.entries.Erase(at - 1);
-    return;
-  }
-  EraseBelow(node.children[at].node.Mutable(), entry);
-  node.children[at].UpdateHints();
-  if (node.children[at].node->entries.size() > full_ / 4) return;
-  const std::size_t left = at == 0 ? 0 : at - 1;
-  MergeWithNext(node, left);
-  SplitIfFull(node, left);
-}
-
-void Index::MergeWithNext(Node& parent, std::size_t child) {
-  Node& left = parent.children[child].node.Mutable();
-  const Node& right = *parent.children[child + 1].node;
-  left.entries.Insert(left.entries.size(), right.entries[0], right.entries.size());
-  left.children.insert(left.children.end(), right.children.begin(), right.children.end());
-  parent.children[child].UpdateHints();
-  parent.entries.Erase(child + 1);
-  parent.children.erase(parent.children.begin() + static_cast<std::ptrdiff_t>(child) + 1);
-}
-
-std::vector<Cow<Index::Node>> Index::BuildParents(std::vector<Cow<Node>> children) const {
-  std::vector<Cow<Node>> parents;
-  ForEachShare(children.size(), full_ - 1, [&](std::size_t first, std::size_t count) {
-    Node parent{EntryList(*layout_), {}};
-    for (std::size_t i = 0; i < count; ++i) {
-      parent.entries.Insert(i, children[first + i]->entries[0]);
-      parent.children.emplace_back(std::move(children[first + i]));
-    }
-    parents.emplace_back(std::move(parent));
-  });
-  return parents;
-}
-
-std::optional<std::pair<Entity, Entity>> Index::Build(const EntryList& entries) {
-  const EntryLayout& layout = *layout_;
-  const Array<EntryRank> ranks = RankEntries(entries, layout);
-  std::optional<std::pair<Entity, Entity>> conflict;
-  std::vector<Cow<Node>> level;
-  ForEachShare(ranks.size(), full_ - 1, [&](std::size_t first, std::size_t count) {
-    Node leaf{EntryList(layout), {}};
-    leaf.entries.reserve(full_);
-    for (std::size_t i = first; i < first + count; ++i) {
-      const EntryView entry = entries[ranks[i].position];
-      leaf.entries.Insert(i - first, entry);
-      if (conflict || i == 0) continue;
-      const EntryView previous = entries[ranks[i - 1].position];
-      if (layout.Compare(previous, entry, layout.width() - 1) == 0 && !layout.HasNull(entry)) {
-        conflict = {layout.IdOf(previous), layout.IdOf(entry)};
+  while (true) {
+    root_.Unshare();
+    IndexNode* node = &root_;
+    IndexNode* with_room = nullptr;
+    std::size_t below_it = 0;
+    while (!node->is_leaf()) {
+      const std::size_t child = Descend(*node, entry);
+      if (node->room() != 0) {
+        with_room = node;
+        below_it = child;
       }
+      node = &node->mutable_child(child);
+      node->Unshare();
     }
-    level.emplace_back(std::move(leaf));
-  });
-  while (level.size() > 1) level = BuildParents(std::move(level));
-  root_ = level.empty() ? Cow(Node{EntryList(layout), {}}) : level[0];
-  size_ = ranks.size();
-  return conflict;
+    if (node->room() != 0) {
+      node->Insert(node->UpperBound(*layout_, entry, 0), entry);
+      ++size_;
+      return;
+    }
+    Split(with_room, below_it, entry);
+  }
+}
+
+// Without a parent, it splits the root.
+void Index::Split(IndexNode* parent, std::size_t child, EntryView coming) {
+  IndexNode right(*layout_, capacity_,
+                  (parent != nullptr ? parent->child(child) : root_).is_leaf());
+  if (parent == nullptr) {
+    IndexNode top(*layout_, capacity_, false);
+    const EntryView first = root_[0];
+    top.Insert(0, first, std::move(root_));
+    root_ = std::move(top);
+    parent = &root_;
+  }
+  IndexNode& left = parent->mutable_child(child);
+  // Keys that ascend then leave full leaves behind.
+  const bool appends = left.is_leaf() && layout_->Less(left[left.size() - 1], coming);
+  const std::size_t kept = appends ? left.size() - 1 : left.size() / 2;
+  right.AppendFrom(left, kept);
+  left.Erase(kept, left.size() - kept);
+  const EntryView separator = right[0];
+  parent->Insert(child + 1, separator, std::move(right));
+}
+
+bool Index::Erase(EntryView entry) {
+  ENTABLE_ASSERT(Holds(entry));
+  IndexNode* node = &root_;
+  for (node->Unshare(); !node->is_leaf(); node->Unshare()) {
+    node = &node->mutable_child(Descend(*node, entry));
+  }
+  node->Erase(node->UpperBound(*layout_, entry, 0) - 1, 1);
+  --size_;
+  return node != &root_ && node->size() <= capacity_ / 4;
+}
+
+void Index::Rebalance(EntryView entry) noexcept {
+  try {
+    if (!root_.is_leaf()) RebalanceBelow(root_, entry);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): without the memory, the small node stays
+  }
+  while (!root_.is_leaf() && root_.size() == 1) root_ = root_.child(0);
+}
+
+void Index::RebalanceBelow(IndexNode& inner, EntryView entry) {
+  inner.Unshare();
+  const std::size_t child = Descend(inner, entry);
+  if (!inner.child(child).is_leaf()) RebalanceBelow(inner.mutable_child(child), entry);
+  if (inner.child(child).size() > capacity_ / 4) return;
+  for (const std::size_t right : {child, child + 1}) {
+    if (right == 0 || right == inner.size()) continue;
+    IndexNode& left = inner.mutable_child(right - 1);
+    if (left.room() < inner.child(right).size()) continue;
+    left.Unshare();
+    left.AppendFrom(inner.child(right), 0);
+    inner.Erase(right, 1);
+    return;
+  }
+}
+
+Index::Conflict Index::Merge(std::span<const std::uint64_t> dropped, const EntryList& added,
+                             bool unique) {
+  Loader loader(*this, dropped, added, unique);
+  loader.TakeOld(std::move(root_));
+  root_ = loader.Finish();
+  size_ = loader.size;
+  return loader.conflict;
 }
 
 }  // namespace entable::internal

@@ -1,7 +1,10 @@
-// An ordered index: a B+-tree of (keys, id) whose nodes are copied on write.
+// An ordered index: a B+-tree of (keys, slot) whose nodes are copied on write.
 //
-// Every key is kept ascending, in the order of common/cell.h; equal keys are in order of id. A row
-// whose first key is NULL is left out. A copy is O(1); a lookup or a change is O(log n).
+// Every key is kept ascending, in the order of common/cell.h; equal keys are in order of slot. A
+// row whose first key is NULL is left out. A copy is O(1); a lookup or a change is O(log n).
+//
+// Insert and Erase happen wholly or not at all. Only Rebalance takes nodes away, so until it is
+// called, undoing them in reverse order finds room for each entry and cannot fail.
 #ifndef ENTABLE_STORAGE_INDEX_INDEX_H_
 #define ENTABLE_STORAGE_INDEX_INDEX_H_
 
@@ -9,10 +12,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
+#include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "common/vector.h"
 #include "storage/index/entries.h"
+#include "storage/index/node.h"
 #include "storage/page/cow.h"
 
 namespace entable::internal {
@@ -30,72 +35,60 @@ struct KeyRange {
 
 class Index {
  public:
+  // Returns false when it wants no more.
+  using SlotVisitor = absl::FunctionRef<bool(std::uint32_t slot)>;
+  // The slots of a row that was there and of one that came.
+  using Conflict = std::optional<std::pair<std::uint32_t, std::uint32_t>>;
+
+  static constexpr std::uint32_t kMostNodeEntries = 64;
+
   Index() = default;
   Index(EntryLayout layout, int page_shift);
 
+  explicit operator bool() const { return static_cast<bool>(layout_); }
   std::size_t size() const { return size_; }
   const EntryLayout& layout() const { return *layout_; }
 
-  // Appends the ids in key order, and allocates only to grow `ids`.
-  void Lookup(const KeyRange& range, Array<Entity>& ids) const;
-  // Whether Lookup would find any.
-  bool Contains(const KeyRange& range) const;
-  // Lookup for a unique index of one key that is not a TEXT, given the OrderedBits of a value. It
-  // guesses where in each node that lies, and so reads a cache line or two where Lookup reads many.
-  Entity FindUnique(std::uint64_t key) const;
-  // A row with the keys of `entry`, unless one of them is NULL.
-  std::optional<Entity> FindConflict(EntryView entry) const;
-  // Whether a search finds this very entry.
+  // In key order. Of the end of a link it compares the slot alone; see State::Lookup.
+  void Scan(const KeyRange& range, SlotVisitor visit) const;
+  // The slot of a row with the keys of `entry`, unless one of them is NULL; else 0.
+  std::uint32_t FindKeys(EntryView entry) const;
+  // The one in which the entry is, or would be.
+  const IndexNode& LeafOf(EntryView entry) const;
   bool Holds(EntryView entry) const;
   // Counts the entries by visiting them.
   std::size_t CountEntries() const;
 
-  // Changes. One that throws may be half done.
+  // For when the fields of its keys have other positions.
+  void RenumberFields(std::span<const IndexKey> keys) { layout_.Mutable().RenumberFields(keys); }
   void Insert(EntryView entry);
-  void Erase(EntryView entry);
-  // Replaces the contents. Returns two rows that conflict, if there are any.
-  std::optional<std::pair<Entity, Entity>> Build(const EntryList& entries);
+  // REQUIRES: it is there. Returns whether its leaf is now worth a Rebalance.
+  bool Erase(EntryView entry);
+  // Merges the nodes on the way to where the entry was, if they have become small.
+  void Rebalance(EntryView entry) noexcept;
+  // Drops the entries whose slots have a bit in `dropped`, and adds the sorted `added`, in one pass
+  // over all. If `unique` it stops at the first conflict. That, or a throw, leaves it unusable.
+  Conflict Merge(std::span<const std::uint64_t> dropped, const EntryList& added, bool unique);
 
  private:
-  struct Node;
-  struct Child {
-    explicit Child(Cow<Node> child);
-    void UpdateHints() noexcept;
+  class Loader;
 
-    Cow<Node> node;
-    // Only for fetching ahead: where the node's entries are, and how many.
-    const std::uint64_t* words = nullptr;
-    std::size_t size = 0;
-  };
-  // In an inner node, entry i > 0 is above all of child i - 1 and above none of child i. Entry 0
-  // repeats the parent's entry for this node, and means nothing on the tree's left edge.
-  struct Node {
-    EntryList entries;
-    std::vector<Child> children;  // none in a leaf
-  };
-  // The first `words` words of an entry.
-  struct Bound {
-    EntryView entry;
-    std::size_t words = 0;
-    bool inclusive = true;
-  };
-
-  std::size_t Seek(const Node& node, const Bound& from) const;
-  std::optional<Entity> FindFirst(const Bound& prefix) const;
+  // The child to look in.
+  std::size_t Descend(const IndexNode& inner, EntryView entry) const {
+    const std::size_t child = inner.UpperBound(*layout_, entry, 1) - 1;
+    inner.child(child).Prefetch(word_bytes_);
+    return child;
+  }
   template <typename Visit>
-  bool Scan(const Node& node, const Bound& from, const Bound& to, const Visit& visit) const;
-  template <typename Visit>
-  void Scan(const KeyRange& range, const Visit& visit) const;
-  void InsertBelow(Node& node, EntryView entry);
-  void EraseBelow(Node& node, EntryView entry);
-  void SplitIfFull(Node& parent, std::size_t child) const;
-  static void MergeWithNext(Node& parent, std::size_t child);
-  std::vector<Cow<Node>> BuildParents(std::vector<Cow<Node>> children) const;
+  bool ScanFrom(const IndexNode& node, EntryView from, const Visit& visit) const;
+  void Split(IndexNode* parent, std::size_t child, EntryView coming);
+  void RebalanceBelow(IndexNode& inner, EntryView entry);
 
   Cow<EntryLayout> layout_;
-  Cow<Node> root_;
+  IndexNode root_;
   std::size_t size_ = 0;
-  std::size_t full_ = 0;  // a node of this many entries splits
+  std::uint32_t capacity_ = 0;    // of a node
+  std::uint32_t word_bytes_ = 0;  // that are worth fetching ahead
 };
 
 }  // namespace entable::internal

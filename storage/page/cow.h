@@ -13,7 +13,9 @@
 #include <cstdint>
 #include <functional>
 #include <utility>
-#include <vector>
+
+#include "common/assert.h"
+#include "common/counted.h"
 
 namespace entable::internal {
 
@@ -61,6 +63,9 @@ class Cow {
 
  private:
   struct Box {
+    static void* operator new(std::size_t bytes) { return AllocateCounted(bytes); }
+    static void operator delete(void* box) { FreeCounted(box); }
+
     RefCount refs;
     T value;
   };
@@ -70,29 +75,63 @@ class Cow {
   Box* box_ = nullptr;
 };
 
-// A list in chunks, of elements that are cheap to copy.
+// A list in chunks, of elements that are cheap to copy. It may have gaps, which take a pointer for
+// each 64 elements.
 template <typename T>
 class CowVector {
  public:
   std::size_t size() const { return size_; }
-  const T& operator[](std::size_t i) const { return (*(*chunks_)[i / kChunk])[i % kChunk]; }
-  T& Mutable(std::size_t i) { return chunks_.Mutable()[i / kChunk].Mutable()[i % kChunk]; }
+  // REQUIRES: it is not in a gap.
+  const T& operator[](std::size_t i) const {
+    ENTABLE_ASSERT(Find(i) != nullptr);
+    return (*(*chunks_)[i / kChunk])[i % kChunk];
+  }
+  // nullptr in a gap, and past the end.
+  const T* Find(std::size_t i) const {
+    const Chunk* chunk = i < size_ ? (*chunks_)[i / kChunk].get() : nullptr;
+    return chunk == nullptr ? nullptr : &(*chunk)[i % kChunk];
+  }
+  // Lengthens the list if need be.
+  T& Mutable(std::size_t i) {
+    auto& chunks = chunks_.Mutable();
+    if (i / kChunk >= chunks.size()) chunks.resize(i / kChunk + 1);
+    T& element = chunks[i / kChunk].Mutable()[i % kChunk];
+    size_ = std::max(size_, i + 1);
+    return element;
+  }
+  // nullptr if a copy shares it.
   T* IfWritable(std::size_t i) {
     auto* chunks = chunks_.IfWritable();
     auto* chunk = chunks == nullptr ? nullptr : (*chunks)[i / kChunk].IfWritable();
     return chunk == nullptr ? nullptr : &(*chunk)[i % kChunk];
   }
+  void push_back(T value) { Mutable(size_) = std::move(value); }
 
-  void push_back(T value) {
-    if (size_ / kChunk == chunks_.Mutable().size()) chunks_.Mutable().emplace_back();
-    Mutable(size_) = std::move(value);
-    ++size_;
+  // These are for a T that is false when it is empty, as a T() is.
+  bool Holds(std::size_t i) const { return Find(i) != nullptr && static_cast<bool>(*Find(i)); }
+  void Erase(std::size_t i) {
+    if (!Holds(i)) return;
+    Mutable(i) = T();
+    Cow<Chunk>& chunk = chunks_.Mutable()[i / kChunk];
+    if (std::ranges::none_of(*chunk, [](const T& each) { return static_cast<bool>(each); }))
+      chunk = {};
+  }
+  template <typename Visit>
+  void ForEachHeld(const Visit& visit) const {
+    if (!chunks_) return;
+    for (const Cow<Chunk>& chunk : *chunks_) {
+      if (!chunk) continue;
+      for (const T& element : *chunk) {
+        if (element) visit(element);
+      }
+    }
   }
 
  private:
   static constexpr std::size_t kChunk = 64;
+  using Chunk = std::array<T, kChunk>;
 
-  Cow<std::vector<Cow<std::array<T, kChunk>>>> chunks_;
+  Cow<CountedVector<Cow<Chunk>>> chunks_;
   std::size_t size_ = 0;
 };
 
@@ -120,7 +159,7 @@ class CowMap {
  private:
   using Item = std::pair<Key, T>;
   // Sorted. Abseil's tables are left broken by an allocation that fails.
-  using Shard = std::vector<Item>;
+  using Shard = CountedVector<Item>;
   static constexpr int kShardBits = 7;
 
   static auto Seek(auto& shard, const Key& key) {

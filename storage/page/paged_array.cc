@@ -1,9 +1,7 @@
 #include "storage/page/paged_array.h"
 
-#include <array>
 #include <bit>
 #include <cstring>
-#include <span>
 #include <utility>
 
 #include "common/failure.h"
@@ -17,6 +15,8 @@ namespace {
 // An emptied array keeps a first page up to this size, so a table that one entity keeps entering
 // and leaving does not allocate.
 constexpr std::size_t kKeptPageBytes = 128;
+// No column then has less room than the ids that grew with it.
+constexpr std::size_t kLeastRowsOfPage = kBlockAlignment / sizeof(Entity);
 constexpr std::size_t kLeastRowsOfShrunkPage = 64;
 // A write of this many rows looks for pages that it left without a NULL.
 constexpr std::size_t kRowsWorthTrimming = 64;
@@ -101,9 +101,7 @@ void CopyCells(PagedArray::Cursor<T> cells, Selection rows, PagedArray::Cursor<c
 }  // namespace
 
 PagedArray::PageList::PageList(const PageList& other)
-    : pages(other.pages),
-      null_pages(other.null_pages.load(std::memory_order_relaxed)),
-      owned_pages(0) {
+    : pages(other.pages), null_pages(other.null_pages), owned_pages(0) {
   other.owned_pages.store(0, std::memory_order_relaxed);
 }
 
@@ -116,25 +114,10 @@ std::size_t PagedArray::bytes() const {
   return total;
 }
 
-void PagedArray::ShrinkIfMostlyEmpty() noexcept {
-  const std::size_t rows = std::bit_ceil(std::max<std::size_t>(size_, kLeastRowsOfShrunkPage));
-  if (size_ == 0 || rows * 4 > capacity_ || capacity_ > page_rows() || HasTextCells(type_) ||
-      pages_[0].nulls) {
-    return;
-  }
-  try {
-    Block cells(rows * cell_bytes_, false);
-    std::memcpy(cells.as<std::byte>(), pages_[0].cells.as<std::byte>(), cells.bytes());
-    pages_[0].cells = std::move(cells);
-    capacity_ = rows;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): without the memory, the large page stays
-  }
-}
-
 bool PagedArray::FindAllOwned() {
   const std::size_t count = list_->pages.size();
   std::uint32_t page = list_->owned_pages.load(std::memory_order_relaxed);
-  while (page < count && !pages_[page].cells.shared() && !pages_[page].nulls.shared()) ++page;
+  while (page < count && !IsShared(page)) ++page;
   list_->owned_pages.store(page < count ? page : kAllPages, std::memory_order_relaxed);
   return page >= count;
 }
@@ -146,96 +129,105 @@ bool PagedArray::FindNull(Selection rows) const {
   return false;
 }
 
-void PagedArray::UnshareList() { pages_ = list_.Mutable().pages.data(); }
-
-void PagedArray::ClonePage(std::size_t page) {
-  for (Block* block : {&pages_[page].cells, &pages_[page].nulls}) {
-    if (block->shared()) *block = block->Clone(block->bytes());
+void PagedArray::OpenClosedList(const WriteStamp& stamp) {
+  if (!list_.writable()) {
+    pages_ = list_.Mutable().pages.data();
+    stamp.layout->Advance();
   }
+  version_ = stamp.version;
 }
 
-void PagedArray::ReservePages(Selection rows, bool nulls) {
-  const std::size_t end = std::size_t{rows.first} + rows.count;
-  if (rows.is_run() && end > capacity_) Grow(end);
-  const bool owns_all = OwnsAllPages();
-  const auto reserve = [&](std::size_t page) {
-    if (!owns_all) UnsharePage(page);
-    if (nulls) AddNulls(page);
-    pages_[page].version = NewStamp();
-  };
-  if (rows.is_run()) {
-    for (std::size_t page = rows.first >> shift_; page <= (end - 1) >> shift_; ++page)
-      reserve(page);
-    return;
+void PagedArray::OpenClosedPage(std::size_t page, const WriteStamp& stamp) {
+  OpenList(stamp);
+  Page& opened = pages_[page];
+  if (list_->owned_pages.load(std::memory_order_relaxed) <= page) {
+    for (Block* block : {&opened.cells, &opened.nulls}) {
+      if (block->shared()) *block = block->Clone(block->bytes());
+    }
   }
-  // Rows may come in any order, so this remembers more pages than the last.
-  std::array<std::uint32_t, 256> done;
-  const std::size_t kept = std::min(done.size(), std::bit_ceil(std::size_t{rows.count}));
-  std::fill_n(done.begin(), kept, kNoRow);
-  for (const std::uint32_t row : std::span(rows.list, rows.count)) {
-    const std::uint32_t page = row >> shift_;
-    if (std::exchange(done[page & (kept - 1)], page) != page) reserve(page);
-  }
+  opened.version = stamp.version;
+  opened.time = stamp.time;
 }
 
-void PagedArray::Grow(std::size_t capacity) {
+void PagedArray::Reserve(Selection rows, const WriteStamp& stamp) {
+  OpenList(stamp);
+  if (rows.is_run() && rows.count != 0) Grow(std::size_t{rows.first} + rows.count, stamp);
+  ForEachPageOf(rows, shift_, [&](std::size_t page) { OpenPage(page, stamp); });
+}
+
+void PagedArray::ReserveNulls(Selection rows, const WriteStamp& stamp) {
+  ForEachPageOf(rows, shift_, [&](std::size_t page) {
+    ENTABLE_ASSERT(IsOpen(page, stamp));
+    if (!pages_[page].nulls) SetNullFlags(page, NewNulls(), *stamp.layout);
+  });
+}
+
+void PagedArray::AddPages(std::size_t capacity, const WriteStamp& stamp) {
   if (capacity > kMaxRows) {
     Fail(ErrorCode::limit, Concat("a table cannot hold more than ", kMaxRows, " rows"));
   }
-  GrowFirstPage(capacity);
-  while (capacity_ < capacity) AppendPage(Block(page_rows() * cell_bytes_, HasTextCells(type_)));
+  GrowFirstPage(capacity, stamp);
+  while (capacity_ < capacity) AppendPage(NewCells(), stamp);
 }
 
-void PagedArray::GrowFirstPage(std::size_t capacity) {
-  const std::size_t rows =
-      std::min(page_rows(), std::bit_ceil(std::max(capacity, kBlockAlignment / cell_bytes_)));
+void PagedArray::GrowFirstPage(std::size_t capacity, const WriteStamp& stamp) {
+  OpenList(stamp);
+  const std::size_t rows = std::min(
+      page_rows(),
+      std::bit_ceil(std::max({capacity, kLeastRowsOfPage, kBlockAlignment / cell_bytes_})));
   if (rows <= capacity_) return;
   if (capacity_ == 0) {
-    AppendPage(Block::Zeroed(rows * cell_bytes_, HasTextCells(type_)));
+    AppendPage(Block::Zeroed(rows * cell_bytes_, holds_handles()), stamp);
   } else {
     Page& page = pages_[0];
     page = {page.cells.Clone(rows * cell_bytes_), page.nulls ? page.nulls.Clone(rows) : Block(),
-            page.version};
+            page.version, page.time};
     capacity_ = rows;
   }
 }
 
-void PagedArray::AppendPage(Block cells) {
+void PagedArray::AppendPage(Block cells, const WriteStamp& stamp) {
   const std::size_t rows = cells.bytes() / cell_bytes_;
   auto& pages = list_.Mutable().pages;
-  pages.push_back({std::move(cells), {}, NewStamp()});
-  pages_ = pages.data();
+  pages.push_back({std::move(cells)});
+  if (std::exchange(pages_, pages.data()) != pages.data()) stamp.layout->Advance();
   capacity_ += rows;
 }
 
-void PagedArray::GrowWithZeros(std::size_t size) {
+void PagedArray::GrowWithZeros(std::size_t size, const WriteStamp& stamp) {
   if (size <= size_) return;
-  ReserveList();
-  GrowFirstPage(size);
+  GrowFirstPage(size, stamp);
   if (capacity_ < size) {
     const Block zeros = Block::Zeroed(page_rows() * cell_bytes_);
     const auto old_pages = static_cast<std::uint32_t>(list_->pages.size());
     list_->owned_pages.store(std::min(list_->owned_pages.load(), old_pages));
-    while (capacity_ < size) AppendPage(zeros);
+    while (capacity_ < size) AppendPage(zeros, stamp);
   }
-  size_ = static_cast<std::uint32_t>(size);
+  Resize(std::min(capacity_, kMaxRows + 1));
 }
 
-void PagedArray::AddNulls(std::size_t page) {
-  if (pages_[page].nulls) return;
-  pages_[page].nulls = Block::Zeroed(page_capacity());
-  list_.Mutable().null_pages.fetch_add(1, std::memory_order_relaxed);
+void PagedArray::SetNullFlags(std::size_t page, Block flags, const LayoutEpoch& layout) noexcept {
+  if (!pages_[page].nulls && list_.Mutable().null_pages++ == 0) layout.Advance();
+  pages_[page].nulls = std::move(flags);
 }
 
-void PagedArray::DropNulls(std::size_t page) noexcept {
+void PagedArray::DropNullFlags(std::size_t page) noexcept {
   if (!pages_[page].nulls) return;
   pages_[page].nulls = {};
-  list_.Mutable().null_pages.fetch_sub(1, std::memory_order_relaxed);
+  --list_.Mutable().null_pages;
 }
 
-void PagedArray::SetNull(std::size_t row, bool null) noexcept {
-  const Block& nulls = pages_[row >> shift_].nulls;
-  if (nulls) nulls.as<Bool>()[row & (page_rows() - 1)] = static_cast<Bool>(null);
+void PagedArray::ReplacePage(std::size_t page, Page fresh, const LayoutEpoch& layout) noexcept {
+  ENTABLE_ASSERT(list_.writable() && fresh.cells.bytes() == pages_[page].cells.bytes());
+  if (fresh.cells.shared() || fresh.nulls.shared()) list_->owned_pages.store(0);
+  if (fresh.nulls) {
+    SetNullFlags(page, std::move(fresh.nulls), layout);
+  } else {
+    DropNullFlags(page);
+  }
+  pages_[page].cells = std::move(fresh.cells);
+  pages_[page].version = fresh.version;
+  pages_[page].time = fresh.time;
 }
 
 void PagedArray::WriteNulls(Selection rows, const Vector& values, Selection positions) noexcept {
@@ -261,66 +253,64 @@ void PagedArray::TrimNulls(Selection rows) noexcept {
     const std::size_t page = rows[first] >> shift_;
     const Bool* flags = pages_[page].nulls.as<Bool>();
     if (flags == nullptr || count < std::min(kRowsWorthTrimming, RowsInPage(page))) return;
-    if (std::memchr(flags, 1, RowsInPage(page)) == nullptr) DropNulls(page);
+    if (std::memchr(flags, 1, RowsInPage(page)) == nullptr) DropNullFlags(page);
   });
 }
 
 void PagedArray::Write(Selection rows, const Vector& values, Selection positions) noexcept {
-  VisitCell(type_, [&]<typename T>(T) {
-    if (rows.count == 1) {
-      AssignCell(mutable_cells<T>()[rows[0]],
-                 values.cells<T>()[values.constant ? 0 : positions[0]]);
-    } else if (rows.count != 0) {
-      WriteCells(mutable_cells<T>(), rows, values, positions);
-    }
-  });
+  ENTABLE_ASSERT(values.type == type_ && rows.count == positions.count);
+  if (rows.count == 0) return;
+  ENTABLE_ASSERT(!IsShared(rows[0] >> shift_));
+  VisitCell(type_, [&]<typename T>(T) { WriteCells(mutable_cells<T>(), rows, values, positions); });
   if (may_have_nulls()) WriteNulls(rows, values, positions);
 }
 
 void PagedArray::Copy(Selection rows, const PagedArray& source, Selection source_rows) noexcept {
+  ENTABLE_ASSERT(source.type_ == type_ && rows.count == source_rows.count);
+  if (rows.count == 0) return;
+  ENTABLE_ASSERT(!IsShared(rows[0] >> shift_));
   VisitCell(type_, [&]<typename T>(T) {
-    if (rows.count == 1) {
-      AssignCell(mutable_cells<T>()[rows[0]], source.cells<T>()[source_rows[0]]);
-    } else {
-      CopyCells(mutable_cells<T>(), rows, source.cells<T>(), source_rows);
-    }
+    CopyCells(mutable_cells<T>(), rows, source.cells<T>(), source_rows);
   });
   if (!may_have_nulls()) return;
-  for (std::size_t i = 0; i < rows.count; ++i) SetNull(rows[i], source.is_null(source_rows[i]));
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    SetNull({rows[i], shift_}, source.is_null(source_rows[i]));
+  }
 }
 
-void PagedArray::ClearFrom(std::size_t row) noexcept {
-  const Page& page = pages_[row >> shift_];
-  const std::size_t begin = row & (page_rows() - 1);
-  const std::size_t end = RowsInPage(row >> shift_);
-  if (HasTextCells(type_) && !page.cells.shared()) {
-    for (std::size_t i = begin; i < end; ++i) AssignText(page.cells.as<Text>()[i], Text());
+void PagedArray::Trim(std::size_t old_size) noexcept {
+  if (old_size <= size_ || capacity_ == 0) return;
+  const bool keeps_small_page = size_ == 0 && page_capacity() * cell_bytes_ <= kKeptPageBytes;
+  const std::size_t kept = keeps_small_page ? 1 : page_count();
+  ENTABLE_ASSERT(list_.writable());
+  if (const std::size_t last = size_ >> shift_; holds_handles() && last < kept && !IsShared(last)) {
+    const std::size_t end = std::min({old_size, capacity_, kept << shift_});
+    for (std::size_t row = size_; row < end; ++row) AssignText(mutable_cells<Text>()[row], Text());
   }
-  if (page.nulls && !page.nulls.shared())
-    std::memset(page.nulls.as<Bool>() + begin, 0, end - begin);
-}
-
-void PagedArray::Truncate(std::size_t size) noexcept {
-  std::size_t kept = (size + page_rows() - 1) >> shift_;
-  if (size == 0) {
-    DropNulls(0);
-    if (page_capacity() * cell_bytes_ <= kKeptPageBytes) kept = 1;
-  }
-  if (size >> shift_ < kept) {
-    pages_[size >> shift_].version = NewStamp();
-    if (HasTextCells(type_) || pages_[size >> shift_].nulls) ClearFrom(size);
-  }
-  if (capacity_ <= kept << shift_) return;
   auto& pages = list_.Mutable().pages;
-  for (; pages.size() > kept; pages.pop_back()) DropNulls(pages.size() - 1);
-  capacity_ = kept << shift_;
+  for (; pages.size() > kept; pages.pop_back()) DropNullFlags(pages.size() - 1);
+  capacity_ = std::min(capacity_, kept << shift_);
+  ShrinkIfMostlyEmpty();
 }
 
-void ColumnWriter::Replace(std::size_t page, PagedArray::Page fresh) noexcept {
-  column_->DropNulls(page);
-  if (fresh.nulls) column_->list_.Mutable().null_pages.fetch_add(1, std::memory_order_relaxed);
-  fresh.version = NewStamp();
-  column_->pages_[page] = std::move(fresh);
+void PagedArray::ShrinkIfMostlyEmpty() noexcept {
+  const std::size_t rows = std::bit_ceil(std::max<std::size_t>(size_, kLeastRowsOfShrunkPage));
+  if (size_ == 0 || rows * 4 > capacity_ || capacity_ > page_rows() || holds_handles() ||
+      pages_[0].nulls) {
+    return;
+  }
+  try {
+    Block cells(rows * cell_bytes_, false);
+    std::memcpy(cells.as<std::byte>(), pages_[0].cells.as<std::byte>(), cells.bytes());
+    pages_[0].cells = std::move(cells);
+    capacity_ = rows;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): without the memory, the large page stays
+  }
+}
+
+void PagedArray::Close() noexcept {
+  version_ = NewStamp();
+  for (Page& page : list_.Mutable().pages) page.version = version_;
 }
 
 }  // namespace entable::internal

@@ -2,9 +2,8 @@
 // 2^page_shift rows, with a NULL flag a row on the pages where a NULL has appeared.
 //
 // A copy costs an atomic increment and shares every page; a write copies the pages that it touches.
-// The first page starts small. The array and each page carry a version (storage/page/stamp.h):
-// equal versions mean equal rows, and a write changes those of its own pages only. Break the
-// State's seal before reading one (storage/state/layout_epoch.h).
+// The first page starts small. The array and each page carry a version: in one column of one table,
+// equal versions mean equal rows. Call LayoutEpoch::CloseVersion before reading one.
 //
 // A change has two steps. Reserving may throw and changes no row; writing cannot fail.
 #ifndef ENTABLE_STORAGE_PAGE_PAGED_ARRAY_H_
@@ -16,11 +15,14 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
+#include "common/assert.h"
+#include "common/counted.h"
 #include "common/vector.h"
 #include "storage/page/block.h"
 #include "storage/page/cow.h"
+#include "storage/page/layout_epoch.h"
+#include "storage/page/physical_type.h"
 #include "storage/page/selection.h"
-#include "storage/page/stamp.h"
 
 namespace entable::internal {
 
@@ -39,12 +41,26 @@ struct PagedRow {
   std::size_t offset;
 };
 
+// Calls visit(page) for the page of each of `rows`. Only a list may bring one up again.
+template <typename Visit>
+void ForEachPageOf(Selection rows, int page_shift, const Visit& visit) {
+  if (rows.count == 0) return;
+  if (rows.is_run()) {
+    const std::size_t last = (std::size_t{rows.first} + rows.count - 1) >> page_shift;
+    for (std::size_t page = rows.first >> page_shift; page <= last; ++page) visit(page);
+  } else {
+    for (std::size_t i = 0; i < rows.count; ++i) visit(std::size_t{rows.list[i]} >> page_shift);
+  }
+}
+
 class PagedArray {
  public:
   struct Page {
     Block cells;
     Block nulls;
     std::uint64_t version = 0;
+    // WriteStamp::time when it was last opened. No change stamp in it is later.
+    std::uint64_t time = 0;
   };
 
   // Finds cells by row. A loop keeps one in registers.
@@ -59,20 +75,23 @@ class PagedArray {
     std::size_t mask;
   };
 
-  PagedArray(Type type, int page_shift) : PagedArray(CellBytes(type), page_shift) { type_ = type; }
+  PagedArray(Type type, int page_shift) : PagedArray(CellBytes(type), page_shift) {
+    type_ = type;
+    physical_type_ = PhysicalTypeOf(type);
+  }
   // Plain records, which only cells() and mutable_cells() reach.
   PagedArray(std::size_t cell_bytes, int page_shift)
       : cell_bytes_(static_cast<std::uint8_t>(cell_bytes)),
         shift_(static_cast<std::uint8_t>(page_shift)) {}
 
   Type type() const { return type_; }
+  PhysicalType physical_type() const { return physical_type_; }
+  bool holds_handles() const { return physical_type_ == PhysicalType::kHandle; }
   std::size_t size() const { return size_; }
   std::size_t capacity() const { return capacity_; }
   std::size_t cell_bytes() const { return cell_bytes_; }
   std::uint64_t version() const { return version_; }
-  bool may_have_nulls() const {
-    return list_ && list_->null_pages.load(std::memory_order_relaxed) != 0;
-  }
+  bool may_have_nulls() const { return list_ && list_->null_pages != 0; }
   // Pages that are shared count in full; long texts do not count.
   std::size_t bytes() const;
 
@@ -84,17 +103,18 @@ class PagedArray {
   }
   const Page* pages() const { return pages_; }
   std::uint64_t PageVersion(std::size_t page) const { return pages_[page].version; }
+  Vector VectorOf(const Page& page) const {
+    return {page.cells.as<std::byte>(), page.nulls.as<Bool>(), type_};
+  }
   // Lent until this array is next written.
-  Vector PageVector(std::size_t page) const {
-    return {pages_[page].cells.as<std::byte>(), pages_[page].nulls.as<Bool>(), type_};
+  Vector PageVector(std::size_t page) const { return VectorOf(pages_[page]); }
+  // From a row to the end of its page.
+  Vector RowVector(PagedRow at) const {
+    const Page& page = pages_[at.page];
+    return {page.cells.as<std::byte>() + at.offset * cell_bytes_,
+            page.nulls ? page.nulls.as<Bool>() + at.offset : nullptr, type_};
   }
-  // From `row` to the end of its page.
-  Vector RowVector(std::size_t row) const {
-    const Page& page = pages_[row >> shift_];
-    const std::size_t offset = row & (page_rows() - 1);
-    return {page.cells.as<std::byte>() + offset * cell_bytes_,
-            page.nulls ? page.nulls.as<Bool>() + offset : nullptr, type_};
-  }
+  Vector RowVector(std::size_t row) const { return RowVector({row, shift_}); }
 
   template <typename T>
   Cursor<const T> cells() const {
@@ -111,29 +131,42 @@ class PagedArray {
 
   // Step one.
 
-  // Enough for Resize. True if no page is shared either.
-  bool ReserveList() {
-    if (!list_.writable()) [[unlikely]]
-      UnshareList();
-    version_ = NewStamp();
-    return exclusive();
+  // Enough for Resize. After it, threads may open different pages at once.
+  void OpenList(const WriteStamp& stamp) {
+    if (version_ != stamp.version) [[unlikely]]
+      OpenClosedList(stamp);
   }
-  // Makes `rows` writable, and able to hold NULLs if `nulls`. A run may reach past the end.
-  void Reserve(Selection rows, bool nulls) {
-    ReserveList();
-    if (rows.count == 1 && rows.is_run() && rows.first < capacity_ && !nulls) {
-      if (!exclusive()) UnsharePage(rows.first >> shift_);
-      pages_[rows.first >> shift_].version = version_;
-    } else if (rows.count != 0) {
-      ReservePages(rows, nulls);
-    }
+  bool IsOpen(std::size_t page, const WriteStamp& stamp) const {
+    return pages_[page].version == stamp.version;
   }
-  // After ReserveList, for an array whose page versions nobody reads.
-  void UnsharePage(std::size_t page) {
-    if (pages_[page].cells.shared() || pages_[page].nulls.shared()) ClonePage(page);
+  // The page's cells move if they were shared.
+  void OpenPage(std::size_t page, const WriteStamp& stamp) {
+    ENTABLE_ASSERT(page << shift_ < capacity_);
+    if (!IsOpen(page, stamp)) [[unlikely]]
+      OpenClosedPage(page, stamp);
+    ENTABLE_ASSERT(list_.writable() && !IsShared(page));
+  }
+  bool IsShared(std::size_t page) const {
+    return !list_.writable() || pages_[page].cells.shared() || pages_[page].nulls.shared();
+  }
+  // If so, opening a page cannot fail. After a copy, each page that it finds costs a look, once.
+  bool OwnsAllPages() {
+    return list_.writable() &&
+           (list_->owned_pages.load(std::memory_order_relaxed) == kAllPages || FindAllOwned());
+  }
+  // The first page's cells may move.
+  void Grow(std::size_t capacity, const WriteStamp& stamp) {
+    if (capacity > capacity_) AddPages(capacity, stamp);
   }
   // For an array that grows in no other way. The new pages share a single page of zeros.
-  void GrowWithZeros(std::size_t size);
+  void GrowWithZeros(std::size_t size, const WriteStamp& stamp);
+  // Opens the pages of `rows`. A run may reach past the end.
+  void Reserve(Selection rows, const WriteStamp& stamp);
+  // Lets rows that are reserved hold NULLs.
+  void ReserveNulls(Selection rows, const WriteStamp& stamp);
+  // The parts of a page for ReplacePage: cells that are uninitialised, and flags that are 0.
+  Block NewCells() const { return {page_capacity() * cell_bytes_, holds_handles()}; }
+  Block NewNulls() const { return Block::Zeroed(page_capacity()); }
 
   // Step two, on rows that were reserved.
 
@@ -141,75 +174,68 @@ class PagedArray {
   Cursor<T> mutable_cells() {
     return {pages_, shift_, page_rows() - 1};
   }
-  // Row rows[i] takes values[positions[i]]. Long texts must be stored ones
-  // (storage/page/stored_text.h).
+  template <typename T>
+  T* MutableCell(PagedRow at) {
+    ENTABLE_ASSERT(at.row < capacity_ && !IsShared(at.page));
+    return pages_[at.page].cells.as<T>() + at.offset;
+  }
+  void* MutableCells(PagedRow from) {
+    ENTABLE_ASSERT(from.row < capacity_ && !IsShared(from.page));
+    return pages_[from.page].cells.as<std::byte>() + from.offset * cell_bytes_;
+  }
+  // nullptr if the page has no flags.
+  Bool* MutableNulls(PagedRow from) {
+    const Block& nulls = pages_[from.page].nulls;
+    return nulls ? nulls.as<Bool>() + from.offset : nullptr;
+  }
+  void SetNull(PagedRow at, bool null) noexcept {
+    Bool* flag = MutableNulls(at);
+    ENTABLE_ASSERT(flag != nullptr || !null);
+    if (flag != nullptr) *flag = static_cast<Bool>(null);
+  }
+  // Row rows[i] takes values[positions[i]]. Long texts must be stored ones (stored_text.h).
   void Write(Selection rows, const Vector& values, Selection positions) noexcept;
   // Row rows[i] takes source[source_rows[i]]. The source may be other rows of this array.
   void Copy(Selection rows, const PagedArray& source, Selection source_rows) noexcept;
-  // Rows that this adds must have been written. Pages that it empties are freed.
+  // Needs only OpenList. `fresh` brings its own version.
+  void ReplacePage(std::size_t page, Page fresh, const LayoutEpoch& layout) noexcept;
+  // Rows that this adds must have been written. Those that it drops stay in memory until Trim.
   void Resize(std::size_t size) noexcept {
-    if (size < size_) Truncate(size);
+    ENTABLE_ASSERT(size <= capacity_);
     size_ = static_cast<std::uint32_t>(size);
   }
-  // For an array that has lost many rows. Its one page may be replaced by a smaller.
-  void ShrinkIfMostlyEmpty() noexcept;
-  // Last of all: frees the flags of pages that a large write to `rows` left without a NULL.
+  // Lets go of the rows from the end up to `old_size`, and of the pages that are now too many.
+  void Trim(std::size_t old_size) noexcept;
+  // Frees the flags of pages that a large write to `rows` left without a NULL.
   void TrimNulls(Selection rows) noexcept;
-
-  // One cell at a time, in a page that is this array's alone and has no NULL flags.
-
-  bool owns_list() const { return list_.writable(); }
-  bool OwnsPage(std::size_t page) const {
-    return owns_list() && (exclusive() || !pages_[page].cells.shared());
-  }
-  // After a copy, each page that it finds to be owned costs a look, once.
-  bool OwnsAllPages() { return owns_list() && (exclusive() || FindAllOwned()); }
-  bool HasNullFlags(std::size_t page) const { return static_cast<bool>(pages_[page].nulls); }
-  template <typename T>
-  T& CellAt(PagedRow at) const {
-    return pages_[at.page].cells.as<T>()[at.offset];
-  }
-  // Gives the array and the page `version`: a new stamp, which columns may have in common.
-  template <typename T>
-  T* Touch(std::size_t page, std::uint64_t version) noexcept {
-    version_ = pages_[page].version = version;
-    return pages_[page].cells.as<T>();
-  }
-  // Unlike Resize, this neither clears nor frees anything.
-  void SetSize(std::uint32_t size) noexcept { size_ = size; }
-  void FreeSparePages() noexcept { Truncate(size_); }
+  // Gives it and its pages a version that nothing has had. Needs only OpenList.
+  void Close() noexcept;
 
  private:
-  friend class ColumnWriter;
-
   static constexpr std::uint32_t kAllPages = 0xFFFF'FFFF;
 
   struct PageList {
     PageList() = default;
     PageList(const PageList& other);
 
-    absl::InlinedVector<Page, 1> pages;
-    std::atomic<std::uint32_t> null_pages = 0;
+    absl::InlinedVector<Page, 1, CountedAllocator<Page>> pages;
+    std::uint32_t null_pages = 0;
     // No page below this one is shared. Copying a list makes it 0 in both.
     mutable std::atomic<std::uint32_t> owned_pages = kAllPages;
   };
 
-  bool exclusive() const { return list_->owned_pages.load(std::memory_order_relaxed) == kAllPages; }
   bool FindAllOwned();
   bool FindNull(Selection rows) const;
   std::size_t page_capacity() const { return std::min<std::size_t>(capacity_, page_rows()); }
-  [[gnu::noinline]] void UnshareList();
-  [[gnu::noinline]] void ClonePage(std::size_t page);
-  [[gnu::noinline]] void ReservePages(Selection rows, bool nulls);
-  void Grow(std::size_t capacity);
-  [[gnu::noinline]] void GrowFirstPage(std::size_t capacity);
-  [[gnu::noinline]] void AppendPage(Block cells);
-  void AddNulls(std::size_t page);
-  void DropNulls(std::size_t page) noexcept;
-  void SetNull(std::size_t row, bool null) noexcept;
+  [[gnu::noinline]] void OpenClosedList(const WriteStamp& stamp);
+  [[gnu::noinline]] void OpenClosedPage(std::size_t page, const WriteStamp& stamp);
+  [[gnu::noinline]] void AddPages(std::size_t capacity, const WriteStamp& stamp);
+  void GrowFirstPage(std::size_t capacity, const WriteStamp& stamp);
+  void AppendPage(Block cells, const WriteStamp& stamp);
+  void SetNullFlags(std::size_t page, Block flags, const LayoutEpoch& layout) noexcept;
+  void DropNullFlags(std::size_t page) noexcept;
   void WriteNulls(Selection rows, const Vector& values, Selection positions) noexcept;
-  void ClearFrom(std::size_t row) noexcept;
-  [[gnu::noinline]] void Truncate(std::size_t size) noexcept;
+  void ShrinkIfMostlyEmpty() noexcept;
 
   Cow<PageList> list_;
   Page* pages_ = nullptr;  // those of list_
@@ -218,36 +244,8 @@ class PagedArray {
   std::uint8_t cell_bytes_;
   std::uint8_t shift_;
   Type type_ = Type::null;
+  PhysicalType physical_type_ = PhysicalType::kRecord;
   std::size_t capacity_ = 0;
-};
-
-// Writes a fixed-width column a page at a time; see Store::WritableTable. Good until the Store is
-// next called for anything else, or its State is copied. Threads may write different pages at once.
-class ColumnWriter {
- public:
-  ColumnWriter() = default;  // of no column
-  // The column takes a new version.
-  explicit ColumnWriter(PagedArray& column) : column_(&column) { column.ReserveList(); }
-
-  explicit operator bool() const { return column_ != nullptr; }
-  const PagedArray& column() const { return *column_; }
-
-  // If so, MutableCells cannot allocate.
-  bool OwnsAllPages() { return column_->OwnsAllPages(); }
-  // The cells of a page, which takes a new version. They move if the page was shared.
-  void* MutableCells(std::size_t page) {
-    if (!column_->exclusive()) column_->UnsharePage(page);
-    column_->pages_[page].version = NewStamp();
-    return column_->pages_[page].cells.as<std::byte>();
-  }
-
-  // The parts of a page for Replace: cells that are uninitialised, and flags that are 0.
-  Block NewCells() const { return {column_->page_capacity() * column_->cell_bytes_, false}; }
-  Block NewNulls() const { return Block::Zeroed(column_->page_capacity()); }
-  void Replace(std::size_t page, PagedArray::Page fresh) noexcept;
-
- private:
-  PagedArray* column_ = nullptr;
 };
 
 }  // namespace entable::internal

@@ -1,6 +1,5 @@
 #include "storage/page/stored_text.h"
 
-#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -45,19 +44,6 @@ void StoredTexts::AppendCopy(const Text& text) {
   char* bytes = reinterpret_cast<char*>(count + 1);
   std::memcpy(bytes, text.data(), text.size());
   texts_.push_back(Text({bytes, text.size()}));
-}
-
-void StoredTexts::Insert(std::size_t at, std::span<const Text> stored) {
-  texts_.resize(texts_.size() + stored.size());
-  std::copy_backward(texts_.begin() + at, texts_.end() - stored.size(), texts_.end());
-  std::copy(stored.begin(), stored.end(), texts_.begin() + at);
-  RetainTexts(stored);
-}
-
-void StoredTexts::Erase(std::size_t at, std::size_t count) {
-  ReleaseTexts({texts_.data() + at, count});
-  std::copy(texts_.begin() + at + count, texts_.end(), texts_.begin() + at);
-  texts_.resize(texts_.size() - count);
 }
 
 }  // namespace entable::internal

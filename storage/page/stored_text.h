@@ -34,12 +34,20 @@ class StoredTexts {
   ~StoredTexts() { ReleaseTexts(texts_); }
 
   const Text* data() const { return texts_.data(); }
+  std::size_t size() const { return texts_.size(); }
 
   // Takes any text, and copies its bytes.
   void AppendCopy(const Text& text);
   // Shares texts that are stored already, in another list or a page.
-  void Insert(std::size_t at, std::span<const Text> stored);
-  void Erase(std::size_t at, std::size_t count);
+  void Append(std::span<const Text> stored) {
+    texts_.append(stored);
+    RetainTexts(stored);
+  }
+  // Keeps the memory.
+  void Truncate(std::size_t size) noexcept {
+    ReleaseTexts({texts_.data() + size, texts_.size() - size});
+    texts_.resize(size);
+  }
 
  private:
   Array<Text> texts_;

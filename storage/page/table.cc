@@ -1,6 +1,7 @@
 #include "storage/page/table.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace entable::internal {
@@ -40,14 +41,16 @@ std::size_t Table::bytes() const {
   return total;
 }
 
-void Table::InsertColumn(std::size_t position, Type type) {
-  PagedArray column(type, page_shift());
-  if (size() != 0) {
-    const Selection rows = Selection::Run(0, size());
-    column.Reserve(rows, true);
-    column.Write(rows, NullVector(type), rows);
-    column.Resize(size());
-  }
+void Table::InsertColumn(std::size_t position, const Vector& value, const WriteStamp& stamp) {
+  ENTABLE_ASSERT(value.constant);
+  PagedArray column(value.type, page_shift());
+  const Selection rows = Selection::Run(0, size());
+  column.Reserve(rows, stamp);
+  if (value.is_null(0)) column.ReserveNulls(rows, stamp);
+  column.Write(rows, value, rows);
+  column.Resize(size());
+  mutable_column(kIdColumn).OpenList(stamp);
+  mutable_column(kIdColumn).Close();
   columns_.insert(columns_.begin() + static_cast<std::ptrdiff_t>(position), std::move(column));
 }
 
@@ -55,13 +58,32 @@ void Table::EraseColumn(std::size_t position) {
   columns_.erase(columns_.begin() + static_cast<std::ptrdiff_t>(position));
 }
 
-void Table::ReserveRemoval(const Removal& removal) {
+// In these two the ids come last, so that a failure leaves none of them open for nothing.
+void Table::OpenClosedPage(std::size_t page, const WriteStamp& stamp) {
+  const std::size_t capacity = std::min(ids().capacity(), (page + 1) << page_shift());
+  for (PagedArray& column : std::views::reverse(columns_)) {
+    column.Grow(capacity, stamp);
+    column.OpenPage(page, stamp);
+  }
+}
+
+void Table::GrowColumns(std::size_t capacity, const WriteStamp& stamp) {
+  for (PagedArray& column : std::views::reverse(columns_)) column.Grow(capacity, stamp);
+}
+
+void Table::Reserve(Selection rows, const WriteStamp& stamp) {
+  if (rows.is_run() && rows.count != 0) Grow(std::size_t{rows.first} + rows.count, stamp);
+  ForEachPageOf(rows, page_shift(), [&](std::size_t page) { OpenPage(page, stamp); });
+}
+
+void Table::ReserveRemoval(const Removal& removal, const WriteStamp& stamp) {
+  Reserve(removal.holes(), stamp);
+  // The page that is cut short needs a new version, and must let go of its last handles.
+  const PagedRow end(removal.new_size(), page_shift());
+  if (end.offset != 0) OpenPage(end.page, stamp);
   for (PagedArray& column : columns_) {
-    column.Reserve(removal.holes(), column.AnyNull(removal.fillers()));
-    // A shared last page would go on holding the objects past its new end.
-    if (column.type() == Type::object && removal.new_size() < column.size()) {
-      column.Reserve(Selection::Run(removal.new_size(), 1), false);
-    }
+    column.OpenList(stamp);
+    if (column.AnyNull(removal.fillers())) column.ReserveNulls(removal.holes(), stamp);
   }
 }
 
@@ -69,8 +91,17 @@ void Table::Remove(const Removal& removal) noexcept {
   for (PagedArray& column : columns_) {
     column.Copy(removal.holes(), column, removal.fillers());
     column.Resize(removal.new_size());
-    column.ShrinkIfMostlyEmpty();
   }
+}
+
+void Table::Trim(std::size_t old_size) noexcept {
+  if (old_size <= size()) return;
+  bool uneven = false;
+  for (PagedArray& column : columns_) {
+    column.Trim(old_size);
+    uneven = uneven || column.capacity() < ids().capacity();
+  }
+  if (uneven) mutable_column(kIdColumn).Close();
 }
 
 }  // namespace entable::internal

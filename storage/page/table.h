@@ -1,14 +1,16 @@
 // Columns of one length, of which the first holds the rows' ids. Archetypes, sparse sets, relations
 // and singletons all keep their rows in one.
 //
-// New rows go at the end, and the last rows fill the holes that removed ones leave.
+// New rows go at the end, and the last rows fill the holes that removed ones leave. Where a page of
+// the ids is open, every column has that page open and as large, so one test does for a whole row.
 #ifndef ENTABLE_STORAGE_PAGE_TABLE_H_
 #define ENTABLE_STORAGE_PAGE_TABLE_H_
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <span>
 
+#include "common/counted.h"
 #include "storage/page/paged_array.h"
 #include "storage/page/selection.h"
 
@@ -60,19 +62,38 @@ class Table {
   const PagedArray& column(std::size_t position) const { return columns_[position]; }
 
   PagedArray& mutable_column(std::size_t position) { return columns_[position]; }
-  // The new column is all NULL.
-  void InsertColumn(std::size_t position, Type type);
+  // The new column is all `value`, a constant Vector.
+  void InsertColumn(std::size_t position, const Vector& value, const WriteStamp& stamp);
+  // REQUIRES: it has had no rows.
+  void AppendColumns(std::span<const Type> types) {
+    ENTABLE_ASSERT(ids().capacity() == 0);
+    columns_.reserve(columns_.size() + types.size());
+    for (const Type type : types) columns_.emplace_back(type, page_shift());
+  }
   void EraseColumn(std::size_t position);
 
   // The two steps of PagedArray, for every column.
-  void ReserveRemoval(const Removal& removal);
+  void OpenPage(std::size_t page, const WriteStamp& stamp) {
+    if (!ids().IsOpen(page, stamp)) [[unlikely]]
+      OpenClosedPage(page, stamp);
+  }
+  void Grow(std::size_t capacity, const WriteStamp& stamp) {
+    if (capacity > ids().capacity()) [[unlikely]]
+      GrowColumns(capacity, stamp);
+  }
+  void Reserve(Selection rows, const WriteStamp& stamp);
+  void ReserveRemoval(const Removal& removal, const WriteStamp& stamp);
   void Remove(const Removal& removal) noexcept;
   void Resize(std::size_t size) noexcept {
     for (PagedArray& column : columns_) column.Resize(size);
   }
+  void Trim(std::size_t old_size) noexcept;
 
  private:
-  std::vector<PagedArray> columns_;
+  void OpenClosedPage(std::size_t page, const WriteStamp& stamp);
+  void GrowColumns(std::size_t capacity, const WriteStamp& stamp);
+
+  CountedVector<PagedArray> columns_;
 };
 
 }  // namespace entable::internal

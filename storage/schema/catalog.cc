@@ -13,9 +13,7 @@ namespace {
 template <typename T>
 std::vector<const T*> ListUndropped(const CowVector<Cow<T>>& all) {
   std::vector<const T*> undropped;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i]) undropped.push_back(all[i].get());
-  }
+  all.ForEachHeld([&](const Cow<T>& each) { undropped.push_back(each.get()); });
   return undropped;
 }
 
@@ -108,7 +106,7 @@ void Catalog::DropComponent(ComponentId id) {
   while (!IndexesOf(id).empty()) DropIndex(IndexesOf(id).back());
   version_ = NewStamp();
   names_.Erase(FoldCase(component(id).name));
-  components_.Mutable(ToIndex(id)) = {};
+  components_.Erase(ToIndex(id));
 }
 
 std::string Catalog::ChooseName(const IndexSchema& index) const {
@@ -141,7 +139,7 @@ void Catalog::DropIndex(IndexId id) {
   version_ = NewStamp();
   index_names_.Erase(FoldCase(index(id).name));
   std::erase(components_.Mutable(ToIndex(index(id).component)).Mutable().indexes, id);
-  indexes_.Mutable(ToIndex(id)) = {};
+  indexes_.Erase(ToIndex(id));
 }
 
 void Catalog::AddView(View view) {
@@ -164,7 +162,7 @@ void Catalog::DropView(std::string_view name) {
   if (!position) Fail(ErrorCode::unknown_name, Concat("there is no view named ", name));
   version_ = NewStamp();
   names_.Erase(FoldCase(name));
-  views_.Mutable(*position) = {};
+  views_.Erase(*position);
 }
 
 void Catalog::DropBundle(std::string_view name) {
@@ -172,7 +170,7 @@ void Catalog::DropBundle(std::string_view name) {
   if (!position) Fail(ErrorCode::unknown_name, Concat("there is no bundle named ", name));
   version_ = NewStamp();
   names_.Erase(FoldCase(name));
-  bundles_.Mutable(*position) = {};
+  bundles_.Erase(*position);
 }
 
 const System* Catalog::FindSystem(std::string_view name) const {
@@ -191,7 +189,6 @@ SystemId Catalog::PutSystem(System system, std::size_t position) {
   version_ = NewStamp();
   const System* replaced = FindSystem(system.name);
   const SystemId id = replaced != nullptr ? replaced->id : static_cast<SystemId>(systems_.size());
-  if (replaced == nullptr) systems_.push_back({});
   system.id = id;
   system_names_.Mutable(FoldCase(system.name)) = id;
   systems_.Mutable(ToIndex(id)) = Cow(std::move(system));
@@ -205,7 +202,7 @@ void Catalog::DropSystem(SystemId id) {
   version_ = NewStamp();
   system_names_.Erase(FoldCase(systems_[ToIndex(id)]->name));
   std::erase(system_order_.Mutable(), id);
-  systems_.Mutable(ToIndex(id)) = {};
+  systems_.Erase(ToIndex(id));
 }
 
 }  // namespace entable::internal

@@ -24,6 +24,10 @@ namespace entable::internal {
 inline constexpr std::uint32_t kSourceField = 0;
 inline constexpr std::uint32_t kTargetField = 1;
 
+inline bool IsLinkEnd(const Component& component, std::uint32_t position) {
+  return component.kind == ComponentKind::kRelation && position <= kTargetField;
+}
+
 // "component", "relation" or "singleton".
 std::string_view KindName(const Component& component);
 // The name that an index gets if it has none, and no other has this one.
@@ -45,9 +49,7 @@ class Catalog {
   // Whether a component, relation, singleton, view or bundle has this name.
   bool HasName(std::string_view name) const;
 
-  bool Contains(ComponentId id) const {
-    return ToIndex(id) < components_.size() && components_[ToIndex(id)];
-  }
+  bool Contains(ComponentId id) const { return components_.Holds(ToIndex(id)); }
   const Component& component(ComponentId id) const { return components_[ToIndex(id)]->component; }
   const Field& field(FieldId id) const { return component(id.component).fields[id.position]; }
   const IndexSchema& index(IndexId id) const { return *indexes_[ToIndex(id)]; }
@@ -102,7 +104,7 @@ class Catalog {
   std::string ChooseName(const IndexSchema& index) const;
 
   std::uint64_t version_ = 0;
-  // What was dropped leaves an empty handle.
+  // What was dropped leaves a gap.
   CowVector<Cow<Entry>> components_;
   CowVector<Cow<View>> views_;
   CowVector<Cow<Bundle>> bundles_;

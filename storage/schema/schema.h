@@ -3,6 +3,7 @@
 #ifndef ENTABLE_STORAGE_SCHEMA_SCHEMA_H_
 #define ENTABLE_STORAGE_SCHEMA_SCHEMA_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -35,7 +36,21 @@ enum class ComponentKind : std::uint8_t {
 // For a relation, kArchetype gives each target an archetype of its own, and kSparse makes none.
 enum class StorageKind : std::uint8_t { kArchetype, kSparse };
 
+// A tracked component has a BIGINT column for each of these after its fields: the time, by
+// Counters::clock, when the entity gained it, and when it gained or last changed it; or 0.
+enum class ChangeKind : std::uint8_t { kAdded, kChanged };
+
 struct Component {
+  // Counted from its first column.
+  std::uint32_t StampPosition(ChangeKind change) const {
+    return static_cast<std::uint32_t>(fields.size()) + (change == ChangeKind::kAdded ? 0 : 1);
+  }
+  // Its fields, and its change stamps.
+  std::size_t column_count() const { return fields.size() + (tracked ? 2 : 0); }
+  Type ColumnType(std::size_t position) const {
+    return position < fields.size() ? fields[position].type : Type::int64;
+  }
+
   ComponentId id{};
   std::string name;
   ComponentKind kind = ComponentKind::kComponent;

@@ -34,15 +34,15 @@ void PutAtFreeHash(CowMap<std::uint64_t, T>& map, std::uint64_t hash, T value) {
   map.Mutable(hash) = std::move(value);
 }
 
-std::vector<ComponentId> SortedComponents(std::vector<ComponentId> components) {
+CountedVector<ComponentId> SortedComponents(CountedVector<ComponentId> components) {
   std::sort(components.begin(), components.end());
   components.erase(std::unique(components.begin(), components.end()), components.end());
   return components;
 }
 
-std::vector<ComponentId> ComponentsBut(std::span<const ComponentId> all,
-                                       std::span<const ComponentId> excluded) {
-  std::vector<ComponentId> rest;
+CountedVector<ComponentId> ComponentsBut(std::span<const ComponentId> all,
+                                         std::span<const ComponentId> excluded) {
+  CountedVector<ComponentId> rest;
   std::set_difference(all.begin(), all.end(), excluded.begin(), excluded.end(),
                       std::back_inserter(rest));
   return rest;
@@ -50,20 +50,22 @@ std::vector<ComponentId> ComponentsBut(std::span<const ComponentId> all,
 
 }  // namespace
 
-Archetype::Archetype(const Catalog& catalog, std::vector<ComponentId> components,
-                     std::vector<LinkKey> links, int page_shift)
+Archetype::Archetype(const Catalog& catalog, std::span<const ComponentId> components,
+                     std::span<const LinkKey> links, int page_shift)
     : table_(page_shift) {
-  std::vector<std::uint32_t> first_columns;
-  first_columns.reserve(components.size() + 1);
-  first_columns.push_back(kFirstFieldColumn);
-  for (const ComponentId component : components) {
-    for (const Field& field : catalog.component(component).fields) {
-      table_.InsertColumn(table_.column_count(), field.type);
+  Shape shape{NewStamp(), {components.begin(), components.end()}, {}, {links.begin(), links.end()}};
+  shape.first_columns.reserve(components.size() + 1);
+  shape.first_columns.push_back(kFirstFieldColumn);
+  std::vector<Type> types;
+  for (const ComponentId id : components) {
+    const Component& component = catalog.component(id);
+    for (std::size_t i = 0; i < component.column_count(); ++i) {
+      types.push_back(component.ColumnType(i));
     }
-    first_columns.push_back(static_cast<std::uint32_t>(table_.column_count()));
+    shape.first_columns.push_back(static_cast<std::uint32_t>(kFirstFieldColumn + types.size()));
   }
-  shape_ =
-      Cow(Shape{NewStamp(), std::move(components), std::move(first_columns), std::move(links)});
+  table_.AppendColumns(types);
+  shape_ = Cow(std::move(shape));
 }
 
 std::size_t Archetype::bytes() const {
@@ -78,14 +80,14 @@ void Archetype::ShiftColumnsAfter(ComponentId component, int by) {
   }
 }
 
-void Archetype::InsertField(FieldId field, Type type) {
-  table_.InsertColumn(ColumnOf(field), type);
-  ShiftColumnsAfter(field.component, 1);
+void Archetype::InsertColumn(FieldId column, const Vector& value, const WriteStamp& stamp) {
+  table_.InsertColumn(ColumnOf(column), value, stamp);
+  ShiftColumnsAfter(column.component, 1);
 }
 
-void Archetype::EraseField(FieldId field) {
-  table_.EraseColumn(ColumnOf(field));
-  ShiftColumnsAfter(field.component, -1);
+void Archetype::EraseColumn(FieldId column) {
+  table_.EraseColumn(ColumnOf(column));
+  ShiftColumnsAfter(column.component, -1);
 }
 
 ArchetypeGraph::ArchetypeGraph(int page_shift) : page_shift_(page_shift), epoch_(NewStamp()) {
@@ -93,9 +95,8 @@ ArchetypeGraph::ArchetypeGraph(int page_shift) : page_shift_(page_shift), epoch_
 }
 
 std::span<const ArchetypeId> ArchetypeGraph::With(ComponentId component) const {
-  const std::size_t at = ToIndex(component);
-  if (at >= by_component_.size() || !by_component_[at]) return {};
-  return *by_component_[at];
+  if (!by_component_.Holds(ToIndex(component))) return {};
+  return *by_component_[ToIndex(component)];
 }
 
 std::vector<ArchetypeEdge> ArchetypeGraph::Edges() const {
@@ -131,18 +132,17 @@ ArchetypeId ArchetypeGraph::AddEdge(const Catalog& catalog, ArchetypeId from,
                                     std::span<const ComponentId> remove) {
   ArchetypeEdge edge{from, {}, {add.begin(), add.end()}, {remove.begin(), remove.end()}};
   const Archetype& source = (*this)[from];
-  std::vector<ComponentId> kept = ComponentsBut(source.components(), SortedComponents(edge.remove));
+  CountedVector<ComponentId> kept =
+      ComponentsBut(source.components(), SortedComponents(edge.remove));
   kept.insert(kept.end(), add.begin(), add.end());
-  const ArchetypeId to = FindOrCreate(catalog, SortedComponents(std::move(kept)),
-                                      {source.links().begin(), source.links().end()});
+  const ArchetypeId to = FindOrCreate(catalog, SortedComponents(std::move(kept)), source.links());
   edge.to = to;
   Remember(std::move(edge));
   return to;
 }
 
-ArchetypeId ArchetypeGraph::FindOrCreate(const Catalog& catalog,
-                                         std::vector<ComponentId> components,
-                                         std::vector<LinkKey> links) {
+std::optional<ArchetypeId> ArchetypeGraph::Find(std::span<const ComponentId> components,
+                                                std::span<const LinkKey> links) const {
   std::uint64_t hash = HashShape(components, links);
   while (const ArchetypeId* id = by_shape_.Find(hash++)) {
     const Archetype& candidate = (*this)[*id];
@@ -151,7 +151,14 @@ ArchetypeId ArchetypeGraph::FindOrCreate(const Catalog& catalog,
       return *id;
     }
   }
-  return Append(Cow(Archetype(catalog, std::move(components), std::move(links), page_shift_)));
+  return std::nullopt;
+}
+
+ArchetypeId ArchetypeGraph::FindOrCreate(const Catalog& catalog,
+                                         std::span<const ComponentId> components,
+                                         std::span<const LinkKey> links) {
+  if (const std::optional<ArchetypeId> found = Find(components, links)) return *found;
+  return Append(Cow(Archetype(catalog, components, links, page_shift_)));
 }
 
 ArchetypeId ArchetypeGraph::Append(Cow<Archetype> archetype) {
@@ -164,8 +171,7 @@ ArchetypeId ArchetypeGraph::Append(Cow<Archetype> archetype) {
 }
 
 void ArchetypeGraph::List(ComponentId component, ArchetypeId id) {
-  while (by_component_.size() <= ToIndex(component)) by_component_.push_back({});
-  std::vector<ArchetypeId>& ids = by_component_.Mutable(ToIndex(component)).Mutable();
+  CountedVector<ArchetypeId>& ids = by_component_.Mutable(ToIndex(component)).Mutable();
   if (ids.empty() || ids.back() != id) ids.push_back(id);
 }
 
@@ -175,18 +181,17 @@ void ArchetypeGraph::Remember(ArchetypeEdge edge) {
   edges_.push_back(shared);
 }
 
-std::vector<ArchetypeId> ArchetypeGraph::Reclaim(
-    absl::FunctionRef<bool(const Archetype&)> unwanted) {
+ArchetypeGraph ArchetypeGraph::Without(std::span<const ArchetypeId> dropped) const {
   ArchetypeGraph kept(page_shift_);
   kept.archetypes_.Mutable(0) = archetypes_[0];
-  std::vector<ArchetypeId> new_ids = {kEmptyArchetype};
-  std::vector<ArchetypeId> moved;
-  for (std::size_t i = 1; i < size(); ++i) {
-    const bool dropped = archetypes_[i]->table().size() == 0 && unwanted(*archetypes_[i]);
-    new_ids.push_back(dropped ? kNoArchetype : kept.Append(archetypes_[i]));
-    if (!dropped && ToIndex(new_ids[i]) != i) moved.push_back(new_ids[i]);
+  std::vector<ArchetypeId> new_ids(size());
+  for (const ArchetypeId id : dropped) {
+    ENTABLE_ASSERT(id != kEmptyArchetype && (*this)[id].table().size() == 0);
+    new_ids[ToIndex(id)] = kNoArchetype;
   }
-  if (kept.size() == size()) return {};
+  for (std::size_t i = 1; i < size(); ++i) {
+    if (new_ids[i] != kNoArchetype) new_ids[i] = kept.Append(archetypes_[i]);
+  }
   for (std::size_t i = 0; i < edges_.size(); ++i) {
     const ArchetypeEdge& edge = *edges_[i];
     const ArchetypeId from = new_ids[ToIndex(edge.from)];
@@ -195,8 +200,7 @@ std::vector<ArchetypeId> ArchetypeGraph::Reclaim(
       kept.Remember({from, to, edge.add, edge.remove});
     }
   }
-  *this = std::move(kept);
-  return moved;
+  return kept;
 }
 
 }  // namespace entable::internal

@@ -13,7 +13,6 @@
 #include <span>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "storage/page/cow.h"
 #include "storage/page/table.h"
 #include "storage/schema/catalog.h"
@@ -35,8 +34,8 @@ struct LinkKey {
 class Archetype {
  public:
   Archetype() = default;
-  Archetype(const Catalog& catalog, std::vector<ComponentId> components, std::vector<LinkKey> links,
-            int page_shift);
+  Archetype(const Catalog& catalog, std::span<const ComponentId> components,
+            std::span<const LinkKey> links, int page_shift);
 
   // Unique in the process.
   std::uint64_t serial() const { return shape_->serial; }
@@ -53,7 +52,7 @@ class Archetype {
     return first == kNoColumn ? kNoColumn : first + field.position;
   }
   std::uint32_t FirstColumn(ComponentId component) const {
-    const std::vector<ComponentId>& all = shape_->components;
+    const auto& all = shape_->components;
     const auto found = std::lower_bound(all.begin(), all.end(), component);
     if (found == all.end() || *found != component) return kNoColumn;
     return shape_->first_columns[found - all.begin()];
@@ -62,15 +61,16 @@ class Archetype {
   std::span<const std::uint32_t> first_columns() const { return shape_->first_columns; }
 
   Table& mutable_table() { return table_; }
-  void InsertField(FieldId field, Type type);
-  void EraseField(FieldId field);
+  // A column of a component, counted from its first.
+  void InsertColumn(FieldId column, const Vector& value, const WriteStamp& stamp);
+  void EraseColumn(FieldId column);
 
  private:
   struct Shape {
     std::uint64_t serial = 0;
-    std::vector<ComponentId> components;
-    std::vector<std::uint32_t> first_columns;
-    std::vector<LinkKey> links;
+    CountedVector<ComponentId> components;
+    CountedVector<std::uint32_t> first_columns;
+    CountedVector<LinkKey> links;
   };
 
   void ShiftColumnsAfter(ComponentId component, int by);
@@ -82,8 +82,8 @@ class Archetype {
 struct ArchetypeEdge {
   ArchetypeId from{};
   ArchetypeId to{};
-  std::vector<ComponentId> add;
-  std::vector<ComponentId> remove;
+  CountedVector<ComponentId> add;
+  CountedVector<ComponentId> remove;
 };
 
 class ArchetypeGraph {
@@ -92,7 +92,7 @@ class ArchetypeGraph {
 
   std::size_t size() const { return archetypes_.size(); }
   const Archetype& operator[](ArchetypeId id) const { return *archetypes_[ToIndex(id)]; }
-  // Changes when archetypes are reclaimed, and so renumbered.
+  // Changes when archetypes are collected, and so renumbered.
   std::uint64_t epoch() const { return epoch_; }
   // Those that have a component, or a link of a relation, in ascending order.
   std::span<const ArchetypeId> With(ComponentId component) const;
@@ -101,6 +101,9 @@ class ArchetypeGraph {
   // Where the change led before, if it was made.
   std::optional<ArchetypeId> FindEdge(ArchetypeId from, std::span<const ComponentId> add,
                                       std::span<const ComponentId> remove) const;
+  // Both lists are sorted.
+  std::optional<ArchetypeId> Find(std::span<const ComponentId> components,
+                                  std::span<const LinkKey> links) const;
 
   // Changes. One that throws may be half done.
   Archetype& Mutable(ArchetypeId id) { return archetypes_.Mutable(ToIndex(id)).Mutable(); }
@@ -110,11 +113,11 @@ class ArchetypeGraph {
   }
   ArchetypeId AddEdge(const Catalog& catalog, ArchetypeId from, std::span<const ComponentId> add,
                       std::span<const ComponentId> remove);
-  // Both lists are sorted.
-  ArchetypeId FindOrCreate(const Catalog& catalog, std::vector<ComponentId> components,
-                           std::vector<LinkKey> links);
-  // Drops the empty archetypes that `unwanted` picks. Returns the new ids of those that moved up.
-  std::vector<ArchetypeId> Reclaim(absl::FunctionRef<bool(const Archetype&)> unwanted);
+  ArchetypeId FindOrCreate(const Catalog& catalog, std::span<const ComponentId> components,
+                           std::span<const LinkKey> links);
+  // A graph that shares the archetypes of this one but for the `dropped`, in the same order.
+  // REQUIRES: those are empty and ascending, and archetype 0 is not among them.
+  ArchetypeGraph Without(std::span<const ArchetypeId> dropped) const;
 
  private:
   ArchetypeId Append(Cow<Archetype> archetype);
@@ -124,7 +127,7 @@ class ArchetypeGraph {
   int page_shift_;
   std::uint64_t epoch_;
   CowVector<Cow<Archetype>> archetypes_;
-  CowVector<Cow<std::vector<ArchetypeId>>> by_component_;
+  CowVector<Cow<CountedVector<ArchetypeId>>> by_component_;
   CowVector<Cow<ArchetypeEdge>> edges_;
   // By hash; on a collision, by the next number that is free.
   CowMap<std::uint64_t, ArchetypeId> by_shape_;

@@ -20,40 +20,39 @@ bool Directory::IsConsistent() const {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     if (slots[i].generation <= max_generation_) ++(slots[i].location.alive() ? alive : free);
   }
-  for (std::uint32_t slot = first_free_; slot != 0; slot = slots[slot - 1].location.row) {
+  for (std::uint32_t slot = head_.first_free; slot != 0; slot = slots[slot - 1].location.row) {
     if (free-- == 0 || slot > slots_.size() || slots[slot - 1].location.alive()) return false;
   }
-  return free == 0 && alive == alive_count_;
+  return free == 0 && alive == head_.alive_count;
 }
 
-void Directory::ReserveNew(std::span<Entity> ids) {
-  const bool exclusive = slots_.ReserveList();
+void Directory::ReserveNew(std::span<Entity> ids, const WriteStamp& stamp) {
   std::size_t reused = 0;
-  for (std::uint32_t slot = first_free_; slot != 0 && reused < ids.size(); ++reused) {
-    if (!exclusive) slots_.UnsharePage((slot - 1) >> slots_.page_shift());
+  for (std::uint32_t slot = head_.first_free; slot != 0 && reused < ids.size(); ++reused) {
     const Slot& free = slots_.cells<Slot>()[slot - 1];
     ids[reused] = Entity(slot, free.generation);
     slot = free.location.row;
+    Reserve(ids[reused], stamp);
   }
   const std::span<Entity> fresh = ids.subspan(reused);
   if (slots_.size() + fresh.size() > kMaxRows) FailTooManyEntities();
-  slots_.Reserve(Selection::Run(slots_.size(), fresh.size()), false);
+  slots_.Reserve(Selection::Run(slots_.size(), fresh.size()), stamp);
   auto slot = static_cast<std::uint32_t>(slots_.size());
   for (Entity& id : fresh) id = Entity(++slot, 0);
 }
 
-void Directory::MakeRoom(std::size_t count) {
-  if (count > kMaxRows - alive_count_) FailTooManyEntities();
-  const std::size_t wanted = std::max(alive_count_ + count, slots_.size());
-  slots_.Reserve(Selection::Run(slots_.size(), wanted - slots_.size()), false);
+void Directory::MakeRoom(std::size_t count, const WriteStamp& stamp) {
+  if (count > kMaxRows - head_.alive_count) FailTooManyEntities();
+  const std::size_t wanted = (head_.first_free == 0 ? slots_.size() : head_.alive_count) + count;
+  if (wanted > kMaxRows) FailTooManyEntities();
+  slots_.Grow(wanted, stamp);
 }
 
-void Directory::Reserve(const Table& table, Selection rows) {
-  if (slots_.ReserveList() || slots_.OwnsAllPages()) return;
+void Directory::Reserve(const Table& table, Selection rows, const WriteStamp& stamp) {
+  slots_.OpenList(stamp);
+  if (slots_.OwnsAllPages()) return;  // nobody reads the versions of these pages
   const auto ids = table.ids().cells<Entity>();
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    slots_.UnsharePage(IndexOf(ids[rows[i]]) >> slots_.page_shift());
-  }
+  for (std::size_t i = 0; i < rows.count; ++i) Reserve(ids[rows[i]], stamp);
 }
 
 void Directory::Create(std::span<const Entity> ids, Location first) noexcept {
@@ -62,12 +61,12 @@ void Directory::Create(std::span<const Entity> ids, Location first) noexcept {
   const std::size_t old_size = slots_.size();
   for (const Entity id : ids) {
     Slot& slot = slots[IndexOf(id)];
-    if (IndexOf(id) < old_size) first_free_ = slot.location.row;
+    if (IndexOf(id) < old_size) head_.first_free = slot.location.row;
     slot = {id.generation(), first};
     ++first.row;
   }
   slots_.Resize(std::max<std::size_t>(old_size, ids.back().slot()));
-  alive_count_ += static_cast<std::uint32_t>(ids.size());
+  head_.alive_count += static_cast<std::uint32_t>(ids.size());
 }
 
 void Directory::Place(ArchetypeId archetype, const Table& table, Selection rows) noexcept {
@@ -81,14 +80,14 @@ void Directory::Place(ArchetypeId archetype, const Table& table, Selection rows)
 void Directory::Free(const Table& table, Selection rows) noexcept {
   const auto slots = slots_.mutable_cells<Slot>();
   const auto ids = table.ids().cells<Entity>();
-  std::uint32_t first_free = first_free_;
+  std::uint32_t first_free = head_.first_free;
   for (std::size_t i = 0; i < rows.count; ++i) {
     const Entity id = ids[rows[i]];
     slots[IndexOf(id)] = {id.generation() + 1, {kNoArchetype, first_free}};
     if (id.generation() < max_generation_) first_free = id.slot();
   }
-  first_free_ = first_free;
-  alive_count_ -= rows.count;
+  head_.first_free = first_free;
+  head_.alive_count -= rows.count;
 }
 
 }  // namespace entable::internal

@@ -34,14 +34,21 @@ class Directory {
     Location location;         // if it is free, `row` is the next free slot
   };
 
+  // What it keeps besides the slots.
+  struct Head {
+    std::uint32_t first_free = 0;
+    std::uint32_t alive_count = 0;
+  };
+
   explicit Directory(int page_shift = kMaxPageShift, std::uint32_t max_generation = kMaxGeneration)
       : slots_(sizeof(Slot), page_shift), max_generation_(max_generation) {}
 
-  std::size_t alive_count() const { return alive_count_; }
+  std::size_t alive_count() const { return head_.alive_count; }
   // Above every slot in use.
   std::size_t slot_limit() const { return slots_.size() + 1; }
   // Changes whenever an id is made, freed or moved.
   std::uint64_t version() const { return slots_.version(); }
+  const Head& head() const { return head_; }
   // Slot n is row n - 1.
   const PagedArray& slots() const { return slots_; }
 
@@ -49,6 +56,12 @@ class Directory {
     if (IndexOf(id) >= slots_.size()) return {};
     const Slot& slot = slots_.cells<Slot>()[IndexOf(id)];
     return slot.generation == id.generation() ? slot.location : Location{};
+  }
+  // Entity{} if none lives there.
+  Entity LivingIdIn(std::uint32_t slot) const {
+    if (slot - 1 >= slots_.size()) return {};
+    const Slot& found = slots_.cells<Slot>()[slot - 1];
+    return found.location.alive() ? Entity(slot, found.generation) : Entity();
   }
   // How many ids before its turn a loop should ask for one.
   static constexpr std::size_t kFetchAhead = 24;
@@ -59,52 +72,58 @@ class Directory {
   bool IsConsistent() const;
 
   // Chooses the next ids. Fails past kMaxRows slots.
-  void ReserveNew(std::span<Entity> ids);
+  void ReserveNew(std::span<Entity> ids, const WriteStamp& stamp);
+  Entity ReserveNew(const WriteStamp& stamp) {
+    const std::size_t index = head_.first_free != 0 ? head_.first_free - 1 : slots_.size();
+    if (index >= std::min(slots_.capacity(), kMaxRows)) [[unlikely]]
+      MakeRoom(1, stamp);
+    slots_.OpenPage(index >> slots_.page_shift(), stamp);
+    return {static_cast<std::uint32_t>(index + 1),
+            head_.first_free != 0 ? slots_.cells<Slot>()[index].generation : 0};
+  }
   // Allocates ahead for `count` more ids. Fails as ReserveNew would.
-  void MakeRoom(std::size_t count);
+  void MakeRoom(std::size_t count, const WriteStamp& stamp);
   // For Place or Free.
-  void Reserve(const Table& table, Selection rows);
+  void Reserve(const Table& table, Selection rows, const WriteStamp& stamp);
+  void Reserve(Entity id, const WriteStamp& stamp) {
+    slots_.OpenPage(IndexOf(id) >> slots_.page_shift(), stamp);
+  }
 
-  // Brings those ids to life, in consecutive rows from `first`.
+  // Brings the next id to life.
+  void Create(Entity id, Location at) noexcept {
+    Slot& slot = SlotOf(id);
+    if (IndexOf(id) < slots_.size()) {
+      ENTABLE_ASSERT(id.slot() == head_.first_free);
+      head_.first_free = slot.location.row;
+    } else {
+      slots_.Resize(id.slot());
+    }
+    slot = {id.generation(), at};
+    ++head_.alive_count;
+  }
+  // Likewise, in consecutive rows from `first`.
   void Create(std::span<const Entity> ids, Location first) noexcept;
+  void Place(Entity id, Location at) noexcept { SlotOf(id).location = at; }
   // Records that the ids in these rows are now there.
   void Place(ArchetypeId archetype, const Table& table, Selection rows) noexcept;
+  void Free(Entity id) noexcept {
+    SlotOf(id) = {id.generation() + 1, {kNoArchetype, head_.first_free}};
+    if (id.generation() < max_generation_) head_.first_free = id.slot();
+    --head_.alive_count;
+  }
   void Free(const Table& table, Selection rows) noexcept;
 
-  // One id at a time, where there is nothing to reserve. `version` is one that nobody has read.
-  bool CanCreateOne() const {
-    const std::size_t index = NextIndex();
-    return index < std::min(slots_.capacity(), kMaxRows) &&
-           slots_.OwnsPage(index >> slots_.page_shift());
-  }
-  Entity CreateOne(Location at, std::uint64_t version) noexcept {
-    const PagedRow index(NextIndex(), slots_.page_shift());
-    Slot& slot = slots_.Touch<Slot>(index.page, version)[index.offset];
-    if (first_free_ != 0) {
-      first_free_ = slot.location.row;
-    } else {
-      slot.generation = 0;
-      slots_.SetSize(index.row + 1);
-    }
-    slot.location = at;
-    ++alive_count_;
-    return {index.row + 1, slot.generation};
-  }
-  bool CanMoveAll() { return slots_.OwnsAllPages(); }
-  bool CanMove(Entity id) const { return slots_.OwnsPage(IndexOf(id) >> slots_.page_shift()); }
-  void MoveOne(Entity id, Location to, std::uint64_t version) noexcept {
-    const PagedRow index(IndexOf(id), slots_.page_shift());
-    slots_.Touch<Slot>(index.page, version)[index.offset].location = to;
-  }
+  // For the undo log.
+  PagedArray& mutable_slots() { return slots_; }
+  Head& mutable_head() { return head_; }
 
  private:
-  std::size_t NextIndex() const { return first_free_ != 0 ? first_free_ - 1 : slots_.size(); }
   // Slot 0 wraps to an index that is never in use.
   static std::uint32_t IndexOf(Entity id) { return id.slot() - 1; }
+  Slot& SlotOf(Entity id) { return *slots_.MutableCell<Slot>({IndexOf(id), slots_.page_shift()}); }
 
   PagedArray slots_;
-  std::uint32_t first_free_ = 0;
-  std::uint32_t alive_count_ = 0;
+  Head head_;
   std::uint32_t max_generation_;
 };
 

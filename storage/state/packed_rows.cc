@@ -1,123 +1,141 @@
 #include "storage/state/packed_rows.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 namespace entable::internal {
 namespace {
 
-template <typename T, std::size_t N>
-struct PackedRecord {
-  T generation_plus_one;  // 0 if the slot lacks the component
-  std::array<T, N> cells;
-};
+// The records of so many rows stay in the nearest cache while each of their members is copied.
+constexpr std::size_t kTileRows = 32;
 
-// Calls visit(T(), the indexes of the fields), with a T of that width.
+// Calls visit(bytes), with that as a constant.
 template <typename Visit>
-auto VisitRecord(std::size_t cell_bytes, std::size_t fields, const Visit& visit) {
-  const auto of_width = [&](auto cell) {
-    return fields == 1   ? visit(cell, std::make_index_sequence<1>())
-           : fields == 2 ? visit(cell, std::make_index_sequence<2>())
-                         : visit(cell, std::make_index_sequence<3>());
-  };
-  return cell_bytes == sizeof(std::uint32_t) ? of_width(std::uint32_t())
-                                             : of_width(std::uint64_t());
-}
-
-// Calls visit(table, the component's first column in it).
-template <typename Visit>
-void ForEachTableWith(const State& state, ComponentId component, const Visit& visit) {
-  if (state.HasSideTable(component)) return visit(state.table(component), kFirstFieldColumn);
-  for (const ArchetypeId id : state.archetypes().With(component)) {
-    visit(state.archetype(id).table(), state.archetype(id).FirstColumn(component));
+void VisitWidth(std::size_t bytes, const Visit& visit) {
+  switch (bytes) {
+    case 1:
+      return visit(std::integral_constant<std::size_t, 1>());
+    case 4:
+      return visit(std::integral_constant<std::size_t, 4>());
+    case 8:
+      return visit(std::integral_constant<std::size_t, 8>());
+    default:
+      ENTABLE_ASSERT(bytes == sizeof(Text));
+      return visit(std::integral_constant<std::size_t, sizeof(Text)>());
   }
 }
 
-// The cells may be floats.
-template <typename T>
-void CopyBits(void* to, std::size_t to_index, const void* from, std::size_t from_index) {
-  std::memcpy(static_cast<T*>(to) + to_index, static_cast<const T*>(from) + from_index, sizeof(T));
+// Calls step(i) for each i below `count`. The loop over a whole tile is unrolled.
+template <typename Step>
+void ForEachInTile(std::size_t count, const Step& step) {
+  if (count == kTileRows) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kTileRows; ++i) step(i);
+  } else {
+    for (std::size_t i = 0; i < count; ++i) step(i);
+  }
 }
 
 }  // namespace
 
-std::size_t PackedRows::BytesFor(const State& state, ComponentId component,
-                                 std::span<const std::uint32_t> positions) {
-  if (positions.size() > kMostFields) return 0;
-  const auto width_of = [&](std::uint32_t position) {
-    return CellBytes(state.catalog().field({component, position}).type);
-  };
-  const std::size_t width = width_of(positions[0]);
-  bool suits = (width == sizeof(std::uint32_t) || width == sizeof(std::uint64_t)) &&
-               std::ranges::count(positions, width, width_of) == std::ssize(positions);
-  ForEachTableWith(state, component, [&](const Table& table, std::uint32_t first) {
-    for (const std::uint32_t position : positions) {
-      suits = suits && !table.column(first + position).may_have_nulls();
-    }
-  });
-  return suits ? state.directory().slot_limit() * width * (positions.size() + 1) : 0;
-}
-
 PackedRows::PackedRows(const State& state, ComponentId component,
                        std::span<const std::uint32_t> positions)
-    : cell_bytes_(CellBytes(state.catalog().field({component, positions[0]}).type)),
-      field_count_(positions.size()),
-      slot_limit_(state.directory().slot_limit()),
-      records_(slot_limit_ * cell_bytes_ * (field_count_ + 1)) {
-  std::size_t rows = 0;
-  ForEachTableWith(state, component, [&](const Table& table, std::uint32_t first) {
-    rows += table.size();
-    for (std::size_t page = 0; page < table.page_count(); ++page) {
-      SourcePage source{table.ids().PageVector(page).cells<Entity>(), table.RowsInPage(page)};
-      for (std::size_t i = 0; i < field_count_; ++i) {
-        source.cells[i] = table.column(first + positions[i]).PageVector(page).data;
-      }
-      pages_.push_back(source);
+    : nullable_(positions.size()), slot_limit_(state.directory().slot_limit()) {
+  state.ForEachTableWith(component, [&](const Table& table, std::uint32_t first) {
+    rows_ += table.size();
+    for (std::uint32_t page = 0; page < table.page_count(); ++page)
+      pages_.push_back({&table, first, page});
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      nullable_[i] = nullable_[i] || table.column(first + positions[i]).may_have_nulls();
     }
   });
+  for (std::uint32_t i = 0; i < positions.size(); ++i) {
+    const std::size_t bytes = CellBytes(state.catalog().field({component, positions[i]}).type);
+    members_.push_back({i, positions[i], static_cast<std::uint32_t>(bytes), 0, false});
+    if (nullable_[i]) members_.push_back({i, positions[i], sizeof(Bool), 0, true});
+    if (bytes > sizeof(std::uint32_t)) generation_offset_ += bytes;
+  }
+  std::ranges::sort(members_, std::greater(), &Member::bytes);
+  std::size_t used = 0;
+  for (Member& member : members_) {
+    member.offset = used + (used < generation_offset_ ? 0 : sizeof(std::uint32_t));
+    used += member.bytes;
+  }
+  // No record lies across more cache lines than it must.
+  used += sizeof(std::uint32_t);
+  record_bytes_ = used <= kBlockAlignment
+                      ? std::bit_ceil(used)
+                      : (used + kBlockAlignment - 1) / kBlockAlignment * kBlockAlignment;
+}
+
+void PackedRows::Allocate() {
+  records_.resize(bytes());
   // Slot 0 is never in use.
-  const bool fills_all = rows + 1 == slot_limit_;
-  std::memset(records_.data(), 0, fills_all ? records_.size() / slot_limit_ : records_.size());
+  std::memset(records_.data(), 0, rows_ + 1 == slot_limit_ ? record_bytes_ : bytes());
 }
 
 void PackedRows::Pack(std::size_t page) noexcept {
-  VisitRecord(cell_bytes_, field_count_,
-              [&]<typename T, std::size_t... Fields>(T, std::index_sequence<Fields...>) {
-                const SourcePage source = pages_[page];
-                auto* records =
-                    reinterpret_cast<PackedRecord<T, sizeof...(Fields)>*>(records_.data());
-                for (std::size_t row = 0; row < source.rows; ++row) {
-                  const Entity id = source.ids[row];
-                  auto& record = records[id.slot()];
-                  record.generation_plus_one = id.generation() + 1;
-                  (CopyBits<T>(record.cells.data(), Fields, source.cells[Fields], row), ...);
-                }
-              });
+  const auto [table, first_column, number] = pages_[page];
+  const auto* ids = table->ids().PageVector(number).cells<Entity>();
+  const std::size_t rows = table->RowsInPage(number);
+  std::array<std::byte*, kTileRows> records;
+  for (std::size_t first = 0; first < rows; first += kTileRows) {
+    const std::size_t count = std::min(kTileRows, rows - first);
+    ForEachInTile(count, [&, all = records_.data(), each = record_bytes_,
+                          at = generation_offset_](std::size_t i) {
+      const std::uint32_t generation = ids[first + i].generation() + 1;
+      records[i] = all + ids[first + i].slot() * each;
+      std::memcpy(records[i] + at, &generation, sizeof generation);
+    });
+    for (const Member& member : members_) {
+      const Vector column = table->column(first_column + member.position).PageVector(number);
+      const void* source = !member.is_flag           ? column.data
+                           : column.nulls != nullptr ? column.nulls
+                                                     : BoolVector(false).data;
+      VisitWidth(member.bytes, [&](auto width) {
+        ForEachInTile(
+            count, [&records, width, at = member.offset,
+                    from = static_cast<const std::byte*>(source) + first * width](std::size_t i) {
+              std::memcpy(records[i] + at, from + i * width, width);
+            });
+      });
+    }
+  }
 }
 
-bool PackedRows::Gather(std::span<const Entity> ids, const Cells& cells, Bool* missing) const {
-  constexpr std::size_t kAhead = 32;
-  VisitRecord(cell_bytes_, field_count_,
-              [&]<typename T, std::size_t... Fields>(T, std::index_sequence<Fields...>) {
-                const auto* records =
-                    reinterpret_cast<const PackedRecord<T, sizeof...(Fields)>*>(records_.data());
-                const auto record_of = [records, limit = slot_limit_](Entity id) {
-                  return &records[id.slot() < limit ? id.slot() : 0];
-                };
-                const auto gather = [=, out = cells](std::size_t i) {
-                  const auto& record = *record_of(ids[i]);
-                  missing[i] = record.generation_plus_one != std::uint64_t{ids[i].generation()} + 1;
-                  (CopyBits<T>(out[Fields], i, record.cells.data(), Fields), ...);
-                };
-                const Entity* const first = ids.data();
-                std::size_t i = 0;
-                for (const std::size_t count = ids.size(); i + kAhead < count; ++i) {
-                  Fetch(record_of(first[i + kAhead]));
-                  gather(i);
-                }
-                for (; i < ids.size(); ++i) gather(i);
-              });
+bool PackedRows::Gather(std::span<const Entity> ids, std::span<const Output> fields,
+                        Bool* missing) const {
+  const auto record_of = [all = records_.data(), each = record_bytes_,
+                          limit = slot_limit_](Entity id) {
+    return all + (id.slot() < limit ? id.slot() : 0) * each;
+  };
+  std::array<const std::byte*, kTileRows> records;
+  for (std::size_t first = 0; first < ids.size(); first += kTileRows) {
+    const std::size_t count = std::min(kTileRows, ids.size() - first);
+    const Entity* tile = &ids[first];
+    const Entity* next = first + 2 * kTileRows <= ids.size() ? tile + kTileRows : tile;
+    ForEachInTile(count, [&records, record_of, tile, next, flags = missing + first,
+                          at = generation_offset_](std::size_t i) {
+      Fetch(record_of(next[i]));
+      const Entity id = tile[i];
+      std::uint32_t generation = 0;
+      std::memcpy(&generation, (records[i] = record_of(id)) + at, sizeof generation);
+      flags[i] = static_cast<Bool>(generation != std::uint64_t{id.generation()} + 1);
+    });
+    for (const Member& member : members_) {
+      const Output& out = fields[member.field];
+      auto* target = static_cast<std::byte*>(member.is_flag ? out.nulls : out.cells);
+      VisitWidth(member.bytes, [&](auto width) {
+        ForEachInTile(count,
+                      [&records, width, at = member.offset, to = target + first * width](
+                          std::size_t i) { std::memcpy(to + i * width, records[i] + at, width); });
+      });
+    }
+  }
   return std::memchr(missing, 1, ids.size()) != nullptr;
 }
 

@@ -9,12 +9,6 @@ namespace {
 
 Vector EntityKey(const Entity& entity) { return {&entity, nullptr, Type::entity}; }
 
-void AppendTableIds(const Table& table, Array<Entity>& ids) {
-  for (std::size_t page = 0; page < table.page_count(); ++page) {
-    ids.append({table.ids().PageVector(page).cells<Entity>(), table.RowsInPage(page)});
-  }
-}
-
 }  // namespace
 
 State::State(int page_shift)
@@ -27,29 +21,74 @@ State::State(int page_shift)
       tracked_components_(std::vector<ComponentId>()) {}
 
 std::size_t State::RowCount(ComponentId component) const {
-  if (HasSideTable(component)) return table(component).size();
   std::size_t count = 0;
-  for (const ArchetypeId id : archetypes().With(component)) count += archetype(id).table().size();
+  ForEachTableWith(component, [&](const Table& table, std::uint32_t) { count += table.size(); });
   return count;
 }
 
 Array<Entity> State::IdsWith(ComponentId component) const {
   Array<Entity> ids;
   ids.reserve(RowCount(component));
-  if (HasSideTable(component)) {
-    AppendTableIds(table(component), ids);
-    return ids;
-  }
-  for (const ArchetypeId id : archetypes().With(component)) {
-    AppendTableIds(archetype(id).table(), ids);
-  }
+  ForEachTableWith(component, [&](const Table& table, std::uint32_t) {
+    for (std::size_t page = 0; page < table.page_count(); ++page) {
+      ids.append({table.ids().PageVector(page).cells<Entity>(), table.RowsInPage(page)});
+    }
+  });
   return ids;
 }
 
-bool State::Has(Entity entity, ComponentId component) const {
-  if (HasSideTable(component)) return RowOf(component, entity) != kNoRow;
-  const Location location = Locate(entity);
-  return location.alive() && archetype(location.archetype).Has(component);
+// An index knows the end of a link by its slot, so the entity that lives there settles the rest.
+void State::Scan(IndexId id, KeyRange range, Index::SlotVisitor visit) const {
+  const std::span<const EntryLayout::Key> keys = index(id).layout().keys();
+  const auto entity_in = [](const Vector& value) { return value.cells<Entity>()[0]; };
+  for (std::size_t i = 0; i < range.equal.size(); ++i) {
+    if (keys[i].is_link_end && !Alive(entity_in(range.equal[i]))) return;
+  }
+  if (range.equal.size() < keys.size() && keys[range.equal.size()].is_link_end) {
+    const auto settle = [&](const Vector* bound, bool& inclusive, bool is_lower) {
+      if (bound == nullptr) return;
+      const Entity living = directory_.LivingIdIn(entity_in(*bound).slot());
+      if (living != entity_in(*bound)) inclusive = (living > entity_in(*bound)) == is_lower;
+    };
+    settle(range.lower, range.lower_inclusive, true);
+    settle(range.upper, range.upper_inclusive, false);
+  }
+  index(id).Scan(range, visit);
+}
+
+void State::Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids) const {
+  const Directory& directory = DirectoryOf(catalog().index(id).component);
+  const std::size_t first = ids.size();
+  Scan(id, range, [&](std::uint32_t slot) {
+    ids.push_back({slot, 0});
+    return true;
+  });
+  for (std::size_t i = first; i < ids.size(); ++i) {
+    if (i + Directory::kFetchAhead < ids.size())
+      directory.Prefetch(ids[i + Directory::kFetchAhead]);
+    ids[i] = directory.LivingIdIn(ids[i].slot());
+  }
+}
+
+bool State::Contains(IndexId id, const KeyRange& range) const {
+  bool found = false;
+  Scan(id, range, [&](std::uint32_t) {
+    found = true;
+    return false;
+  });
+  return found;
+}
+
+FoundRow State::FindRow(Entity id, ComponentId component) const {
+  if (HasSideTable(component)) {
+    return {&table(component).ids() + kFirstFieldColumn, RowOf(component, id)};
+  }
+  const Location location = Locate(id);
+  if (!location.alive()) return {};
+  const Archetype& holder = archetype(location.archetype);
+  const std::uint32_t first = holder.FirstColumn(component);
+  if (first == kNoColumn) return {};
+  return {&holder.table().ids() + first, location.row, location.archetype};
 }
 
 bool State::HasOtherThan(Entity entity, ComponentId component) const {
@@ -62,14 +101,21 @@ bool State::HasOtherThan(Entity entity, ComponentId component) const {
          });
 }
 
+bool State::IsReferredTo(Entity entity) const {
+  const std::array keys = {EntityKey(entity)};
+  return std::ranges::any_of(references(), [&](const Reference& reference) {
+    return index(reference.index).size() != 0 && Contains(reference.index, {keys});
+  });
+}
+
 bool State::HasLink(ComponentId relation, Entity source) const {
   const std::array keys = {EntityKey(source)};
-  return index(SourceIndex(relation)).Contains({keys});
+  return Contains(SourceIndex(relation), {keys});
 }
 
 bool State::HasLink(ComponentId relation, Entity source, Entity target) const {
   const std::array keys = {EntityKey(source), EntityKey(target)};
-  return index(SourceIndex(relation)).Contains({keys});
+  return Contains(SourceIndex(relation), {keys});
 }
 
 void State::HasLink(ComponentId relation, std::span<const Entity> sources, Bool* out) const {
@@ -82,35 +128,40 @@ void State::HasLink(ComponentId relation, std::span<const Entity> sources, Entit
 }
 
 Value State::ValueOf(Entity id, FieldId field) const {
-  if (!Has(id, field.component)) return {};
-  if (HasSideTable(field.component)) {
-    const PagedArray& column = table(field.component).column(kFirstFieldColumn + field.position);
-    return column.RowVector(RowOf(field.component, id)).ValueAt(0);
-  }
-  const Location location = Locate(id);
-  const Archetype& holder = archetype(location.archetype);
-  return holder.table().column(holder.ColumnOf(field)).RowVector(location.row).ValueAt(0);
+  const FoundRow found = FindRow(id, field.component);
+  return found ? found.columns[field.position].RowVector(found.row).ValueAt(0) : Value();
 }
 
-Archetype* State::OwnedArchetype(ArchetypeId id) {
+Archetype& State::mutable_archetype(ArchetypeId id) {
   ArchetypeGraph* graph = archetypes_.IfWritable();
-  return graph == nullptr ? nullptr : graph->IfWritable(id);
+  Archetype* owned = graph == nullptr ? nullptr : graph->IfWritable(id);
+  return owned != nullptr ? *owned : mutable_archetypes().Mutable(id);
 }
 
-SideTable* State::OwnedSideTable(ComponentId id) {
-  Cow<SideTable>* side = side_tables_.IfWritable(ToIndex(id));
-  return side == nullptr ? nullptr : side->IfWritable();
+SideTable& State::mutable_side_table(ComponentId id) {
+  Cow<SideTable>& side = side_tables_.Mutable(ToIndex(id));
+  if (!side.writable()) layout_.Advance();
+  return side.Mutable();
 }
 
-void State::SetIndex(IndexId id, Index index) {
-  while (indexes_.size() <= ToIndex(id)) indexes_.push_back({});
-  mutable_index(id) = std::move(index);
+Catalog& State::mutable_catalog() {
+  layout_.Advance();
+  return catalog_.Mutable();
+}
+
+ArchetypeGraph& State::mutable_archetypes() {
+  layout_.Advance();
+  return archetypes_.Mutable();
+}
+
+void State::SetArchetypes(Cow<ArchetypeGraph> graph) noexcept {
+  layout_.Advance();
+  archetypes_ = std::move(graph);
 }
 
 void State::ResetSideTable(ComponentId id) {
-  seal_.Break();
-  while (side_tables_.size() <= ToIndex(id)) side_tables_.push_back({});
-  side_tables_.Mutable(ToIndex(id)) = {};
+  layout_.Advance();
+  side_tables_.Erase(ToIndex(id));
   if (std::ranges::binary_search(sparse_components(), id)) {
     std::erase(sparse_components_.Mutable(), id);
   }
@@ -121,14 +172,15 @@ void State::ResetSideTable(ComponentId id) {
     std::vector<ComponentId>& sparse = sparse_components_.Mutable();
     sparse.insert(std::ranges::lower_bound(sparse, id), id);
   }
-  side_tables_.Mutable(ToIndex(id)) = Cow(SideTable(component.fields, page_shift_));
+  side_tables_.Mutable(ToIndex(id)) = Cow(SideTable(component, page_shift_));
 }
 
-void State::ResetChangeLog(ComponentId id) {
+void State::ResetRemovalLog(ComponentId id) {
   const bool tracked = catalog().Contains(id) && catalog().component(id).tracked;
   if (!tracked && !std::ranges::binary_search(tracked_components(), id)) return;
-  while (change_logs_.size() <= ToIndex(id)) change_logs_.push_back({});
-  change_logs_.Mutable(ToIndex(id)) = tracked ? Cow(ChangeLog(page_shift_)) : Cow<ChangeLog>();
+  layout_.Advance();
+  removal_logs_.Erase(ToIndex(id));
+  if (tracked) removal_logs_.Mutable(ToIndex(id)) = Cow(RemovalLog(page_shift_));
   std::vector<ComponentId>& all = tracked_components_.Mutable();
   std::erase(all, id);
   if (tracked) all.insert(std::ranges::lower_bound(all, id), id);

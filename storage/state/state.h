@@ -15,11 +15,11 @@
 
 #include "common/vector.h"
 #include "storage/index/index.h"
+#include "storage/page/layout_epoch.h"
 #include "storage/schema/catalog.h"
 #include "storage/state/archetype.h"
-#include "storage/state/change_log.h"
 #include "storage/state/directory.h"
-#include "storage/state/layout_epoch.h"
+#include "storage/state/removal_log.h"
 #include "storage/state/side_table.h"
 
 namespace entable::internal {
@@ -31,10 +31,13 @@ struct Counters {
   // How many statements have drawn random numbers: those that write, and those that only read.
   std::uint64_t draws = 0;
   std::uint64_t read_draws = 0;
-  // The time that change logs give to a write. It moves on whenever a reader has caught up.
+  // The time that change stamps give to a write. It moves on whenever a reader has caught up.
   std::uint64_t clock = 1;
   // What is later than this happened since the last tick began.
   std::uint64_t tick_began = 0;
+  // How many archetypes were made or emptied, and links of theirs removed, since the last look for
+  // some to collect.
+  std::uint64_t archetype_churn = 0;
 };
 
 // What changes each time that a system has its turn.
@@ -54,8 +57,8 @@ class Locations {
   bool found(std::size_t i) const { return rows_[i] != kNoRow; }
   bool all_found() const { return all_found_; }
 
-  // Replaces the contents of `out`, which has the field's type, with the field at `position` of the
-  // component: NULL where not found. Long texts are borrowed from the State.
+  // Replaces the contents of `out`, which has the field's type, with the column at `position` of
+  // the component: NULL where not found. Long texts are borrowed from the State.
   Vector Gather(std::uint32_t position, ColumnBuffer& out) const;
 
  private:
@@ -79,13 +82,24 @@ struct Reference {
   DeleteRule rule = DeleteRule::kKeep;
 };
 
+// Where an id keeps a component.
+struct FoundRow {
+  explicit operator bool() const { return row != kNoRow; }
+
+  // Those of the component; for a tag, past the table's end.
+  const PagedArray* columns = nullptr;
+  std::uint32_t row = kNoRow;
+  // kNoArchetype in a side table.
+  ArchetypeId archetype = kNoArchetype;
+};
+
 class State {
  public:
   explicit State(int page_shift = kMaxPageShift);
 
   int page_shift() const { return page_shift_; }
   const Catalog& catalog() const { return *catalog_; }
-  const Seal& seal() const { return seal_; }
+  const LayoutEpoch& layout() const { return layout_; }
   const Counters& counters() const { return counters_; }
   const Directory& directory() const { return directory_; }
   std::size_t entity_count() const { return directory_.alive_count(); }
@@ -97,11 +111,11 @@ class State {
   std::span<const Reference> references() const { return *references_; }
 
   std::span<const ComponentId> tracked_components() const { return *tracked_components_; }
-  const ChangeLog& change_log(ComponentId id) const { return *change_logs_[ToIndex(id)]; }
+  const RemovalLog& removal_log(ComponentId id) const { return *removal_logs_[ToIndex(id)]; }
   const SystemState& system_state(SystemId id) const { return system_states_[ToIndex(id)]; }
 
   // True for a sparse component, a relation of either storage, and a singleton.
-  bool HasSideTable(ComponentId id) const { return static_cast<bool>(side_tables_[ToIndex(id)]); }
+  bool HasSideTable(ComponentId id) const { return side_tables_.Holds(ToIndex(id)); }
   const SideTable& side_table(ComponentId id) const { return *side_tables_[ToIndex(id)]; }
   const Table& table(ComponentId id) const { return side_table(id).table(); }
   // kNoRow if there is none.
@@ -111,13 +125,33 @@ class State {
 
   // These take any component, relation or singleton, and visit each archetype that has it.
   std::size_t RowCount(ComponentId component) const;
+  // Calls visit(table, the component's first column in it).
+  template <typename Visit>
+  void ForEachTableWith(ComponentId component, const Visit& visit) const {
+    if (HasSideTable(component)) return visit(table(component), kFirstFieldColumn);
+    for (const ArchetypeId id : archetypes().With(component)) {
+      visit(archetype(id).table(), archetype(id).FirstColumn(component));
+    }
+  }
   Array<Entity> IdsWith(ComponentId component) const;
 
   Location Locate(Entity entity) const { return directory_.Locate(entity); }
   bool Alive(Entity entity) const { return Locate(entity).alive(); }
-  bool Has(Entity entity, ComponentId component) const;
+  FoundRow FindRow(Entity id, ComponentId component) const;
+  bool Has(Entity id, ComponentId component) const { return FindRow(id, component).row != kNoRow; }
   // Whether a living entity has a component besides this one. Links do not count.
   bool HasOtherThan(Entity entity, ComponentId component) const;
+  // Where the ids of its rows come from.
+  const Directory& DirectoryOf(ComponentId component) const {
+    const bool own = HasSideTable(component) && side_table(component).has_own_ids();
+    return own ? side_table(component).own_ids() : directory_;
+  }
+  // Appends the ids of the rows in a range of an index, in key order.
+  void Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids) const;
+  // Whether that would find any.
+  bool Contains(IndexId id, const KeyRange& range) const;
+  // Whether destroying it would set off a delete rule, or take a link with it.
+  bool IsReferredTo(Entity entity) const;
   // Whether there is a link from `source`: to anyone, or to `target`.
   bool HasLink(ComponentId relation, Entity source) const;
   bool HasLink(ComponentId relation, Entity source, Entity target) const;
@@ -140,48 +174,37 @@ class State {
   // One field of one row, for messages and other slow paths.
   Value ValueOf(Entity id, FieldId field) const;
 
-  // The parts, for Store, which keeps them in step.
-  Catalog& mutable_catalog() { return Unsealed(catalog_).Mutable(); }
-  Counters& mutable_counters() { return counters_; }
-  Directory& mutable_directory() { return Unsealed(directory_); }
-  ArchetypeGraph& mutable_archetypes() { return Unsealed(archetypes_).Mutable(); }
-  SideTable& mutable_side_table(ComponentId id) {
-    return Unsealed(side_tables_).Mutable(ToIndex(id)).Mutable();
+  // The rest is for storage/write/, which keeps the parts in step.
+
+  WriteStamp BeginWrite() { return {layout_.open_version(), counters_.clock, &layout_}; }
+  void NoteFill() { layout_.NoteFill(); }
+  // These advance the layout epoch only if they had to copy what they give.
+  Archetype& mutable_archetype(ArchetypeId id);
+  SideTable& mutable_side_table(ComponentId id);
+  RemovalLog& mutable_removal_log(ComponentId id) {
+    return removal_logs_.Mutable(ToIndex(id)).Mutable();
   }
-  // These three leave the seal whole, for changes that respect it. nullptr if a copy shares it.
-  Archetype* OwnedArchetype(ArchetypeId id);
-  SideTable* OwnedSideTable(ComponentId id);
-  Directory& sealed_directory() { return directory_; }
+  Directory& mutable_directory() { return directory_; }
   Index& mutable_index(IndexId id) { return indexes_.Mutable(ToIndex(id)); }
+  Counters& mutable_counters() { return counters_; }
+  SystemState& mutable_system_state(SystemId id) { return system_states_.Mutable(ToIndex(id)); }
   std::vector<Reference>& mutable_references() { return references_.Mutable(); }
-  void SetIndex(IndexId id, Index index);
-  // Gives the component an empty side table or none, as the catalogue now says.
+  void DropIndex(IndexId id) { indexes_.Erase(ToIndex(id)); }
+  // These always advance it.
+  Catalog& mutable_catalog();
+  ArchetypeGraph& mutable_archetypes();
+  void SetArchetypes(Cow<ArchetypeGraph> graph) noexcept;
+  // Give the component an empty side table or removal log, or none, as the catalogue now says.
   void ResetSideTable(ComponentId id);
-  ChangeLog& mutable_change_log(ComponentId id) {
-    return change_logs_.Mutable(ToIndex(id)).Mutable();
-  }
-  // Gives the component an empty change log or none, as the catalogue now says.
-  void ResetChangeLog(ComponentId id);
-  SystemState& mutable_system_state(SystemId id) {
-    while (system_states_.size() <= ToIndex(id)) system_states_.push_back({});
-    return system_states_.Mutable(ToIndex(id));
-  }
-  // How many archetype links were removed since archetypes were last reclaimed.
-  std::size_t& mutable_link_churn() { return link_churn_; }
+  void ResetRemovalLog(ComponentId id);
 
  private:
   void LocateInArchetypes(std::span<const Entity> ids, ComponentId component, Locations& out) const;
-
-  template <typename Part>
-  Part& Unsealed(Part& part) {
-    seal_.Break();
-    return part;
-  }
+  void Scan(IndexId id, KeyRange range, Index::SlotVisitor visit) const;
 
   int page_shift_;
-  Seal seal_;
+  LayoutEpoch layout_;
   Counters counters_;
-  std::size_t link_churn_ = 0;
   Cow<Catalog> catalog_;
   Directory directory_;
   Cow<ArchetypeGraph> archetypes_;
@@ -190,13 +213,9 @@ class State {
   Cow<std::vector<ComponentId>> sparse_components_;
   Cow<std::vector<Reference>> references_;
   Cow<std::vector<ComponentId>> tracked_components_;
-  CowVector<Cow<ChangeLog>> change_logs_;  // by ComponentId
-  CowVector<SystemState> system_states_;   // by SystemId
+  CowVector<Cow<RemovalLog>> removal_logs_;  // by ComponentId
+  CowVector<SystemState> system_states_;     // by SystemId
 };
-
-// Verifies the directory, archetypes, sparse sets, links and indexes against each other, in time
-// about linear in the world. Fails with ErrorCode::internal, saying what is wrong.
-void CheckIntegrity(const State& state);
 
 }  // namespace entable::internal
 

@@ -1,6 +1,7 @@
-// Keeps indexes in step with a change to some ids: their entries go before it and come back after
-// it, which is what makes uniqueness hold as of the end. An index that would lose much of itself is
-// built anew instead. All of this may throw half done, so it needs a checkpoint.
+// The entries that one step of a write takes out of indexes and puts in.
+//
+// All go before any comes, which is what makes uniqueness hold as of the step's end. An entry that
+// would come back as it was stays. A few are changed one by one, and many in one merge.
 #ifndef ENTABLE_STORAGE_WRITE_INDEX_UPDATE_H_
 #define ENTABLE_STORAGE_WRITE_INDEX_UPDATE_H_
 
@@ -10,45 +11,46 @@
 
 #include "absl/functional/function_ref.h"
 #include "storage/state/state.h"
-#include "storage/write/field_write.h"
+#include "storage/write/change_plan.h"
+#include "storage/write/undo_log.h"
 
 namespace entable::internal {
 
 class IndexUpdate {
  public:
-  IndexUpdate(State& state, std::span<const Entity> ids) : state_(&state), ids_(ids) {}
+  // Rows of the edge's source, before they are written.
+  void Before(const State& state, const Edge& edge, Selection rows);
+  // The same rows, now in its target. The edges must come in the same order as they did before.
+  void After(const State& state, const Edge& edge, Selection rows);
+  // A row that stays. old_key(field) and new_key(field) give its keys.
+  using KeyReader = absl::FunctionRef<Vector(std::uint32_t field)>;
+  void Replace(const State& state, IndexId index, Entity id, KeyReader old_key, KeyReader new_key);
 
-  // These say what the change touches.
-  void Touch(std::span<const ComponentId> components) {
-    for (const ComponentId component : components) {
-      for (const IndexId id : state_->catalog().IndexesOf(component)) touched_.push_back(id);
-    }
-  }
-  void Touch(std::span<const FieldWrite> writes);
-  bool empty() const { return touched_.empty(); }
-
-  // Not needed for ids that the change creates.
-  void Before();
-  // Enforces UNIQUE.
-  void After();
+  // Enforces UNIQUE, with Failure::row a position in `ids` if the row is there. It may throw half
+  // done, having told `undo` what it did, unless that has a checkpoint.
+  void Apply(State& state, UndoLog& undo, std::span<const Entity> ids);
+  void Clear() noexcept;
 
  private:
-  void Deduplicate();
-  void Insert(IndexId id);
+  struct Delta {
+    IndexId index{};
+    EntryList removed;
+    EntryList added;
+    std::size_t paired = 0;  // how many of `removed` have been compared with their successors
+  };
 
-  State* state_;
-  std::span<const Entity> ids_;
-  std::vector<IndexId> touched_;
-  std::vector<IndexId> to_rebuild_;
+  Delta& DeltaOf(const State& state, IndexId index);
+
+  std::vector<Delta> deltas_;  // those past used_ only keep their memory
+  std::size_t used_ = 0;
 };
 
 bool HasKey(const IndexSchema& index, std::uint32_t field);
 
-// Calls visit(entry, position in `ids`) for each id whose row belongs in the index.
-void ForEachIndexEntry(const State& state, IndexId index, std::span<const Entity> ids,
-                       absl::FunctionRef<void(EntryView, std::size_t)> visit);
+// Calls visit(entry) for each row that belongs in the index.
+void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit);
 
-// Fills the index from its component's rows. Enforces UNIQUE.
+// Fills the index from its component's rows. Enforces UNIQUE, and may throw half done.
 void RebuildIndex(State& state, IndexId id);
 
 }  // namespace entable::internal

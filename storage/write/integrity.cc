@@ -1,4 +1,5 @@
-// CheckIntegrity: each part of a State against the others.
+#include "storage/write/integrity.h"
+
 #include <algorithm>
 #include <functional>
 #include <set>
@@ -7,7 +8,6 @@
 
 #include "common/failure.h"
 #include "common/interrupt.h"
-#include "common/limits.h"
 #include "common/strings.h"
 #include "storage/state/state.h"
 #include "storage/write/index_update.h"
@@ -28,7 +28,7 @@ bool AscendsStrictly(const Range& items) {
 void CheckFieldColumns(const Component& component, const Table& table, std::size_t first_column,
                        std::size_t end_column) {
   ExpectIntact(
-      first_column + component.fields.size() == end_column && end_column <= table.column_count(),
+      first_column + component.column_count() == end_column && end_column <= table.column_count(),
       component.name, " does not have one column for each field");
   for (const Field& field : component.fields) {
     CheckInterrupt();
@@ -38,6 +38,15 @@ void CheckFieldColumns(const Component& component, const Table& table, std::size
     for (std::size_t row = 0; row < table.size(); ++row) {
       ExpectIntact(!column.is_null(row) || (!field.not_null && column.may_have_nulls()),
                    component.name, '.', field.name, " has a NULL that it should not, in row ", row);
+    }
+  }
+  for (; first_column < end_column; ++first_column) {
+    const PagedArray& stamps = table.column(first_column);
+    ExpectIntact(stamps.size() == table.size(), component.name, " lacks change stamps");
+    for (std::size_t row = 0; row < table.size(); ++row) {
+      ExpectIntact(std::cmp_less_equal(stamps.cells<std::int64_t>()[row],
+                                       stamps.pages()[row >> stamps.page_shift()].time),
+                   component.name, " has a change that its page would hide, in row ", row);
     }
   }
 }
@@ -150,9 +159,10 @@ void CheckSideTable(const State& state, const Component& component) {
     ExpectIntact(ids.Locate(id).alive() && side.RowOf(id) == row, "row ", row, " of ",
                  component.name, " is dead or cannot be found");
   }
-  ExpectIntact(CountFilledSlots(side.slots()) == table.size(), component.name,
-               " has a slot that leads to no row of its own");
-  if (sparse) return;
+  if (sparse) {
+    return ExpectIntact(CountFilledSlots(side.slots()) == table.size(), component.name,
+                        " has a slot that leads to no row of its own");
+  }
   ExpectIntact(ids.IsConsistent() && ids.alive_count() == table.size(), "the ids of ",
                component.name, " do not match its rows");
   if (component.kind == ComponentKind::kRelation) {
@@ -164,14 +174,13 @@ void CheckSideTable(const State& state, const Component& component) {
 
 void CheckIndex(const State& state, const IndexSchema& schema) {
   const Index& index = state.index(schema.id);
-  const Array<Entity> ids = state.IdsWith(schema.component);
   std::size_t expected = 0;
-  ForEachIndexEntry(state, schema.id, ids, [&](EntryView entry, std::size_t position) {
-    if (expected++ % kBatchRows == 0) CheckInterrupt();
-    ExpectIntact(index.Holds(entry), "index ", schema.name, " lacks slot ", ids[position].slot());
-    ExpectIntact(
-        !schema.unique || index.FindConflict(entry).value_or(ids[position]) == ids[position],
-        "index ", schema.name, " is not unique at slot ", ids[position].slot());
+  ForEachIndexEntry(state, schema.id, [&](EntryView entry) {
+    ++expected;
+    const std::uint32_t slot = index.layout().SlotOf(entry);
+    ExpectIntact(index.Holds(entry), "index ", schema.name, " lacks slot ", slot);
+    ExpectIntact(!schema.unique || index.layout().HasNull(entry) || index.FindKeys(entry) == slot,
+                 "index ", schema.name, " is not unique at slot ", slot);
   });
   ExpectIntact(index.size() == expected && index.CountEntries() == expected, "index ", schema.name,
                " has entries for rows that are gone");

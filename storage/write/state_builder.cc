@@ -17,33 +17,17 @@ namespace {
 // Leaves every counter more room to grow than a world can use.
 constexpr std::uint64_t kLargestSoundCount = std::uint64_t{1} << 62;
 
-// The generations of living ids are left for NoteLivingIds.
-IdPool PoolOfDeadIds(Directory directory) {
-  const std::size_t slots = directory.slot_limit() - 1;
+IdPool PoolOf(const Directory& directory) {
+  const auto slots = directory.slots().cells<Directory::Slot>();
   IdPool pool;
-  pool.generations.assign(slots, kRetiredGeneration);
-  Array<Entity> next(slots - directory.alive_count());
-  directory.ReserveNew(next);
-  for (const Entity id : next) {
-    if (id.slot() > slots) break;
-    pool.generations[id.slot() - 1] = id.generation();
-    pool.free_slots.push_back(id.slot());
+  pool.generations.resize(directory.slots().size());
+  for (std::size_t i = 0; i < pool.generations.size(); ++i)
+    pool.generations[i] = slots[i].generation;
+  for (std::uint32_t slot = directory.head().first_free; slot != 0;
+       slot = slots[slot - 1].location.row) {
+    pool.free_slots.push_back(slot);
   }
   return pool;
-}
-
-void NoteLivingIds(const Table& table, IdPool& pool) {
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    pool.generations[table.IdAt(row).slot() - 1] = table.IdAt(row).generation();
-  }
-}
-
-void AppendToIdColumn(Table& table, std::span<const Entity> ids) {
-  const Selection rows = Selection::Run(table.size(), ids.size());
-  PagedArray& column = table.mutable_column(kIdColumn);
-  column.Reserve(rows, false);
-  column.Write(rows, {ids.data(), nullptr, Type::entity}, Selection::Run(0, ids.size()));
-  table.Resize(table.size() + ids.size());
 }
 
 // The ids whose destruction, in this order, leaves the pool's slots free or retired.
@@ -68,19 +52,16 @@ Array<Entity> LastIdsOfDeadSlots(const IdPool& pool) {
 }
 
 // Brings every slot to life, and frees those that are dead.
-void FillDirectory(Directory& directory, const IdPool& pool) {
+void FillDirectory(Directory& directory, const IdPool& pool, const WriteStamp& stamp) {
   Array<Entity> ids;
   for (std::size_t first = 0; first < pool.generations.size(); first += kBatchRows) {
     CheckInterrupt();
     ids.resize(std::min(kBatchRows, pool.generations.size() - first));
-    directory.ReserveNew(ids);
+    directory.ReserveNew(ids, stamp);
     for (Entity& id : ids) id = {id.slot(), pool.generations[id.slot() - 1]};
     directory.Create(ids, {kEmptyArchetype, 0});
   }
-  Table dead;
-  AppendToIdColumn(dead, LastIdsOfDeadSlots(pool));
-  directory.Reserve(dead, Selection::Run(0, dead.size()));
-  directory.Free(dead, Selection::Run(0, dead.size()));
+  for (const Entity id : LastIdsOfDeadSlots(pool)) directory.Free(id);
 }
 
 void FindLivingIds(const Directory& directory, const Array<std::uint32_t>& generations,
@@ -104,6 +85,8 @@ void RequireSoundFields(const Component& component) {
     RequireSound(field.on_delete == DeleteRule::kKeep || rule_fits, component.name, '.', field.name,
                  " cannot have its ON DELETE rule");
   }
+  RequireSound(!component.tracked || component.kind == ComponentKind::kComponent, component.name,
+               " cannot be tracked");
   if (component.kind != ComponentKind::kRelation) return;
   const auto is_end = [&](std::uint32_t position, std::string_view name) {
     return position < component.fields.size() && component.fields[position].name == name &&
@@ -127,26 +110,17 @@ bool IsStrictlyAscending(const Range& items) {
 
 }  // namespace
 
-IdPool EntityIdsOf(const State& state) {
-  IdPool pool = PoolOfDeadIds(state.directory());
-  for (std::uint32_t i = 0; i < state.archetypes().size(); ++i) {
-    NoteLivingIds(state.archetype(ArchetypeId{i}).table(), pool);
-  }
-  return pool;
-}
+IdPool EntityIdsOf(const State& state) { return PoolOf(state.directory()); }
 
 IdPool LinkIdsOf(const State& state, ComponentId relation) {
-  IdPool pool = PoolOfDeadIds(state.side_table(relation).own_ids());
-  NoteLivingIds(state.table(relation), pool);
-  return pool;
+  return PoolOf(state.side_table(relation).own_ids());
 }
 
-void StateBuilder::SetCounters(const Counters& counters, std::size_t link_churn) {
+void StateBuilder::SetCounters(const Counters& counters) {
   RequireSound(static_cast<std::uint64_t>(counters.tick) <= kLargestSoundCount &&
                    counters.clock <= kLargestSoundCount && counters.tick_began < counters.clock,
                "the tick or the clock is out of range");
   state_.mutable_counters() = counters;
-  state_.mutable_link_churn() = link_churn;
 }
 
 const Component& StateBuilder::RequireComponent(ComponentId id) const {
@@ -159,7 +133,7 @@ void StateBuilder::AddComponent(Component component) {
   const bool singleton = component.kind == ComponentKind::kSingleton;
   const ComponentId id = state_.mutable_catalog().AddComponent(std::move(component));
   state_.ResetSideTable(id);
-  state_.ResetChangeLog(id);
+  state_.ResetRemovalLog(id);
   if (!singleton) return;
   IdPool pool;
   pool.generations.push_back(kSingletonRow.generation());
@@ -177,9 +151,7 @@ void StateBuilder::AddIndex(IndexSchema index) {
   RequireSound(!index.keys.empty() && index.keys.size() <= kMaxColumns &&
                    std::ranges::all_of(index.keys, is_field) && (index.unique || !is_key),
                "index ", index.name, " has wrong keys");
-  EntryLayout layout(component, index.keys);
-  const IndexId id = state_.mutable_catalog().AddIndex(std::move(index));
-  state_.SetIndex(id, Index(std::move(layout), state_.page_shift()));
+  state_.mutable_catalog().AddIndex(std::move(index));
 }
 
 void StateBuilder::AddView(View view) { state_.mutable_catalog().AddView(std::move(view)); }
@@ -198,13 +170,13 @@ void StateBuilder::AddSystem(System system, const SystemState& system_state) {
 }
 
 void StateBuilder::SetEntityIds(IdPool pool) {
-  FillDirectory(state_.mutable_directory(), pool);
+  FillDirectory(state_.mutable_directory(), pool, state_.BeginWrite());
   placed_.resize(state_.directory().slot_limit());
   entity_generations_ = std::move(pool.generations);
 }
 
-ArchetypeId StateBuilder::AddArchetype(std::vector<ComponentId> components,
-                                       std::vector<LinkKey> links) {
+ArchetypeId StateBuilder::AddArchetype(std::span<const ComponentId> components,
+                                       std::span<const LinkKey> links) {
   const auto makes_archetypes = [&](ComponentId id, ComponentKind kind) {
     const Component& component = RequireComponent(id);
     return component.kind == kind && component.storage == StorageKind::kArchetype;
@@ -214,8 +186,8 @@ ArchetypeId StateBuilder::AddArchetype(std::vector<ComponentId> components,
   for (const LinkKey& key : links)
     sound &= makes_archetypes(key.relation, ComponentKind::kRelation);
   RequireSound(sound, "archetype ", archetype_count_, " has wrong components");
-  const ArchetypeId id = state_.mutable_archetypes().FindOrCreate(
-      state_.catalog(), std::move(components), std::move(links));
+  const ArchetypeId id =
+      state_.mutable_archetypes().FindOrCreate(state_.catalog(), components, links);
   RequireSound(ToIndex(id) == archetype_count_, "archetype ", archetype_count_, " is out of place");
   ++archetype_count_;
   return id;
@@ -228,27 +200,43 @@ void StateBuilder::AddRows(ArchetypeId archetype, std::span<const std::uint32_t>
     placed_[slot] = true;
   }
   placed_count_ += slots.size();
-  Table& table = state_.mutable_archetypes().Mutable(archetype).mutable_table();
-  const Selection rows = Selection::Run(table.size(), slots.size());
-  AppendToIdColumn(table, ids_);
-  state_.mutable_directory().Reserve(table, rows);
-  state_.mutable_directory().Place(archetype, table, rows);
+  Archetype& holder = state_.mutable_archetype(archetype);
+  const Selection rows = AppendRows(holder.mutable_table(), holder.components());
+  state_.mutable_directory().Place(archetype, holder.table(), rows);
 }
 
-void StateBuilder::Fill(PagedArray& column, FieldId field, Selection rows,
-                        const Vector& values) const {
+Selection StateBuilder::AppendRows(Table& table, std::span<const ComponentId> components) {
+  const Selection rows = Selection::Run(table.size(), ids_.size());
+  const Selection positions = Selection::Run(0, ids_.size());
+  table.Reserve(rows, state_.BeginWrite());
+  table.mutable_column(kIdColumn).Write(rows, {ids_.data(), nullptr, Type::entity}, positions);
+  std::size_t column = kFirstFieldColumn;
+  for (const ComponentId id : components) {
+    const Component& component = state_.catalog().component(id);
+    constexpr std::int64_t kNever = 0;
+    for (std::size_t i = component.fields.size(); i < component.column_count(); ++i) {
+      table.mutable_column(column + i)
+          .Write(rows, {&kNever, nullptr, Type::int64, true}, positions);
+    }
+    column += component.column_count();
+  }
+  table.Resize(table.size() + ids_.size());
+  return rows;
+}
+
+void StateBuilder::Fill(PagedArray& column, FieldId field, Selection rows, const Vector& values) {
   const Component& component = state_.catalog().component(field.component);
   const bool nulls = values.nulls != nullptr;
   RequireSound(!nulls || !component.fields[field.position].not_null, component.name, '.',
                component.fields[field.position].name, " is NOT NULL but holds a NULL");
-  column.Reserve(rows, nulls);
+  if (nulls) column.ReserveNulls(rows, state_.BeginWrite());
   column.Write(rows, values, Selection::Run(0, rows.count));
   if (nulls) column.TrimNulls(rows);
 }
 
 void StateBuilder::SetCells(ArchetypeId archetype, FieldId field, Selection rows,
                             const Vector& values) {
-  Archetype& holder = state_.mutable_archetypes().Mutable(archetype);
+  Archetype& holder = state_.mutable_archetype(archetype);
   Fill(holder.mutable_table().mutable_column(holder.ColumnOf(field)), field, rows, values);
 }
 
@@ -267,7 +255,7 @@ void StateBuilder::AddEdge(ArchetypeId from, ArchetypeId to) {
 }
 
 void StateBuilder::SetLinkIds(ComponentId relation, IdPool pool) {
-  FillDirectory(state_.mutable_side_table(relation).mutable_own_ids(), pool);
+  FillDirectory(state_.mutable_side_table(relation).mutable_own_ids(), pool, state_.BeginWrite());
   link_generations_ = std::move(pool.generations);
 }
 
@@ -279,11 +267,19 @@ void StateBuilder::AddRows(ComponentId side_table, std::span<const std::uint32_t
   } else {
     FindLivingIds(side.own_ids(), link_generations_, slots, ids_);
   }
-  bool distinct = std::ranges::all_of(ids_, [&](Entity id) { return side.RowOf(id) == kNoRow; });
-  const std::size_t first = side.table().size();
-  side.ReserveAppend(ids_, Selection::Run(0, ids_.size()));
-  side.Append(ids_, Selection::Run(0, ids_.size()));
-  for (std::size_t i = 0; i < ids_.size(); ++i) distinct &= side.RowOf(ids_[i]) == first + i;
+  const auto has_row = [&](Entity id) {
+    const std::uint32_t row = side.RowOf(id);
+    return row < side.table().size() && side.table().IdAt(row) == id;
+  };
+  bool distinct = std::ranges::none_of(ids_, has_row);
+  const Selection rows = AppendRows(side.mutable_table(), {&side_table, 1});
+  if (side.has_own_ids()) {
+    side.mutable_own_ids().Place(kEmptyArchetype, side.table(), rows);
+  } else {
+    for (const Entity id : ids_) side.Reserve(id, state_.BeginWrite());
+    side.Place(rows);
+  }
+  for (std::size_t i = 0; i < ids_.size(); ++i) distinct &= side.RowOf(ids_[i]) == rows[i];
   RequireSound(distinct, "a slot has two rows in ", component.name);
 }
 
@@ -292,24 +288,31 @@ void StateBuilder::SetCells(FieldId field, Selection rows, const Vector& values)
   Fill(table.mutable_column(kFirstFieldColumn + field.position), field, rows, values);
 }
 
-void StateBuilder::AddMark(ComponentId tracked, const ChangeLog::Mark& mark) {
-  RequireSound(mark.id.slot() - 1 < entity_generations_.size() && mark.added <= mark.changed &&
-                   mark.changed <= state_.counters().clock,
-               "the change of slot ", mark.id.slot(), " is out of range");
-  ChangeLog& log = state_.mutable_change_log(tracked);
-  log.ReserveMarks({&mark.id, 1});
-  log.SetMarks({&mark.id, 1}, ChangeKind::kAdded, mark.added);
-  log.SetMarks({&mark.id, 1}, ChangeKind::kChanged, mark.changed);
+void StateBuilder::SetStamps(ComponentId tracked, Entity id, std::uint64_t added,
+                             std::uint64_t changed) {
+  RequireSound(id.slot() - 1 < entity_generations_.size() && added <= changed &&
+                   changed <= state_.counters().clock,
+               "the change of slot ", id.slot(), " is out of range");
+  const FoundRow found = state_.FindRow(id, tracked);
+  if (!found) return;
+  const auto set = [&](ChangeKind change, std::uint64_t time) {
+    // Nothing shares this State yet.
+    auto& stamps = const_cast<PagedArray&>(
+        found.columns[state_.catalog().component(tracked).StampPosition(change)]);
+    stamps.mutable_cells<std::int64_t>()[found.row] = static_cast<std::int64_t>(time);
+  };
+  set(ChangeKind::kAdded, added);
+  set(ChangeKind::kChanged, changed);
 }
 
-void StateBuilder::AddLoss(ComponentId tracked, const ChangeLog::Loss& loss) {
-  ChangeLog& log = state_.mutable_change_log(tracked);
-  const std::size_t count = log.losses().size();
-  const std::uint64_t last = count == 0 ? 0 : log.losses().cells<ChangeLog::Loss>()[count - 1].time;
-  RequireSound(last <= loss.time && loss.time <= state_.counters().clock,
-               "the removals are out of order");
-  log.ReserveLosses(1);
-  log.AddLosses({&loss.id, 1}, loss.time);
+void StateBuilder::AddRemoval(ComponentId tracked, Entity id, std::uint64_t time) {
+  RemovalLog& log = state_.mutable_removal_log(tracked);
+  const std::size_t count = log.entries().size();
+  const std::uint64_t last =
+      count == 0 ? 0 : log.entries().cells<RemovalLog::Entry>()[count - 1].time;
+  RequireSound(last <= time && time <= state_.counters().clock, "the removals are out of order");
+  log.Reserve(1, state_.BeginWrite());
+  log.Append(id, time);
 }
 
 // Each end of a link and each field with a delete rule has one implicit index, in order of field.
@@ -335,7 +338,7 @@ void StateBuilder::ListReferences(const Component& component) {
   RequireSound(next == implicit.size(), component.name, " has an index that no field needs");
 }
 
-// The links are known to be distinct.
+// That the links are distinct is left to their index.
 void StateBuilder::CheckLinkRows(const Component& relation) const {
   const Table& table = state_.table(relation.id);
   RequireSound(state_.side_table(relation.id).own_ids().alive_count() == table.size(), "a link of ",
@@ -366,13 +369,10 @@ State StateBuilder::Finish() {
   RequireSound(placed_count_ == state_.entity_count(), "a living entity has no row");
   const std::vector<const Component*> components = state_.catalog().components();
   for (const Component* component : components) ListReferences(*component);
-  for (const IndexSchema* index : state_.catalog().indexes()) {
-    CheckInterrupt();
-    RebuildIndex(state_, index->id);
-  }
   for (const Component* component : components) {
     if (component->kind == ComponentKind::kRelation) CheckLinkRows(*component);
   }
+  for (const IndexSchema* index : state_.catalog().indexes()) RebuildIndex(state_, index->id);
   return std::move(state_);
 }
 

@@ -46,7 +46,7 @@ class StateBuilder {
 
   const State& state() const { return state_; }
 
-  void SetCounters(const Counters& counters, std::size_t link_churn);
+  void SetCounters(const Counters& counters);
   void AddComponent(Component component);
   // Implicit ones too.
   void AddIndex(IndexSchema index);
@@ -56,7 +56,7 @@ class StateBuilder {
 
   void SetEntityIds(IdPool pool);
   // The first must be the empty one.
-  ArchetypeId AddArchetype(std::vector<ComponentId> components, std::vector<LinkKey> links);
+  ArchetypeId AddArchetype(std::span<const ComponentId> components, std::span<const LinkKey> links);
   // A table takes all its rows, and then all the cells of each column, in any number of calls.
   void AddRows(ArchetypeId archetype, std::span<const std::uint32_t> slots);
   void SetCells(ArchetypeId archetype, FieldId field, Selection rows, const Vector& values);
@@ -67,14 +67,17 @@ class StateBuilder {
   void AddRows(ComponentId side_table, std::span<const std::uint32_t> slots);
   void SetCells(FieldId field, Selection rows, const Vector& values);
 
-  void AddMark(ComponentId tracked, const ChangeLog::Mark& mark);
-  void AddLoss(ComponentId tracked, const ChangeLog::Loss& loss);
+  // Those of an entity that lacks the component are left out.
+  void SetStamps(ComponentId tracked, Entity id, std::uint64_t added, std::uint64_t changed);
+  void AddRemoval(ComponentId tracked, Entity id, std::uint64_t time);
 
   State Finish();
 
  private:
   const Component& RequireComponent(ComponentId id) const;
-  void Fill(PagedArray& column, FieldId field, Selection rows, const Vector& values) const;
+  void Fill(PagedArray& column, FieldId field, Selection rows, const Vector& values);
+  // Gives them their ids, and no change stamps. Returns the rows.
+  Selection AppendRows(Table& table, std::span<const ComponentId> components);
   void ListReferences(const Component& component);
   void CheckLinkRows(const Component& relation) const;
 

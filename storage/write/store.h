@@ -1,27 +1,24 @@
-// The live State, and the one path by which it changes.
-//
-// Every call happens wholly or not at all, on a Failure and on std::bad_alloc. Most reserve all
-// that they need and then write in place. One that touches an index or a link, makes an archetype
-// or changes the schema takes a checkpoint, and so copies the pages that it writes.
-//
-// NOT NULL and UNIQUE are enforced here, as of the end of each call, with ErrorCode::constraint;
-// Failure::row is then a position in `ids`, where it is known. CHECK is the caller's job.
-//
-// Ids and values must not lie in the live State's own pages, unless a copy of it is held.
+// The live State and its schema. Its rows change through a WriteTransaction, and each call here
+// that changes the schema is one, with a checkpoint: it happens wholly or not at all.
 #ifndef ENTABLE_STORAGE_WRITE_STORE_H_
 #define ENTABLE_STORAGE_WRITE_STORE_H_
 
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "common/memory_account.h"
 #include "storage/state/state.h"
-#include "storage/write/field_write.h"
-#include "storage/write/row_shape.h"
+#include "storage/write/change_plan.h"
+#include "storage/write/index_update.h"
+#include "storage/write/undo_log.h"
 
 namespace entable::internal {
 
@@ -39,59 +36,19 @@ class Store {
   const State& state() const { return state_; }
   const Catalog& catalog() const { return state_.catalog(); }
   // Takes a State of this Store or of any other.
-  void Restore(State state) noexcept { state_ = std::move(state); }
+  void Restore(State state) noexcept {
+    ENTABLE_ASSERT(!HasUndoRecords(nullptr));
+    state_ = std::move(state);
+    touched_ = Touched::All();
+  }
   Counters& counters() { return state_.mutable_counters(); }
-
-  // Entities. Components may be of either storage, in any order.
-
-  // Creates an entity for each element of `ids`, and puts its id there. Unwritten fields are NULL.
-  void Spawn(std::span<const ComponentId> components, std::span<const FieldWrite> writes,
-             std::span<Entity> ids);
-  // Moves each entity at most once. A write lands where the entity has the component afterwards.
-  // Adding what is present and removing what is absent do nothing; no component may be in both
-  // lists. A dead id fails with ErrorCode::dead_entity, a repeated one with ErrorCode::cardinality.
-  void Change(std::span<const Entity> ids, std::span<const ComponentId> add,
-              std::span<const ComponentId> remove, std::span<const FieldWrite> writes);
-  // The same, for ids that are known to be alive and distinct.
-  void ChangeLiving(std::span<const Entity> ids, std::span<const ComponentId> add,
-                    std::span<const ComponentId> remove, std::span<const FieldWrite> writes);
-  // Ids may repeat or be dead. Applies delete rules, and removes links at either end. RESTRICT
-  // refuses only for a referrer that survives. Returns how many of `ids` it destroyed.
-  std::size_t Destroy(std::span<const Entity> ids);
-
-  // Spawn and Change for one entity, with the same results. They are several times quicker where
-  // the shape is plain.
-  Entity SpawnOne(const RowShape& shape, RowCells cells);
-  void AddOne(Entity id, const RowShape& shape, RowCells cells);
-  void SetOne(Entity id, const RowShape& shape, RowCells cells);
-  void RemoveOne(Entity id, const RowShape& shape);
-  // The quick part of those four, for when they have left a good route in the shape, which may be
-  // one of an older catalogue. Otherwise these do nothing, and give false or no entity.
-  Entity TrySpawnOne(const RowShape& shape, RowCells cells) noexcept;
-  bool TryAddOne(Entity id, const RowShape& shape, RowCells cells) noexcept;
-  bool TrySetOne(Entity id, const RowShape& shape, RowCells cells) noexcept;
-  bool TryRemoveOne(Entity id, const RowShape& shape) noexcept;
-  // Allocates ahead for spawning `count` such entities. A table that shrinks gives the room back.
-  void MakeRoom(std::span<const ComponentId> components, std::size_t count);
-
-  // Links and singletons, whose rows have ids of their own.
-
-  // Creates a link for each element of `ids`, and puts its id there. Both ends must be alive.
-  void InsertLinks(ComponentId relation, std::span<const FieldWrite> writes, std::span<Entity> ids);
-  // Writes fields of distinct links, their ends too, or of a singleton's kSingletonRow.
-  void ChangeRows(ComponentId table, std::span<const Entity> ids,
-                  std::span<const FieldWrite> writes);
-  // Ids may repeat or be gone. Returns how many links it deleted.
-  std::size_t DeleteLinks(ComponentId relation, std::span<const Entity> ids);
-
-  // Writing a page at a time. The caller enforces NOT NULL, and is as atomic as it makes itself.
-
-  // True for a fixed-width field that is not indexed, tracked or the end of a link.
-  bool AllowsDirectWrite(FieldId field) const;
-  // For making ColumnWriters. If a copy of the State shared the table, earlier references to it
-  // and its columns now mean that copy's.
-  Table& WritableTable(ArchetypeId archetype) {
-    return state_.mutable_archetypes().Mutable(archetype).mutable_table();
+  // What may have been written since the last call of TakeTouched.
+  const Touched& touched() const { return touched_; }
+  Touched TakeTouched() { return std::exchange(touched_, {}); }
+  // For work that only frees memory in the end, so that a full world can be emptied.
+  Overdraft OverdraftToFree() const {
+    constexpr std::size_t kBytesPerEntity = 64;
+    return Overdraft((std::size_t{1} << 20) + kBytesPerEntity * state_.entity_count());
   }
 
   // Schema. A name that is taken fails with ErrorCode::duplicate_name. SQL text in the catalogue
@@ -113,7 +70,7 @@ class Store {
   void SetChecks(ComponentId id, std::vector<std::string> checks_sql);
   // Converts a component or a relation in place.
   void SetStorage(ComponentId id, StorageKind storage);
-  void SetTracked(ComponentId id, bool tracked);
+  void SetTracked(ComponentId id);
   // Chooses the id, and a name if it has none. A unique one fails if two rows conflict.
   IndexId CreateIndex(IndexSchema index);
   // Refuses an implicit one, with ErrorCode::dependency.
@@ -132,15 +89,52 @@ class Store {
   // Good until the State is copied.
   SystemState& system_state(SystemId id) { return state_.mutable_system_state(id); }
   // Gives a time that only writes still to come are later than.
-  std::uint64_t CatchUp() { return counters().clock++; }
+  std::uint64_t CatchUp() {
+    if (!state_.tracked_components().empty()) state_.layout().CloseVersion();
+    return counters().clock++;
+  }
   // Says that nobody will ask which entities lost the tracked component at `time` or before.
   void ForgetLosses(ComponentId id, std::uint64_t time) {
-    if (state_.change_log(id).IsWorthTrimming(time)) state_.mutable_change_log(id).TrimLosses(time);
+    if (state_.removal_log(id).IsWorthTrimming(time))
+      state_.mutable_removal_log(id).Trim(time, state_.BeginWrite());
   }
 
  private:
+  friend class WriteTransaction;
+
+  // What a transaction takes when it first needs it, so that a steady workload allocates nothing.
+  struct Scratch {
+    UndoLog undo;
+    IndexUpdate indexes;
+    StoredTexts texts;
+    std::vector<const void*> cells;
+    std::vector<Vector> vectors;
+    Array<std::uint32_t> slots;
+  };
+  // For the changes that storage makes of itself.
+  struct Plans {
+    std::uint64_t catalog_version = 0;
+    std::optional<ChangePlan> destroy;
+    std::optional<ChangePlan> regroup;
+    std::map<ComponentId, ChangePlan> delete_links;
+    std::map<FieldId, ChangePlan> clear;
+  };
+
+  // Of any transaction but the one that holds `own`.
+  bool HasUndoRecords(const Scratch* own) const;
+  Plans& CurrentPlans();
+  // For the links of a relation, or else for entities.
+  ChangePlan& DeletePlan(std::optional<ComponentId> relation);
+  ChangePlan& RegroupPlan();
+  // For ON DELETE SET NULL.
+  ChangePlan& ClearPlan(FieldId field);
+
   State state_;
+  Touched touched_;
   VerifyChecks verify_checks_;
+  std::vector<std::unique_ptr<Scratch>> scratches_;
+  std::size_t scratches_in_use_ = 0;
+  Plans plans_;
 };
 
 }  // namespace entable::internal

@@ -6,12 +6,11 @@
 #include "common/failure.h"
 #include "common/limits.h"
 #include "common/strings.h"
-#include "storage/write/checkpoint.h"
-#include "storage/write/edit.h"
+#include "storage/write/archetype_collection.h"
 #include "storage/write/index_update.h"
-#include "storage/write/link_archetypes.h"
 #include "storage/write/store.h"
 #include "storage/write/violations.h"
+#include "storage/write/write_transaction.h"
 
 namespace entable::internal {
 namespace {
@@ -44,10 +43,6 @@ void RequireValidFields(const Component& component) {
   }
 }
 
-bool IsLinkEnd(const Component& component, std::uint32_t position) {
-  return component.kind == ComponentKind::kRelation && position <= kTargetField;
-}
-
 void RefuseLinkEnd(const Catalog& catalog, FieldId field, std::string_view verb) {
   if (!IsLinkEnd(catalog.component(field.component), field.position)) return;
   Fail(ErrorCode::dependency,
@@ -64,16 +59,14 @@ void PrepareLinkEnds(Component& relation) {
 }
 
 IndexId AddFilledIndex(State& state, IndexSchema schema) {
-  EntryLayout layout(state.catalog().component(schema.component), schema.keys);
   const IndexId id = state.mutable_catalog().AddIndex(std::move(schema));
-  state.SetIndex(id, Index(std::move(layout), state.page_shift()));
   RebuildIndex(state, id);
   return id;
 }
 
 void RemoveIndex(State& state, IndexId id) {
   state.mutable_catalog().DropIndex(id);
-  state.SetIndex(id, {});
+  state.DropIndex(id);
 }
 
 // A copy, for a caller that changes the catalogue as it goes.
@@ -111,46 +104,85 @@ void RefreshReferences(State& state, ComponentId id) {
   std::ranges::sort(references, {}, &Reference::field);
 }
 
-std::vector<FieldWrite> WritesOfColumns(ComponentId id, std::span<const ColumnBuffer> columns) {
-  std::vector<FieldWrite> writes;
-  for (std::uint32_t i = 0; i < columns.size(); ++i) writes.push_back({{id, i}, columns[i].view()});
-  return writes;
-}
+// Writes the first columns of a component, as many as there are buffers.
+struct WholeColumns {
+  WholeColumns(ComponentId id, std::span<const ColumnBuffer> columns) {
+    for (std::uint32_t i = 0; i < columns.size(); ++i) {
+      fields.push_back({{id, i}});
+      values.push_back(columns[i].view());
+    }
+  }
 
-void AppendSingletonRow(State& state, ComponentId id, std::span<const Value> row) {
+  std::vector<ChangePlan::Assigned> fields;
+  std::vector<Vector> values;
+};
+
+void InsertSingletonRow(WriteTransaction& transaction, ComponentId id, std::span<const Value> row) {
+  const State& state = transaction.state();
   std::vector<ColumnBuffer> columns;
   for (const Value& value :
        row.first(std::min(row.size(), state.catalog().component(id).fields.size()))) {
     columns.emplace_back(value.type()).Append(value);
   }
+  const WholeColumns whole(id, columns);
+  ChangePlan plan(state, {.kind = ChangePlan::Kind::kInsert, .table = id, .fields = whole.fields});
   Entity row_id;
-  AppendOwnRows(state, id, WritesOfColumns(id, columns), {&row_id, 1});
+  transaction.Insert(plan, whole.values, {&row_id, 1});
+  ENTABLE_ASSERT(row_id == kSingletonRow);
 }
 
-// Long texts are borrowed from `state`.
-std::vector<ColumnBuffer> GatherAllFields(const State& state, ComponentId id,
-                                          std::span<const Entity> ids) {
+// Change stamps too. Long texts are borrowed from `state`.
+std::vector<ColumnBuffer> GatherAllColumns(const State& state, ComponentId id,
+                                           std::span<const Entity> ids) {
+  const Component& component = state.catalog().component(id);
   Locations locations;
   state.Locate(ids, id, locations);
   std::vector<ColumnBuffer> columns;
-  for (const Field& field : state.catalog().component(id).fields) {
-    const auto position = static_cast<std::uint32_t>(columns.size());
-    locations.Gather(position, columns.emplace_back(field.type));
+  for (std::uint32_t i = 0; i < component.column_count(); ++i) {
+    locations.Gather(i, columns.emplace_back(component.ColumnType(i)));
   }
   return columns;
 }
 
-// Calls `change` for each archetype that has the component.
-template <typename Change>
-void ChangeArchetypesWith(State& state, ComponentId id, const Change& change) {
+// In every table that has the component. `value` is constant.
+void InsertColumnOf(State& state, FieldId column, const Vector& value) {
+  const WriteStamp stamp = state.BeginWrite();
+  if (state.HasSideTable(column.component)) {
+    state.mutable_side_table(column.component)
+        .mutable_table()
+        .InsertColumn(kFirstFieldColumn + column.position, value, stamp);
+    return;
+  }
   ArchetypeGraph& graph = state.mutable_archetypes();
-  for (const ArchetypeId archetype : graph.With(id)) change(graph.Mutable(archetype));
+  for (const ArchetypeId id : graph.With(column.component))
+    graph.Mutable(id).InsertColumn(column, value, stamp);
 }
 
-void SetRelationStorage(State& state, ComponentId id, StorageKind storage) {
+void EraseColumnOf(State& state, FieldId column) {
+  if (state.HasSideTable(column.component)) {
+    state.mutable_side_table(column.component)
+        .mutable_table()
+        .EraseColumn(kFirstFieldColumn + column.position);
+    return;
+  }
+  ArchetypeGraph& graph = state.mutable_archetypes();
+  for (const ArchetypeId id : graph.With(column.component)) graph.Mutable(id).EraseColumn(column);
+}
+
+// Returns the entities that had it.
+Array<Entity> RemoveFromAll(WriteTransaction& transaction, State& state, ComponentId id) {
+  Array<Entity> ids = state.IdsWith(id);
+  ChangePlan plan(state, {.remove = {id}});
+  transaction.Update(plan, ids, {});
+  DropArchetypesWith(state, id);
+  return ids;
+}
+
+void SetRelationStorage(WriteTransaction& transaction, State& state, ComponentId id,
+                        StorageKind storage) {
   state.mutable_catalog().AlterComponent(id).storage = storage;
-  RegroupSources(state, id, SourcesOf(state, id, state.IdsWith(id)));
-  if (storage == StorageKind::kSparse) ReclaimArchetypesWith(state, id);
+  transaction.Regroup(id, transaction.SourcesOf(id, state.IdsWith(id)));
+  if (storage == StorageKind::kSparse) DropArchetypesWith(state, id);
 }
 
 }  // namespace
@@ -160,56 +192,48 @@ ComponentId Store::CreateComponent(Component component, std::span<const Value> r
   RequireValidFields(component);
   const ComponentKind kind = component.kind;
   const std::size_t field_count = component.fields.size();
-  ComponentId id{};
-  Atomically(state_, [&] {
-    id = state_.mutable_catalog().AddComponent(std::move(component));
-    state_.ResetSideTable(id);
-    state_.ResetChangeLog(id);
-    if (kind == ComponentKind::kSingleton) AppendSingletonRow(state_, id, row);
-    for (std::uint32_t i = 0; i < field_count; ++i) IndexIfReference(state_, {id, i});
-    if (!catalog().IndexesOf(id).empty()) RefreshReferences(state_, id);
-  });
+  WriteTransaction transaction(*this);
+  transaction.Checkpoint();
+  const ComponentId id = state_.mutable_catalog().AddComponent(std::move(component));
+  state_.ResetSideTable(id);
+  state_.ResetRemovalLog(id);
+  if (kind == ComponentKind::kSingleton) InsertSingletonRow(transaction, id, row);
+  for (std::uint32_t i = 0; i < field_count; ++i) IndexIfReference(state_, {id, i});
+  if (!catalog().IndexesOf(id).empty()) RefreshReferences(state_, id);
+  transaction.Commit();
   return id;
 }
 
 void Store::DropComponent(ComponentId id) {
   const ComponentKind kind = catalog().component(id).kind;
-  const StorageKind storage = catalog().component(id).storage;
-  Atomically(state_, [&] {
-    if (kind == ComponentKind::kRelation && storage == StorageKind::kArchetype) {
-      SetRelationStorage(state_, id, StorageKind::kSparse);
+  WriteTransaction transaction(*this);
+  transaction.Checkpoint();
+  if (kind == ComponentKind::kRelation &&
+      catalog().component(id).storage == StorageKind::kArchetype)
+    SetRelationStorage(transaction, state_, id, StorageKind::kSparse);
+  for (const IndexId index : CopyIndexIds(catalog(), id)) RemoveIndex(state_, index);
+  RefreshReferences(state_, id);
+  Array<Entity> bare;
+  if (kind == ComponentKind::kComponent) {
+    for (const Entity entity : RemoveFromAll(transaction, state_, id)) {
+      if (!state_.HasOtherThan(entity, id)) bare.push_back(entity);
     }
-    for (const IndexId index : CopyIndexIds(catalog(), id)) RemoveIndex(state_, index);
-    RefreshReferences(state_, id);
-    Array<Entity> bare;
-    if (kind == ComponentKind::kComponent) {
-      const Array<Entity> ids = state_.IdsWith(id);
-      for (const Entity entity : ids) {
-        if (!state_.HasOtherThan(entity, id)) bare.push_back(entity);
-      }
-      Change(ids, {}, {&id, 1}, {});
-      ReclaimArchetypesWith(state_, id);
-    }
-    state_.mutable_catalog().DropComponent(id);
-    state_.ResetSideTable(id);
-    state_.ResetChangeLog(id);
-    Destroy(bare);
-  });
+  }
+  state_.mutable_catalog().DropComponent(id);
+  state_.ResetSideTable(id);
+  state_.ResetRemovalLog(id);
+  if (!bare.empty()) transaction.Destroy(bare);
+  transaction.Commit();
 }
 
 FieldId Store::AddField(ComponentId id, Field field) {
   const FieldId added{id, static_cast<std::uint32_t>(catalog().component(id).fields.size())};
   const Type type = field.type;
   field.not_null = false;
-  Atomically(state_, [&] {
+  Atomically(*this, [&] {
     state_.mutable_catalog().AlterComponent(id).fields.push_back(std::move(field));
     RequireValidFields(catalog().component(id));
-    if (state_.HasSideTable(id)) {
-      state_.mutable_side_table(id).mutable_table().InsertColumn(kFirstFieldColumn + added.position,
-                                                                 type);
-    } else {
-      ChangeArchetypesWith(state_, id, [&](Archetype& holder) { holder.InsertField(added, type); });
-    }
+    InsertColumnOf(state_, added, NullVector(type));
     IndexIfReference(state_, added);
     RefreshReferences(state_, id);
   });
@@ -217,20 +241,13 @@ FieldId Store::AddField(ComponentId id, Field field) {
 }
 
 void Store::SetNotNull(FieldId field) {
-  const auto require_no_null = [&](const Table& table, std::size_t position) {
-    const PagedArray& column = table.column(position);
+  state_.ForEachTableWith(field.component, [&](const Table& table, std::uint32_t first_column) {
+    const PagedArray& column = table.column(first_column + field.position);
     for (std::size_t row = 0; column.may_have_nulls() && row < table.size(); ++row) {
       if (column.is_null(row)) FailNotNull(catalog(), field, table.IdAt(row), std::nullopt);
     }
-  };
-  if (state_.HasSideTable(field.component)) {
-    require_no_null(state_.table(field.component), kFirstFieldColumn + field.position);
-  } else {
-    for (const ArchetypeId id : state_.archetypes().With(field.component)) {
-      require_no_null(state_.archetype(id).table(), state_.archetype(id).ColumnOf(field));
-    }
-  }
-  Atomically(state_, [&] {
+  });
+  Atomically(*this, [&] {
     state_.mutable_catalog().AlterComponent(field.component).fields[field.position].not_null = true;
   });
 }
@@ -238,7 +255,7 @@ void Store::SetNotNull(FieldId field) {
 void Store::DropField(FieldId field) {
   RefuseLinkEnd(catalog(), field, "drop");
   const ComponentId id = field.component;
-  Atomically(state_, [&] {
+  Atomically(*this, [&] {
     for (const IndexId index : CopyIndexIds(catalog(), id)) {
       if (HasKey(catalog().index(index), field.position)) {
         RemoveIndex(state_, index);
@@ -247,12 +264,9 @@ void Store::DropField(FieldId field) {
       for (IndexKey& key : state_.mutable_catalog().AlterIndexKeys(index)) {
         if (key.field > field.position) --key.field;
       }
+      state_.mutable_index(index).RenumberFields(catalog().index(index).keys);
     }
-    if (state_.HasSideTable(id)) {
-      state_.mutable_side_table(id).mutable_table().EraseColumn(kFirstFieldColumn + field.position);
-    } else {
-      ChangeArchetypesWith(state_, id, [&](Archetype& holder) { holder.EraseField(field); });
-    }
+    EraseColumnOf(state_, field);
     std::vector<Field>& fields = state_.mutable_catalog().AlterComponent(id).fields;
     fields.erase(fields.begin() + field.position);
     RefreshReferences(state_, id);
@@ -261,7 +275,7 @@ void Store::DropField(FieldId field) {
 
 void Store::RenameField(FieldId field, std::string name) {
   RefuseLinkEnd(catalog(), field, "rename");
-  Atomically(state_, [&] {
+  Atomically(*this, [&] {
     Component& component = state_.mutable_catalog().AlterComponent(field.component);
     component.fields[field.position].name = std::move(name);
     RequireValidFields(component);
@@ -269,40 +283,46 @@ void Store::RenameField(FieldId field, std::string name) {
 }
 
 void Store::SetChecks(ComponentId id, std::vector<std::string> checks_sql) {
-  Atomically(state_, [&] {
+  Atomically(*this, [&] {
     state_.mutable_catalog().AlterComponent(id).checks_sql = std::move(checks_sql);
   });
 }
 
 void Store::SetStorage(ComponentId id, StorageKind storage) {
-  const State before = state_;
+  WriteTransaction transaction(*this);
+  const State& before = transaction.Checkpoint();
   const Component& component = before.catalog().component(id);
   if (component.kind == ComponentKind::kSingleton) {
     Fail(ErrorCode::invalid_statement,
          Concat(component.name, " is a singleton, which has no choice of storage"));
   }
   if (component.storage == storage) return;
-  Atomically(state_, [&] {
-    if (component.kind == ComponentKind::kRelation) {
-      SetRelationStorage(state_, id, storage);
-      return;
-    }
-    const Array<Entity> ids = before.IdsWith(id);
-    const std::vector<ColumnBuffer> columns = GatherAllFields(before, id, ids);
-    Change(ids, {}, {&id, 1}, {});
-    ReclaimArchetypesWith(state_, id);
+  if (component.kind == ComponentKind::kRelation) {
+    SetRelationStorage(transaction, state_, id, storage);
+  } else {
+    const Array<Entity> ids = RemoveFromAll(transaction, state_, id);
+    const std::vector<ColumnBuffer> columns = GatherAllColumns(before, id, ids);
     state_.mutable_catalog().AlterComponent(id).storage = storage;
     state_.ResetSideTable(id);
-    Change(ids, {&id, 1}, {}, WritesOfColumns(id, columns));
-    if (component.tracked) state_.mutable_change_log(id) = before.change_log(id);
-  });
+    const WholeColumns whole(id, columns);
+    ChangePlan plan(state_, {.add = {id}, .fields = whole.fields});
+    transaction.Update(plan, ids, whole.values);
+    if (component.tracked) state_.mutable_removal_log(id) = before.removal_log(id);
+  }
+  transaction.Commit();
 }
 
-void Store::SetTracked(ComponentId id, bool tracked) {
-  if (catalog().component(id).tracked == tracked) return;
-  Atomically(state_, [&] {
-    state_.mutable_catalog().AlterComponent(id).tracked = tracked;
-    state_.ResetChangeLog(id);
+void Store::SetTracked(ComponentId id) {
+  if (catalog().component(id).tracked) return;
+  Atomically(*this, [&] {
+    Component& component = state_.mutable_catalog().AlterComponent(id);
+    component.tracked = true;
+    state_.ResetRemovalLog(id);
+    constexpr std::int64_t kNever = 0;
+    for (const ChangeKind change : {ChangeKind::kAdded, ChangeKind::kChanged}) {
+      InsertColumnOf(state_, {id, component.StampPosition(change)},
+                     {&kNever, nullptr, Type::int64, true});
+    }
   });
 }
 
@@ -317,7 +337,7 @@ IndexId Store::CreateIndex(IndexSchema index) {
                                           " is an OBJECT, so it cannot be indexed or unique"));
   }
   IndexId id{};
-  Atomically(state_, [&] { id = AddFilledIndex(state_, std::move(index)); });
+  Atomically(*this, [&] { id = AddFilledIndex(state_, std::move(index)); });
   return id;
 }
 
@@ -328,40 +348,40 @@ void Store::DropIndex(IndexId id) {
          Concat("cannot drop index ", index.name, ": ",
                 QualifiedName(catalog(), {index.component, index.keys[0].field}), " needs it"));
   }
-  Atomically(state_, [&] { RemoveIndex(state_, id); });
+  Atomically(*this, [&] { RemoveIndex(state_, id); });
 }
 
 void Store::CreateView(View view) {
-  Atomically(state_, [&] { state_.mutable_catalog().AddView(std::move(view)); });
+  Atomically(*this, [&] { state_.mutable_catalog().AddView(std::move(view)); });
 }
 
 void Store::SetViewQuery(std::string_view name, std::string query_sql) {
-  Atomically(state_, [&] { state_.mutable_catalog().SetViewQuery(name, std::move(query_sql)); });
+  Atomically(*this, [&] { state_.mutable_catalog().SetViewQuery(name, std::move(query_sql)); });
 }
 
 void Store::DropView(std::string_view name) {
-  Atomically(state_, [&] { state_.mutable_catalog().DropView(name); });
+  Atomically(*this, [&] { state_.mutable_catalog().DropView(name); });
 }
 
 void Store::CreateBundle(Bundle bundle) {
-  Atomically(state_, [&] { state_.mutable_catalog().AddBundle(std::move(bundle)); });
+  Atomically(*this, [&] { state_.mutable_catalog().AddBundle(std::move(bundle)); });
 }
 
 void Store::DropBundle(std::string_view name) {
-  Atomically(state_, [&] { state_.mutable_catalog().DropBundle(name); });
+  Atomically(*this, [&] { state_.mutable_catalog().DropBundle(name); });
 }
 
 void Store::PutSystem(System system, std::size_t position) {
   const System* replaced = catalog().FindSystem(system.name);
   const bool starts = replaced == nullptr || (system.enabled && !replaced->enabled);
-  Atomically(state_, [&] {
+  Atomically(*this, [&] {
     const SystemId id = state_.mutable_catalog().PutSystem(std::move(system), position);
     if (starts) system_state(id).seen = CatchUp();
   });
 }
 
 void Store::DropSystem(SystemId id) {
-  Atomically(state_, [&] { state_.mutable_catalog().DropSystem(id); });
+  Atomically(*this, [&] { state_.mutable_catalog().DropSystem(id); });
 }
 
 }  // namespace entable::internal

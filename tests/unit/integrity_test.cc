@@ -31,12 +31,14 @@ class Integrity : public testing::Test {
     return TableOf(entity).mutable_column(position);
   }
   template <typename T>
-  static T* Cells(PagedArray& column) {
-    return static_cast<T*>(ColumnWriter(column).MutableCells(0));
+  T* Cells(PagedArray& column) {
+    column.OpenPage(0, state_.BeginWrite());
+    return column.MutableCell<T>({0, 0});
   }
-  static void MakeFirstRowNull(PagedArray& column) {
+  void MakeFirstRowNull(PagedArray& column) {
     const Selection first = Selection::Run(0, 1);
-    column.Reserve(first, true);
+    column.Reserve(first, state_.BeginWrite());
+    column.ReserveNulls(first, state_.BeginWrite());
     column.Write(first, NullVector(column.type()), first);
   }
 
@@ -63,7 +65,7 @@ TEST_F(Integrity, FindsARowThatTheDirectoryMisses) {
 
 TEST_F(Integrity, FindsAnEntityWithoutARow) {
   std::array<Entity, 1> ids;
-  state_.mutable_directory().ReserveNew(ids);
+  state_.mutable_directory().ReserveNew(ids, state_.BeginWrite());
   state_.mutable_directory().Create(ids, {kEmptyArchetype, 0});
   EXPECT_THAT(Verdict(), HasSubstr("13 entities are alive, but 12 have rows"));
 }
@@ -71,7 +73,7 @@ TEST_F(Integrity, FindsAnEntityWithoutARow) {
 TEST_F(Integrity, FindsASlotThatWasFreedTwice) {
   const Table table = TableOf(kFirst);
   for (int i = 0; i < 2; ++i) {
-    state_.mutable_directory().Reserve(table, Selection::Run(0, 1));
+    state_.mutable_directory().Reserve(table, Selection::Run(0, 1), state_.BeginWrite());
     state_.mutable_directory().Free(table, Selection::Run(0, 1));
   }
   EXPECT_THAT(Verdict(), HasSubstr("free list"));
@@ -79,7 +81,7 @@ TEST_F(Integrity, FindsASlotThatWasFreedTwice) {
 
 TEST_F(Integrity, FindsAShortColumn) {
   PagedArray& column = ColumnOf(kFirst, "Pos", 1);
-  column.ReserveList();
+  column.OpenList(state_.BeginWrite());
   column.Resize(column.size() - 1);
   EXPECT_THAT(Verdict(), HasSubstr("Pos.y has a column of the wrong type or length"));
 }
@@ -138,8 +140,20 @@ TEST_F(Integrity, FindsAnIndexEntryWithoutARow) {
 
 TEST_F(Integrity, FindsARepeatedUniqueKey) {
   Cells<Entity>(SideTableOf("Knows").mutable_column(kFirstFieldColumn + kTargetField))[3] = {2, 0};
-  EXPECT_THROW(RebuildIndex(state_, state_.SourceIndex(Id("Knows"))), Failure);
+  const IndexId unique = state_.SourceIndex(Id("Knows"));
+  Index all(state_.index(unique).layout(), kMaxPageShift);
+  ForEachIndexEntry(state_, unique, [&](EntryView entry) { all.Insert(entry); });
+  EXPECT_THROW(RebuildIndex(state_, unique), Failure);
+  state_.mutable_index(unique) = all;
   EXPECT_THAT(Verdict(), HasSubstr("is not unique"));
+}
+
+TEST_F(Integrity, FindsAChangeThatItsPageWouldHide) {
+  const Component& tracked = state_.catalog().component(state_.tracked_components()[0]);
+  const Entity holder = state_.IdsWith(tracked.id)[0];
+  Cells<std::int64_t>(
+      ColumnOf(holder, tracked.name, tracked.StampPosition(ChangeKind::kChanged)))[0] = 999;
+  EXPECT_THAT(Verdict(), HasSubstr("has a change that its page would hide"));
 }
 
 TEST_F(Integrity, FindsASingletonWithoutItsRow) {

@@ -13,6 +13,7 @@
 #include "engine/api/world_access.h"
 #include "engine/session/save/blocks.h"
 #include "entable/entable.h"
+#include "storage/write/integrity.h"
 #include "storage/write/state_builder.h"
 #include "tests/support/lines.h"
 #include "tests/support/saved_blocks.h"

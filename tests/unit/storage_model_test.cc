@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <random>
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "common/failure.h"
-#include "storage/write/store.h"
+#include "tests/support/test_store.h"
 
 namespace entable::internal {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 using ModelRow = std::vector<Value>;
 using ModelEntity = std::map<ComponentId, ModelRow>;
 using ModelLink = std::pair<Entity, Entity>;
+using VersionKey = std::array<std::uint64_t, 5>;
 
 struct StorageModel {
   std::map<Entity, ModelEntity> entities;
@@ -169,7 +171,8 @@ class StorageModelTest : public testing::TestWithParam<int> {
       return true;
     } catch (const Failure& failure) {
       EXPECT_FALSE(legal) << failure.message;
-      EXPECT_EQ(store_.state().archetypes().size(), archetypes);
+      EXPECT_TRUE(store_.outer != nullptr || store_.state().archetypes().size() == archetypes);
+      refused_ = true;
       return false;
     }
   }
@@ -372,13 +375,18 @@ class StorageModelTest : public testing::TestWithParam<int> {
       expected.insert(id);
     }
     Array<Entity> found;
-    store_.state().index(index_).Lookup(range, found);
+    store_.state().Lookup(index_, range, found);
     std::ranges::sort(found);
     ASSERT_TRUE(std::ranges::equal(found, expected));
   }
 
-  // A version, of a page or of a whole column, must never come to mean something else.
-  void ExpectHonestVersions(const Table& table) {
+  // In one place, a version of a page or of a whole column must never come to mean something else.
+  void ExpectHonestVersions(const Table& table, std::uint64_t place) {
+    store_.state().layout().CloseVersion();
+    const auto expect = [&](const VersionKey& key, const ModelRow& cells) {
+      ASSERT_TRUE(versions_.try_emplace(key, cells).first->second == cells);
+    };
+    const std::uint64_t schema = store_.catalog().version();
     for (std::size_t c = 0; c < table.column_count(); ++c) {
       const PagedArray& column = table.column(c);
       ModelRow all;
@@ -387,15 +395,29 @@ class StorageModelTest : public testing::TestWithParam<int> {
         for (std::size_t row = 0; row < column.RowsInPage(page); ++row) {
           cells.push_back(all.emplace_back(column.PageVector(page).ValueAt(row)));
         }
-        ASSERT_TRUE(page_versions_.try_emplace(column.PageVersion(page), cells).first->second ==
-                    cells);
+        expect({schema, place, c, page + 1, column.PageVersion(page)}, cells);
       }
-      ASSERT_TRUE(column_versions_.try_emplace(column.version(), all).first->second == all);
+      expect({schema, place, c, 0, column.version()}, all);
     }
   }
 
-  void Step() {
-    const std::size_t choice = Below(20);
+  // Some steps of one transaction, which its undo log then takes back.
+  void WriteAndRollBack() {
+    const StorageModel before = model_;
+    const Array<Entity> order = store_.state().IdsWith(keyed_);
+    {
+      WriteTransaction transaction(store_);
+      transaction.EnableUndo();
+      store_.outer = &transaction;
+      refused_ = false;
+      for (std::size_t steps = 1 + Below(5); steps > 0 && !refused_; --steps) WriteRows(Below(17));
+      store_.outer = nullptr;
+    }
+    model_ = before;
+    EXPECT_TRUE(std::ranges::equal(store_.state().IdsWith(keyed_), order));
+  }
+
+  void WriteRows(std::size_t choice) {
     if (model_.entities.size() > 150 || choice < 2) {
       Destroy();
     } else if (choice < 7) {
@@ -404,25 +426,34 @@ class StorageModelTest : public testing::TestWithParam<int> {
       Change();
     } else if (choice < 16) {
       InsertLinks();
-    } else if (choice < 17) {
+    } else {
       ChangeOrDeleteLink();
+    }
+  }
+
+  void Step() {
+    const std::size_t choice = Below(24);
+    if (choice < 17) {
+      WriteRows(choice);
     } else if (choice < 18) {
       ChangeSchema();
-    } else {
+    } else if (choice < 20) {
       SaveOrRestore();
+    } else {
+      WriteAndRollBack();
     }
   }
 
   std::mt19937 random_;
-  Store store_;
+  TestStore store_;
   StorageModel model_;
   std::optional<std::pair<State, StorageModel>> saved_;
   std::vector<ComponentId> components_;
   ComponentId keyed_{};
   ComponentId likes_{};
   IndexId index_{};
-  std::map<std::uint64_t, ModelRow> page_versions_;
-  std::map<std::uint64_t, ModelRow> column_versions_;
+  std::map<VersionKey, ModelRow> versions_;
+  bool refused_ = false;
 };
 
 TEST_P(StorageModelTest, AgreesWithTheModel) {
@@ -434,10 +465,12 @@ TEST_P(StorageModelTest, AgreesWithTheModel) {
     ExpectIndexRange();
     if (saved_ && step % 8 == 0) ExpectEqual(saved_->first, saved_->second);
     for (std::uint32_t i = 0; i < state.archetypes().size(); ++i) {
-      const Table& table = state.archetype(ArchetypeId{i}).table();
-      if (table.size() != 0) ExpectHonestVersions(table);
+      const Archetype& archetype = state.archetype(ArchetypeId{i});
+      if (archetype.table().size() != 0)
+        ExpectHonestVersions(archetype.table(), archetype.serial());
     }
-    for (const ComponentId id : state.sparse_components()) ExpectHonestVersions(state.table(id));
+    for (const ComponentId id : state.sparse_components())
+      ExpectHonestVersions(state.table(id), ToIndex(id));
   }
 }
 

@@ -12,7 +12,8 @@
 #include <vector>
 
 #include "common/failure.h"
-#include "storage/write/store.h"
+#include "storage/write/run_writer.h"
+#include "tests/support/test_store.h"
 
 namespace entable::internal {
 namespace {
@@ -47,7 +48,7 @@ class StorageTest : public testing::Test {
     return archetype.table().column(archetype.ColumnOf(n_));
   }
 
-  Store store_{kMinPageShift};
+  TestStore store_{kMinPageShift};
   const State& state_ = store_.state();
   ComponentId count_ =
       store_.CreateComponent({.name = "Count", .fields = {{"n", Type::int32, true}}});
@@ -91,7 +92,7 @@ TEST_F(StorageTest, AWholeTableMovesByHandingOverPages) {
   EXPECT_TRUE(state_.Has(ids[9], tag));
   EXPECT_EQ(ColumnHolding(ids[0]).PageVector(1).data, cells);
   ASSERT_EQ(state_.archetypes().Edges().size(), 2);
-  EXPECT_EQ(state_.archetypes().Edges()[1].add, std::vector{tag});
+  EXPECT_TRUE(std::ranges::equal(state_.archetypes().Edges()[1].add, std::array{tag}));
 }
 
 TEST_F(StorageTest, ARollbackLeavesNoTraceOnIds) {
@@ -109,17 +110,12 @@ TEST_F(StorageTest, ARollbackLeavesNoTraceOnIds) {
 
 TEST(StorageDirectoryTest, ASlotOutOfGenerationsIsRetired) {
   Directory directory(kMinPageShift, 1);
-  Table table(kMinPageShift);
-  const Selection row = Selection::Run(0, 1);
+  const LayoutEpoch layout;
   for (const Entity expected : {Entity(1, 0), Entity(1, 1), Entity(2, 0)}) {
-    Entity id;
-    directory.ReserveNew({&id, 1});
-    directory.Create({&id, 1}, {kEmptyArchetype, 0});
+    const Entity id = directory.ReserveNew({layout.open_version(), 0, &layout});
+    directory.Create(id, {kEmptyArchetype, 0});
     EXPECT_EQ(id, expected);
-    table.mutable_column(kIdColumn).Reserve(row, false);
-    table.mutable_column(kIdColumn).Write(row, {&id, nullptr, Type::entity}, row);
-    directory.Reserve(table, row);
-    directory.Free(table, row);
+    directory.Free(id);
     EXPECT_TRUE(directory.IsConsistent());
   }
   EXPECT_FALSE(directory.Locate(Entity(1, 2)).alive());
@@ -151,7 +147,7 @@ TEST_F(StorageTest, AnIndexOrdersFloatsAsSqlDoes) {
   const Vector zero{&values[4], nullptr, Type::float64};
   const auto lookup = [&](const KeyRange& range) {
     Array<Entity> found;
-    state_.index(index).Lookup(range, found);
+    state_.Lookup(index, range, found);
     return std::vector(found.begin(), found.end());
   };
   EXPECT_EQ(lookup({.equal = {&zero, 1}}), (std::vector{ids[1], ids[4]}));
@@ -237,24 +233,30 @@ TEST_F(StorageTest, AFilledFieldLosesItsNullFlags) {
 TEST_F(StorageTest, ThreadsWriteDifferentPagesAndLeaveSnapshotsAlone) {
   const std::vector<Entity> ids = SpawnCounting(8);
   const State snapshot = state_;
-  ASSERT_TRUE(store_.AllowsDirectWrite(n_));
-  const ArchetypeId archetype = state_.Locate(ids[0]).archetype;
-  const std::uint32_t column = state_.archetype(archetype).ColumnOf(n_);
-  ColumnWriter writer(store_.WritableTable(archetype).mutable_column(column));
-  std::thread other(
-      [&] { std::fill_n(static_cast<std::int32_t*>(writer.MutableCells(0)), 4, -1); });
-  PagedArray::Page fresh{writer.NewCells(), writer.NewNulls()};
+  ChangePlan plan(state_, {.fields = {{n_}}});
+  WriteTransaction transaction(store_);
+  const Edge& edge = transaction.EdgeFrom(plan, state_.Locate(ids[0]).archetype);
+  transaction.OpenColumns(edge);
+  PagedArray& column = *edge.writes[0].column;
+  std::thread other([&] {
+    RunWriter writer;
+    writer.Open(transaction, edge, {0, kMinPageShift}, 4);
+    std::fill_n(column.MutableCell<std::int32_t>({0, kMinPageShift}), 4, -1);
+    writer.Close();
+  });
+  PagedArray::Page fresh{column.NewCells(), column.NewNulls()};
   std::ranges::copy(std::array{40, 5, 6, 7}, fresh.cells.as<std::int32_t>());
   fresh.nulls.as<Bool>()[1] = 1;
-  writer.Replace(1, fresh);
   other.join();
+  transaction.ReplacePages({{{&edge, 1, &fresh}}});
   const std::vector<Value> expected = {-1, -1, -1, -1, 40, {}, 6, 7};
   for (int i = 0; i < 8; ++i) {
     EXPECT_EQ(state_.ValueOf(ids[i], n_), expected[i]);
     EXPECT_EQ(snapshot.ValueOf(ids[i], n_), Value(i));
   }
-  writer.Replace(1, {fresh.cells});
-  EXPECT_FALSE(writer.column().may_have_nulls());
+  fresh = {column.NewCells()};
+  transaction.ReplacePages({{{&edge, 1, &fresh}}});
+  EXPECT_FALSE(column.may_have_nulls());
 }
 
 TEST_F(StorageTest, AnEmptiedArchetypeGivesItsMemoryBack) {
@@ -267,8 +269,7 @@ TEST_F(StorageTest, AnEmptiedArchetypeGivesItsMemoryBack) {
 TEST_F(StorageTest, TheIntegrityCheckNoticesDamage) {
   const std::vector<Entity> ids = SpawnCounting(3);
   const ArchetypeId archetype = state_.Locate(ids[0]).archetype;
-  ColumnWriter writer(store_.WritableTable(archetype).mutable_column(kIdColumn));
-  static_cast<Entity*>(writer.MutableCells(0))[1] = ids[2];
+  state_.archetype(archetype).table().ids().pages()[0].cells.as<Entity>()[1] = ids[2];
   EXPECT_EQ(
       RefusalOf([&] { CheckIntegrity(state_); }),
       "internal: integrity check failed: the directory does not lead to row 1 of archetype 1");

@@ -144,7 +144,7 @@ TEST(Ticks, SteadyChurnKeepsMemoryFlat) {
   Ask(world, "TICK 99000");
   EXPECT_LT(HeapBytes(), settled + 100'000);
   const internal::State& state = internal::WorldAccess::SessionOf(world).state();
-  EXPECT_LT(state.change_log(state.tracked_components()[0]).losses().size(), 500U);
+  EXPECT_LT(state.removal_log(state.tracked_components()[0]).entries().size(), 500U);
   EXPECT_LT(state.directory().slot_limit(), 20U);
   EXPECT_EQ(Ask(world, "SELECT Deaths.n + count(*) FROM Life"), "400004");
 }

@@ -14,67 +14,40 @@ namespace entable {
 namespace internal {
 namespace {
 
-// The list's shape, if a write has nothing to see to but its cells. Only its routes may be trusted.
-inline const RowShape* SimpleShape(const Session* session, const detail::TypeList& list) {
-  const TypedState* typed = session == nullptr ? nullptr : TypedState::Find(*session);
-  if (typed == nullptr || !session->read_only_because().empty() ||
-      !session->subscriptions().empty() || HostCall::IsFrom(session->interrupt())) {
-    return nullptr;
-  }
-  const Mapping* mapping = typed->mappings.Latest(list);
-  return mapping != nullptr && mapping->simple ? &mapping->shape : nullptr;
-}
-
-Entity MakeOrQueue(Session& session, const RowChange& change) {
-  if (TypedState::Of(session).queue != nullptr) return TypedState::Of(session).queue->Push(change);
+// It holds the session, as a function of the host's in a CHECK may destroy the World.
+[[gnu::noinline]] Entity MakeOrQueue(Session& session, const RowChange& change) {
+  if (QueuedChanges* queue = TypedState::Of(session).queue) return queue->Push(change);
   session.RequireWritable();
+  const std::shared_ptr<Session> alive = session.shared_from_this();
   const Entity id = ApplyRowChange(session, change);
   NotifyOfTypedWrite(session);
   return id;
 }
 
-// These two hold the session, as a function of the host's in a CHECK may destroy the World.
-[[gnu::noinline]] Result<void> EnterChange(Session* session, RowChange::Kind kind, Entity id,
-                                           detail::TypeList* list = nullptr,
-                                           RowCells cells = nullptr) {
+// The same, less what a call that has nothing around its step can do without.
+[[gnu::always_inline]] inline Entity Make(Session& session, const RowChange& change) {
+  if (!session.read_only_because().empty()) return MakeOrQueue(session, change);
+  const Mapping& mapping = MappingOf(session, *change.list);
+  if (!mapping.is_bare) return MakeOrQueue(session, change);
+  WriteTransaction transaction(session.store());
+  const Entity id = WriteRow(transaction, mapping, change, change.members);
+  transaction.Commit();
+  NotifyOfTypedWrite(session);
+  return id;
+}
+
+[[gnu::always_inline]] inline Result<void> EnterChange(Session* session, const RowChange& change) {
   const DeferredRelease objects;
-  const std::shared_ptr<Session> alive = Hold(session);
-  return Enter(session, [&](Session& entered) { MakeOrQueue(entered, {kind, id, list, cells}); });
-}
-
-[[gnu::noinline]] Entity EnterSpawn(Session* session, detail::TypeList& list, RowCells cells) {
-  const std::shared_ptr<Session> alive = Hold(session);
-  return EnterOrThrow(session, [&](Session& entered) {
-    return MakeOrQueue(entered, {RowChange::Kind::kSpawn, {}, &list, cells});
-  });
-}
-
-struct FoundRow {
-  const PagedArray* columns = nullptr;  // the component's; past the table's end for a tag
-  std::uint32_t row = kNoRow;
-  ArchetypeId archetype = kNoArchetype;
-};
-
-FoundRow FindRow(const State& state, Entity id, ComponentId component) {
-  if (state.HasSideTable(component)) {
-    return {&state.table(component).ids() + kFirstFieldColumn, state.RowOf(component, id)};
-  }
-  const Location location = state.Locate(id);
-  if (!location.alive()) return {};
-  const Archetype& archetype = state.archetype(location.archetype);
-  const std::uint32_t first = archetype.FirstColumn(component);
-  if (first == kNoColumn) return {};
-  return {&archetype.table().ids() + first, location.row, location.archetype};
+  return Enter(session, [&](Session& entered) { Make(entered, change); });
 }
 
 void FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells,
                detail::Finder& finder) {
   const State& state = session.state();
   const Mapping& mapping = MappingOf(session, list);
-  const FoundRow found =
-      mapping.complete ? FindRow(state, id, mapping.shape.components[0]) : FoundRow();
-  if (found.row == kNoRow) FailLacking(state, id, list);
-  const std::span<const FieldId> fields = mapping.shape.fields;
+  const FoundRow found = mapping.complete ? state.FindRow(id, mapping.components[0]) : FoundRow();
+  if (!found) FailLacking(state, id, list);
+  const std::span<const FieldId> fields = mapping.fields;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const PagedArray& column = found.columns[fields[i].position];
     const bool null = column.is_null(found.row);
@@ -82,7 +55,8 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
     cells[i] = null ? nullptr : column.CellAt(found.row);
   }
   if (found.archetype != kNoArchetype) {
-    mapping.finder_tables.Add(session, found.archetype, found.columns, fields, finder);
+    mapping.finder_tables.Add(session, found.archetype, found.columns, fields, mapping.members,
+                              finder);
   }
 }
 
@@ -92,10 +66,8 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
 namespace detail {
 
 using internal::EnterChange;
-using internal::EnterSpawn;
-using internal::RowChange;
+using internal::RowCall;
 using internal::Session;
-using internal::SimpleShape;
 
 Result<void> Declare(Session* session, TypeList& list) {
   return Enter(session, [&](Session& entered) {
@@ -111,39 +83,36 @@ Result<void> Reserve(Session* session, TypeList& list, std::size_t count) {
     Atomically(entered.store(), [&] {
       MappingOf(entered, list);
       CreateMissing(entered, list);
-      entered.store().MakeRoom(MappingOf(entered, list).shape.components, count);
+      internal::WriteTransaction transaction(entered.store());
+      transaction.MakeRoom(MappingOf(entered, list).PlanOf(RowCall::kSpawn, entered.state()),
+                           count);
+      transaction.Commit();
     });
   });
 }
 
 Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
-  const internal::RowShape* shape = SimpleShape(session, list);
-  const Entity id = shape != nullptr ? session->store().TrySpawnOne(*shape, cells) : Entity();
-  return id != Entity() ? id : EnterSpawn(session, list, cells);
+  return EnterOrThrow(session, [&](Session& entered) {
+    return internal::Make(entered, {RowCall::kSpawn, {}, &list, cells});
+  });
 }
 
 Result<void> Add(Session* session, TypeList& list, Entity id, const void* const* cells) {
-  const internal::RowShape* shape = SimpleShape(session, list);
-  if (shape != nullptr && session->store().TryAddOne(id, *shape, cells)) return {};
-  return EnterChange(session, RowChange::Kind::kAdd, id, &list, cells);
+  return EnterChange(session, {RowCall::kAdd, id, &list, cells});
 }
 
 Result<void> Set(Session* session, TypeList& list, Entity id, const void* const* cells) {
-  const internal::RowShape* shape = SimpleShape(session, list);
-  if (shape != nullptr && session->store().TrySetOne(id, *shape, cells)) return {};
-  return EnterChange(session, RowChange::Kind::kSet, id, &list, cells);
+  return EnterChange(session, {RowCall::kSet, id, &list, cells});
 }
 
 Result<void> Remove(Session* session, TypeList& list, Entity id) {
-  const internal::RowShape* shape = SimpleShape(session, list);
-  if (shape != nullptr && session->store().TryRemoveOne(id, *shape)) return {};
-  return EnterChange(session, RowChange::Kind::kRemove, id, &list);
+  return EnterChange(session, {RowCall::kRemove, id, &list});
 }
 
 bool Has(Session* session, TypeList& list, Entity id) {
   return EnterOrThrow(session, [&](Session& entered) {
     const internal::Mapping& mapping = MappingOf(entered, list);
-    return mapping.complete && entered.state().Has(id, mapping.shape.components[0]);
+    return mapping.complete && entered.state().Has(id, mapping.components[0]);
   });
 }
 
@@ -152,12 +121,12 @@ Result<void> Get(Session* session, TypeList& list, Entity id, const void** cells
                [&](Session& entered) { internal::FindCells(entered, list, id, cells, finder); });
 }
 
-std::string_view LoadText(const void* cells, std::size_t row) {
-  return static_cast<const internal::Text*>(cells)[row].view();
+Value LoadObject(const void* cell) {
+  return internal::ObjectOfCell(*static_cast<const internal::Text*>(cell));
 }
 
-Value LoadObject(const void* cells, std::size_t row) {
-  return internal::ObjectOfCell(static_cast<const internal::Text*>(cells)[row]);
+const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept {
+  return internal::OwnerOfObject(*static_cast<const internal::Text*>(cell), type);
 }
 
 }  // namespace detail
@@ -167,7 +136,10 @@ bool World::alive(Entity entity) const {
 }
 
 Result<void> World::destroy(Entity entity) {
-  return internal::EnterChange(session_.get(), internal::RowChange::Kind::kDestroy, entity);
+  const internal::DeferredRelease objects;
+  return Enter(session_.get(), [&](internal::Session& entered) {
+    internal::MakeOrQueue(entered, {internal::RowCall::kDestroy, entity});
+  });
 }
 
 }  // namespace entable

@@ -15,7 +15,8 @@ void NotifyOutsideStatement(Session& session);
 
 // For the end of a call that may have written. The session may be gone afterwards.
 inline void NotifyOfTypedWrite(Session& session) {
-  if (!session.subscriptions().empty()) NotifyOutsideStatement(session);
+  if (session.subscriptions().AreConcerned(session.store().touched()))
+    NotifyOutsideStatement(session);
 }
 
 [[noreturn]] void FailUnusable(const Session* session);

@@ -1,5 +1,6 @@
 // Runs each and each_page, and keeps the world still while they do.
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -8,8 +9,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "common/object.h"
 #include "common/strings.h"
-#include "engine/api/typed/chunks.h"
 #include "engine/api/typed/entry.h"
+#include "engine/api/typed/loop_run.h"
 #include "engine/api/typed/mapping.h"
 #include "engine/api/typed/queued_changes.h"
 #include "engine/api/typed/typed_state.h"
@@ -40,28 +41,23 @@ class IterationScope {
   std::optional<Session::ReadOnlyScope> read_only_;
 };
 
-// Returns what the callback threw, if it did.
-std::exception_ptr VisitChunks(Chunks& chunks, detail::LoopBody body) {
-  while (const detail::Chunk* chunk = chunks.Next()) {
-    try {
-      body.run(body.function, *chunk);
-    } catch (...) {
-      return std::current_exception();
-    }
-  }
-  return nullptr;
+std::unique_ptr<LoopPlan>& KeptPlanOf(Session& session, detail::LoopTerms& terms) {
+  static constinit std::atomic<std::uint32_t> last_number = 0;
+  const std::uint32_t number = AssignNumber(terms.number, last_number);
+  std::vector<std::unique_ptr<LoopPlan>>& plans = TypedState::Of(session).loop_plans;
+  if (number >= plans.size()) plans.resize(number + 1);
+  return plans[number];
 }
 
-// Likewise. The callback's exception comes before any failure to store what it wrote.
-std::exception_ptr RunLoop(Session& session, Chunks& chunks, detail::LoopBody body) {
+// Returns what the callback threw, which comes before any failure to keep what it wrote.
+std::exception_ptr RunLoop(Session& session, LoopPlan& plan, detail::LoopBody body) {
   QueuedChanges queue(session);
   std::exception_ptr thrown;
   try {
-    {
-      const IterationScope iterating(session, queue);
-      thrown = VisitChunks(chunks, body);
-    }
-    chunks.Finish();
+    const IterationScope iterating(session, queue);
+    LoopRun run(session, plan);
+    thrown = run.Visit(body);
+    run.Commit();
   } catch (...) {
     queue.Abandon();
     if (!thrown) throw;
@@ -88,29 +84,35 @@ void RequireLoopMayWrite(Session& session) {
 
 namespace detail {
 
-void Iterate(internal::Session* session, std::span<const LoopTerm> terms, LoopBody body) {
+void Iterate(internal::Session* session, LoopTerms& terms, LoopBody body) {
   const internal::DeferredRelease objects;
   const std::exception_ptr thrown = EnterOrThrow(session, [&](internal::Session& entered) {
     const auto keep_alive = entered.shared_from_this();  // the callback may do anything
-    if (std::ranges::any_of(terms, &LoopTerm::writes)) internal::RequireLoopMayWrite(entered);
+    if (std::ranges::any_of(terms.terms, &LoopTerm::writes)) internal::RequireLoopMayWrite(entered);
     const absl::Cleanup notify = [&] { NotifyOfTypedWrite(entered); };
-    const std::unique_ptr<internal::Chunks> chunks = OpenChunks(entered, terms);
-    return chunks == nullptr ? nullptr : internal::RunLoop(entered, *chunks, body);
+    std::unique_ptr<internal::LoopPlan> plan = std::move(internal::KeptPlanOf(entered, terms));
+    if (plan == nullptr || plan->catalog_version() != entered.catalog().version())
+      plan = std::make_unique<internal::LoopPlan>(entered, terms);
+    const absl::Cleanup keep = [&] { internal::KeptPlanOf(entered, terms) = std::move(plan); };
+    return plan->can_match() ? internal::RunLoop(entered, *plan, body) : nullptr;
   });
   if (thrown) std::rethrow_exception(thrown);
 }
 
-void StoreText(const Chunk& chunk, void* cells, std::size_t row, std::string_view text) {
-  internal::Text& cell = static_cast<internal::Text*>(cells)[row];
-  try {
-    if (cell.view() != text) cell = chunk.texts->Copy(text);
-  } catch (...) {
-    throw Exception(internal::CurrentError({}));
-  }
+void StoreText(internal::LoopRun& loop, std::size_t column, std::size_t row,
+               const std::string* text) noexcept {
+  loop.Assign(column, row, [&](internal::FieldId field) -> std::optional<internal::Text> {
+    if (text == nullptr) return std::nullopt;
+    internal::RequireStorableText(loop.catalog(), field, *text);
+    return internal::Text(*text);
+  });
 }
 
-void StoreObject(const Chunk& chunk, void* cells, std::size_t row, const Value& object) {
-  static_cast<internal::Text*>(cells)[row] = chunk.texts->Copy(internal::CellOfObject(object));
+void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
+                 const Value& object) noexcept {
+  loop.Assign(column, row, [&](internal::FieldId) {
+    return object.is_null() ? std::nullopt : std::optional(internal::CellOfObject(object));
+  });
 }
 
 void ThrowUnlistedMember(const ComponentType& type) {

@@ -30,13 +30,6 @@ std::vector<std::string_view> MemberNames(const detail::ComponentType& type) {
   return names;
 }
 
-std::uint32_t NumberOf(detail::TypeList& list) {
-  static constinit std::atomic<std::uint32_t> last = 0;
-  std::uint32_t unnumbered = 0;
-  if (list.number.load() == unnumbered) list.number.compare_exchange_strong(unnumbered, ++last);
-  return list.number.load();
-}
-
 void RequireDistinctNames(const detail::TypeList& list) {
   for (std::size_t i = 0; i < list.types.size(); ++i) {
     const std::string_view name = ComponentNameOf(*list.types[i]);
@@ -121,29 +114,46 @@ Component DefineComponent(const Session& session, const detail::ComponentType& t
 
 }  // namespace
 
+void Mapping::MakePlan(RowCall call, const State& state) const {
+  ChangePlan::Spec spec;
+  if (call == RowCall::kSpawn) spec.kind = ChangePlan::Kind::kInsert;
+  if (call == RowCall::kSet) {
+    spec.required = components[0];
+  } else {
+    (call == RowCall::kRemove ? spec.remove : spec.add) = components;
+  }
+  for (std::size_t i = 0; call != RowCall::kRemove && i < fields.size(); ++i)
+    spec.fields.push_back({fields[i]});
+  plans[static_cast<std::size_t>(call)].emplace(state, std::move(spec));
+}
+
+std::uint32_t AssignNumber(std::atomic<std::uint32_t>& number, std::atomic<std::uint32_t>& last) {
+  std::uint32_t unnumbered = 0;
+  if (number.load() == unnumbered) number.compare_exchange_strong(unnumbered, ++last);
+  return number.load();
+}
+
 const Mapping& Mappings::Remap(detail::TypeList& list) {
   RequireDistinctNames(list);
   auto mapping = std::make_unique<Mapping>();
   mapping->catalog_version = session_.catalog().version();
-  std::vector<ComponentId> components;
-  std::vector<FieldId> fields;
   for (const detail::ComponentType* type : list.types) {
     const Component* component = FindComponentOf(session_.catalog(), *type);
     if (component == nullptr) {
       mapping->complete = false;
       continue;
     }
-    components.push_back(component->id);
-    std::ranges::copy(MatchFields(*type, *component), std::back_inserter(fields));
+    mapping->components.push_back(component->id);
+    std::ranges::copy(MatchFields(*type, *component), std::back_inserter(mapping->fields));
     std::ranges::copy(type->fields, std::back_inserter(mapping->members));
-    if (!component->checks_sql.empty()) mapping->has_checks = true;
+    if (!component->checks_sql.empty()) mapping->checked.push_back(component->id);
   }
-  mapping->has_text =
-      std::ranges::count(mapping->members, Type::text, &detail::FieldType::type) != 0;
-  mapping->simple = mapping->complete && !mapping->has_text && !mapping->has_checks;
-  mapping->shape = RowShape(session_.state(), std::move(components), std::move(fields));
+  mapping->has_handles =
+      std::ranges::any_of(mapping->members, HasTextCells, &detail::FieldType::type);
+  mapping->is_bare = mapping->complete && !mapping->has_handles && mapping->checked.empty();
 
-  const std::uint32_t number = NumberOf(list);
+  static constinit std::atomic<std::uint32_t> last_number = 0;
+  const std::uint32_t number = AssignNumber(list.number, last_number);
   if (number >= by_number_.size()) by_number_.resize(number + 1);
   by_number_[number] = std::move(mapping);
   return *by_number_[number];
@@ -171,10 +181,6 @@ void RequireStorableText(const Catalog& catalog, FieldId field, std::string_view
     Fail(ErrorCode::invalid_argument, Concat("the text for ", QualifiedName(catalog, field),
                                              " is not valid UTF-8 at byte ", at));
   }
-}
-
-void VerifyChecks(Session& session, const Mapping& mapping, std::span<const Entity> ids) {
-  for (const ComponentId component : mapping.shape.components) session.VerifyChecks(component, ids);
 }
 
 void FailNullInMember(const Catalog& catalog, FieldId field, Entity id) {

@@ -1,26 +1,26 @@
 #include "engine/api/typed/queued_changes.h"
 #include "engine/api/typed/typed_state.h"
 
-#include <algorithm>
 #include <cstring>
 #include <exception>
 
 namespace entable::internal {
 
 Entity QueuedChanges::Push(RowChange change) {
-  const bool spawns = change.kind == RowChange::Kind::kSpawn;
+  const bool spawns = change.call == RowCall::kSpawn;
   if (!spawns && !session_.state().Alive(change.id)) FailDeadEntity(change.id);
   if (change.list != nullptr) MappingOf(session_, *change.list);
   const std::size_t first_cell = cells_.size();
-  if (change.cells != nullptr) CopyCells(change);
+  if (change.members != nullptr) CopyCells(change);
   Entity& id = queue_.emplace_back(Queued{change, first_cell}).change.id;
   // If this throws, what was queued names no entity and is skipped.
-  if (spawns) id = session_.store().SpawnOne(no_components_, nullptr);
+  static constinit detail::TypeList no_components;
+  if (spawns) id = ApplyRowChange(session_, {RowCall::kSpawn, {}, &no_components});
   return id;
 }
 
 void QueuedChanges::CopyCells(const RowChange& change) {
-  RowCells next = change.cells;
+  RowCells next = change.members;
   for (const detail::ComponentType* type : change.list->types) {
     for (const detail::FieldType& field : type->fields) {
       const void* cell = *next++;
@@ -50,9 +50,9 @@ void QueuedChanges::Apply() {
 
 void QueuedChanges::ApplyOne(const Queued& queued) {
   RowChange change = queued.change;
-  change.cells = cells_.data() + queued.first_cell;
-  const bool spawns = change.kind == RowChange::Kind::kSpawn;
-  if (spawns) change.kind = RowChange::Kind::kAdd;
+  change.members = cells_.data() + queued.first_cell;
+  const bool spawns = change.call == RowCall::kSpawn;
+  if (spawns) change.call = RowCall::kAdd;
   try {
     ApplyRowChange(session_, change);
   } catch (...) {
@@ -63,17 +63,13 @@ void QueuedChanges::ApplyOne(const Queued& queued) {
 
 void QueuedChanges::Abandon() {
   for (const Queued& queued : queue_) {
-    if (queued.change.kind == RowChange::Kind::kSpawn) UndoSpawn(queued.change.id);
+    if (queued.change.call == RowCall::kSpawn) UndoSpawn(queued.change.id);
   }
 }
 
 void QueuedChanges::UndoSpawn(Entity id) {
   const State& state = session_.state();
-  const Vector key{&id, nullptr, Type::entity};
-  const auto names_it = [&](const Reference& each) {
-    return state.index(each.index).Contains({{&key, 1}});
-  };
-  if (std::ranges::none_of(state.references(), names_it)) session_.store().Destroy({&id, 1});
+  if (state.Alive(id) && !state.IsReferredTo(id)) ApplyRowChange(session_, {RowCall::kDestroy, id});
 }
 
 }  // namespace entable::internal

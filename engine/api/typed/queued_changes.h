@@ -37,7 +37,6 @@ class QueuedChanges {
   void UndoSpawn(Entity id);
 
   Session& session_;
-  RowShape no_components_;
   std::vector<Queued> queue_;
   std::vector<const void*> cells_;
   // What the cells point to.

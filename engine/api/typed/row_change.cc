@@ -2,60 +2,73 @@
 
 #include <string>
 
+#include "absl/container/inlined_vector.h"
+#include "common/object.h"
 #include "common/strings.h"
-#include "engine/api/typed/typed_state.h"
 
 namespace entable::internal {
 namespace {
 
-Entity WriteRow(Store& store, const RowShape& shape, const RowChange& change) {
-  if (change.kind == RowChange::Kind::kSpawn) return store.SpawnOne(shape, change.cells);
-  if (change.kind == RowChange::Kind::kAdd) {
-    store.AddOne(change.id, shape, change.cells);
-  } else {
-    store.SetOne(change.id, shape, change.cells);
+// Borrows the members.
+class CellsOfMembers {
+ public:
+  CellsOfMembers(const Catalog& catalog, const Mapping& mapping, const void* const* members)
+      : view_(members) {
+    if (!mapping.has_handles || members == nullptr) return;
+    handles_.resize(mapping.members.size());
+    cells_.assign(members, members + mapping.members.size());
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      if (cells_[i] != nullptr && mapping.members[i].type == Type::text) {
+        const std::string& text = *static_cast<const std::string*>(cells_[i]);
+        RequireStorableText(catalog, mapping.fields[i], text);
+        cells_[i] = &(handles_[i] = Text(text));
+      } else if (cells_[i] != nullptr && mapping.members[i].type == Type::object) {
+        cells_[i] = &(handles_[i] = CellOfObject(*static_cast<const Value*>(cells_[i])));
+      }
+    }
+    view_ = cells_.data();
   }
-  return change.id;
-}
 
-Entity WriteRowWithCare(Session& session, const Mapping& mapping, RowChange change) {
-  if (!mapping.complete) {
-    return Atomically(session.store(), [&] {
-      CreateMissing(session, *change.list);
-      return ApplyRowChange(session, change);
-    });
-  }
-  for (std::size_t i = 0; i < mapping.members.size(); ++i) {
-    if (mapping.members[i].type != Type::text || change.cells[i] == nullptr) continue;
-    RequireStorableText(session.catalog(), mapping.shape.fields[i],
-                        *static_cast<const std::string*>(change.cells[i]));
-  }
-  if (!mapping.has_checks) return WriteRow(session.store(), mapping.shape, change);
-  return Atomically(session.store(), [&] {
-    const Entity id = WriteRow(session.store(), mapping.shape, change);
-    VerifyChecks(session, mapping, {&id, 1});
-    return id;
-  });
+  RowCells view() const { return view_; }
+
+ private:
+  absl::InlinedVector<Text, 8> handles_;
+  absl::InlinedVector<const void*, 8> cells_;
+  RowCells view_;
+};
+
+void DestroyOne(Store& store, Entity id) {
+  const Overdraft overdraft = store.OverdraftToFree();
+  WriteTransaction transaction(store);
+  if (transaction.Destroy({&id, 1}) == 0) FailDeadEntity(id);
+  transaction.Commit();
 }
 
 }  // namespace
 
 Entity ApplyRowChange(Session& session, const RowChange& change) {
-  if (change.kind == RowChange::Kind::kDestroy) {
-    if (session.store().Destroy({&change.id, 1}) == 0) FailDeadEntity(change.id);
+  if (change.call == RowCall::kDestroy) {
+    DestroyOne(session.store(), change.id);
     return change.id;
   }
   const Mapping& mapping = MappingOf(session, *change.list);
-  if (change.kind == RowChange::Kind::kRemove) {
-    session.store().RemoveOne(change.id, mapping.shape);
-    return change.id;
+  const bool removes = change.call == RowCall::kRemove;
+  if (!mapping.complete && !removes) {
+    if (change.call == RowCall::kSet) FailLacking(session.state(), change.id, *change.list);
+    return Atomically(session.store(), [&] {
+      CreateMissing(session, *change.list);
+      return ApplyRowChange(session, change);
+    });
   }
-  if (change.kind == RowChange::Kind::kSet &&
-      !(mapping.complete && session.state().Has(change.id, mapping.shape.components[0]))) {
-    FailLacking(session.state(), change.id, *change.list);
-  }
-  return mapping.simple ? WriteRow(session.store(), mapping.shape, change)
-                        : WriteRowWithCare(session, mapping, change);
+  const CellsOfMembers cells(session.catalog(), mapping, removes ? nullptr : change.members);
+  const std::span<const ComponentId> checked =
+      removes ? std::span<const ComponentId>() : mapping.checked;
+  WriteTransaction transaction(session.store());
+  if (!checked.empty()) transaction.EnableUndo();
+  const Entity id = WriteRow(transaction, mapping, change, cells.view());
+  for (const ComponentId component : checked) session.checks().Verify(component, {&id, 1});
+  transaction.Commit();
+  return id;
 }
 
 void FailDeadEntity(Entity id) {

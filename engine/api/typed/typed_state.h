@@ -3,7 +3,9 @@
 #define ENTABLE_ENGINE_API_TYPED_TYPED_STATE_H_
 
 #include <memory>
+#include <vector>
 
+#include "engine/api/typed/loop_plan.h"
 #include "engine/api/typed/mapping.h"
 #include "engine/session/session.h"
 
@@ -14,16 +16,18 @@ class QueuedChanges;
 struct TypedState final : Session::Attachment {
   explicit TypedState(Session& session) : mappings(session) {}
 
-  // nullptr until the first typed call.
-  static TypedState* Find(const Session& session) {
-    return static_cast<TypedState*>(session.attachment());
-  }
   static TypedState& Of(Session& session) {
-    if (Find(session) == nullptr) session.Attach(std::make_unique<TypedState>(session));
-    return *Find(session);
+    if (session.attachment() == nullptr) [[unlikely]]
+      AttachTo(session);
+    return *static_cast<TypedState*>(session.attachment());
+  }
+  [[gnu::noinline]] static void AttachTo(Session& session) {
+    session.Attach(std::make_unique<TypedState>(session));
   }
 
   Mappings mappings;
+  // By the number of their terms. One that is in use is taken out.
+  std::vector<std::unique_ptr<LoopPlan>> loop_plans;
   // Where changes go while a loop runs, unless the world is read-only.
   QueuedChanges* queue = nullptr;
 };

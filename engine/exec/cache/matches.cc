@@ -21,9 +21,8 @@ void Matches::Extend(const State& state) {
     archetypes_.clear();
     is_match_.clear();
     positions_.clear();
-    ++generation_;
   }
-  epoch_ = 0;  // so that it starts again if this throws
+  epoch_ = occupied_epoch_ = 0;  // so that it starts again if this throws
   const std::size_t first = is_match_.size();
   counts_.misses += graph.size() - first;
   is_match_.resize(graph.size(), 0);
@@ -38,8 +37,22 @@ void Matches::Extend(const State& state) {
   epoch_ = graph.epoch();
 }
 
+void Matches::ListOccupied(const State& state) {
+  ENTABLE_ASSERT(state.archetypes().size() == is_match_.size() && IsPrefixOf(state.archetypes()));
+  occupied_epoch_ = 0;
+  occupied_.clear();
+  for (std::uint32_t match = 0; match < archetypes_.size(); ++match) {
+    const Archetype& archetype = state.archetype(archetypes_[match]);
+    if (archetype.table().size() == 0) continue;
+    occupied_.push_back({&archetype.table(), positions_.data() + match * scan_.columns.size(),
+                         &archetype, archetypes_[match], match + 1});
+  }
+  occupied_epoch_ = state.layout().current();
+  occupied_fills_ = state.layout().fills();
+}
+
 std::size_t Matches::bytes() const {
-  return sizeof *this + is_match_.size() +
+  return sizeof *this + occupied_.size() * sizeof(MatchedTable) + is_match_.size() +
          (archetypes_.size() + positions_.size()) * sizeof(std::uint32_t);
 }
 

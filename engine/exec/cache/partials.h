@@ -20,7 +20,7 @@ struct Plan;
 struct PageIdentity {
   std::uint64_t table = 0;
   std::size_t page = 0;
-  // Of the page's ids, and of each column that is read.
+  // The serial of its archetype, then the versions of its ids and of each column that is read.
   absl::InlinedVector<std::uint64_t, 6> versions;
 };
 

@@ -6,9 +6,27 @@
 #include "planner/walk.h"
 
 namespace entable::internal {
+namespace {
+
+// Whether the same rows in another order could give other rows.
+bool DependsOnOrder(const Plan& node, const StatementPlan& plan) {
+  const auto is_exact = [&](const AggregateCall& call) {
+    const std::string_view name = call.function->name;
+    return IsInteger(plan.TypeOf(call.id)) &&
+           (name == "count" || name == "sum" || name == "min" || name == "max");
+  };
+  const auto* aggregate = std::get_if<Aggregate>(&node.node);
+  const auto* sort = std::get_if<Sort>(&node.node);
+  return std::holds_alternative<Limit>(node.node) || (sort != nullptr && sort->limit != nullptr) ||
+         (aggregate != nullptr && !std::ranges::all_of(aggregate->calls, is_exact));
+}
+
+}  // namespace
 
 ReadSet::ReadSet(const StatementPlan& plan, const State& state, MatchCache& matches) {
+  bool order_matters = false;
   ForEachNode(*plan.query, [&](const Plan& node) {
+    order_matters = order_matters || DependsOnOrder(node, plan);
     if (const auto* scan = std::get_if<Scan>(&node.node)) Add(*scan, state, matches);
     if (std::holds_alternative<ExternalScan>(node.node)) determines_result_ = false;
     if (std::holds_alternative<Range>(node.node) || std::holds_alternative<Recursion>(node.node)) {
@@ -16,6 +34,27 @@ ReadSet::ReadSet(const StatementPlan& plan, const State& state, MatchCache& matc
     }
     ForEachExpr(node, [&](const ExprPtr& expr) { Add(*expr, state); });
   });
+  FindInterest(order_matters);
+}
+
+void ReadSet::FindInterest(bool order_matters) {
+  bool all = !determines_result_ || reads_directory_ || reads_tick_ || reads_changes_;
+  const auto add = [&](ComponentId component) { interest_.changed |= Touched::BitOf(component); };
+  std::ranges::for_each(memberships_, add);
+  std::ranges::for_each(fields_, add, &FieldId::component);
+  for (const Scanned& scanned : scans_) {
+    const Pattern& pattern = scanned.scan->pattern;
+    // Such a pattern matches an entity for what it lacks.
+    all = all || pattern.all.empty() || pattern.only;
+    std::ranges::for_each(pattern.all, add);
+    std::ranges::for_each(pattern.none, add);
+    for (const std::vector<ComponentId>& any : pattern.any) std::ranges::for_each(any, add);
+    for (const ScanColumn& column : scanned.scan->columns) {
+      if (column.kind != ScanColumn::Kind::kId) add(column.field.component);
+    }
+  }
+  interest_.reordered = order_matters;
+  if (all) interest_ = Touched::All();
 }
 
 void ReadSet::Add(const Scan& scan, const State& state, MatchCache& matches) {
@@ -23,7 +62,11 @@ void ReadSet::Add(const Scan& scan, const State& state, MatchCache& matches) {
     determines_result_ = false;
     return;
   }
-  for (const ChangeTerm& change : scan.pattern.changes) change_logs_.insert(change.component);
+  for (const ChangeTerm& change : scan.pattern.changes) {
+    const Component& component = state.catalog().component(change.component);
+    fields_.insert({component.id, component.StampPosition(ChangeKind::kChanged)});
+    reads_changes_ = true;
+  }
   bool names_few_rows = !scan.entities.empty();
   if (scan.index) {
     const IndexSchema& index = state.catalog().index(*scan.index);
@@ -87,36 +130,35 @@ void ReadSet::AddMembership(ComponentId component, const State& state) {
   }
 }
 
-// Each run of versions ends with a 0, which no version is.
+// Each run of versions ends with a 0, which no version is. Tables that are written together have
+// one version, so an archetype's come after its serial.
 void ReadSet::ListVersions(const State& state, std::vector<std::uint64_t>& versions) const {
-  state.seal().Break();
+  state.layout().CloseVersion();
   versions.clear();
-  const auto list = [&](const Table& table, std::uint32_t column) {
-    if (table.size() > 0) versions.push_back(table.column(column).version());
-  };
   const auto list_everywhere = [&](ComponentId component, auto column_from_first) {
     if (state.HasSideTable(component)) {
-      list(state.table(component), column_from_first(kFirstFieldColumn));
-    } else {
-      for (const ArchetypeId id : state.archetypes().With(component)) {
-        list(state.archetype(id).table(),
-             column_from_first(state.archetype(id).FirstColumn(component)));
-      }
+      versions.push_back(
+          state.table(component).column(column_from_first(kFirstFieldColumn)).version());
+      return;
+    }
+    for (const ArchetypeId id : state.archetypes().With(component)) {
+      const Archetype& archetype = state.archetype(id);
+      if (archetype.table().size() == 0) continue;
+      versions.push_back(archetype.serial());
+      versions.push_back(
+          archetype.table().column(column_from_first(archetype.FirstColumn(component))).version());
     }
     versions.push_back(0);
   };
 
   for (const auto& [scan, matches] : scans_) {
     matches->Refresh(state);
-    for (std::size_t match = 0; match < matches->archetypes().size(); ++match) {
-      const Archetype& archetype = state.archetype(matches->archetypes()[match]);
-      if (archetype.table().size() == 0) continue;
-      // A table that moves whole keeps its versions.
-      versions.push_back(archetype.serial());
-      list(archetype.table(), kIdColumn);
-      for (const std::uint32_t position :
-           std::span(matches->positions(match), scan->columns.size())) {
-        if (position < kFetchedColumn) list(archetype.table(), position);
+    for (const MatchedTable& match : matches->Occupied(state)) {
+      if (match.table->size() == 0) continue;
+      versions.push_back(match.archetype->serial());
+      versions.push_back(match.table->version());
+      for (const std::uint32_t position : std::span(match.positions, scan->columns.size())) {
+        if (position < kFetchedColumn) versions.push_back(match.table->column(position).version());
       }
     }
     versions.push_back(0);
@@ -127,10 +169,7 @@ void ReadSet::ListVersions(const State& state, std::vector<std::uint64_t>& versi
   for (const FieldId field : fields_) {
     list_everywhere(field.component, [&](std::uint32_t first) { return first + field.position; });
   }
-  for (const ComponentId component : change_logs_) {
-    versions.push_back(state.change_log(component).marks().version());
-    versions.push_back(state.counters().tick_began);
-  }
+  if (reads_changes_) versions.push_back(state.counters().tick_began);
   if (reads_directory_) versions.push_back(state.directory().version());
   if (reads_tick_) versions.push_back(state.counters().tick);
 }

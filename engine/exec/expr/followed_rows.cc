@@ -1,19 +1,11 @@
 #include "engine/exec/expr/followed_rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/memory_account.h"
 
 namespace entable::internal {
-namespace {
-
-// What only saves time must not be why a statement runs out of memory.
-bool IsAffordable(std::size_t bytes) {
-  const MemoryAccount* account = AccountScope::current();
-  return account == nullptr || account->used() + bytes <= account->limit() / 2;
-}
-
-}  // namespace
 
 bool FollowedFields::Are(ComponentId component, std::span<const std::uint32_t> positions) const {
   return component == component_ && std::ranges::equal(positions, positions_);
@@ -37,8 +29,11 @@ PackedRows* FollowedFields::Begin(const State& state) {
   const std::lock_guard lock(mutex_);
   if (state_ == nullptr) {
     state_ = &state;
-    const std::size_t bytes = PackedRows::BytesFor(state, component_, positions_);
-    if (bytes != 0 && IsAffordable(bytes)) rows_.emplace(state, component_, positions_);
+    PackedRows rows(state, component_, positions_);
+    if (IsAffordable(rows.bytes())) {
+      rows.Allocate();
+      rows_ = std::move(rows);
+    }
   }
   return rows_ && state_ == &state ? &*rows_ : nullptr;
 }

@@ -45,7 +45,7 @@ class ExprNode {
   virtual Vector Evaluate(const Frame& frame, const Bool* wanted) = 0;
   // Puts fixed-width cells in `cells`, which may be those of an input column. Returns the NULLs.
   virtual const Bool* EvaluateInto(const Frame& frame, const Bool* wanted, void* cells);
-  // Allocates ahead for batches of up to `rows`; see DirectUpdate::IsTotal for when that is all
+  // Allocates ahead for batches of up to `rows`; see PageUpdate::IsTotal for when that is all
   // the memory that a tree needs.
   virtual void Reserve(std::size_t rows);
 

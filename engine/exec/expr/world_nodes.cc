@@ -37,7 +37,9 @@ class ResolvedReferences {
   // These are about the batch that was resolved last. `out` is for Read to use if it needs to.
   Vector Read(std::size_t field, ColumnBuffer& out) {
     if (!packed_) return locations_.Gather(positions_[field], out);
-    return {fields_[field].data(), any_missing_ ? missing_.data() : nullptr, out.type()};
+    const Bool* missing = any_missing_ ? missing_.data() : nullptr;
+    const auto [cells, nulls] = outputs_[field];
+    return {cells, nulls != nullptr ? nulls : missing, out.type()};
   }
   bool all_found() const { return packed_ ? !any_missing_ : locations_.all_found(); }
   bool found(std::size_t row) const { return packed_ ? missing_[row] == 0 : locations_.found(row); }
@@ -48,14 +50,18 @@ class ResolvedReferences {
     if (shared_ == nullptr) shared_ = &execution_.followed->Of(component_, positions_);
     const PackedRows* rows = shared_->Packed(execution_, ids.size());
     if (rows == nullptr) return false;
-    PackedRows::Cells cells{};
+    outputs_.clear();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       fields_[i].Reset(ids.size());
-      cells[i] = fields_[i].data();
+      outputs_.push_back(
+          {fields_[i].data(), rows->may_have_nulls(i) ? fields_[i].nulls() : nullptr});
     }
     missing_.resize(ids.size());
-    any_missing_ = rows->Gather(ids, cells, missing_.data()) || id_nulls != nullptr;
+    any_missing_ = rows->Gather(ids, outputs_, missing_.data()) || id_nulls != nullptr;
     if (id_nulls != nullptr) OrMasks(missing_.data(), id_nulls, missing_.data(), ids.size());
+    for (const auto [cells, nulls] : outputs_) {
+      if (any_missing_ && nulls != nullptr) OrMasks(nulls, missing_.data(), nulls, ids.size());
+    }
     return true;
   }
 
@@ -70,6 +76,7 @@ class ResolvedReferences {
   bool packed_ = false;
   Locations locations_;
   std::vector<ColumnBuffer> fields_;
+  std::vector<PackedRows::Output> outputs_;
   Array<Bool> missing_;
   bool any_missing_ = false;
 };

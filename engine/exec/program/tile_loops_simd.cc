@@ -8,9 +8,9 @@
 #include <type_traits>
 
 #include "common/assert.h"
+#include "common/simd_targets.h"
 #include "engine/exec/program/machine_code.h"
 #include "engine/exec/program/tile_loops.h"
-#include "engine/functions/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/exec/program/tile_loops_simd.cc"

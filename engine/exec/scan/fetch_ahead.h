@@ -8,8 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/exec/cache/matches.h"
-#include "engine/exec/scan/scan_reader.h"
+#include "engine/exec/scan/scan_page.h"
 
 namespace entable::internal {
 
@@ -22,21 +21,12 @@ void ForEachStoredColumn(const Table& table, const std::uint32_t* positions, std
   }
 }
 
-// For a loop over the matches that looks at each one's size, and at `columns` of the scan's
-// columns.
-inline void FetchTablesAhead(const State& state, const Matches& matches, std::size_t match,
-                             std::size_t columns) {
-  constexpr std::size_t kStep = 4;
-  const std::span<const ArchetypeId> ids = matches.archetypes().subspan(match);
-  if (ids.size() <= 3 * kStep) return;
-  Fetch(&state.archetype(ids[3 * kStep]).table());
-  const Table& soon = state.archetype(ids[2 * kStep]).table();
-  Fetch(&soon.ids());
-  if (columns == 0) return;
-  ForEachStoredColumn(soon, matches.positions(match + 2 * kStep), columns,
-                      [](const PagedArray& column) { Fetch(&column); });
-  ForEachStoredColumn(state.archetype(ids[kStep]).table(), matches.positions(match + kStep),
-                      columns, [](const PagedArray& column) { Fetch(column.pages()); });
+// For a loop that is at tables[i], and looks at each one's size.
+inline void FetchTablesAhead(std::span<const MatchedTable> tables, std::size_t i) {
+  constexpr std::size_t kStep = 8;
+  if (i + 2 * kStep >= tables.size()) return;
+  Fetch(tables[i + 2 * kStep].table);
+  Fetch(&tables[i + kStep].table->ids());
 }
 
 // For a loop that is at pages[i], and reads the cells. Kernels fetch the rest of a long page.

@@ -24,11 +24,6 @@ void IdFinder::Find(Array<Entity>& ids) {
     ids.resize(std::unique(ids.begin(), ids.end()) - ids.begin());
   };
   ids.clear();
-  if (const ChangeTerm* change = DrivingChange()) {
-    execution_.state->change_log(change->component)
-        .Find(change->added ? ChangeKind::kAdded : ChangeKind::kChanged, execution_.changes_since,
-              ids);
-  }
   for (std::size_t i = 0; i < values_.size(); ++i) evaluated_[i] = values_[i].Evaluate();
   if (!scan_.index) {
     for (const Vector& entity : evaluated_) {
@@ -43,21 +38,11 @@ void IdFinder::Find(Array<Entity>& ids) {
     if (range.lower != nullptr) keys.lower = next++;
     if (range.upper != nullptr) keys.upper = next++;
     const Index& index = execution_.state->index(*scan_.index);
-    index.Lookup(keys, ids);
+    execution_.state->Lookup(*scan_.index, keys, ids);
     CheckInterrupt();
     if (ids.size() > 2 * index.size()) drop_repeats();
   }
   if (scan_.entities.size() > 1 || scan_.ranges.size() > 1) drop_repeats();
-}
-
-std::size_t IdFinder::SlotsToSearch() const {
-  const ChangeTerm* change = DrivingChange();
-  if (change == nullptr) return 0;
-  return execution_.state->change_log(change->component).SlotsToSearch(execution_.changes_since);
-}
-
-const ChangeTerm* IdFinder::DrivingChange() const {
-  return scan_.entities.empty() && !scan_.index ? &scan_.pattern.changes.front() : nullptr;
 }
 
 }  // namespace entable::internal

@@ -1,4 +1,4 @@
-// The ids that a scan's own list of entities, its index ranges or its first ADDED or CHANGED name.
+// The ids that a scan's own list of entities or its index ranges name.
 #ifndef ENTABLE_ENGINE_EXEC_SCAN_ID_FINDER_H_
 #define ENTABLE_ENGINE_EXEC_SCAN_ID_FINDER_H_
 
@@ -11,7 +11,7 @@
 namespace entable::internal {
 
 inline bool NamesItsRows(const Scan& scan) {
-  return !scan.entities.empty() || scan.index.has_value() || !scan.pattern.changes.empty();
+  return !scan.entities.empty() || scan.index.has_value();
 }
 
 class IdFinder {
@@ -20,13 +20,8 @@ class IdFinder {
 
   // Replaces `ids`. Each comes once; they may be dead, or lack the rest of the pattern.
   void Find(Array<Entity>& ids);
-  // How many slots of a change log that would look at.
-  std::size_t SlotsToSearch() const;
 
  private:
-  // nullptr if the scan names its rows in another way.
-  const ChangeTerm* DrivingChange() const;
-
   const Scan& scan_;
   const Execution& execution_;
   // The entities; or for each range its equal keys, its lower bound and its upper.

@@ -11,21 +11,10 @@
 
 #include "engine/exec/batches.h"
 #include "engine/exec/scan/field_fetcher.h"
+#include "engine/exec/scan/scan_page.h"
 #include "engine/exec/scan/term_filter.h"
 
 namespace entable::internal {
-
-struct ScanPage {
-  const Table* table;
-  const std::uint32_t* positions;  // see Matches
-  std::size_t page;
-  std::size_t table_number;  // among those of the scan
-
-  std::size_t rows() const { return table->RowsInPage(page); }
-  std::span<const Entity> ids() const {
-    return {table->ids().PageVector(page).cells<Entity>(), rows()};
-  }
-};
 
 class ScanReader {
  public:

@@ -47,19 +47,69 @@ const TermFilter::Link* TermFilter::LinkToOneTarget() const {
 std::optional<ComponentId> TermFilter::SmallerSparseSet() const {
   if (required_.empty()) return std::nullopt;
   const State& state = *execution_.state;
-  const auto size_of = [&](ComponentId component) { return state.table(component).size(); };
+  const auto size_of = [&](ComponentId component) {
+    return RowsToTest({.sparse_set = component}, {&state.table(component)});
+  };
   const ComponentId smallest = std::ranges::min(required_, {}, size_of);
-  if (matches_.contains_all() || MatchesMoreThan(size_of(smallest))) return smallest;
+  if (matches_.contains_all()) return smallest;
+  const std::size_t rows = size_of(smallest);
+  std::size_t matched = 0;
+  for (const MatchedTable& table : archetypes()) {
+    matched += RowsToTest({.matching_archetype = true}, table);
+    if (matched > rows) return smallest;
+  }
   return std::nullopt;
 }
 
-bool TermFilter::MatchesMoreThan(std::size_t rows) const {
-  std::size_t matched = 0;
-  for (const ArchetypeId id : matches_.archetypes()) {
-    matched += execution_.state->archetype(id).table().size();
-    if (matched > rows) return true;
+std::size_t TermFilter::RowsToTest(IdOrigin origin, const MatchedTable& table) const {
+  if (changes_.empty()) return table.table->size();
+  std::size_t rows = 0;
+  for (ScanPage page{table, 0}; page.page < table.table->page_count(); ++page.page) {
+    origin.page = &page;
+    if (IsRecent(origin)) rows += page.rows();
   }
-  return false;
+  return rows;
+}
+
+std::uint32_t TermFilter::StampPosition(const ChangeTerm& change) const {
+  return execution_.state->catalog()
+      .component(change.component)
+      .StampPosition(change.added ? ChangeKind::kAdded : ChangeKind::kChanged);
+}
+
+const PagedArray* TermFilter::StampsIn(IdOrigin origin, const ChangeTerm& change) const {
+  if (origin.page == nullptr) return nullptr;
+  const std::uint32_t first = origin.matching_archetype
+                                  ? origin.page->archetype->FirstColumn(change.component)
+                              : origin.sparse_set == change.component ? kFirstFieldColumn
+                                                                      : kNoColumn;
+  return first == kNoColumn ? nullptr : &origin.page->table->column(first + StampPosition(change));
+}
+
+bool TermFilter::IsRecent(IdOrigin origin) const {
+  return std::ranges::all_of(changes_, [&](const ChangeTerm& change) {
+    const PagedArray* stamps = StampsIn(origin, change);
+    return stamps == nullptr || stamps->pages()[origin.page->page].time > execution_.changes_since;
+  });
+}
+
+void TermFilter::TestChange(std::span<const Entity> ids, IdOrigin origin, const ChangeTerm& change,
+                            Scratch& scratch) const {
+  Vector stamps;
+  if (const PagedArray* column = StampsIn(origin, change)) {
+    stamps = column->PageVector(origin.page->page);
+  } else {
+    // Those that lack the component are turned away by another term.
+    execution_.state->Locate(ids, change.component, scratch.locations);
+    stamps = scratch.locations.Gather(StampPosition(change), scratch.stamps);
+  }
+  const auto* __restrict times = stamps.cells<std::uint64_t>();
+  Bool* __restrict flags = scratch.flags.data();
+  // No time reaches the top bit, and a subtraction is vector code where a comparison is not.
+  const std::uint64_t since = execution_.changes_since;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    flags[i] = static_cast<Bool>((since - times[i]) >> 63);
+  }
 }
 
 bool TermFilter::IsJustSparseSet() const {
@@ -110,9 +160,7 @@ const Bool* TermFilter::Test(std::span<const Entity> ids, IdOrigin origin, Scrat
   }
   for (const ComponentId component : excluded_) narrow(has(component), true);
   for (const ChangeTerm& change : changes_) {
-    state.change_log(change.component)
-        .Test(ids, change.added ? ChangeKind::kAdded : ChangeKind::kChanged,
-              execution_.changes_since, flags);
+    TestChange(ids, origin, change, scratch);
     narrow(flags, false);
   }
   for (const std::span<const ComponentId> any : alternatives_) {

@@ -9,6 +9,7 @@
 
 #include "engine/exec/cache/matches.h"
 #include "engine/exec/expr/evaluator.h"
+#include "engine/exec/scan/scan_page.h"
 #include "planner/plan.h"
 #include "storage/state/state.h"
 
@@ -20,6 +21,8 @@ struct IdOrigin {
   bool matching_archetype = false;
   // They are the rows of this sparse component.
   std::optional<ComponentId> sparse_set;
+  // They are a whole page of either.
+  const ScanPage* page = nullptr;
 };
 
 // Threads may share one between calls of Start.
@@ -35,6 +38,8 @@ class TermFilter {
     Array<Bool> kept;
     Array<Bool> flags;
     Array<Bool> any;
+    Locations locations;
+    ColumnBuffer stamps{Type::int64};
   };
 
   TermFilter(const Scan& scan, const Scope& scope);
@@ -42,12 +47,10 @@ class TermFilter {
   // Brings the matches up to date, and evaluates the targets of links.
   void Start();
 
-  const Matches& matches() const { return matches_; }
+  std::span<const MatchedTable> archetypes() const { return matches_.Occupied(*execution_.state); }
   // Sides to drive a scan from instead of the archetypes, if there are any.
   const Link* LinkToOneTarget() const;
   std::optional<ComponentId> SmallerSparseSet() const;
-  // Whether the matching archetypes hold more rows than this.
-  bool MatchesMoreThan(std::size_t rows) const;
   // Whether the matches are exactly the rows of one sparse set.
   bool IsJustSparseSet() const;
   // Whether the rows of a matching archetype still have to be tested.
@@ -56,11 +59,21 @@ class TermFilter {
   bool HasWantedLinks(const Archetype& archetype) const {
     return links_.empty() || ArchetypeHasWantedLinks(archetype);
   }
+  // False if the page is too old to have the changes that are wanted.
+  bool MayHaveChanges(IdOrigin origin) const { return changes_.empty() || IsRecent(origin); }
   // A mask of the ids that match, or nullptr if all are known to.
   const Bool* Test(std::span<const Entity> ids, IdOrigin origin, Scratch& scratch) const;
 
  private:
   bool ArchetypeHasWantedLinks(const Archetype& archetype) const;
+  // Rows of the matching archetypes, or of a sparse set, on pages that may have the changes.
+  std::size_t RowsToTest(IdOrigin origin, const MatchedTable& table) const;
+  // nullptr if the page's table lacks them.
+  const PagedArray* StampsIn(IdOrigin origin, const ChangeTerm& change) const;
+  std::uint32_t StampPosition(const ChangeTerm& change) const;
+  bool IsRecent(IdOrigin origin) const;
+  void TestChange(std::span<const Entity> ids, IdOrigin origin, const ChangeTerm& change,
+                  Scratch& scratch) const;
   void TestArchetypes(std::span<const Entity> ids, Bool* out) const;
 
   const Execution& execution_;

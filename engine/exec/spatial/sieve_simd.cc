@@ -1,8 +1,8 @@
 // Highway compiles this file once for each target.
 #include <algorithm>
 
+#include "common/simd_targets.h"
 #include "engine/exec/spatial/sieve.h"
-#include "engine/functions/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/exec/spatial/sieve_simd.cc"

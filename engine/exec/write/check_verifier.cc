@@ -1,6 +1,6 @@
 #include "engine/exec/write/check_verifier.h"
 
-#include <algorithm>
+#include <cstring>
 #include <string>
 
 #include "common/cell_text.h"
@@ -8,6 +8,7 @@
 #include "common/strings.h"
 #include "engine/exec/batches.h"
 #include "engine/functions/simd.h"
+#include "storage/write/violations.h"
 
 namespace entable::internal {
 
@@ -27,41 +28,49 @@ CheckVerifier::CheckVerifier(const Check& check, const Scope& scope)
 }
 
 void CheckVerifier::Verify(const State& state, std::span<const Entity> ids) {
+  if (ids.size() == 1) {
+    const FoundRow found = state.FindRow(ids[0], check_.component);
+    return found ? VerifyRun(state, ids, found.columns, found.row) : void();
+  }
   for (std::size_t morsel = 0; morsel < MorselsFor(ids.size()); ++morsel) {
     CheckInterrupt();
     const std::span batch = ids.subspan(morsel * kBatchRows, RowsInMorsel(morsel, ids.size()));
     present_.resize(batch.size());
     state.Has(batch, check_.component, present_.data());
-    VerifyBatch(state, batch, fetcher_.FetchAll(state, batch), present_.data());
+    try {
+      VerifyBatch(state, batch, fetcher_.FetchAll(state, batch), present_.data());
+    } catch (Failure& failure) {
+      if (failure.row) *failure.row += morsel * kBatchRows;
+      throw;
+    }
   }
 }
 
-void CheckVerifier::VerifyPage(const State& state, const Archetype& archetype, std::size_t page,
-                               const Bool* rows) {
-  if (!archetype.Has(check_.component)) return;
-  const Table& table = archetype.table();
-  lent_.clear();
-  for (const FetchedField& fetched : check_.fields) {
-    lent_.push_back(table.column(archetype.ColumnOf(fetched.field)).PageVector(page));
-  }
-  const std::span ids(table.ids().PageVector(page).cells<Entity>(), table.RowsInPage(page));
-  VerifyBatch(state, ids, {ids.size(), lent_},
-              rows != nullptr ? rows : BoolVector(true).cells<Bool>());
+void CheckVerifier::VerifyRun(const State& state, std::span<const Entity> ids,
+                              const PagedArray* columns, std::uint32_t first_row) {
+  VerifyValues(
+      state, ids, [&](FieldId field) { return columns[field.position].RowVector(first_row); },
+      nullptr);
 }
 
 void CheckVerifier::VerifyBatch(const State& state, std::span<const Entity> ids,
                                 const Batch& fields, const Bool* rows) {
   evaluator_.Load(fields);
   const Vector holds = evaluator_.Evaluate(0, rows);
+  if (std::memchr(holds.data, 0, ids.size()) == nullptr) return;
   broken_.resize(ids.size());
   Bool* broken = broken_.data();
-  AndNotMasks(rows, holds.cells<Bool>(), broken, ids.size());
+  AndNotMasks(rows != nullptr ? rows : BoolVector(true).cells<Bool>(), holds.cells<Bool>(), broken,
+              ids.size());
   if (holds.nulls != nullptr) AndNotMasks(broken, holds.nulls, broken, ids.size());
-  if (CountTrue(broken, ids.size()) > 0) Report(state, ids, std::ranges::find(broken_, 1) - broken);
+  if (const void* first = std::memchr(broken, 1, ids.size())) {
+    const std::size_t row = static_cast<const Bool*>(first) - broken;
+    Report(state, ids[row], fields, row);
+  }
 }
 
-void CheckVerifier::Report(const State& state, std::span<const Entity> ids, std::size_t row) const {
-  const Entity id = ids[row];
+void CheckVerifier::Report(const State& state, Entity id, const Batch& fields,
+                           std::size_t row) const {
   const Component& component = state.catalog().component(check_.component);
   const auto describe = [&](FieldId field) { return DescribeValue(state.ValueOf(id, field)); };
   std::string message =
@@ -73,9 +82,9 @@ void CheckVerifier::Report(const State& state, std::span<const Entity> ids, std:
                       describe({component.id, kTargetField}));
   }
   std::vector<std::string> values;
-  for (const FetchedField& fetched : check_.fields) {
-    values.push_back(Concat(component.name, '.', state.catalog().field(fetched.field).name, " = ",
-                            describe(fetched.field)));
+  for (std::size_t i = 0; i < check_.fields.size(); ++i) {
+    values.push_back(Concat(QualifiedName(state.catalog(), check_.fields[i].field), " = ",
+                            DescribeValue(fields.columns[i].ValueAt(row))));
   }
   if (!values.empty()) message += Concat(": ", JoinStrings(values, ", "));
   FailAtRow(ErrorCode::constraint, std::move(message), row);

@@ -20,14 +20,24 @@ class CheckVerifier {
   // Fails, naming the component, entity, fields and values, unless it holds for those of `ids` that
   // have the component. There may be any number.
   void Verify(const State& state, std::span<const Entity> ids);
-  // Likewise for the rows of one page that a mask, if there is one, keeps.
-  void VerifyPage(const State& state, const Archetype& archetype, std::size_t page,
-                  const Bool* rows);
+  // Likewise for rows that lie side by side in one page, given the component's columns.
+  void VerifyRun(const State& state, std::span<const Entity> ids, const PagedArray* columns,
+                 std::uint32_t first_row);
+  // Likewise for the rows that a mask, if there is one, keeps. value_of(FieldId) gives a Vector.
+  template <typename ValueOf>
+  void VerifyValues(const State& state, std::span<const Entity> ids, const ValueOf& value_of,
+                    const Bool* rows) {
+    lent_.clear();
+    for (const FetchedField& fetched : check_.fields) lent_.push_back(value_of(fetched.field));
+    VerifyBatch(state, ids, {ids.size(), lent_}, rows);
+  }
+  ComponentId component() const { return check_.component; }
 
  private:
   void VerifyBatch(const State& state, std::span<const Entity> ids, const Batch& fields,
                    const Bool* rows);
-  [[noreturn]] void Report(const State& state, std::span<const Entity> ids, std::size_t row) const;
+  [[noreturn]] void Report(const State& state, Entity id, const Batch& fields,
+                           std::size_t row) const;
 
   const Check& check_;
   std::vector<ColumnId> layout_;

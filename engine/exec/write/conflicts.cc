@@ -100,7 +100,7 @@ std::optional<Entity> ConflictFinder::FindExisting(const State& state, const Key
   probe_.clear();
   for (const Vector& column : key.values.columns) probe_.push_back(column.From(row));
   found_.clear();
-  state.index(*key.index).Lookup({probe_}, found_);
+  state.Lookup(*key.index, {probe_}, found_);
   return found_.empty() ? std::nullopt : std::optional(found_[0]);
 }
 

@@ -1,4 +1,4 @@
-// DELETE. It finds every row first, and hands them all to the Store in one call.
+// DELETE. It finds every row first, and hands them all to the transaction in one step.
 #include <array>
 
 #include "common/strings.h"
@@ -20,7 +20,7 @@ class Deleter final : public Writer {
   }
 
  private:
-  std::size_t Apply(Undo& undo) override {
+  std::size_t Apply(WriteTransaction& transaction) override {
     rows_.Clear();
     Collect(execution_, *source_, rows_);
     execution_.held_bytes += rows_.bytes();
@@ -28,7 +28,7 @@ class Deleter final : public Writer {
     const std::span ids(rows_.columns[0].view().cells<Entity>(), rows_.size);
     if (write_.sole_component) RefuseOtherComponents(ids, *write_.sole_component);
     if (write_.returned) ReturnEachOnce();
-    return write_.table ? undo.store().DeleteLinks(*write_.table, ids) : undo.store().Destroy(ids);
+    return write_.table ? transaction.DeleteLinks(*write_.table, ids) : transaction.Destroy(ids);
   }
 
   void RefuseOtherComponents(std::span<const Entity> ids, ComponentId component) const {

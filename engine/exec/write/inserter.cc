@@ -1,6 +1,8 @@
-// INSERT. A few rows are computed first and handed to the Store in one call; more are written batch
-// by batch, behind a checkpoint. With DO UPDATE all are held, and the updates are made at once.
+// INSERT. A few rows are computed first and written in one step; more are written batch by batch,
+// while the source reads a checkpoint. With DO UPDATE all are held, and the updates are made at
+// once.
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "common/interrupt.h"
@@ -42,14 +44,16 @@ struct ConflictUpdate {
 };
 
 // Each write computes from the old values, so the second of two would lose the first.
-void ClaimRows(Undo& undo, std::span<const Assignment> assignments, std::span<const Entity> ids) {
+void ClaimRows(const Catalog& catalog, ClaimedRows& claimed,
+               std::span<const Assignment> assignments, std::span<const Entity> ids) {
   std::set<ComponentId> written;
   for (const Assignment& assignment : assignments) written.insert(assignment.field.component);
   for (const ComponentId component : written) {
-    if (std::ranges::all_of(ids, [&](Entity id) { return undo.Claim(component, id); })) continue;
+    if (std::ranges::all_of(ids, [&](Entity id) { return claimed[component].insert(id).second; }))
+      continue;
     Fail(ErrorCode::cardinality,
-         Concat("ON CONFLICT DO UPDATE would write a row of ",
-                undo.store().catalog().component(component).name, " twice"),
+         Concat("ON CONFLICT DO UPDATE would write a row of ", catalog.component(component).name,
+                " twice"),
          {}, "run the INSERTs as separate statements");
   }
 }
@@ -57,8 +61,9 @@ void ClaimRows(Undo& undo, std::span<const Assignment> assignments, std::span<co
 // The source's columns are the id if there is one, the values, and the conditions of `add_if`.
 class Inserter final : public Writer {
  public:
-  Inserter(const Write& write, const Scope& scope)
+  Inserter(const Write& write, const Scope& scope, ClaimedRows& claimed)
       : Writer(write, scope),
+        claimed_(claimed),
         first_value_(write.id != nullptr ? 1 : 0),
         subset_(first_value_ + write.assignments.size() + write.add_if.size()),
         optional_subset_(first_value_ + write.assignments.size()) {
@@ -66,107 +71,135 @@ class Inserter final : public Writer {
     for (const ConditionalComponent& optional : write.add_if) exprs.push_back(optional.condition);
     pending_ = Rows(TypesOfExprs(exprs));
     source_ = BuildSource(std::move(exprs));
+    steps_.push_back(StepFor(
+        write.id != nullptr ? ChangePlan::Kind::kUpdate : ChangePlan::Kind::kInsert, write.add));
+    for (const ConditionalComponent& optional : write.add_if)
+      steps_.push_back(StepFor(ChangePlan::Kind::kUpdate, {optional.component}));
     if (!write.on_conflict) return;
     conflicts_.emplace(write, execution_.state->catalog());
-    if (!write.on_conflict->assignments.empty()) update_.emplace(*write.on_conflict, scope);
+    const std::vector<Assignment>& assignments = write.on_conflict->assignments;
+    if (assignments.empty()) return;
+    update_.emplace(*write.on_conflict, scope);
+    update_plan_.emplace(*execution_.state, SpecOf(ChangePlan::Kind::kUpdate, assignments));
   }
 
  private:
   static constexpr std::size_t kMostPendingRows = kBatchRows / 4;
 
-  std::size_t Apply(Undo& undo) override {
+  // Adds some components, and writes their fields from these columns of the source.
+  struct Step {
+    ChangePlan plan;
+    std::vector<std::size_t> columns;
+  };
+
+  Step StepFor(ChangePlan::Kind kind, const std::vector<ComponentId>& components) const {
+    std::vector<Assignment> assignments;
+    std::vector<std::size_t> columns;
+    for (std::size_t i = 0; i < write_.assignments.size(); ++i) {
+      const ComponentId component = write_.assignments[i].field.component;
+      if (!write_.add_if.empty() && std::ranges::count(components, component) == 0) continue;
+      assignments.push_back(write_.assignments[i]);
+      columns.push_back(first_value_ + i);
+    }
+    ChangePlan::Spec spec = SpecOf(kind, assignments);
+    if (!write_.table) spec.add = components;
+    return {ChangePlan(*execution_.state, std::move(spec)), std::move(columns)};
+  }
+
+  std::span<const Vector> ValuesFor(const Step& step, const Batch& rows) {
+    values_.clear();
+    for (const std::size_t column : step.columns) values_.push_back(rows.columns[column]);
+    return values_;
+  }
+
+  std::size_t Apply(WriteTransaction& transaction) override {
     changed_ = 0;
     pending_.Clear();
-    if (update_ || !write_.add_if.empty()) undo.TakeCheckpoint();
-    update_ ? InsertOrUpdate(undo) : InsertAll(undo);
-    execution_.held_bytes += pending_.bytes();
+    if (update_ || !write_.add_if.empty() || !write_.checks.empty()) transaction.EnableUndo();
+    update_ ? InsertOrUpdate(transaction) : InsertAll(transaction);
+    execution_.held_bytes += pending_.bytes() + ids_.bytes();
     return changed_;
   }
 
-  void InsertAll(Undo& undo) {
+  // An index takes a step of many rows in one pass over all, so its steps grow as it does.
+  std::size_t RowsWorthAStep() const {
+    const bool merges = steps_[0].plan.writes_keys() && !conflicts_ && write_.add_if.empty();
+    return merges ? std::bit_floor(changed_ / 16) : 0;
+  }
+
+  void InsertAll(WriteTransaction& transaction) {
     Drain(*source_, [&](const Batch& batch) {
-      if (pending_.size + batch.size <= kMostPendingRows) {
+      const std::size_t worth_a_step = RowsWorthAStep();
+      if (pending_.size + batch.size <= std::max(kMostPendingRows, worth_a_step)) {
         pending_.Append(batch);
         return true;
       }
-      undo.TakeCheckpoint();
-      WritePending(undo.store());
-      WriteBatch(undo.store(), batch);
+      execution_.state = &transaction.Checkpoint();
+      WritePending(transaction);
+      worth_a_step > batch.size ? pending_.Append(batch) : WriteBatch(transaction, batch);
       return true;
     });
-    WritePending(undo.store());
+    WritePending(transaction);
   }
 
-  void InsertOrUpdate(Undo& undo) {
-    Store& store = undo.store();
+  void InsertOrUpdate(WriteTransaction& transaction) {
     conflicts_->Start();
     update_->updates.Clear();
     Drain(*source_, [&](const Batch& batch) {
-      conflicts_->Sort(*execution_.state, store.state(), batch);
+      conflicts_->Sort(*execution_.state, transaction.state(), batch);
       if (!conflicts_->met_ids.empty())
         HoldUpdates(subset_.Gather(batch.columns, conflicts_->meeting_rows));
       pending_.Append(batch, conflicts_->fresh_rows);
       return true;
     });
-    WriteUpdates(undo);
+    WriteUpdates(transaction);
     for (std::size_t morsel = 0; morsel < MorselsFor(pending_.size); ++morsel) {
       CheckInterrupt();
-      Insert(store,
+      Insert(transaction,
              subset_.Slice(pending_, morsel * kBatchRows, RowsInMorsel(morsel, pending_.size)));
     }
   }
 
-  void WritePending(Store& store) {
+  void WritePending(WriteTransaction& transaction) {
     if (pending_.size == 0) return;
     ViewColumns(pending_, pending_columns_);
-    WriteBatch(store, {pending_.size, pending_columns_});
+    WriteBatch(transaction, {pending_.size, pending_columns_});
     pending_.Clear();
   }
 
-  void WriteBatch(Store& store, const Batch& rows) {
-    if (!conflicts_) return InsertCounting(store, rows);
-    conflicts_->Sort(*execution_.state, store.state(), rows);
+  void WriteBatch(WriteTransaction& transaction, const Batch& rows) {
+    if (!conflicts_) return InsertCounting(transaction, rows);
+    conflicts_->Sort(*execution_.state, transaction.state(), rows);
     if (!conflicts_->fresh_rows.empty())
-      Insert(store, subset_.Gather(rows.columns, conflicts_->fresh_rows));
+      Insert(transaction, subset_.Gather(rows.columns, conflicts_->fresh_rows));
   }
 
   // A failure's row then counts among all of the source's.
-  void InsertCounting(Store& store, const Batch& rows) {
+  void InsertCounting(WriteTransaction& transaction, const Batch& rows) {
     try {
-      Insert(store, rows);
+      Insert(transaction, rows);
     } catch (Failure& failure) {
       if (failure.row) *failure.row += changed_;
       throw;
     }
   }
 
-  void Insert(Store& store, const Batch& rows) {
-    const auto writes = WritesTo(write_.add, rows);
+  void Insert(WriteTransaction& transaction, const Batch& rows) {
+    Step& step = steps_[0];
     ids_.resize(rows.size);
-    if (write_.table) {
-      store.InsertLinks(*write_.table, writes, ids_);
-    } else if (write_.id == nullptr) {
-      store.Spawn(write_.add, writes, ids_);
+    if (write_.id == nullptr) {
+      transaction.Insert(step.plan, ValuesFor(step, rows), ids_);
     } else {
-      TakeGivenIds(store.state(), rows.columns[0]);
-      store.Change(ids_, write_.add, {}, writes);
+      TakeGivenIds(transaction.state(), rows.columns[0]);
+      RequireDistinctRows(transaction.state(), ids_);
+      transaction.Update(step.plan, ids_, ValuesFor(step, rows));
     }
     for (std::size_t i = 0; i < write_.add_if.size(); ++i) {
-      AddWhere(store, write_.add_if[i].component,
+      AddWhere(transaction, steps_[i + 1],
                rows.columns[first_value_ + write_.assignments.size() + i], rows);
     }
-    Report(store.state(), ids_);
+    Report(transaction.state(), ids_);
     changed_ += rows.size;
-  }
-
-  std::span<const FieldWrite> WritesTo(std::span<const ComponentId> components, const Batch& rows) {
-    const auto all = Pair(write_.assignments, rows.columns.subspan(first_value_));
-    if (write_.add_if.empty()) return all;
-    some_writes_.clear();
-    std::ranges::copy_if(all, std::back_inserter(some_writes_), [&](const FieldWrite& write) {
-      return std::ranges::count(components, write.field.component) > 0;
-    });
-    return some_writes_;
   }
 
   void TakeGivenIds(const State& state, const Vector& given) {
@@ -185,7 +218,8 @@ class Inserter final : public Writer {
     }
   }
 
-  void AddWhere(Store& store, ComponentId component, const Vector& condition, const Batch& rows) {
+  void AddWhere(WriteTransaction& transaction, Step& step, const Vector& condition,
+                const Batch& rows) {
     Array<std::uint32_t> chosen;
     Array<Entity> ids;
     for (std::uint32_t row = 0; row < rows.size; ++row) {
@@ -193,9 +227,9 @@ class Inserter final : public Writer {
       chosen.push_back(row);
       ids.push_back(ids_[row]);
     }
-    const std::span add(&component, 1);
     try {
-      ChangeRows(store, ids, add, {}, WritesTo(add, optional_subset_.Gather(rows.columns, chosen)));
+      transaction.Update(step.plan, ids,
+                         ValuesFor(step, optional_subset_.Gather(rows.columns, chosen)));
     } catch (Failure& failure) {
       if (failure.row) failure.row = chosen[*failure.row];
       throw;
@@ -223,27 +257,29 @@ class Inserter final : public Writer {
     if (kept.size != 0) update_->updates.Append(kept);
   }
 
-  void WriteUpdates(Undo& undo) {
+  void WriteUpdates(WriteTransaction& transaction) {
     const Rows& updates = update_->updates;
     const std::span<const Assignment> assignments = write_.on_conflict->assignments;
     ViewColumns(updates, pending_columns_);
     const std::span ids(pending_columns_.back().cells<Entity>(), updates.size);
-    if (execution_.plan.writes.size() > 1) ClaimRows(undo, assignments, ids);
-    ChangeRows(undo.store(), ids, {}, {}, Pair(assignments, pending_columns_));
-    for (std::size_t morsel = 0; morsel < MorselsFor(ids.size()); ++morsel)
-      Report(undo.store().state(),
-             ids.subspan(morsel * kBatchRows, RowsInMorsel(morsel, ids.size())));
+    if (execution_.plan.writes.size() > 1)
+      ClaimRows(transaction.state().catalog(), claimed_, assignments, ids);
+    transaction.Update(*update_plan_, ids, pending_columns_);
+    Report(transaction.state(), ids);
     changed_ += ids.size();
     execution_.held_bytes += updates.bytes();
   }
 
+  ClaimedRows& claimed_;
   std::size_t first_value_;
+  std::vector<Step> steps_;  // for the pattern, then for each of `add_if`
   OperatorPtr source_;
   std::optional<ConflictFinder> conflicts_;
   std::optional<ConflictUpdate> update_;
   ColumnPicker subset_;
   ColumnPicker optional_subset_;
-  std::vector<FieldWrite> some_writes_;
+  std::optional<ChangePlan> update_plan_;
+  std::vector<Vector> values_;
   Rows pending_;
   std::vector<Vector> pending_columns_;
   Array<Entity> ids_;
@@ -252,8 +288,8 @@ class Inserter final : public Writer {
 
 }  // namespace
 
-std::unique_ptr<Writer> MakeInserter(const Write& write, const Scope& scope) {
-  return std::make_unique<Inserter>(write, scope);
+std::unique_ptr<Writer> MakeInserter(const Write& write, const Scope& scope, ClaimedRows& claimed) {
+  return std::make_unique<Inserter>(write, scope, claimed);
 }
 
 }  // namespace entable::internal

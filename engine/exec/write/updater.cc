@@ -1,7 +1,7 @@
-// UPDATE. It writes pages directly where it can; otherwise it computes every row's values first,
-// and hands them all to the Store in one call.
+// UPDATE. One that sets fields of the pages that it scans writes those; any other computes every
+// row's values first, and hands them to the transaction in one step.
 #include "engine/exec/batches.h"
-#include "engine/exec/write/direct_update.h"
+#include "engine/exec/write/page_update.h"
 #include "engine/exec/write/writer.h"
 
 namespace entable::internal {
@@ -9,17 +9,24 @@ namespace {
 
 class Updater final : public Writer {
  public:
-  Updater(const Write& write, const Scope& scope, const Store& store) : Writer(write, scope) {
-    if (execution_.plan.writes.size() == 1 && DirectUpdate::Suits(write, store)) {
-      direct_.emplace(write, scope);
-    }
+  Updater(const Write& write, const Scope& scope)
+      : Writer(write, scope), plan_(*execution_.state, Spec()) {
+    if (PageUpdate::ScansWhatItWrites(write, plan_, execution_))
+      by_page_.emplace(write, scope, plan_);
   }
 
-  DirectUpdate* direct() override { return direct_ ? &*direct_ : nullptr; }
+  PageUpdate* page_update() override { return by_page_ ? &*by_page_ : nullptr; }
 
  private:
-  std::size_t Apply(Undo& undo) override {
-    if (direct_ && direct_->Start()) return direct_->Run(undo);
+  ChangePlan::Spec Spec() const {
+    ChangePlan::Spec spec = SpecOf(ChangePlan::Kind::kUpdate, write_.assignments);
+    spec.add = write_.add;
+    spec.remove = write_.remove;
+    return spec;
+  }
+
+  std::size_t Apply(WriteTransaction& transaction) override {
+    if (by_page_ && by_page_->Start()) return by_page_->Run(transaction);
     if (source_ == nullptr) {
       std::vector<ExprPtr> exprs = IdAndValues();
       AppendReturnedSourceColumns(exprs);
@@ -32,12 +39,16 @@ class Updater final : public Writer {
     ViewColumns(rows_, columns_);
     const std::span ids(columns_[0].cells<Entity>(), rows_.size);
     const std::span values = std::span(columns_).subspan(1);
-    ChangeRows(undo.store(), ids, write_.add, write_.remove, Pair(write_.assignments, values));
-    Report(undo.store().state(), ids, values.subspan(write_.assignments.size()));
+    // An earlier write of the statement may have destroyed some.
+    if (execution_.plan.writes.size() > 1) RequireDistinctRows(transaction.state(), ids);
+    if (!write_.checks.empty()) transaction.EnableUndo();
+    transaction.Update(plan_, ids, values);
+    Report(transaction.state(), ids, values.subspan(write_.assignments.size()));
     return ids.size();
   }
 
-  std::optional<DirectUpdate> direct_;
+  ChangePlan plan_;
+  std::optional<PageUpdate> by_page_;
   OperatorPtr source_;
   Rows rows_;
   std::vector<Vector> columns_;
@@ -45,8 +56,8 @@ class Updater final : public Writer {
 
 }  // namespace
 
-std::unique_ptr<Writer> MakeUpdater(const Write& write, const Scope& scope, const Store& store) {
-  return std::make_unique<Updater>(write, scope, store);
+std::unique_ptr<Writer> MakeUpdater(const Write& write, const Scope& scope) {
+  return std::make_unique<Updater>(write, scope);
 }
 
 }  // namespace entable::internal

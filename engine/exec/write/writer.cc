@@ -5,6 +5,7 @@
 
 #include "engine/exec/batches.h"
 #include "planner/make.h"
+#include "storage/write/violations.h"
 
 namespace entable::internal {
 namespace {
@@ -56,11 +57,10 @@ Writer::Writer(const Write& write, const Scope& scope)
     returned_.columns.emplace_back(type);
 }
 
-std::size_t Writer::Run(Undo& undo) {
+std::size_t Writer::Run(WriteTransaction& transaction) {
   returned_.Clear();
-  if (!checks_.empty()) undo.TakeCheckpoint();
   try {
-    const std::size_t changed = Apply(undo);
+    const std::size_t changed = Apply(transaction);
     execution_.held_bytes += returned_.bytes();
     return changed;
   } catch (Failure& failure) {
@@ -88,26 +88,17 @@ void Writer::AppendReturnedSourceColumns(std::vector<ExprPtr>& exprs) const {
   }
 }
 
-std::span<const FieldWrite> Writer::Pair(std::span<const Assignment> assignments,
-                                         std::span<const Vector> values) {
-  field_writes_.clear();
-  for (std::size_t i = 0; i < assignments.size(); ++i) {
-    field_writes_.push_back({assignments[i].field, values[i], assignments[i].only_if_added});
+ChangePlan::Spec Writer::SpecOf(ChangePlan::Kind kind,
+                                std::span<const Assignment> assignments) const {
+  ChangePlan::Spec spec{kind, write_.table};
+  for (const Assignment& assignment : assignments) {
+    spec.fields.push_back({assignment.field, assignment.only_if_added});
   }
-  return field_writes_;
+  return spec;
 }
 
-void Writer::ChangeRows(Store& store, std::span<const Entity> ids, std::span<const ComponentId> add,
-                        std::span<const ComponentId> remove,
-                        std::span<const FieldWrite> writes) const {
-  if (ids.empty()) return;
-  if (write_.table) {
-    store.ChangeRows(*write_.table, ids, writes);
-  } else if (write_.kind == Write::Kind::kUpdate && execution_.plan.writes.size() == 1) {
-    store.ChangeLiving(ids, add, remove, writes);
-  } else {
-    store.Change(ids, add, remove, writes);
-  }
+void Writer::RequireDistinctRows(const State& state, std::span<const Entity> ids) const {
+  RequireDistinctLiving(write_.table ? state.DirectoryOf(*write_.table) : state.directory(), ids);
 }
 
 void Writer::Report(const State& state, std::span<const Entity> ids,

@@ -117,7 +117,10 @@ ResultPtr ImportFlecsFile(const Request& request, const std::string& path) {
   const FlecsDump dump(source, ReadingProgress(session, path));
   Array<Entity> ids;
   ids.resize(dump.entities().size());
-  session.store().Spawn({}, {}, ids);
+  ChangePlan spawn(session.state(), {ChangePlan::Kind::kInsert});
+  WriteTransaction transaction(session.store());
+  transaction.Insert(spawn, {}, ids);
+  transaction.Commit();
 
   std::vector<FlecsTable> tables = MakeFlecsTables(source, dump, session.catalog(), ids);
   for (const FlecsTable& table : tables) CreateIfAbsent(session, table.schema);

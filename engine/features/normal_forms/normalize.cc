@@ -11,6 +11,7 @@
 #include "engine/session/statements/definitions.h"
 #include "engine/session/statements/dependents.h"
 #include "engine/session/statements/field_mentions.h"
+#include "storage/write/write_transaction.h"
 
 namespace entable::internal {
 namespace {
@@ -83,7 +84,7 @@ class Normalizer {
       rows.push_back(row);
       ids.push_back(values_.ids[row]);
     }
-    store_.Change(ids, {&into_, 1}, {}, WritesOf(rows));
+    Give(ids, rows);
     return ids.size();
   }
 
@@ -93,7 +94,7 @@ class Normalizer {
     if (job_.kind == Kind::kShare) return SpawnShared(shared);
     ColumnBuffer ends(Type::entity);
     const Vector ids = ends.Gather(values_.columns[0].view(), shared.first_rows);
-    store_.Change({ids.cells<Entity>(), ends.size()}, {&into_, 1}, {}, WritesOf(shared.first_rows));
+    Give({ids.cells<Entity>(), ends.size()}, shared.first_rows);
     return ends.size();
   }
 
@@ -107,7 +108,10 @@ class Normalizer {
     }
     Array<Entity> ids;
     ids.resize(rows.size());
-    store_.Spawn({&into_, 1}, WritesOf(rows), ids);
+    ChangePlan plan = PlanOfAdding(ChangePlan::Kind::kInsert);
+    WriteTransaction transaction(store_);
+    transaction.Insert(plan, MovedValues(rows), ids);
+    transaction.Commit();
     IndexSchema key{.component = into_, .unique = true, .origin = IndexSchema::Origin::kUnique};
     for (std::uint32_t i = 0; i < job_.determinant_count; ++i) key.keys.push_back({i});
     store_.CreateIndex(std::move(key));
@@ -119,28 +123,43 @@ class Normalizer {
     return ids.size();
   }
 
+  ChangePlan PlanOfAdding(ChangePlan::Kind kind) const {
+    ChangePlan::Spec spec{.kind = kind, .add = {into_}};
+    for (std::uint32_t i = 0; i < moved().size(); ++i) spec.fields.push_back({{into_, i}});
+    return {store_.state(), std::move(spec)};
+  }
+
   // Good until the next call.
-  std::vector<FieldWrite> WritesOf(std::span<const std::uint32_t> rows) {
+  std::vector<Vector> MovedValues(std::span<const std::uint32_t> rows) {
     written_.clear();
-    std::vector<FieldWrite> writes;
+    std::vector<Vector> moved_values;
     for (std::uint32_t i = 0; i < moved().size(); ++i) {
       const Vector values = values_.columns[first_moved_ + i].view();
       CheckInterrupt();
-      writes.push_back({{into_, i}, written_.emplace_back(values.type).Gather(values, rows)});
+      moved_values.push_back(written_.emplace_back(values.type).Gather(values, rows));
     }
-    return writes;
+    return moved_values;
+  }
+
+  void Update(ChangePlan plan, std::span<const Entity> ids, std::span<const Vector> values) {
+    WriteTransaction transaction(store_);
+    transaction.Update(plan, ids, values);
+    transaction.Commit();
+  }
+
+  // Gives each entity the new component, with the values of its element of `rows`.
+  void Give(std::span<const Entity> ids, std::span<const std::uint32_t> rows) {
+    Update(PlanOfAdding(ChangePlan::Kind::kUpdate), ids, MovedValues(rows));
   }
 
   // RESTRICT, since destroying a shared entity would take values from all who refer to it.
   void AddReference() {
     const FieldId field = store_.AddField(
         from_.id, {.name = job_.into, .type = Type::entity, .on_delete = DeleteRule::kRestrict});
-    const FieldWrite write{field, references_.view()};
-    if (from_.kind == ComponentKind::kRelation) {
-      store_.ChangeRows(from_.id, values_.ids, {&write, 1});
-    } else {
-      store_.Change(values_.ids, {}, {}, {&write, 1});
-    }
+    ChangePlan::Spec spec{.fields = {{field}}};
+    if (from_.kind == ComponentKind::kRelation) spec.table = from_.id;
+    const Vector references = references_.view();
+    Update({store_.state(), std::move(spec)}, values_.ids, {&references, 1});
     const auto is_required = [&](std::uint32_t position) {
       return from_.fields[position].not_null;
     };

@@ -25,8 +25,9 @@ class WorldReader {
                             .draws = in_.ReadU64(),
                             .read_draws = in_.ReadU64(),
                             .clock = in_.ReadU64(),
-                            .tick_began = in_.ReadU64()};
-    builder_.SetCounters(counters, in_.ReadU64());
+                            .tick_began = in_.ReadU64(),
+                            .archetype_churn = in_.ReadU64()};
+    builder_.SetCounters(counters);
   }
 
   void ReadSchema() {
@@ -48,8 +49,8 @@ class WorldReader {
       if (state().HasSideTable(component->id)) ReadSideTable(*component);
     }
     for (const ComponentId id : state().tracked_components()) {
-      ReadMarks(id);
-      ReadLosses(id);
+      ReadStamps(id);
+      ReadRemovals(id);
     }
   }
 
@@ -147,7 +148,7 @@ class WorldReader {
       links.push_back(
           {relation, {static_cast<std::uint32_t>(bits >> 32), static_cast<std::uint32_t>(bits)}});
     });
-    const ArchetypeId archetype = builder_.AddArchetype(components, std::move(links));
+    const ArchetypeId archetype = builder_.AddArchetype(components, links);
     ReadRowSlots(in_,
                  [&](std::span<const std::uint32_t> slots) { builder_.AddRows(archetype, slots); });
     for (const ComponentId id : components) {
@@ -170,7 +171,7 @@ class WorldReader {
                });
   }
 
-  void ReadMarks(ComponentId id) {
+  void ReadStamps(ComponentId id) {
     const auto ids = ReadList<Entity>(in_);
     const auto added = ReadList<std::uint64_t>(in_);
     const auto changed = ReadList<std::uint64_t>(in_);
@@ -178,17 +179,17 @@ class WorldReader {
                  "the lists of changes differ in length");
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (i % kBatchRows == 0) CheckInterrupt();
-      builder_.AddMark(id, {ids[i], added[i], changed[i]});
+      builder_.SetStamps(id, ids[i], added[i], changed[i]);
     }
   }
 
-  void ReadLosses(ComponentId id) {
+  void ReadRemovals(ComponentId id) {
     const auto ids = ReadList<Entity>(in_);
     const auto times = ReadList<std::uint64_t>(in_);
     RequireSound(times.size() == ids.size(), "the lists of removals differ in length");
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (i % kBatchRows == 0) CheckInterrupt();
-      builder_.AddLoss(id, {ids[i], times[i]});
+      builder_.AddRemoval(id, ids[i], times[i]);
     }
   }
 

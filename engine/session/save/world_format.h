@@ -18,7 +18,7 @@ struct WorldContent {
 };
 
 // Both add to `warnings` what they leave out.
-void WriteWorld(BlockWriter& out, WorldContent content, std::vector<std::string>& warnings);
+void WriteWorld(BlockWriter& out, const WorldContent& content, std::vector<std::string>& warnings);
 // The result is to replace `open`: it takes that one's page size, and the functions of those of its
 // C++ systems that the content names.
 WorldContent ReadWorld(BlockReader& in, const State& open, std::vector<std::string>& warnings);

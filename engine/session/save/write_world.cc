@@ -1,4 +1,5 @@
 // Each method has its twin in read_world.cc.
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 
@@ -15,16 +16,10 @@ namespace {
 // Those that are not NULL.
 std::size_t CountValues(const State& state, FieldId field) {
   std::size_t count = 0;
-  const auto add = [&](const PagedArray& column) {
+  state.ForEachTableWith(field.component, [&](const Table& table, std::uint32_t first_column) {
+    const PagedArray& column = table.column(first_column + field.position);
     for (std::size_t row = 0; row < column.size(); ++row) count += column.is_null(row) ? 0 : 1;
-  };
-  if (state.HasSideTable(field.component)) {
-    add(state.table(field.component).column(kFirstFieldColumn + field.position));
-    return count;
-  }
-  for (const ArchetypeId id : state.archetypes().With(field.component)) {
-    add(state.archetype(id).table().column(state.archetype(id).ColumnOf(field)));
-  }
+  });
   return count;
 }
 
@@ -33,7 +28,7 @@ class WorldWriter {
   WorldWriter(BlockWriter& out, const State& state, std::vector<std::string>& warnings)
       : out_(out), state_(state), warnings_(warnings), components_(state.catalog().components()) {}
 
-  void WriteCounters(std::size_t link_churn) {
+  void WriteCounters() {
     const Counters& counters = state_.counters();
     out_.WriteU64(counters.tick);
     out_.WriteU64(counters.seed);
@@ -41,7 +36,7 @@ class WorldWriter {
     out_.WriteU64(counters.read_draws);
     out_.WriteU64(counters.clock);
     out_.WriteU64(counters.tick_began);
-    out_.WriteU64(link_churn);
+    out_.WriteU64(counters.archetype_churn);
   }
 
   void WriteSchema() {
@@ -74,8 +69,8 @@ class WorldWriter {
       if (state_.HasSideTable(component->id)) WriteSideTable(*component);
     }
     for (const ComponentId id : state_.tracked_components()) {
-      WriteMarks(state_.change_log(id).marks());
-      WriteLosses(state_.change_log(id).losses());
+      WriteStamps(state_.catalog().component(id));
+      WriteRemovals(state_.removal_log(id).entries());
     }
   }
 
@@ -156,9 +151,9 @@ class WorldWriter {
     WriteList(out_, pool.free_slots);
   }
 
-  void WriteFields(const Table& table) {
-    for (std::size_t i = kFirstFieldColumn; i < table.column_count(); ++i) {
-      WriteFieldColumn(out_, table.column(i));
+  void WriteFields(const Table& table, ComponentId id, std::size_t first_column) {
+    for (std::size_t i = 0; i < state_.catalog().component(id).fields.size(); ++i) {
+      WriteFieldColumn(out_, table.column(first_column + i));
     }
   }
 
@@ -169,38 +164,45 @@ class WorldWriter {
       out_.WriteU64(link.target.bits());
     });
     WriteRowSlots(out_, archetype.table());
-    WriteFields(archetype.table());
+    for (const ComponentId id : archetype.components())
+      WriteFields(archetype.table(), id, archetype.FirstColumn(id));
   }
 
   void WriteSideTable(const Component& component) {
     const Table& table = state_.table(component.id);
     if (component.kind == ComponentKind::kRelation) WriteIds(LinkIdsOf(state_, component.id));
     if (component.kind != ComponentKind::kSingleton) WriteRowSlots(out_, table);
-    WriteFields(table);
+    WriteFields(table, component.id, kFirstFieldColumn);
   }
 
-  void WriteMarks(const PagedArray& marks) {
+  // In order of slot.
+  void WriteStamps(const Component& component) {
     Array<Entity> ids;
     Array<std::uint64_t> added;
     Array<std::uint64_t> changed;
-    for (std::size_t slot = 0; slot < marks.size(); ++slot) {
-      const ChangeLog::Mark& mark = marks.cells<ChangeLog::Mark>()[slot];
-      if (mark.changed == 0) continue;
-      ids.push_back(mark.id);
-      added.push_back(mark.added);
-      changed.push_back(mark.changed);
+    Array<Entity> holders = state_.IdsWith(component.id);
+    std::ranges::sort(holders);
+    for (const Entity id : holders) {
+      const FoundRow found = state_.FindRow(id, component.id);
+      const auto stamp = [&](ChangeKind change) {
+        return found.columns[component.StampPosition(change)].cells<std::int64_t>()[found.row];
+      };
+      if (stamp(ChangeKind::kChanged) == 0) continue;
+      ids.push_back(id);
+      added.push_back(stamp(ChangeKind::kAdded));
+      changed.push_back(stamp(ChangeKind::kChanged));
     }
     WriteList(out_, ids);
     WriteList(out_, added);
     WriteList(out_, changed);
   }
 
-  void WriteLosses(const PagedArray& losses) {
+  void WriteRemovals(const PagedArray& removals) {
     Array<Entity> ids;
     Array<std::uint64_t> times;
-    for (std::size_t i = 0; i < losses.size(); ++i) {
-      ids.push_back(losses.cells<ChangeLog::Loss>()[i].id);
-      times.push_back(losses.cells<ChangeLog::Loss>()[i].time);
+    for (std::size_t i = 0; i < removals.size(); ++i) {
+      ids.push_back(removals.cells<RemovalLog::Entry>()[i].id);
+      times.push_back(removals.cells<RemovalLog::Entry>()[i].time);
     }
     WriteList(out_, ids);
     WriteList(out_, times);
@@ -214,10 +216,10 @@ class WorldWriter {
 
 }  // namespace
 
-void WriteWorld(BlockWriter& out, WorldContent content, std::vector<std::string>& warnings) {
+void WriteWorld(BlockWriter& out, const WorldContent& content, std::vector<std::string>& warnings) {
   WorldWriter writer(out, content.state, warnings);
   out.WriteU64(content.history);
-  writer.WriteCounters(content.state.mutable_link_churn());
+  writer.WriteCounters();
   writer.WriteSchema();
   writer.WriteData();
   out.Finish();

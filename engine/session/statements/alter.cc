@@ -93,7 +93,7 @@ void Alter(const Request& request, const Component& component, const ast::SetTra
     Fail(ErrorCode::invalid_statement,
          Concat("only a component can be tracked, not a ", KindName(component)));
   }
-  request.session.store().SetTracked(component.id, true);
+  request.session.store().SetTracked(component.id);
 }
 
 // A * or an INSERT without a list of fields might still bind afterwards, but to other fields.

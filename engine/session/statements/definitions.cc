@@ -29,7 +29,7 @@ void AddCheck(const Request& request, ComponentId id, const ast::Expr& predicate
   std::vector<std::string> checks = session.catalog().component(id).checks_sql;
   checks.push_back(request.Text(predicate.span));
   session.store().SetChecks(id, std::move(checks));
-  At(predicate.span, [&] { session.VerifyChecks(id, session.state().IdsWith(id)); });
+  At(predicate.span, [&] { session.checks().Verify(id, session.state().IdsWith(id)); });
 }
 
 void AddKey(Store& store, ComponentId id, const ast::Constraint& constraint) {

@@ -51,8 +51,14 @@ SystemStatement::Counts SystemStatement::Run(Session& session, std::uint64_t fir
   RunOptions options = session.Running();
   options.first_draw = first_draw;
   const absl::Cleanup drop_rows = [this] { planned_->rows.Clear(); };
-  const std::uint64_t changed = planned_->runner.Run(session.store(), options, planned_->rows);
-  return {planned_->rows.size, changed};
+  const auto run = [&]() -> Counts {
+    const std::uint64_t changed = planned_->runner.Run(session.store(), options, planned_->rows);
+    return {planned_->rows.size, changed};
+  };
+  const std::vector<Write>& writes = planned_->plan.writes;
+  if (writes.size() != 1 || writes[0].kind != Write::Kind::kDelete) return run();
+  const Overdraft overdraft = session.store().OverdraftToFree();
+  return run();
 }
 
 }  // namespace entable::internal

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/exec/write/direct_update.h"
+#include "engine/exec/write/page_update.h"
 
 namespace entable::internal {
 
@@ -18,6 +18,7 @@ bool UpdateGroup::Add(const Footprint& footprint, Runner& runner) {
 
 std::span<const UpdateGroup::Member> UpdateGroup::Run(Store& store,
                                                       const RunOptions& options) noexcept {
+  const LayoutEpoch::Concealment concealment(store.state().layout());
   first_stopped_ = size();
   for (std::size_t i = 0; i < size(); ++i) {
     Attempt(i, [&](Member& member) {

@@ -22,7 +22,7 @@ class UpdateGroup {
   struct Member {
     const Footprint* footprint = nullptr;
     Runner* runner = nullptr;
-    DirectUpdate* update = nullptr;
+    PageUpdate* update = nullptr;
     Work work = {};
     std::size_t workers = 1;
     std::uint64_t changed = 0;

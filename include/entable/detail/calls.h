@@ -8,7 +8,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "entable/error.h"
@@ -16,7 +18,7 @@
 
 namespace entable::internal {
 class Session;
-class TextArena;
+class LoopRun;
 }  // namespace entable::internal
 
 namespace entable::detail {
@@ -61,17 +63,25 @@ struct LoopTerm {
   bool writes;
 };
 
-// Some rows of a loop.
+struct LoopTerms {
+  std::span<const LoopTerm> terms;
+  // If so, it reaches no text, object or optional member.
+  bool by_page = false;
+  // As in TypeList.
+  std::atomic<std::uint32_t> number = 0;
+};
+
+// Some rows of a loop, in the world's own pages.
 struct Chunk {
   std::size_t size = 0;
   const Entity* entities = nullptr;
-  // For each field of each term that is not excluded. `nulls` may hold nullptr, except for a
-  // std::optional that is written.
+  // For each field of each term that is not excluded. An optional member and an object have NULL
+  // flags. Texts and objects, and their flags, are written only by the calls below.
   void* const* columns = nullptr;
   std::uint8_t* const* nulls = nullptr;
-  // For each term; if it is optional, a flag a row.
-  const std::uint8_t* const* present = nullptr;
-  internal::TextArena* texts = nullptr;
+  // For each term, whether these rows have it.
+  const bool* present = nullptr;
+  internal::LoopRun* loop = nullptr;
 };
 
 struct LoopBody {
@@ -79,12 +89,16 @@ struct LoopBody {
   void (*run)(void* function, const Chunk& chunk);
 };
 
-void Iterate(internal::Session* session, std::span<const LoopTerm> terms, LoopBody body);
+void Iterate(internal::Session* session, LoopTerms& terms, LoopBody body);
 
-std::string_view LoadText(const void* cells, std::size_t row);
-void StoreText(const Chunk& chunk, void* cells, std::size_t row, std::string_view text);
-Value LoadObject(const void* cells, std::size_t row);
-void StoreObject(const Chunk& chunk, void* cells, std::size_t row, const Value& object);
+// nullptr is NULL. A failure is kept for the end of the loop.
+void StoreText(internal::LoopRun& loop, std::size_t column, std::size_t row,
+               const std::string* text) noexcept;
+void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
+                 const Value& object) noexcept;
+Value LoadObject(const void* cell);
+// nullptr unless the cell holds an object of that type.
+const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept;
 [[noreturn]] void ThrowUnlistedMember(const ComponentType& type);
 
 }  // namespace entable::detail

@@ -10,24 +10,18 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 #include "entable/detail/calls.h"
 #include "entable/detail/finder.h"
+#include "entable/detail/member.h"
 #include "entable/value.h"
 
 // As an argument it makes lookup search the global namespace too.
 struct EntableGlobalLookup {};
 
 namespace entable::detail {
-
-template <typename T>
-inline constexpr bool kIsOptional = false;
-template <typename T>
-inline constexpr bool kIsOptional<std::optional<T>> = true;
-
-template <typename T>
-inline constexpr bool kIsObject = internal::kIsSharedPtr<T>;
 
 // Type::null if SQL has none for it.
 template <typename T>
@@ -49,53 +43,6 @@ constexpr Type SqlType() {
   }
 }
 
-template <typename T>
-const void* AddressOf(const T& member, [[maybe_unused]] Value*& objects) {
-  if constexpr (kIsOptional<T>) {
-    return member ? &*member : nullptr;
-  } else if constexpr (kIsObject<T>) {
-    return member ? &(*objects++ = member) : nullptr;
-  } else {
-    return &member;
-  }
-}
-
-template <typename T>
-void LoadMember(T& member, const void* cells, const std::uint8_t* nulls, std::size_t row) {
-  if constexpr (kIsOptional<T>) {
-    if (cells != nullptr && (nulls == nullptr || nulls[row] == 0)) {
-      LoadMember(member.emplace(), cells, nullptr, row);
-    } else {
-      member.reset();
-    }
-  } else if constexpr (kIsObject<T>) {
-    const bool null = cells == nullptr || (nulls != nullptr && nulls[row] != 0);
-    member = null ? nullptr : LoadObject(cells, row).as<T>();
-  } else if constexpr (std::same_as<T, std::string>) {
-    member = LoadText(cells, row);
-  } else {
-    member = static_cast<const T*>(cells)[row];
-  }
-}
-
-template <typename T>
-void StoreMember(const T& member, void* cells, std::uint8_t* nulls, std::size_t row,
-                 const Chunk& chunk) {
-  if constexpr (kIsOptional<T>) {
-    if (member) StoreMember(*member, cells, nullptr, row, chunk);
-    nulls[row] = member ? 0 : 1;
-  } else if constexpr (kIsObject<T>) {
-    T stored;
-    LoadMember(stored, cells, nulls, row);
-    if (member && member != stored) StoreObject(chunk, cells, row, member);
-    nulls[row] = member ? 0 : 1;
-  } else if constexpr (std::same_as<T, std::string>) {
-    StoreText(chunk, cells, row, member);
-  } else {
-    static_cast<T*>(cells)[row] = member;
-  }
-}
-
 // The arrays that these calls take have an element for each member.
 template <typename C, auto... Members>
 struct Description {
@@ -110,8 +57,6 @@ struct Description {
   static constexpr std::size_t kCount = sizeof...(Members);
   static constexpr std::array<FieldType, kCount> kFields{FieldType{
       SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>> || kIsObject<TypeOf<Members>>}...};
-  static constexpr std::array<std::size_t, kCount> kCellBytes{
-      CellBytesOf(SqlType<TypeOf<Members>>())...};
   static constexpr std::size_t kObjects = (kIsObject<TypeOf<Members>> + ... + 0);
 
   static void Defaults([[maybe_unused]] Value* values) {
@@ -125,16 +70,22 @@ struct Description {
     return cells;
   }
   static void Read([[maybe_unused]] C& to, [[maybe_unused]] const void* const* cells) {
-    (LoadMember(to.*Members, *cells++, nullptr, 0), ...);
+    (ReadMember(to.*Members, *cells++), ...);
   }
-  static void Load([[maybe_unused]] C& to, [[maybe_unused]] void* const* columns,
-                   [[maybe_unused]] std::uint8_t* const* nulls, [[maybe_unused]] std::size_t row) {
-    (LoadMember(to.*Members, *columns++, *nulls++, row), ...);
+  using Carriers = std::tuple<Carrier<TypeOf<Members>>...>;
+  template <std::size_t... Is>
+  [[gnu::always_inline]] static void Load([[maybe_unused]] C& to,
+                                          [[maybe_unused]] Carriers& carriers,
+                                          [[maybe_unused]] const RowAt& at,
+                                          std::index_sequence<Is...> /*members*/) {
+    (std::get<Is>(carriers).Load(to.*Members, at.Member(Is)), ...);
   }
-  static void Store([[maybe_unused]] const C& from, [[maybe_unused]] void* const* columns,
-                    [[maybe_unused]] std::uint8_t* const* nulls, [[maybe_unused]] std::size_t row,
-                    [[maybe_unused]] const Chunk& chunk) {
-    (StoreMember(from.*Members, *columns++, *nulls++, row, chunk), ...);
+  template <bool kWrites, std::size_t... Is>
+  [[gnu::always_inline]] static void Store([[maybe_unused]] C& from,
+                                           [[maybe_unused]] Carriers& carriers,
+                                           [[maybe_unused]] const RowAt& at,
+                                           std::index_sequence<Is...> /*members*/) {
+    (std::get<Is>(carriers).template Store<kWrites>(from.*Members, at.Member(Is)), ...);
   }
   // kCount if it is not listed.
   template <typename Pointer>

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <utility>
 
+#include "entable/detail/calls.h"
 #include "entable/value.h"
 
 namespace entable::detail {
@@ -26,8 +27,8 @@ constexpr std::size_t CellBytesOf(Type type) {
 
 struct Finder {
   static constexpr int kPageShift = 12;
-  // The size of what describes a page, which begins with the address of its cells.
-  static constexpr std::size_t kPageBytes = 24;
+  // The size of what describes a page, which begins with the addresses of its cells and its flags.
+  static constexpr std::size_t kPageBytes = 32;
   struct Slot {
     std::uint32_t generation;
     std::uint32_t archetype;
@@ -36,12 +37,12 @@ struct Finder {
 
   template <std::size_t N>
   [[gnu::always_inline]] bool Find(const void* world, Entity entity,
-                                   const std::array<std::size_t, N>& cell_bytes,
+                                   const std::array<FieldType, N>& members,
                                    std::array<const void*, N>& cells) const {
     const std::uint32_t index = entity.slot() - 1;
-    // A world that has taken the place of another has its seal in the same place.
+    // A world that has taken the place of another has its epoch in the same place.
     if (N == 0 || world != session || index >= slot_count ||
-        seal->load(std::memory_order_relaxed) != seal_number) {
+        epoch->load(std::memory_order_relaxed) != epoch_number) {
       return false;
     }
     const std::byte* slot = CellsOf(slots, index) + OffsetOf(index) * sizeof(Slot);
@@ -53,7 +54,7 @@ struct Finder {
     const void* const* pages = columns + std::size_t{archetype} * N;
     if (pages[0] == nullptr) return false;
     [&]<std::size_t... Members>(std::index_sequence<Members...>) {
-      ((cells[Members] = CellsOf(pages[Members], row) + OffsetOf(row) * cell_bytes[Members]), ...);
+      ((cells[Members] = CellAt(pages[Members], row, members[Members])), ...);
     }(std::make_index_sequence<N>());
     return true;
   }
@@ -64,21 +65,28 @@ struct Finder {
     std::memcpy(static_cast<void*>(&value), address, sizeof(T));
     return value;
   }
-  static const std::byte* CellsOf(const void* pages, std::size_t row) {
+  static const std::byte* CellsOf(const void* pages, std::size_t row, std::size_t part = 0) {
     return Read<const std::byte*>(static_cast<const std::byte*>(pages) +
-                                  (row >> kPageShift) * kPageBytes);
+                                  (row >> kPageShift) * kPageBytes + part * sizeof(void*));
+  }
+  // nullptr for NULL.
+  [[gnu::always_inline]] static const void* CellAt(const void* pages, std::size_t row,
+                                                   FieldType member) {
+    const std::byte* nulls = member.optional ? CellsOf(pages, row, 1) : nullptr;
+    if (nulls != nullptr && nulls[OffsetOf(row)] != std::byte{0}) return nullptr;
+    return CellsOf(pages, row) + OffsetOf(row) * CellBytesOf(member.type);
   }
   static std::size_t OffsetOf(std::size_t row) { return row % (std::size_t{1} << kPageShift); }
 
   const void* session = nullptr;
-  // The rest is good while the seal has this number.
-  const std::atomic<std::uint64_t>* seal = nullptr;
-  std::uint64_t seal_number = 0;
+  // The rest is good while the layout epoch is this number.
+  const std::atomic<std::uint64_t>* epoch = nullptr;
+  std::uint64_t epoch_number = 0;
   const void* slots = nullptr;  // their pages
   std::uint32_t slot_count = 0;
   std::uint32_t archetype_count = 0;
   // For each archetype and member, the pages of its column. The first is nullptr if the archetype
-  // is unknown, or may hold a NULL.
+  // is unknown, or may hold a NULL for a member that cannot.
   const void* const* columns = nullptr;
 };
 

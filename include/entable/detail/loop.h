@@ -44,70 +44,87 @@ struct Term<Optional<C>> : TermOf<C, LoopTerm::Match::kOptional> {};
 template <typename C>
 struct Term<Not<C>> : TermOf<C, LoopTerm::Match::kExcluded> {};
 
-// One row's value of the term at `Position`, whose columns begin at `First`.
+// The term at `Position`, whose columns begin at `First`.
 template <typename T, std::size_t Position, std::size_t First>
 struct Argument {
   using Given = typename T::Given;
+  using Described = typename T::Described;
+  using Members = std::make_index_sequence<Described::kCount>;
+  struct Carriers {
+    typename Described::Carriers of_members;
+  };
 
-  void Load(void* const* columns, const Chunk& chunk, std::size_t row) {
-    if constexpr (T::kOptional) present = chunk.present[Position][row] != 0;
-    if (present) T::Described::Load(value, columns + First, chunk.nulls + First, row);
-  }
-  void Store(void* const* columns, const Chunk& chunk, std::size_t row) const {
-    if constexpr (T::kWrites) {
-      if (present) T::Described::Store(value, columns + First, chunk.nulls + First, row, chunk);
+  // One row's value.
+  struct Copy {
+    [[gnu::always_inline]] void Load(Carriers& carriers, RowAt at, const Chunk& chunk) {
+      at.first = First;
+      present = !T::kOptional || chunk.present[Position];
+      if (present) Described::Load(value, carriers.of_members, at, Members());
     }
-  }
-  std::conditional_t<T::kOptional, Given*, Given&> Get() {
-    if constexpr (T::kOptional) {
-      return present ? &value : nullptr;
-    } else {
-      return value;
+    [[gnu::always_inline]] void Store(Carriers& carriers, RowAt at) {
+      at.first = First;
+      if (present) Described::template Store<T::kWrites>(value, carriers.of_members, at, Members());
     }
-  }
+    std::conditional_t<T::kOptional, Given*, Given&> Get() {
+      if constexpr (T::kOptional) {
+        return present ? &value : nullptr;
+      } else {
+        return value;
+      }
+    }
+
+    typename T::Struct value{};
+    bool present = true;
+  };
+
   static Page<Given> PageOf(const Chunk& chunk) {
     static_assert(!T::kOptional,
                   "each_page takes no Optional: run it with the component and Not it");
     return Page<Given>(chunk.columns + First, chunk.size);
   }
-
-  typename T::Struct value{};
-  bool present = true;
 };
 
 template <typename... Arguments>
 struct Calls {
   template <std::size_t>
   using Column = void*;
+  template <std::size_t>
+  using Flags = std::uint8_t*;
+  struct Carriers : Arguments::Carriers... {};
 
   template <typename F>
-  [[gnu::always_inline]] static void ForRow(F& f, [[maybe_unused]] void* const* columns,
-                                            const Chunk& chunk, std::size_t row,
-                                            Arguments... arguments) {
-    (arguments.Load(columns, chunk, row), ...);
-    if constexpr (std::is_invocable_v<F&, decltype(arguments.Get())...>) {
-      f(arguments.Get()...);
+  [[gnu::always_inline]] static void ForRow(F& f, [[maybe_unused]] Carriers& carriers,
+                                            [[maybe_unused]] const RowAt& at, const Chunk& chunk,
+                                            typename Arguments::Copy... copies) {
+    (copies.Load(carriers, at, chunk), ...);
+    if constexpr (std::is_invocable_v<F&, decltype(copies.Get())...>) {
+      f(copies.Get()...);
     } else {
-      static_assert(std::is_invocable_v<F&, Entity, decltype(arguments.Get())...>,
+      static_assert(std::is_invocable_v<F&, Entity, decltype(copies.Get())...>,
                     "the callback takes an Entity if it likes, then a reference for each component "
                     "that has fields and a pointer for each Optional one, in order");
-      f(Entity(chunk.entities[row]), arguments.Get()...);
+      f(Entity(chunk.entities[at.row]), copies.Get()...);
     }
-    (arguments.Store(columns, chunk, row), ...);
+    (copies.Store(carriers, at), ...);
   }
 
   // Written so that g++ vectorises it at -O2. It trusts __restrict only on the parameters of a
   // function that stays one, and wants a loop that leaves no remainder.
   template <std::size_t... Is, typename F>
-  [[gnu::noinline]] static void ForRows(F& f, const Chunk chunk,
-                                        Column<Is> __restrict... separate) {
+  [[gnu::noinline]] static void ForRows(F& f, const Chunk chunk, Column<Is> __restrict... separate,
+                                        Flags<Is> __restrict... flags) {
     const std::array<void*, sizeof...(Is)> columns{separate...};
+    const std::array<std::uint8_t*, sizeof...(Is)> nulls{flags...};
+    const auto at = [&](std::size_t row) {
+      return RowAt{columns.data(), nulls.data(), row, 0, chunk.loop};
+    };
+    Carriers carriers;
     const std::size_t most = chunk.size & ~std::size_t{15};
     for (std::size_t row = 0; row < most; ++row) {
-      ForRow(f, columns.data(), chunk, row, Arguments()...);
+      ForRow(f, carriers, at(row), chunk, typename Arguments::Copy()...);
     }
     for (std::size_t row = most; row < chunk.size; ++row) {
-      ForRow(f, columns.data(), chunk, row, Arguments()...);
+      ForRow(f, carriers, at(row), chunk, typename Arguments::Copy()...);
     }
   }
 
@@ -153,13 +170,13 @@ class Loop {
   static void OverRows(internal::Session* session, F& f) {
     static_assert((!(Terms::kWrites && TakesACopyOf<F, typename Terms::Struct>) && ...),
                   "writes to a copy would be lost: take a reference, or make the term const");
-    Run(session, [&f](const Chunk& chunk) {
+    Run(session, by_row_, [&f](const Chunk& chunk) {
       SpreadColumns(f, chunk, std::make_index_sequence<(Terms::kColumns + ...)>());
     });
   }
   template <typename F>
   static void OverPages(internal::Session* session, F& f) {
-    Run(session, [&f](const Chunk& chunk) { Callback::ForPage(f, chunk); });
+    Run(session, by_page_, [&f](const Chunk& chunk) { Callback::ForPage(f, chunk); });
   }
 
  private:
@@ -167,17 +184,20 @@ class Loop {
 
   template <typename F, std::size_t... Is>
   static void SpreadColumns(F& f, const Chunk& chunk, std::index_sequence<Is...> /*columns*/) {
-    Callback::template ForRows<Is...>(f, chunk, chunk.columns[Is]...);
+    Callback::template ForRows<Is...>(f, chunk, chunk.columns[Is]..., chunk.nulls[Is]...);
   }
 
   template <typename Body>
-  static void Run(internal::Session* session, Body body) {
-    const std::array<LoopTerm, sizeof...(Terms)> terms{
-        LoopTerm{&type_list<typename Terms::Struct>, Terms::kMatch, Terms::kWrites}...};
+  static void Run(internal::Session* session, LoopTerms& terms, Body body) {
     Iterate(session, terms, {&body, [](void* function, const Chunk& chunk) {
                                (*static_cast<Body*>(function))(chunk);
                              }});
   }
+
+  static constexpr std::array<LoopTerm, sizeof...(Terms)> kTerms{
+      LoopTerm{&type_list<typename Terms::Struct>, Terms::kMatch, Terms::kWrites}...};
+  static inline constinit LoopTerms by_row_{kTerms, false};
+  static inline constinit LoopTerms by_page_{kTerms, true};
 };
 
 }  // namespace detail

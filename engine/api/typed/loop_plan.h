@@ -1,0 +1,116 @@
+// The terms of each or each_page, resolved against the schema once, and against each table under
+// the layout epoch. So a loop costs a few pointers for each table that it visits.
+//
+// A term's rows come from one *source*: the archetypes, or a sparse set.
+#ifndef ENTABLE_ENGINE_API_TYPED_LOOP_PLAN_H_
+#define ENTABLE_ENGINE_API_TYPED_LOOP_PLAN_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/api/typed/mapping.h"
+#include "entable/detail/calls.h"
+#include "storage/write/write_transaction.h"
+
+namespace entable::internal {
+
+class LoopPlan {
+ public:
+  using Match = detail::LoopTerm::Match;
+  static constexpr std::size_t kArchetypes = 0;
+
+  struct Term {
+    // Nothing for an optional or excluded one that the world lacks.
+    std::optional<ComponentId> component;
+    Match match;
+    std::size_t source = kArchetypes;
+    bool is_checked = false;  // written, and has a CHECK
+  };
+  // One of Chunk::columns.
+  struct Column {
+    std::size_t term;
+    FieldId field;
+    detail::FieldType member;
+    bool is_written;
+  };
+  // A table of a source.
+  struct Place {
+    std::uint64_t epoch = 0;
+    const Table* table = nullptr;
+    const Edge* edge = nullptr;  // nullptr if nothing in it is written
+    // For each term of that source, its columns; nullptr if the table lacks it.
+    std::vector<const PagedArray*> columns;
+  };
+  struct Source {
+    std::optional<ComponentId> sparse_set;
+    // Whether the callback is given anything of its rows, which must then lie side by side.
+    bool is_lent = false;
+    bool is_required = false;
+    bool is_excluded = false;
+  };
+
+  LoopPlan(Session& session, const detail::LoopTerms& terms);
+
+  std::uint64_t catalog_version() const { return catalog_version_; }
+  // False if the world lacks a required component. The rest is for when it is true.
+  bool can_match() const { return can_match_; }
+  std::span<const Term> terms() const { return terms_; }
+  std::span<const Column> columns() const { return columns_; }
+  std::span<const Source> sources() const { return sources_; }
+  // Whether any term is kept in archetypes.
+  bool uses_archetypes() const { return uses_archetypes_; }
+  // Whether what the callback writes may be refused.
+  bool may_be_refused() const { return may_be_refused_; }
+  bool writes_null_flags() const { return writes_null_flags_; }
+
+  // Brings the next three up to date.
+  void Refresh(const State& state);
+  // The archetypes that fit the terms and may have rows, in ascending order.
+  std::span<const ArchetypeId> archetypes() const { return archetypes_; }
+  bool Matches(ArchetypeId id) const { return is_match_[ToIndex(id)]; }
+  // Whether a member that is not optional may meet a NULL.
+  bool may_meet_nulls() const { return may_meet_nulls_; }
+
+  // `archetype` counts only for kArchetypes.
+  const Place& PlaceOf(WriteTransaction& transaction, std::size_t source, ArchetypeId archetype) {
+    Place& place = source == kArchetypes ? of_archetypes_[ToIndex(archetype)] : of_sets_[source];
+    if (!transaction.state().layout().Is(place.epoch))
+      Resolve(transaction, source, archetype, place);
+    return place;
+  }
+  // For a loop that has come to archetypes()[i].
+  void FetchAhead(const State& state, std::size_t i) const;
+
+ private:
+  void AddTerm(Session& session, const detail::LoopTerm& given, bool by_page,
+               ChangePlan::Spec& written);
+  bool Fits(const Archetype& archetype) const;
+  void NoteNulls(std::size_t source, const Table& table, const Archetype* archetype);
+  void Resolve(WriteTransaction& transaction, std::size_t source, ArchetypeId archetype,
+               Place& place);
+
+  std::uint64_t catalog_version_;
+  bool can_match_ = true;
+  bool uses_archetypes_ = false;
+  bool may_be_refused_ = false;
+  bool writes_null_flags_ = false;
+  std::vector<Term> terms_;
+  std::vector<Column> columns_;
+  std::vector<Source> sources_{1};
+  std::optional<ChangePlan> change_;
+
+  std::uint64_t epoch_ = 0;
+  std::uint64_t fills_ = 0;
+  std::vector<ArchetypeId> archetypes_;
+  std::vector<bool> is_match_;
+  bool may_meet_nulls_ = false;
+  std::vector<Place> of_archetypes_;
+  std::vector<Place> of_sets_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_API_TYPED_LOOP_PLAN_H_

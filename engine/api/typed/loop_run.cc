@@ -1,0 +1,250 @@
+#include "engine/api/typed/loop_run.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "absl/cleanup/cleanup.h"
+#include "common/limits.h"
+#include "storage/write/violations.h"
+
+namespace entable::internal {
+namespace {
+
+static_assert(std::size_t{1} << kMaxPageShift <= kBatchRows, "BoolVector must cover a page");
+
+// What a row of the driving page is marked with.
+constexpr std::uint8_t kMatches = 1;
+constexpr std::uint8_t kFollowsOn = 2;  // in every source, from the row before
+
+// nullptr if none of them is NULL.
+const Entity* FirstNullIn(const Bool* flags, std::span<const Entity> ids) {
+  const void* found = flags != nullptr ? std::memchr(flags, 1, ids.size()) : nullptr;
+  return found != nullptr ? &ids[static_cast<const Bool*>(found) - flags] : nullptr;
+}
+
+}  // namespace
+
+LoopRun::LoopRun(Session& session, LoopPlan& plan)
+    : session_(session),
+      plan_(plan),
+      transaction_(session.store()),
+      cursors_(plan.sources().size()),
+      columns_(plan.columns().size()),
+      nulls_(plan.columns().size()),
+      present_(plan.terms().size()) {
+  plan.Refresh(session.state());
+  if (plan.may_be_refused()) transaction_.EnableUndo();
+}
+
+// The archetypes or a required sparse set, whichever have the fewest rows.
+std::size_t LoopRun::ChooseDriver() const {
+  const State& state = session_.state();
+  const std::span<const LoopPlan::Source> sources = plan_.sources();
+  const auto size_of = [&](std::size_t source) {
+    return state.table(*sources[source].sparse_set).size();
+  };
+  std::size_t smallest = LoopPlan::kArchetypes;
+  for (std::size_t i = 1; i < sources.size(); ++i) {
+    if (sources[i].is_required &&
+        (smallest == LoopPlan::kArchetypes || size_of(i) < size_of(smallest)))
+      smallest = i;
+  }
+  if (smallest == LoopPlan::kArchetypes || !sources[LoopPlan::kArchetypes].is_required)
+    return smallest;
+  std::size_t rows = 0;
+  for (const ArchetypeId id : plan_.archetypes()) {
+    rows += state.archetype(id).table().size();
+    if (rows > size_of(smallest)) return smallest;
+  }
+  return LoopPlan::kArchetypes;
+}
+
+template <typename Visit>
+void LoopRun::ForEachRun(const Visit& visit) {
+  const std::size_t driver = ChooseDriver();
+  const std::size_t tables = driver == LoopPlan::kArchetypes ? plan_.archetypes().size() : 1;
+  for (std::size_t i = 0; i < tables; ++i) {
+    const ArchetypeId archetype =
+        driver == LoopPlan::kArchetypes ? plan_.archetypes()[i] : ArchetypeId();
+    if (tables > 1) plan_.FetchAhead(session_.state(), i);
+    const LoopPlan::Place& place = plan_.PlaceOf(transaction_, driver, archetype);
+    const PagedArray& ids = place.table->ids();
+    const bool copies = place.edge != nullptr && place.edge->is_watched;
+    const std::size_t most = std::min(ids.page_rows(), copies ? RunWriter::kTileRows : kBatchRows);
+    for (std::size_t row = 0; row < ids.size(); row += most) {
+      const PagedRow at(row, ids.page_shift());
+      const std::span run(ids.RowVector(at).cells<Entity>(), std::min(most, ids.size() - row));
+      cursors_[driver].place = &place;
+      cursors_[driver].at = at;
+      if (!(cursors_.size() == 1 ? visit(run)
+                                 : ForEachRunIn(run, driver, {archetype, at.row}, visit)))
+        return;
+    }
+  }
+}
+
+void LoopRun::LocateRows(std::span<const Entity> ids, std::size_t driver, Location first) {
+  const State& state = session_.state();
+  const std::size_t count = ids.size();
+  const std::size_t offset_mask = (std::size_t{1} << state.page_shift()) - 1;
+  marks_.assign(count + 1, kMatches | kFollowsOn);
+  marks_[count] = 0;
+  archetypes_.assign(count, first.archetype);
+  std::uint8_t* __restrict marks = marks_.data();
+  for (std::size_t i = 0; i < cursors_.size(); ++i) {
+    const LoopPlan::Source& source = plan_.sources()[i];
+    cursors_[i].rows.resize(count);
+    std::uint32_t* __restrict rows = cursors_[i].rows.data();
+    if (i == driver) {
+      std::iota(rows, rows + count, first.row);
+      continue;
+    }
+    if (source.sparse_set) {
+      const SideTable& set = state.side_table(*source.sparse_set);
+      for (std::size_t row = 0; row < count; ++row) rows[row] = set.RowOfLiving(ids[row]);
+      for (std::size_t row = 0; (source.is_required || source.is_excluded) && row < count; ++row) {
+        marks[row] = (rows[row] != kNoRow) == source.is_required ? marks[row] : 0;
+      }
+    } else if (plan_.uses_archetypes()) {
+      for (std::size_t row = 0; row < count; ++row) {
+        if (row + Directory::kFetchAhead < count)
+          state.directory().Prefetch(ids[row + Directory::kFetchAhead]);
+        const Location location = state.Locate(ids[row]);
+        rows[row] = location.row;
+        archetypes_[row] = location.archetype;
+        if (!plan_.Matches(location.archetype)) marks[row] = 0;
+        if (source.is_lent && row != 0 && archetypes_[row - 1] != location.archetype)
+          marks[row] &= kMatches;
+      }
+    }
+    for (std::size_t row = 1; source.is_lent && row < count; ++row) {
+      const bool follows = rows[row] == kNoRow
+                               ? rows[row - 1] == kNoRow
+                               : rows[row] == rows[row - 1] + 1 && (rows[row] & offset_mask) != 0;
+      marks[row] &= follows ? kMatches | kFollowsOn : kMatches;
+    }
+  }
+}
+
+template <typename Visit>
+bool LoopRun::ForEachRunIn(std::span<const Entity> ids, std::size_t driver, Location first,
+                           const Visit& visit) {
+  LocateRows(ids, driver, first);
+  const int shift = session_.state().page_shift();
+  for (std::size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
+    end = begin + 1;
+    if (marks_[begin] == 0) continue;
+    while (marks_[end] == (kMatches | kFollowsOn)) ++end;
+    for (std::size_t i = 0; i < cursors_.size(); ++i) {
+      Cursor& cursor = cursors_[i];
+      cursor.place = nullptr;
+      if (!plan_.sources()[i].is_lent || cursor.rows[begin] == kNoRow) continue;
+      cursor.place = &plan_.PlaceOf(transaction_, i, archetypes_[begin]);
+      cursor.at = {cursor.rows[begin], shift};
+    }
+    if (!visit(ids.subspan(begin, end - begin))) return false;
+  }
+  return true;
+}
+
+const Edge::ColumnWrite& LoopRun::WriteOf(const Cursor& cursor, const LoopPlan::Column& column) {
+  return *std::ranges::find(cursor.place->edge->writes, column.field, &Edge::ColumnWrite::field);
+}
+
+inline void LoopRun::Open(std::size_t count) {
+  for (Cursor& cursor : cursors_) {
+    if (cursor.place == nullptr || cursor.place->edge == nullptr) continue;
+    cursor.writer.Open(transaction_, *cursor.place->edge, cursor.at, count);
+    touched_ |= cursor.place->edge->touched;
+  }
+}
+
+inline void LoopRun::Lend() {
+  for (std::size_t term = 0; term < present_.size(); ++term)
+    present_[term] = ColumnsOf(term) != nullptr;
+  const std::span<const LoopPlan::Column> all = plan_.columns();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const LoopPlan::Column& column = all[i];
+    const PagedArray* first = ColumnsOf(column.term);
+    if (first == nullptr) continue;
+    Cursor& cursor = CursorOf(column);
+    const Vector cells = first[column.field.position].RowVector(cursor.at);
+    columns_[i] = const_cast<void*>(cells.data);
+    if (!column.member.optional) continue;
+    nulls_[i] = column.is_written && !HasTextCells(cells.type)
+                    ? cursor.writer.NullFlags(WriteOf(cursor, column))
+                    : const_cast<Bool*>(cells.nulls != nullptr ? cells.nulls
+                                                               : BoolVector(false).cells<Bool>());
+  }
+}
+
+// Whatever would stop the loop part of the way, and can be found before it begins.
+void LoopRun::Rehearse(std::span<const Entity> ids) {
+  for (const LoopPlan::Column& column : plan_.columns()) {
+    const PagedArray* first = ColumnsOf(column.term);
+    if (first == nullptr || column.member.optional) continue;
+    const Bool* flags = first[column.field.position].RowVector(CursorOf(column).at).nulls;
+    if (const Entity* id = FirstNullIn(flags, ids)) FailNullInMember(catalog(), column.field, *id);
+  }
+  if (!plan_.writes_null_flags() || plan_.may_be_refused()) return;
+  Open(ids.size());
+  Lend();
+}
+
+void LoopRun::Verify(std::span<const Entity> ids) {
+  for (std::size_t i = 0; i < plan_.columns().size(); ++i) {
+    const LoopPlan::Column& column = plan_.columns()[i];
+    if (!column.is_written || !column.member.optional || !present_[column.term] ||
+        !catalog().field(column.field).not_null) {
+      continue;
+    }
+    if (const Entity* id = FirstNullIn(nulls_[i], ids))
+      FailNotNull(catalog(), column.field, *id, std::nullopt);
+  }
+  for (std::size_t i = 0; i < plan_.terms().size(); ++i) {
+    const LoopPlan::Term& term = plan_.terms()[i];
+    if (term.is_checked && present_[i])
+      session_.checks().VerifyRun(*term.component, ids, ColumnsOf(i), cursors_[term.source].at.row);
+  }
+}
+
+inline void LoopRun::Close(std::span<const Entity> ids) {
+  for (Cursor& cursor : cursors_) {
+    if (cursor.place != nullptr && cursor.place->edge != nullptr) cursor.writer.Close();
+  }
+  if (plan_.may_be_refused()) KeepRefusal([&] { Verify(ids); });
+}
+
+std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
+  if (plan_.may_meet_nulls() || plan_.writes_null_flags()) {
+    ForEachRun([&](std::span<const Entity> ids) {
+      Rehearse(ids);
+      return true;
+    });
+  }
+  std::exception_ptr thrown;
+  const absl::Cleanup tell = [&] { transaction_.Touch(touched_); };
+  ForEachRun([&](std::span<const Entity> ids) {
+    Open(ids.size());
+    Lend();
+    try {
+      body.run(body.function,
+               {ids.size(), ids.data(), columns_.data(), nulls_.data(), present_.data(), this});
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    Close(ids);
+    return !thrown;
+  });
+  return thrown;
+}
+
+void LoopRun::Commit() {
+  if (refusal_) std::rethrow_exception(refusal_);
+  transaction_.FinishRuns();
+  transaction_.Commit();
+  for (Cursor& cursor : cursors_) cursor.writer.TrimNulls();
+}
+
+}  // namespace entable::internal

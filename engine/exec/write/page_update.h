@@ -1,0 +1,108 @@
+// The UPDATE that sets fixed-width fields of the tables that it scans: its kernels write a page at
+// a time, and no ids are held.
+//
+// If nothing can go wrong once it has begun, it allocates first and then writes in place, and a
+// cancellation waits for it. Otherwise it computes from each old page into a new one, and the
+// transaction takes those at the end.
+#ifndef ENTABLE_ENGINE_EXEC_WRITE_PAGE_UPDATE_H_
+#define ENTABLE_ENGINE_EXEC_WRITE_PAGE_UPDATE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <vector>
+
+#include "engine/exec/operator.h"
+#include "engine/exec/scan/scan_reader.h"
+#include "engine/exec/scan/scan_tables.h"
+#include "engine/exec/write/check_verifier.h"
+#include "planner/statement_plan.h"
+#include "storage/write/run_writer.h"
+#include "storage/write/write_transaction.h"
+
+namespace entable::internal {
+
+class PageUpdate {
+ public:
+  static bool ScansWhatItWrites(const Write& write, const ChangePlan& plan,
+                                const Execution& execution);
+  PageUpdate(const Write& write, const Scope& scope, ChangePlan& plan);
+
+  // False if the scan is driven from other tables than those that are written, this time.
+  bool Start();
+  // Returns how many rows matched.
+  std::size_t Run(WriteTransaction& transaction);
+
+  // The steps of Run, for an UpdateGroup. Only UpdatePages is for several threads.
+  Work Prepare(WriteTransaction& transaction);
+  void ReadyWorkers(std::size_t workers);
+  void UpdatePages(std::size_t begin, std::size_t end, std::size_t worker);
+  std::size_t Finish(std::size_t workers);
+  // Once prepared. If so UpdatePages cannot fail, and if not only Finish changes any row.
+  bool in_place() const { return in_place_; }
+  // Whether it neither reads nor sets change stamps, and keeps no index. Then Finish cannot fail.
+  bool is_timeless() const { return is_timeless_; }
+
+ private:
+  struct Local {
+    explicit Local(const PageUpdate& update);
+
+    ScanReader reader;
+    Evaluator evaluator;  // the assignments, then the predicate
+    RunWriter writer;
+    std::vector<Vector> tile;
+    std::vector<ColumnBuffer> held;
+    std::list<CheckVerifier> checks;
+    Array<Bool> mask;
+    std::size_t matched = 0;
+  };
+
+  // Whether the expression never fails, allocates once it has reserved, or makes a NULL.
+  bool IsTotal(const Expr& expr);
+  bool HasNullInput() const;
+  bool CanWriteInPlace(const Edge& edge, const std::uint32_t* positions) const;
+
+  void UpdatePage(std::size_t morsel, Local& local);
+  // Loads the rows and narrows the mask, to nullptr if it keeps all. False if it keeps none.
+  bool Select(const Batch& rows, const Bool*& mask, Local& local) const;
+  void WriteInPlace(const Edge& edge, PagedRow at, const Batch& rows, Local& local);
+  void FillNewPage(std::size_t morsel, const Edge::ColumnWrite& write, Evaluator& evaluator,
+                   const Bool* mask);
+  void VerifyNewPages(std::size_t morsel, Local& local, const Bool* mask) const;
+
+  const Write& write_;
+  const std::size_t assignment_count_;
+  const Scope& scope_;
+  Execution& execution_;
+  ChangePlan& plan_;
+  const Plan& scan_plan_;
+  const Scan& scan_;
+  const Expr* predicate_ = nullptr;
+  ScanTables tables_;
+  // For each assignment: one that is written later reads its field, so its kernel may not overwrite
+  // that.
+  std::vector<Bool> is_read_later_;
+  std::vector<FieldId> singleton_fields_;
+  bool total_ = true;
+  bool independent_ = true;
+  bool is_timeless_ = true;
+  std::size_t cost_of_row_ = 1;
+  PerWorker<Local> locals_;
+  // While the layout is this, every table can be written in place.
+  std::uint64_t fit_epoch_ = 0;
+  std::uint64_t fit_fills_ = 0;
+
+  // Of this run.
+  WriteTransaction* transaction_ = nullptr;
+  bool in_place_ = false;
+  Array<ScanPage> pages_;
+  Array<const Edge*> edges_;  // of each page
+  std::size_t rows_ = 0;
+  Touched touched_;
+  std::vector<PagedArray::Page> new_pages_;  // for each page and assignment, if it has changed
+  Array<WriteTransaction::PageDraft> drafts_;
+};
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_ENGINE_EXEC_WRITE_PAGE_UPDATE_H_

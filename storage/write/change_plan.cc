@@ -1,0 +1,210 @@
+#include "storage/write/change_plan.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "storage/write/index_update.h"
+
+namespace entable::internal {
+
+// Fills an Edge, a component at a time.
+class ChangePlan::Resolver {
+ public:
+  Resolver(const ChangePlan& plan, State& state, Edge& edge, Table* source, Table* target)
+      : plan_(plan), state_(state), edge_(edge) {
+    ENTABLE_ASSERT(plan.catalog_version_ == state.catalog().version());
+    edge.epoch = 0;
+    edge.kind = source == nullptr   ? Edge::Kind::kAppend
+                : target == nullptr ? Edge::Kind::kRemove
+                : source == target  ? Edge::Kind::kStay
+                                    : Edge::Kind::kMove;
+    edge.has_required = !plan.spec_.required;
+    edge.moves_nulls = edge.overwrites = edge.adds_entries = edge.is_watched = false;
+    edge.source = source;
+    edge.target = target;
+    edge.touched = {.reordered = edge.kind != Edge::Kind::kStay};
+    edge.writes.clear();
+    edge.moves.clear();
+    edge.indexes.clear();
+    edge.removal_logs.clear();
+    if (edge.leaves()) MoveColumn(kIdColumn, target != nullptr ? kIdColumn : kNoColumn);
+  }
+
+  // Takes the component's first column in the source and in the target, or kNoColumn.
+  void Add(ComponentId id, std::uint32_t before, std::uint32_t after) {
+    const Component& component = state_.catalog().component(id);
+    const std::size_t first_write = edge_.writes.size();
+    if (after != kNoColumn) WriteColumns(component, after, before == kNoColumn);
+    const std::span writes = std::span(edge_.writes).subspan(first_write);
+    const bool kept = before != kNoColumn && after != kNoColumn;
+    for (const IndexId index : state_.catalog().IndexesOf(id)) {
+      bool affected = !kept;
+      for (Edge::ColumnWrite& write : writes) {
+        if (HasKey(state_.catalog().index(index), write.field.position))
+          affected = write.is_key = true;
+      }
+      if (affected) edge_.indexes.push_back({index, before, after});
+      if (affected && after != kNoColumn) edge_.adds_entries = true;
+    }
+    if (edge_.leaves() && before != kNoColumn) {
+      for (std::uint32_t i = 0; i < component.column_count(); ++i) {
+        MoveColumn(before + i, kept ? after + i : kNoColumn);
+      }
+    }
+    if (component.tracked && after == kNoColumn)
+      edge_.removal_logs.push_back(&state_.mutable_removal_log(id));
+    if (kept && !writes.empty()) edge_.overwrites = true;
+    if (id == plan_.spec_.required) edge_.has_required = true;
+    if (!kept || !writes.empty()) edge_.touched.changed |= Touched::BitOf(id);
+  }
+
+  // For a table of one component.
+  void AddSole(ComponentId id) {
+    Add(id, edge_.source != nullptr ? kFirstFieldColumn : kNoColumn,
+        edge_.target != nullptr ? kFirstFieldColumn : kNoColumn);
+  }
+
+  const Edge& Finish() {
+    edge_.has_upkeep = !edge_.indexes.empty() || !edge_.removal_logs.empty();
+    edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
+    edge_.epoch = state_.layout().current();
+    return edge_;
+  }
+
+ private:
+  void MoveColumn(std::uint32_t from, std::uint32_t to) {
+    const Edge::ColumnMove& move = edge_.moves.emplace_back(
+        Edge::ColumnMove{&edge_.source->mutable_column(from),
+                         to == kNoColumn ? nullptr : &edge_.target->mutable_column(to)});
+    if (move.from->may_have_nulls() || (move.to != nullptr && move.to->may_have_nulls()))
+      edge_.moves_nulls = true;
+  }
+
+  void WriteColumns(const Component& component, std::uint32_t first_column, bool added) {
+    const auto column = [&](std::uint32_t position) {
+      return &edge_.target->mutable_column(first_column + position);
+    };
+    PagedArray* changed = component.tracked && !added
+                              ? column(component.StampPosition(ChangeKind::kChanged))
+                              : nullptr;
+    const auto write = [&](std::uint32_t position, std::uint32_t value) {
+      const bool not_null =
+          position < component.fields.size() && component.fields[position].not_null;
+      edge_.writes.push_back(
+          {column(position), changed, value, {component.id, position}, not_null, false});
+    };
+    const std::vector<Assigned>& fields = plan_.spec_.fields;
+    const auto assigned = std::ranges::equal_range(
+        plan_.by_field_, component.id, {},
+        [&](std::uint32_t value) { return fields[value].field.component; });
+    for (const std::uint32_t value : assigned) {
+      if (added || !fields[value].only_if_added) write(fields[value].field.position, value);
+    }
+    auto next = assigned.begin();
+    for (std::uint32_t position = 0; added && position < component.column_count(); ++position) {
+      if (next != assigned.end() && fields[*next].field.position == position) {
+        ++next;
+      } else {
+        write(position, position < component.fields.size() ? Edge::kNullValue : Edge::kTimeValue);
+      }
+    }
+  }
+
+  const ChangePlan& plan_;
+  State& state_;
+  Edge& edge_;
+};
+
+ChangePlan::ChangePlan(const State& state, Spec spec)
+    : catalog_version_(state.catalog().version()),
+      spec_(std::move(spec)),
+      by_field_(spec_.fields.size()) {
+  const Catalog& catalog = state.catalog();
+  has_main_table_ = spec_.kind != Kind::kUpdate || spec_.table;
+  const auto involve = [&](ComponentId id, bool adds, bool removes) {
+    if (spec_.table || !state.HasSideTable(id)) {
+      has_main_table_ = true;
+      if (adds || removes) (adds ? added_ : removed_).push_back(id);
+    } else if (std::ranges::count(sparse_parts_, id, &SparsePart::component) == 0) {
+      sparse_parts_.push_back({id, adds, removes});
+    }
+  };
+  for (const ComponentId id : spec_.add) involve(id, true, false);
+  for (const ComponentId id : spec_.remove) involve(id, false, true);
+  if (spec_.required) involve(*spec_.required, false, false);
+  if (spec_.kind == Kind::kDelete && !spec_.table) {
+    for (const ComponentId id : state.sparse_components())
+      sparse_parts_.push_back({id, false, true});
+  }
+  for (const auto& [field, only_if_added] : spec_.fields) {
+    involve(field.component, false, false);
+    const Component& component = catalog.component(field.component);
+    types_.push_back(component.ColumnType(field.position));
+    if (PhysicalTypeOf(types_.back()) == PhysicalType::kHandle) writes_handles_ = true;
+    if (IsLinkEnd(component, field.position)) writes_link_ends_ = true;
+    for (const IndexId index : catalog.IndexesOf(field.component)) {
+      if (HasKey(catalog.index(index), field.position)) writes_keys_ = true;
+    }
+  }
+  std::iota(by_field_.begin(), by_field_.end(), 0);
+  std::ranges::sort(by_field_, {}, [&](std::uint32_t value) { return spec_.fields[value].field; });
+}
+
+std::optional<ArchetypeId> ChangePlan::FindDestination(const State& state, ArchetypeId from) const {
+  if (spec_.kind == Kind::kDelete) return kNoArchetype;
+  if (spec_.table || (added_.empty() && removed_.empty())) return from;
+  return state.archetypes().FindEdge(from, added_, removed_);
+}
+
+ArchetypeId ChangePlan::AddDestination(State& state, ArchetypeId from) const {
+  return state.mutable_archetypes().AddEdge(state.catalog(), from, added_, removed_);
+}
+
+const Edge& ChangePlan::Resolve(State& state, ArchetypeId from, ArchetypeId to) {
+  if (ToIndex(from) >= edges_.size()) edges_.resize(ToIndex(from) + 1);
+  std::unique_ptr<Edge>& edge = edges_[ToIndex(from)];
+  if (edge == nullptr) edge = std::make_unique<Edge>();
+  edge->from = from;
+  edge->to = to;
+  const bool has_source = spec_.kind != Kind::kInsert;
+  if (spec_.table) {
+    SideTable& side = state.mutable_side_table(*spec_.table);
+    edge->directory = &side.mutable_own_ids();
+    Resolver resolver(*this, state, *edge, has_source ? &side.mutable_table() : nullptr,
+                      to != kNoArchetype ? &side.mutable_table() : nullptr);
+    resolver.AddSole(*spec_.table);
+    return resolver.Finish();
+  }
+
+  Archetype* source = has_source ? &state.mutable_archetype(from) : nullptr;
+  Archetype* target = to != kNoArchetype ? &state.mutable_archetype(to) : nullptr;
+  edge->directory = &state.mutable_directory();
+  Resolver resolver(*this, state, *edge, source != nullptr ? &source->mutable_table() : nullptr,
+                    target != nullptr ? &target->mutable_table() : nullptr);
+  const auto first_column = [](const Archetype* archetype, ComponentId id) {
+    return archetype != nullptr ? archetype->FirstColumn(id) : kNoColumn;
+  };
+  for (std::size_t i = 0; target != nullptr && i < target->components().size(); ++i) {
+    const ComponentId id = target->components()[i];
+    resolver.Add(id, first_column(source, id), target->first_columns()[i]);
+  }
+  for (std::size_t i = 0; edge->leaves() && i < source->components().size(); ++i) {
+    const ComponentId id = source->components()[i];
+    if (first_column(target, id) == kNoColumn)
+      resolver.Add(id, source->first_columns()[i], kNoColumn);
+  }
+  return resolver.Finish();
+}
+
+void ChangePlan::ResolveSparse(State& state, SparsePart& part, bool present) const {
+  ENTABLE_ASSERT(present || part.adds);
+  Edge& edge = present ? part.present : part.absent;
+  edge.sparse_set = &state.mutable_side_table(part.component);
+  Table* table = &edge.sparse_set->mutable_table();
+  Resolver resolver(*this, state, edge, present ? table : nullptr, part.removes ? nullptr : table);
+  resolver.AddSole(part.component);
+  resolver.Finish();
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,90 @@
+// Destroying entities, and what that does to whatever refers to them.
+#include <algorithm>
+#include <vector>
+
+#include "common/interrupt.h"
+#include "storage/state/slot_set.h"
+#include "storage/write/violations.h"
+#include "storage/write/write_transaction.h"
+
+namespace entable::internal {
+namespace {
+
+// The rows in which one field names a doomed entity.
+struct Referrers {
+  Reference reference;
+  bool destroys_entities = false;
+  Array<Entity> ids;
+};
+
+// Adds to `doomed` what cascades from it, breadth first, and returns the other referrers.
+std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doomed, SlotSet& seen) {
+  std::vector<Referrers> all;
+  for (const Reference& reference : state.references()) {
+    if (state.index(reference.index).size() == 0) continue;
+    const ComponentKind kind = state.catalog().component(reference.field.component).kind;
+    all.push_back({reference,
+                   reference.rule == DeleteRule::kCascade && kind == ComponentKind::kComponent,
+                   {}});
+  }
+  for (std::size_t i = 0; !all.empty() && i < doomed.size(); ++i) {
+    if (i % 1024 == 0) CheckInterrupt();
+    const Entity target = doomed[i];
+    const Vector key{&target, nullptr, Type::entity};
+    for (Referrers& referrers : all) {
+      state.Lookup(referrers.reference.index, {{&key, 1}}, referrers.ids);
+      if (!referrers.destroys_entities) continue;
+      for (const Entity referrer : referrers.ids) {
+        if (seen.Insert(referrer)) doomed.push_back(referrer);
+      }
+      referrers.ids.clear();
+    }
+  }
+  std::erase_if(all, [](const Referrers& referrers) { return referrers.ids.empty(); });
+  return all;
+}
+
+// Keeps those that are still there, and fails if they may not lose their target.
+void KeepSurvivors(const State& state, Referrers& referrers) {
+  const FieldId field = referrers.reference.field;
+  Array<Entity>& ids = referrers.ids;
+  const auto is_gone = [&](Entity id) { return !state.Has(id, field.component); };
+  ids.resize(std::remove_if(ids.begin(), ids.end(), is_gone) - ids.begin());
+  if (ids.empty()) return;
+  if (referrers.reference.rule == DeleteRule::kRestrict) FailRestricted(state, field, ids[0]);
+  if (state.catalog().field(field).not_null)
+    FailNotNull(state.catalog(), field, ids[0], std::nullopt);
+}
+
+}  // namespace
+
+std::size_t WriteTransaction::Destroy(std::span<const Entity> ids) {
+  if (ids.size() == 1 && !state_.IsReferredTo(ids[0])) {
+    return UpdateRow(store_.DeletePlan(std::nullopt), ids[0], nullptr) ? 1 : 0;
+  }
+  SlotSet seen(state_.directory());
+  Array<Entity> doomed = DistinctLiving(state_.directory(), ids, seen);
+  const std::size_t count = doomed.size();
+  std::vector<Referrers> all = FollowReferences(state_, doomed, seen);
+  if (!all.empty()) EnableUndo();
+  WriteRows(store_.DeletePlan(std::nullopt), doomed, {}, &seen);
+  for (const Referrers& links : all) {
+    if (links.reference.rule == DeleteRule::kCascade)
+      DeleteLinks(links.reference.field.component, links.ids);
+  }
+  std::erase_if(all,
+                [](const Referrers& each) { return each.reference.rule == DeleteRule::kCascade; });
+  for (Referrers& referrers : all) {
+    KeepSurvivors(state_, referrers);
+    const Vector null = NullVector(Type::entity);
+    Update(store_.ClearPlan(referrers.reference.field), referrers.ids, {&null, 1});
+  }
+  for (const Referrers& referrers : all) {
+    const ComponentId component = referrers.reference.field.component;
+    if (!referrers.ids.empty() && !state_.catalog().component(component).checks_sql.empty())
+      store_.verify_checks_(component, referrers.ids);
+  }
+  return count;
+}
+
+}  // namespace entable::internal

@@ -1,0 +1,210 @@
+// The one way in which the rows of a live State change. SQL, typed calls, loops and the schema are
+// its clients. It alone opens pages, and so it sees to undo, versions, indexes and change stamps.
+//
+// A *step* is one call that writes. It first *reserves*, which may fail and changes no row, and
+// then *writes*, which cannot fail. The life of a page:
+//
+//                  the State is copied
+//          +-------------------------------------+-----------------------------+
+//          v                                     |                             |
+//     +--------+      the other copies go    +--------+    OpenPage        +------+
+//     | shared | --------------------------> | closed | -----------------> | open |
+//     +--------+                             +--------+ <----------------- +------+
+//          |                                             a version is read,    ^
+//          |                                             or the clock moves    |
+//          +-------------------------------------------------------------------+
+//            OpenPage, which clones it; or ReplacePages, from a page made aside
+//
+// The invariants, each of which is asserted where it is relied on:
+//
+//  1. Only a page that no other State shares is written. An open page is never shared.
+//  2. A page whose rows change has the open version, and so has its column. No reader has seen it.
+//  3. An Edge is followed only in the layout epoch in which it was resolved, or later in the same
+//     step, and only under its plan's version of the catalogue.
+//  4. A step after which anything may fail leaves before-images in the undo log, unless the
+//     transaction holds a checkpoint. So a transaction whose step left none is not rolled back,
+//     and a client that may fail later says so first.
+//  5. While the undo log has records, no other transaction copies or replaces the State.
+//  6. After each step, every index has exactly the entries of its component's rows.
+//     NOT NULL and UNIQUE then hold too. CHECK is the client's to verify, after EnableUndo,
+//     since storage knows no expressions.
+//  7. No change stamp is later than the time of its page, and none is set by a write of the value
+//     that was there.
+//
+// A feature adds its own cost to a step, and chooses no path. Only the number of rows does: one row
+// needs no lists, and many are copied a column at a time. Ids and values must not lie in the live
+// State's own pages, unless a checkpoint is held. Failure::row is a position among the step's ids.
+#ifndef ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
+#define ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "absl/functional/function_ref.h"
+#include "storage/write/change_plan.h"
+#include "storage/write/store.h"
+
+namespace entable::internal {
+
+// For each field of a plan, the address of a cell of its type, or nullptr for NULL.
+using RowCells = const void* const*;
+
+class SlotSet;
+
+class WriteTransaction {
+ public:
+  // New pages for one page of an edge's table: one for each field of its plan, or none.
+  struct PageDraft {
+    const Edge* edge;
+    std::size_t page;
+    PagedArray::Page* fields;
+  };
+
+  explicit WriteTransaction(Store& store) : store_(store), state_(store.state_) {}
+  WriteTransaction(const WriteTransaction&) = delete;
+  WriteTransaction& operator=(const WriteTransaction&) = delete;
+  // Rolls back, unless it has committed.
+  ~WriteTransaction() {
+    if (scratch_ != nullptr) Rollback();
+  }
+
+  const State& state() const { return state_; }
+  // For a client that may fail after its next step. Costs a copy of each cell that is overwritten.
+  void EnableUndo() { undoable_ = true; }
+  // Likewise, and gives the world as it now is, to be read until the end. Costs a copy of each page
+  // that is written. A second call gives the same one.
+  const State& Checkpoint();
+  void Commit() noexcept {
+    if (scratch_ != nullptr || churn_ != 0) Finish();
+  }
+
+  // Rows by id. `values` has a Vector for each field of the plan, with a row for each id.
+
+  // Creates an entity or a link for each element of `ids`, and puts its id there.
+  void Insert(ChangePlan& plan, std::span<const Vector> values, std::span<Entity> ids);
+  Entity InsertRow(ChangePlan& plan, RowCells cells);
+  // Moves each row at most once. REQUIRES: the ids are alive and distinct.
+  void Update(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values);
+  // Does nothing, and gives false, if the id is dead or lacks Spec::required.
+  bool UpdateRow(ChangePlan& plan, Entity id, RowCells cells);
+  // Ids may repeat or be dead; these return how many were not. Destroy applies delete rules, and
+  // removes links at either end. RESTRICT refuses only for a referrer that survives.
+  std::size_t Destroy(std::span<const Entity> ids);
+  std::size_t DeleteLinks(ComponentId relation, std::span<const Entity> ids);
+  Array<Entity> SourcesOf(ComponentId relation, std::span<const Entity> links) const;
+  // Moves each living source to the archetype that its links in the relation now call for.
+  void Regroup(ComponentId relation, Array<Entity> sources);
+  // Allocates ahead for inserting `count` entities. A table that shrinks gives the room back.
+  void MakeRoom(ChangePlan& plan, std::size_t count);
+
+  // Rows by page, where they are. The plan adds and removes nothing, and writes no end of a link.
+
+  const Edge& EdgeFrom(ChangePlan& plan, ArchetypeId from) {
+    const Edge* cached = plan.CachedEdge(state_, from);
+    return cached != nullptr ? *cached : Resolve(plan, from);
+  }
+  const Edge& EdgeIn(ChangePlan& plan, ChangePlan::SparsePart& part) {
+    return plan.EdgeIn(state_, part, true);
+  }
+  // After this, threads may write different pages of the edge at once, through a RunWriter each.
+  void OpenColumns(const Edge& edge);
+  // Takes the pages. It can fail only through indexes and change stamps, once the columns are open.
+  void ReplacePages(std::span<const PageDraft> drafts);
+  // For a step that RunWriters make: says which edges they took, and ends it.
+  void Touch(const Touched& touched) { store_.touched_ |= touched; }
+  void FinishRuns() { ApplyIndexChanges({}); }
+
+ private:
+  friend class RunWriter;
+  class BatchStep;
+  using Scratch = Store::Scratch;
+
+  // Some rows on their way along an edge.
+  struct Passage {
+    const Edge* edge;
+    Selection rows;      // in the source
+    Selection new_rows;  // in the target
+    Selection holes;     // of the source, which `fillers` move to
+    Selection fillers;
+  };
+
+  Scratch& scratch() { return scratch_ != nullptr ? *scratch_ : TakeScratch(); }
+  Scratch& TakeScratch();
+  // nullptr if a step needs to leave no before-images.
+  UndoLog* LogIf(bool may_fail_later) {
+    if (!undoable_ && !may_fail_later) return nullptr;
+    return scratch().undo.has_checkpoint() ? nullptr : &scratch_->undo;
+  }
+  void NoteWrite(const UndoLog* log) {
+    if (kAssertions && log == nullptr && (scratch_ == nullptr || !scratch_->undo.has_checkpoint()))
+      is_irrevocable_ = true;
+  }
+  void Rollback() noexcept;
+  void Finish() noexcept;
+  void ReturnScratch() noexcept;
+  const Edge& Resolve(ChangePlan& plan, ArchetypeId from);
+
+  // What an edge needs besides its cells: before they are written, and after. `step_rows` counts
+  // those of all the step's edges, and `appended` gives the ids of rows that have no source.
+  void PrepareUpkeep(const Passage& passage, std::size_t step_rows,
+                     absl::FunctionRef<Entity(std::size_t)> appended, UndoLog* log);
+  void LogRemovals(const Passage& passage) noexcept;
+  void ApplyIndexChanges(std::span<const Entity> ids);
+
+  // write_row.cc
+  RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
+  UndoLog* PrepareRow(const Edge& edge, Entity id, std::uint32_t row, bool may_fail_later);
+  void MoveRow(Entity id, ArchetypeId to);
+  template <Edge::Kind kKind>
+  void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
+  void FollowAny(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
+                 bool may_fail_later);
+
+  // write_batch.cc. `as_set`, if given, has the ids too.
+  void WriteRows(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values,
+                 const SlotSet* as_set = nullptr);
+
+  // write_links.cc
+  bool MakesArchetypes(const ChangePlan& plan) const;
+  void RequireLivingEnds(const ChangePlan& plan, std::span<const Vector> values,
+                         std::size_t count) const;
+
+  // write_pages.cc. Each has a Vector for each write of the edge; equal addresses mean no change.
+  struct Overwrite {
+    const Edge* edge;
+    PagedRow at;
+    std::size_t count;
+    const Vector* before = nullptr;
+    const Vector* after = nullptr;
+  };
+  void CollectEntries(const Overwrite& run);
+  void StampChanges(const Overwrite& run) noexcept;
+
+  Store& store_;
+  State& state_;
+  Scratch* scratch_ = nullptr;
+  std::size_t churn_ = 0;
+  bool undoable_ = false;
+  bool is_irrevocable_ = false;  // kept for assertions only
+};
+
+// Runs `change`, which may use other transactions, and undoes all that it did if it throws.
+template <typename Change>
+auto Atomically(Store& store, const Change& change) {
+  WriteTransaction whole(store);
+  whole.Checkpoint();
+  if constexpr (std::is_void_v<decltype(change())>) {
+    change();
+    whole.Commit();
+  } else {
+    auto result = change();
+    whole.Commit();
+    return result;
+  }
+}
+
+}  // namespace entable::internal
+
+#endif  // ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
