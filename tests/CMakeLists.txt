@@ -23,6 +23,7 @@ endfunction()
 entable_test_program(unit_tests unit GTest::gmock GTest::gtest_main absl::strings hwy::hwy)
 entable_test_program(property_tests property GTest::gtest_main)
 entable_test_program(allocation_tests allocation GTest::gtest_main)
+target_sources(allocation_tests PRIVATE property/trial.cc)
 entable_test_program(run_sql_tests sql_runner absl::flags absl::flags_parse)
 entable_test_program(run_sqllogictest sqllogictest absl::flags absl::flags_parse OpenSSL::Crypto)
 
