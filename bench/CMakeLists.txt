@@ -35,7 +35,8 @@ endfunction()
 
 entable_contender(entable entable::entable)
 # The loop of `each` is the host's own code.
-set_source_files_properties(entable_typed.cc PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+set_source_files_properties(entable_typed.cc entable_members.cc
+                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 entable_peer(loop)
 entable_peer(heap)
 if(SQLite3_FOUND)

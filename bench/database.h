@@ -12,7 +12,8 @@ namespace entable::bench {
 class PeerStatement {
  public:
   virtual ~PeerStatement() = default;
-  virtual void Bind(std::int64_t parameter) = 0;
+  // Parameters count from 1.
+  virtual void Bind(int parameter, std::int64_t value) = 0;
   // Produces every row.
   virtual void Run() = 0;
   // Of the first column of the last run.

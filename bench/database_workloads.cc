@@ -9,6 +9,7 @@
 #include "bench/database.h"
 #include "bench/files.h"
 #include "bench/harness.h"
+#include "bench/retarget.h"
 
 namespace entable::bench {
 namespace {
@@ -146,10 +147,29 @@ Trial ReadBy(const std::string& key, std::int64_t entities, Probes<std::int64_t>
   const std::shared_ptr<PeerStatement> read =
       database->Prepare("SELECT hp FROM world WHERE " + key + " = ?");
   return Reads(*database, [read, probes = std::move(probes)]() mutable {
-    read->Bind(probes.Next());
+    read->Bind(1, probes.Next());
     read->Run();
     return read->digest();
   });
+}
+
+Trial WriteIndexed(std::int64_t entities) {
+  const DatabasePtr database = World("id, target", entities, "id");
+  Execute(*database, "CREATE INDEX by_target ON world (target)");
+  Execute(*database, "BEGIN");
+  const std::shared_ptr<PeerStatement> write =
+      database->Prepare("UPDATE world SET target = ? WHERE id = ?");
+  return {.run =
+              [write, retargets = Retargets(entities)]() mutable {
+                for (std::int64_t i = 0; i < kWritesPerRun; ++i) {
+                  const Retarget change = retargets.Next();
+                  write->Bind(1, change.target);
+                  write->Bind(2, change.hunter);
+                  write->Run();
+                }
+              },
+          .answer = [=] { return Execute(*database, "SELECT sum(target) FROM world"); },
+          .operations = kWritesPerRun};
 }
 
 Trial NewQuery(std::int64_t entities) {
@@ -193,6 +213,7 @@ std::vector<Workload> Workloads() {
       {"destroy", Destroy},
       {"read_entity", [](std::int64_t n) { return ReadBy("id", n, {n, std::identity()}); }},
       {"read_unique", [](std::int64_t n) { return ReadBy("code", n, {n, CodeOf}); }},
+      {"write_indexed", WriteIndexed},
       {"new_query", NewQuery},
       {"memory", Memory},
   };

@@ -61,7 +61,9 @@ class DuckStatement final : public PeerStatement {
     duckdb_destroy_prepare(&statement_);
   }
 
-  void Bind(std::int64_t parameter) override { duckdb_bind_int64(statement_, 1, parameter); }
+  void Bind(int parameter, std::int64_t value) override {
+    duckdb_bind_int64(statement_, parameter, value);
+  }
 
   void Run() override {
     duckdb_destroy_result(&result_);

@@ -27,14 +27,7 @@ Probes<Entity> EntityProbes(World& world, std::int64_t entities) {
 Trial Move(std::int64_t entities) { return MoveIn(FullWorld(entities)); }
 
 Trial MoveOverArchetypes(std::int64_t entities) {
-  std::string statements;
-  for (int bit = 0; bit < 10; ++bit) {
-    const std::string tag = "Tag" + std::to_string(bit);
-    statements += (bit == 0 ? "CREATE COMPONENT " : "; CREATE COMPONENT ") + tag +
-                  "; UPDATE Serial ADD " + tag + " WHERE id / " + std::to_string(1 << bit) +
-                  " % 2 = 1";
-  }
-  return MoveIn(ArrangedWorld(entities, statements));
+  return MoveIn(ArrangedWorld(entities, SpreadOverArchetypes("Serial", "id")));
 }
 
 // Each run replaces a snapshot that is one move old, and so also frees that one's pages.
@@ -69,6 +62,22 @@ Trial Sort(std::int64_t entities) { return Query(FullWorld(entities), kSort); }
 Trial HashJoin(std::int64_t entities) { return Query(BadgeWorld(entities), kHashJoin); }
 
 Trial Chase(std::int64_t entities) { return ChaseIn(ChaseWorld(entities)); }
+
+Trial ChaseMixedFields(std::int64_t entities) {
+  const WorldPtr world = ArrangedWorld(entities, R"(
+      CREATE COMPONENT Traits (mass DOUBLE, speed FLOAT, gold BIGINT, armour INT, hostile BOOL);
+      CREATE COMPONENT Seen (its_mass DOUBLE, its_speed FLOAT, its_gold BIGINT, its_armour INT, its_hostile BOOL);
+      UPDATE {Position, Velocity, Health} ADD Seen,
+          Traits(mass = x, speed = dx, gold = hp, armour = nullif(team, 0), hostile = hp < 50);
+      UPDATE {Target, Serial} a SET who = b.entity FROM Serial b WHERE a.target = b.id)");
+  return {.run = Prepared(world, R"(UPDATE {Seen, Target}
+              SET its_mass = who->Traits.mass, its_speed = who->Traits.speed, its_gold = who->Traits.gold,
+                  its_armour = who->Traits.armour, its_hostile = who->Traits.hostile
+              WHERE alive(who))"),
+          .answer = AnswerOf(
+              world, R"(SELECT sum(its_mass) + sum(its_speed) + sum(its_gold) + sum(its_armour)
+              + count(its_armour) + sum(CAST(its_hostile AS INT)) FROM Seen)")};
+}
 
 Trial Spawn(std::int64_t entities) {
   const auto world = std::make_shared<WorldPtr>();
@@ -191,6 +200,7 @@ std::vector<Workload> Workloads() {
       {"hash_join", HashJoin},
       {"sort", Sort},
       {"chase", Chase},
+      {"chase_mixed", ChaseMixedFields},
       {"spawn_bulk", Spawn},
       {"add_remove", [](std::int64_t n) { return AddThenRemove(n, ""); }},
       {"add_remove_sparse", [](std::int64_t n) { return AddThenRemove(n, "STORAGE SPARSE"); }},

@@ -6,6 +6,7 @@
 
 #include "bench/data.h"
 #include "bench/entable_typed.h"
+#include "bench/entable_world.h"
 #include "bench/native.h"
 #include "entable/entable.h"
 
@@ -40,8 +41,10 @@ double SumOfPositions(World& world) {
   return sum;
 }
 
-Trial MoveByEach(std::int64_t entities) {
+// After `statements`.
+Trial MoveByEach(std::int64_t entities, const std::string& statements) {
   const auto full = std::make_shared<TypedWorld>(entities);
+  full->world.run_script(statements).value();
   return {.run =
               [=] {
                 full->world.each<Position, const Velocity>(
@@ -86,7 +89,13 @@ Trial ReadSingly(std::int64_t entities) {
 
 std::vector<Workload> WithTypedCalls(std::vector<Workload> workloads) {
   const std::vector<Workload> typed = {
-      {"move_each", MoveByEach},
+      {"move_each", [](std::int64_t n) { return MoveByEach(n, ""); }},
+      {"move_each_tracked",
+       [](std::int64_t n) { return MoveByEach(n, "ALTER COMPONENT Position SET TRACKED"); }},
+      {"move_each_archetypes",
+       [](std::int64_t n) {
+         return MoveByEach(n, SpreadOverArchetypes("Position", "substr(entity::TEXT, 2)::INT"));
+       }},
       {"spawn_one", SpawnSingly},
       {"add_remove_one", [](std::int64_t n) { return AddThenRemoveSingly(n, ""); }},
       {"add_remove_one_sparse",

@@ -70,6 +70,18 @@ inline WorldPtr ArrangedWorld(std::int64_t entities, const std::string& statemen
   return world;
 }
 
+// Statements that give the entities of `component` tags which spell ten bits of `number`.
+inline std::string SpreadOverArchetypes(const std::string& component, const std::string& number) {
+  std::string statements;
+  for (int bit = 0; bit < 10; ++bit) {
+    const std::string tag = "Tag" + std::to_string(bit);
+    statements += (bit == 0 ? "CREATE COMPONENT " : "; CREATE COMPONENT ") + tag + "; UPDATE " +
+                  component + " ADD " + tag + " WHERE " + number + " / " +
+                  std::to_string(1 << bit) + " % 2 = 1";
+  }
+  return statements;
+}
+
 inline double DigestOf(const QueryResult& result) {
   Digest digest;
   for (const auto [number] : result.rows<double>()) digest.Add(number);

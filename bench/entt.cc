@@ -1,6 +1,7 @@
 // EnTT, through views and through owning groups.
 #include <entt/entity/registry.hpp>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "bench/data.h"
@@ -13,6 +14,22 @@ namespace {
 // A registry's default id has room for only about a million entities.
 enum class WideId : std::uint64_t {};
 constexpr std::int64_t kMostWithDefaultIds = entt::entt_traits<entt::entity>::entity_mask;
+
+struct Traits {
+  double mass;
+  std::int64_t gold;
+  std::optional<std::int32_t> armour;
+  float speed;
+  bool hostile;
+};
+struct Seen {
+  Traits traits;
+};
+
+double SumOf(const Seen& seen) {
+  const auto& [mass, gold, armour, speed, hostile] = seen.traits;
+  return mass + speed + static_cast<double>(gold + armour.value_or(-1) + 1 + (hostile ? 1 : 0));
+}
 
 enum class Form : std::uint8_t { kView, kGroup };
 
@@ -113,6 +130,28 @@ struct Peer {
                   });
                 },
             .answer = SumOfAll<Velocity>(registry)};
+  }
+
+  template <Form F>
+  static Trial ChaseMixedFields(std::int64_t entities) {
+    const auto registry = FullWorld(entities);
+    const std::vector<Id> ids = IdsOf(*registry);
+    for (std::int64_t i = 0; i < entities; ++i) {
+      const auto [hp, team] = HealthOf(i);
+      const std::optional<std::int32_t> armour = team == 0 ? std::nullopt : std::optional(team);
+      registry->template emplace<Traits>(ids[i], PositionOf(i).x, hp, armour, VelocityOf(i).dx,
+                                         hp < 50);
+      registry->template emplace<Seen>(ids[i]);
+    }
+    const auto chasers = Select<F, Seen, Target>(*registry);
+    return {.run =
+                [=] {
+                  const auto& traits = registry->template storage<Traits>();
+                  chasers.each([&](Seen& seen, const Target& target) {
+                    if (traits.contains(target.who)) seen.traits = traits.get(target.who);
+                  });
+                },
+            .answer = SumOfAll<Seen>(registry)};
   }
 
   static Trial SpawnSingly(std::int64_t entities) {
@@ -220,6 +259,8 @@ struct Peer {
         {"group", Group},
         {"chase:view", Chase<Form::kView>},
         {"chase:group", Chase<Form::kGroup>},
+        {"chase_mixed:view", ChaseMixedFields<Form::kView>},
+        {"chase_mixed:group", ChaseMixedFields<Form::kGroup>},
         {"spawn_bulk:singly", SpawnSingly},
         {"spawn_bulk:together", SpawnTogether},
         {"add_remove", AddThenRemove},

@@ -1,9 +1,12 @@
-// How many enemies a whole tick of examples/survivors.sql holds in 16 ms, on one thread.
+// How many enemies a whole tick of examples/survivors.sql holds in 16 ms, on one thread, and
+// what tracking their positions adds.
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <limits>
 #include <sstream>
 #include <vector>
 
@@ -56,6 +59,17 @@ void Report() {
   std::sort(guesses.end() - 3, guesses.end());
   std::cout << "game: a whole tick holds " << *(guesses.end() - 2) << " enemies in " << kBudgetMs
             << " ms\n";
+
+  World tracked = game.fork();
+  tracked.query("ALTER COMPONENT Position SET TRACKED").value();
+  double plain_ms = std::numeric_limits<double>::infinity();
+  double tracked_ms = plain_ms;
+  for (int round = 0; round < 5; ++round) {
+    plain_ms = std::min(plain_ms, TickMs(game, guesses.back()));
+    tracked_ms = std::min(tracked_ms, TickMs(tracked, guesses.back()));
+  }
+  std::cout << "game: with Position tracked a tick takes " << std::setprecision(3)
+            << tracked_ms / plain_ms << "x as long (target: 1.3x)\n";
 }
 
 }  // namespace

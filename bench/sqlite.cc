@@ -22,7 +22,9 @@ class SqliteStatement final : public PeerStatement {
   }
   ~SqliteStatement() override { sqlite3_finalize(statement_); }
 
-  void Bind(std::int64_t parameter) override { sqlite3_bind_int64(statement_, 1, parameter); }
+  void Bind(int parameter, std::int64_t value) override {
+    sqlite3_bind_int64(statement_, parameter, value);
+  }
 
   void Run() override {
     digest_ = {};

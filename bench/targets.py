@@ -11,7 +11,7 @@ DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
 # For the rows that show that cost stays linear.
 LINEAR_SIZES = (*DEFAULT_SIZES, 10_000_000)
 SYSTEM_SIZES = (1_000, *JUDGED_SIZES)
-TICK_SIZES = (10_000_000,)
+HUGE_SIZES = (10_000_000,)
 FRAME_SIZES = (10_000, 100_000, 1_000_000)
 # Two timings of the same code differ by about this much.
 NO_SLOWER = 1.05
@@ -90,6 +90,17 @@ def archetype_row(name: str, limit: float, beside: str, unit: str) -> Row:
     return Row(name, None, limit, beside=beside, sizes=(10_000,), unit=unit, shown_sizes=(10_000,))
 
 
+def spread_row(name: str, beside: str) -> Row:
+    """Over 1,024 archetypes, beside one."""
+    return Row(name, "entable", 1.5, beside=beside, sizes=(1_000_000,), other_limits={100_000: 3})
+
+
+def links_row(suffix: str, limit: float, unit: str) -> Row:
+    """Beside the same pairs as a plain component."""
+    name, beside = "insert_links" + suffix, "insert_pairs" + suffix
+    return Row(name, "entable", limit, beside, HUGE_SIZES, unit=unit, shown_sizes=HUGE_SIZES)
+
+
 def everyday_row(name: str) -> Row:
     is_numeric = not any(word in name for word in ("text", "like", "group", "sparse"))
     return Row("everyday_" + name, "loop", 2 if is_numeric else 3, shown_sizes=JUDGED_SIZES)
@@ -122,6 +133,9 @@ MEANS = {
 }
 
 
+# What entable_members.cc puts beside a number.
+MEMBERS = ("optional", "string", "object")
+
 # The statements of everyday.h.
 EVERYDAY = (
     "double",
@@ -150,13 +164,29 @@ EVERYDAY = (
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
     Row("move_each", "loop", 1.25, beside="move"),
-    Row("move_archetypes", "entable", 1.5, beside="move"),
+    Row("move_tracked", "entable", 2, beside="move"),
+    Row("move_each_tracked", "entable", 2, beside="move_each"),
+    Row("move_history", "entable", 2.5, beside="move_tick"),
+    spread_row("move_archetypes", "move"),
+    spread_row("move_each_archetypes", "move_each"),
+    *(Row("each_beside_" + member, "entable", 3, beside="each_plain") for member in MEMBERS),
+    Row("each_page_beside_string", "entable", 3, beside="each_plain"),
+    *(Row("tag_beside_" + member, "entable", 2, beside="tag_plain") for member in MEMBERS),
+    *(
+        Row("write_" + kind, "sqlite", 1 / 3, beside="write_indexed", unit="ns/write")
+        for kind in ("indexed", "checked", "delete_rule", "link")
+    ),
+    Row("calls_mixed", "entable", 1.5, beside="calls_apart", unit="ns/three calls"),
+    links_row("", 3, "ns/link"),
+    links_row("_memory", 2, "bytes/link"),
+    links_row("_peak", 2, "bytes/link"),
     Row("filter", "loop", 1.25, shown_sizes=LINEAR_SIZES),
     Row("group", "duckdb", 1 / 3, shown_sizes=LINEAR_SIZES),
     Row("top10", "duckdb", 1 / 8, shown_sizes=LINEAR_SIZES),
     Row("hash_join", "duckdb", 1, shown_sizes=LINEAR_SIZES),
     Row("sort", "duckdb", 1, shown_sizes=LINEAR_SIZES),
     Row("chase", "entt", 1 / 1.8, shown_sizes=LINEAR_SIZES),
+    Row("chase_mixed", "entt", 0.56),
     Row("spawn_bulk", "entt:singly", 1 / 5, shown_sizes=LINEAR_SIZES),
     Row("spawn_one", "entt:singly", 1, beside="spawn_bulk"),
     Row("add_remove_one", "entt", 4),
@@ -183,7 +213,7 @@ ROWS = (
     *system_rows("count_near count_hurt", 1.25, "systems"),
     # These beat a loop that calls the C library by so much that they would flatter the mean.
     *system_rows("heading aim fog falloff tide growth", 1 / 3),
-    Row("system_tick", "loop", 1 / 1.5, sizes=TICK_SIZES, shown_sizes=TICK_SIZES, tolerance=1e-6),
+    Row("system_tick", "loop", 1 / 1.5, sizes=HUGE_SIZES, shown_sizes=HUGE_SIZES, tolerance=1e-6),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
