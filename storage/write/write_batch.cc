@@ -14,10 +14,6 @@
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
-namespace {
-
-// Rows are gathered this many at a time, as appending one to a RowList costs more than finding it.
-using RowChunk = std::array<std::uint32_t, 256>;
 
 // The ids of a step that take one edge: ids[positions[i]] is in rows[i] of its source.
 struct RowGroup {
@@ -31,6 +27,11 @@ struct RowGroup {
   bool hands_over = false;
 };
 using RowGroups = absl::InlinedVector<RowGroup, 2>;
+
+namespace {
+
+// Rows are gathered this many at a time, as appending one to a RowList costs more than finding it.
+using RowChunk = std::array<std::uint32_t, 256>;
 
 // In order of first appearance.
 void GroupByArchetype(const Directory& directory, std::span<const Entity> ids, RowGroups& groups) {
