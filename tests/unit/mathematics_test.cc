@@ -65,8 +65,8 @@ T HardArgument(Random& random) {
     case 4:
       return static_cast<T>(1 + std::ldexp(unit, -exponent));
     case 5:
-      return static_cast<T>(static_cast<Exact>(random() >> (14 + exponent)) *
-                            std::numbers::pi_v<Exact> / 2);
+      return static_cast<T>(static_cast<double>(random() >> (14 + exponent)) * std::numbers::pi /
+                            2);
     default:
       return RandomCells<T>(random, 1)[0];
   }

@@ -14,23 +14,23 @@ namespace {
 
 // The steps leave room for what is usually done with such numbers: two of 15 bits multiply within
 // 32, as does one of 22 with a percentage, and two of 30 add up.
-program::Interval CoarserRange(program::Interval range) {
+Interval CoarserRange(Interval range) {
   const auto step_for = [](std::int64_t bound) {
-    for (const int bits : {15, 22, 30, 31, 32, 40, 49, 56, 62}) {
-      if (program::Interval::OfBits(bits).Contains(bound)) return program::Interval::OfBits(bits);
+    for (const int bits : {15, 18, 20, 22, 24, 26, 28, 29, 30, 31, 32, 40, 49, 56, 62}) {
+      if (Interval::OfBits(bits).Contains(bound)) return Interval::OfBits(bits);
     }
-    return program::kAnyBigint;
+    return kAnyBigint;
   };
   return {range.low >= 0 ? std::min<std::int64_t>(range.low, 1) : step_for(range.low).low,
           step_for(std::max<std::int64_t>(range.high, 0)).high};
 }
 
 template <typename T>
-program::Interval BoundsInSlots(const program::Slot* slots) {
+Interval BoundsInSlots(const program::Slot* slots) {
   std::array<std::array<T, program::kSlotRows>, 2> copies;
   for (std::size_t i = 0; i < 2; ++i) std::memcpy(&copies[i], &slots[i], sizeof copies[i]);
-  const program::Interval bounds = {std::ranges::min(copies[0]), std::ranges::max(copies[1])};
-  return bounds.empty() ? program::Interval{} : bounds;
+  const Interval bounds = {std::ranges::min(copies[0]), std::ranges::max(copies[1])};
+  return bounds.empty() ? Interval{} : bounds;
 }
 
 }  // namespace
@@ -49,6 +49,7 @@ FusedLoop::FusedLoop(ExprCompiler& compiler, std::span<const Expr* const> exprs,
     info.node = is_uniform ? compiler.CompileUniform(expr) : compiler.Compile(expr);
     info.position = info.node->input_position();
     if (info.position != ExprNode::kNotAnInput) info.node = nullptr;
+    computes_columns_ = computes_columns_ || (info.node != nullptr && !is_uniform);
   };
   for (const Expr* expr : exprs) ForEachLoopInput(*expr, compiler.input(), add_input);
 }
@@ -95,17 +96,26 @@ void FusedLoop::FeedUniform(Port port, const Vector& value) {
     std::memcpy(&bits, value.data, sizeof bits);
   }
   if (info.uniform_bits == static_cast<std::uint64_t>(bits)) return;
-  info.uniform_bits = bits;
+  const bool was_null = !std::exchange(info.uniform_bits, bits);
   if (IsInteger(info.type)) ExpectRange(port, {bits, bits});
   slots_[2 * port].Fill(program::LaneOf(info.type), bits);
-  if (info.has_nulls) slots_[2 * port + 1].Fill(program::Lane::kMask, 0);
+  if (was_null) slots_[2 * port + 1].Fill(program::Lane::kMask, 0);
 }
 
-void FusedLoop::ExpectRange(Port port, program::Interval range) {
-  program::Interval& expected = ports_[port].range;
-  if (range.empty() || expected.Contains(range)) return;
-  expected = CoarserRange(expected.Union(range));
+void FusedLoop::WidenRange(Port port, Interval range) {
+  ports_[port].range = CoarserRange(ports_[port].range.Union(range));
   is_stale_ = true;
+}
+
+void FusedLoop::ExpectTheSameAs(const FusedLoop& other) {
+  for (std::size_t i = 0; i < ports_.size(); ++i) {
+    PortInfo& mine = ports_[i];
+    const PortInfo& theirs = other.ports_[i];
+    if (mine.node != nullptr && !mine.is_uniform) continue;
+    is_stale_ = is_stale_ || mine.has_nulls != theirs.has_nulls || mine.range != theirs.range;
+    mine.has_nulls = theirs.has_nulls;
+    mine.range = theirs.range;
+  }
 }
 
 bool FusedLoop::Prepare(std::size_t rows, absl::FunctionRef<void(program::Lowering&)> write) {
@@ -180,7 +190,7 @@ void FusedLoop::ClearBounds(Port port) {
   slots_[2 * port + 1].Fill(program::LaneOf(type), program::RangeOf(type).low);
 }
 
-program::Interval FusedLoop::BoundsOf(Port port) const {
+Interval FusedLoop::BoundsOf(Port port) const {
   return ports_[port].type == Type::int32 ? BoundsInSlots<std::int32_t>(&slots_[2 * port])
                                           : BoundsInSlots<std::int64_t>(&slots_[2 * port]);
 }

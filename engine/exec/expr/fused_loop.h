@@ -32,18 +32,16 @@ namespace entable::internal {
 // program for it.
 class Warmth {
  public:
-  // Notes that `rows` rows are about to be computed.
-  bool IsWarm(std::size_t rows, const Execution& execution) {
+  // Notes that `rows` rows are about to be computed. Fewer than `fewest` are never worth a loop.
+  bool IsWarm(std::size_t rows, std::size_t fewest, const Execution& execution) {
     const Fusing fusing = execution.loops.fusing;
-    if (fusing != Fusing::kWhenItPays || rows < kFewestRows) return fusing == Fusing::kAlways;
+    if (fusing != Fusing::kWhenItPays || rows < fewest) return fusing == Fusing::kAlways;
     if (first_run_ == 0) first_run_ = execution.run_started;
     rows_ += rows;
     return rows_ >= kBatchRows || first_run_ != execution.run_started;
   }
 
  private:
-  static constexpr std::size_t kFewestRows = 8;
-
   std::size_t rows_ = 0;
   std::uint64_t first_run_ = 0;
 };
@@ -60,7 +58,7 @@ class FusedLoop {
     std::uint32_t position = ExprNode::kNotAnInput;
 
     bool has_nulls = false;
-    program::Interval range = {};                    // empty for any value of its type
+    Interval range = {};                             // empty for any value of its type
     std::optional<std::uint64_t> uniform_bits = {};  // what its slot holds
   };
 
@@ -69,6 +67,8 @@ class FusedLoop {
 
   // The inputs of the expressions come first.
   std::span<const PortInfo> ports() const { return ports_; }
+  // Whether some column comes from the evaluator.
+  bool computes_columns() const { return computes_columns_; }
   // One that the owner feeds, or has written.
   Port AddPort(Type type, bool is_uniform = false);
 
@@ -85,7 +85,12 @@ class FusedLoop {
     ports_[port].has_nulls = true;
   }
   // Whoever calls this once must do so for every range that the port is given afterwards.
-  void ExpectRange(Port port, program::Interval range);
+  void ExpectRange(Port port, Interval range) {
+    if (!range.empty() && !ports_[port].range.Contains(range)) [[unlikely]]
+      WidenRange(port, range);
+  }
+  // For a loop with the same ports. It leaves out the columns that are computed.
+  void ExpectTheSameAs(const FusedLoop& other);
   // Says that `write` of Prepare would write another program.
   void Invalidate() { is_stale_ = true; }
 
@@ -101,6 +106,8 @@ class FusedLoop {
     streams_[2 * port] = const_cast<void*>(cells);
     streams_[2 * port + 1] = const_cast<Bool*>(nulls);
   }
+  // The length of the program, once prepared.
+  std::size_t size() const { return routine_->program().code.size(); }
   bool ReadsFrom(const void* cells) const;
   program::Progress Run(std::size_t rows) {
     ENTABLE_ASSERT(!is_stale_);
@@ -110,9 +117,10 @@ class FusedLoop {
 
   // Of a port that has a Bound: what the runs since ClearBounds have written. Once prepared.
   void ClearBounds(Port port);
-  program::Interval BoundsOf(Port port) const;
+  Interval BoundsOf(Port port) const;
 
  private:
+  void WidenRange(Port port, Interval range);
   void Rewrite(absl::FunctionRef<void(program::Lowering&)> write);
 
   const Execution& execution_;
@@ -122,6 +130,7 @@ class FusedLoop {
   std::unordered_map<const Expr*, Port> port_of_;
   std::vector<Port> uniforms_;
   std::vector<Port> columns_;
+  bool computes_columns_ = false;
   // A port has two of each: for its cells and its NULL flags, or for its least and greatest value.
   std::vector<void*> streams_;
   std::vector<program::Slot> slots_;

@@ -112,7 +112,8 @@ Program Builder::Finish(std::uint32_t first_free_slot) const {
 
 Term Binary(Op op, Term a, Term b) {
   ENTABLE_ASSERT(a.lane() == b.lane());
-  if (op != Op::kSubtract && op != Op::kDivide) Order(a, b);
+  const bool minds_nan = IsFloating(a.lane()) && (op == Op::kMin || op == Op::kMax);
+  if (op != Op::kSubtract && op != Op::kDivide && !minds_nan) Order(a, b);
   return a.builder->Add(op, a.lane(), {a, b});
 }
 

@@ -70,6 +70,8 @@ Term Compare(Relation relation, Term a, Term b);
 inline Term operator+(Term a, Term b) { return Binary(Op::kAdd, a, b); }
 inline Term operator-(Term a, Term b) { return Binary(Op::kSubtract, a, b); }
 inline Term operator*(Term a, Term b) { return Binary(Op::kMultiply, a, b); }
+inline Term Min(Term a, Term b) { return Binary(Op::kMin, a, b); }
+inline Term Max(Term a, Term b) { return Binary(Op::kMax, a, b); }
 Term operator/(Term a, Term b);
 Term operator-(Term a);
 inline Term operator==(Term a, Term b) { return Compare(Relation::kEqual, a, b); }

@@ -88,10 +88,6 @@ void Comparison(Call& call) {
   call.Give(kInvert ? Not(holds) : holds);
 }
 
-Term AreSame(const Datum& a, const Datum& b) {
-  return Select(Or(a.is_null, b.is_null), And(a.is_null, b.is_null), AreEqual(a, b));
-}
-
 void NullIf(Call& call) {
   call.result = call[0];
   call.result.is_null = Or(call[0].is_null, And(Not(call[1].is_null), AreEqual(call[0], call[1])));

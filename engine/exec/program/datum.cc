@@ -57,6 +57,10 @@ Term AreEqual(const Datum& a, const Datum& b) {
   return Or(a.term == b.term, And(Not(IsNumber(a.term)), Not(IsNumber(b.term))));
 }
 
+Term AreSame(const Datum& a, const Datum& b) {
+  return Select(Or(a.is_null, b.is_null), And(a.is_null, b.is_null), AreEqual(a, b));
+}
+
 Term IsLess(const Datum& a, const Datum& b) {
   if (a.type == Type::boolean) return And(Not(a.term), b.term);
   if (IsInteger(a.type)) return CompareIntegers(Relation::kLess, a.integer(), b.integer());
@@ -74,6 +78,10 @@ Datum Extreme(bool greatest, const Datum& a, const Datum& b) {
     const Integer best = (greatest ? GreatestInteger : LeastInteger)(a.integer(), b.integer());
     result.term = best.term;
     result.range = best.range;
+  } else if (IsFloat(a.type) && greatest && IsAlways(IsNumber(b.term))) {
+    result.term = Max(b.term, a.term);
+  } else if (IsFloat(a.type) && !greatest && IsAlways(IsNumber(a.term))) {
+    result.term = Min(b.term, a.term);
   } else {
     result.term = Select(greatest ? IsLess(a, b) : IsLess(b, a), b.term, a.term);
   }

@@ -37,6 +37,8 @@ struct Datum {
 Datum DatumConstant(Builder& builder, Type type, const Value& value);
 Datum SelectDatum(Term condition, const Datum& yes, const Datum& no);
 
+// Equal, or both NULL.
+Term AreSame(const Datum& a, const Datum& b);
 // The order of common/cell.h. These ignore NULLs.
 Term AreEqual(const Datum& a, const Datum& b);
 Term IsLess(const Datum& a, const Datum& b);

@@ -8,8 +8,8 @@
 
 #include <cstdint>
 
+#include "common/interval.h"
 #include "engine/exec/program/builder.h"
-#include "engine/exec/program/interval.h"
 
 namespace entable::internal::program {
 

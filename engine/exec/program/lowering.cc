@@ -64,12 +64,6 @@ Term Lowering::LowerPredicate(const Expr& expr, Term wanted) {
   return wanted;
 }
 
-void Lowering::Doubt(Term rows, bool may_fail) {
-  if (IsNever(rows)) return;
-  doubtful_ = Or(doubtful_, rows);
-  may_fail_ = may_fail_ || may_fail;
-}
-
 void Lowering::Guard() {
   if (IsNever(doubtful_)) return;
   builder_.Effect(Op::kGuard, std::exchange(doubtful_, builder_.Mask(false)));
@@ -81,7 +75,7 @@ Datum Lowering::LowerFunction(const Expr& expr, Term wanted) {
   args.reserve(expr.args.size());
   for (const ExprPtr& arg : expr.args) args.push_back(Lower(*arg, wanted));
   const auto [value, doubtful] = LowerCall(builder_, *expr.function, args);
-  Doubt(And(doubtful, wanted), expr.function->can_fail);
+  Doubt(And(doubtful, wanted));
   return value;
 }
 

@@ -35,13 +35,11 @@ class Lowering {
   Term LowerPredicate(const Expr& expr, Term wanted);
 
   // Adds rows to those of the next guard.
-  void Doubt(Term rows, bool may_fail);
+  void Doubt(Term rows) { doubtful_ = Or(doubtful_, rows); }
   // Guards against all that has been lowered since the last guard.
   void Guard();
 
   bool has_guard() const { return has_guard_; }
-  // If not, the evaluator gives a value for whichever rows a guard stops at.
-  bool may_fail() const { return may_fail_; }
 
  private:
   Datum LowerFunction(const Expr& expr, Term wanted);
@@ -56,7 +54,6 @@ class Lowering {
   std::vector<std::pair<ColumnId, Datum>> lets_;
   Term doubtful_;
   bool has_guard_ = false;
-  bool may_fail_ = false;
 };
 
 }  // namespace entable::internal::program

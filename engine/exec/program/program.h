@@ -44,7 +44,7 @@ enum class Op : std::uint8_t {
   kDivide,
   kSqrt,
   kRound,
-  // Of integers.
+  // The first if it is less, or greater, and else the second.
   kMin,
   kMax,
   // The upper half of the product of two kI32; the product of two kI64 that fit 32 bits.

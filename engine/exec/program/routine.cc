@@ -20,10 +20,14 @@ const MachineCode* Routine::CodeFor(std::size_t rows, std::uint64_t run, bool at
 bool Routine::CompilingPays() const {
   constexpr std::size_t kRunsOfHabit = 3;
   // Both as the rows of one instruction that the interpreter has to run to lose that time.
-  constexpr std::size_t kCostOfCompiling = 1'500'000;
-  constexpr std::size_t kCostOfInstruction = 60'000;
+  constexpr std::size_t kCostOfCompiling = 1'000'000;
+  constexpr std::size_t kCostOfInstruction = 80'000;
+  // Allocating registers takes time with the square of the size.
+  constexpr std::size_t kDoublingSize = 100;
   const std::size_t size = program_.code.size();
-  return runs_ >= kRunsOfHabit || rows_ * size >= kCostOfCompiling + kCostOfInstruction * size;
+  const std::size_t cost =
+      kCostOfCompiling + kCostOfInstruction * (size + size * size / kDoublingSize);
+  return runs_ >= kRunsOfHabit || rows_ * size >= cost;
 }
 
 std::shared_ptr<Routine> Routines::FindOrAdd(Program program, std::string_view purpose) {

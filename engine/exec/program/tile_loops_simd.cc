@@ -34,7 +34,7 @@ HWY_INLINE T Combine(T a, T b) {
   if constexpr (kOp == Op::kMultiply) return a * b;
   if constexpr (kOp == Op::kDivide) return a / b;
   if constexpr (kOp == Op::kMin) return a < b ? a : b;
-  if constexpr (kOp == Op::kMax) return a < b ? b : a;
+  if constexpr (kOp == Op::kMax) return a > b ? a : b;
   if constexpr (kOp == Op::kMultiplyHigh) return static_cast<T>(I64{a} * b >> 32);
   if constexpr (kOp == Op::kMultiplyHalves) return I64{static_cast<I32>(a)} * static_cast<I32>(b);
   if constexpr (kOp == Op::kAnd) return a & b;
@@ -267,8 +267,6 @@ TileLoop NumberLoopOf(const Instruction& instruction) {
     if (op == Op::kSqrt) return MapOne<Root<T>, T>;
     if (op == Op::kRound) return RoundingOf<T>(instruction.immediate);
   } else {
-    if (op == Op::kMin) return MapTwo<Combine<Op::kMin, T>, T>;
-    if (op == Op::kMax) return MapTwo<Combine<Op::kMax, T>, T>;
     if (op == Op::kMultiplyHigh) return MapTwo<Combine<Op::kMultiplyHigh, I32>, I32>;
     if (op == Op::kMultiplyHalves) return MapTwo<Combine<Op::kMultiplyHalves, I64>, I64>;
     if (op == Op::kBound) return Bound<T>;
@@ -276,6 +274,8 @@ TileLoop NumberLoopOf(const Instruction& instruction) {
   if (op == Op::kAdd) return MapTwo<Combine<Op::kAdd, Wrapping>, Wrapping>;
   if (op == Op::kSubtract) return MapTwo<Combine<Op::kSubtract, Wrapping>, Wrapping>;
   if (op == Op::kMultiply) return MapTwo<Combine<Op::kMultiply, Wrapping>, Wrapping>;
+  if (op == Op::kMin) return MapTwo<Combine<Op::kMin, T>, T>;
+  if (op == Op::kMax) return MapTwo<Combine<Op::kMax, T>, T>;
   if (op == Op::kCompare) return ComparisonOf<T>(instruction.immediate);
   ENTABLE_ASSERT(op == Op::kConvert);
   return ConversionOf<T>(instruction.lane);

@@ -1,5 +1,5 @@
-// The function has three parts: what is the same for all rows, the loop over whole turns, and one
-// more turn for the rows that are left. That one touches no memory beyond the last row.
+// The function has three parts: what is the same for all rows, the loop over whole turns, and a
+// masked loop for the rows that are left. That one touches no memory beyond the last row.
 #include "engine/exec/program/x86.h"
 
 #ifdef ENTABLE_ASMJIT
@@ -27,31 +27,27 @@ class X86Loop {
         rows_of_turn_(vector_bytes_ / 4),
         cc_(&code),
         vectors_(cc_, avx512),
-        values_(code_.size()),
         is_invariant_(code_.size()) {}
 
   void Generate() {
     Enter();
-    const std::vector<X86Value> invariants = values_;
-    const asmjit::Label loop = cc_.newLabel();
+    const std::vector<X86Value> invariants = values_[0];
     const asmjit::Label rest = cc_.newLabel();
+    values_.assign(TurnsAtOnce(), invariants);
+    const int stride = rows_of_turn_ * static_cast<int>(values_.size());
     const x86::Gp whole = cc_.newUInt64();
     cc_.mov(whole, rows_);
-    cc_.and_(whole, -rows_of_turn_);
+    cc_.and_(whole, -stride);
     cc_.jz(rest);
     cc_.align(asmjit::AlignMode::kCode, 32);
-    cc_.bind(loop);
-    Turn();
-    cc_.add(row_, rows_of_turn_);
-    cc_.cmp(row_, whole);
-    cc_.jb(loop);
+    Loop(stride, whole);
 
     cc_.bind(rest);
     cc_.cmp(row_, rows_);
     cc_.jae(done_);
-    values_ = invariants;
-    MaskLastRows();
-    Turn();
+    values_.assign(1, invariants);
+    last_rows_.emplace();
+    Loop(rows_of_turn_, rows_);
     cc_.mov(row_, rows_);
     Leave();
   }
@@ -61,7 +57,33 @@ class X86Loop {
   // those.
   static constexpr int kBytesFetchedAhead = 1024;
 
+  // The CPU cannot see past a long chain of operations to the next turn, so two go side by side
+  // where there are registers enough.
+  std::size_t TurnsAtOnce() const {
+    constexpr std::size_t kLongChain = 16;
+    std::vector<std::size_t> chains;
+    for (const Instruction& instruction : code_) {
+      std::size_t longest = 0;
+      for (const ValueId arg : instruction.args) {
+        if (arg != kNoValue) longest = std::max(longest, chains[arg] + 1);
+      }
+      chains.push_back(longest);
+    }
+    return avx512_ && std::ranges::max(chains) >= kLongChain ? 2 : 1;
+  }
+
+  void Loop(int stride, const x86::Gp& end) {
+    const asmjit::Label next = cc_.newLabel();
+    cc_.bind(next);
+    if (last_rows_) MaskLastRows();
+    Turns();
+    cc_.add(row_, stride);
+    cc_.cmp(row_, end);
+    cc_.jb(next);
+  }
+
   void Enter() {
+    values_.emplace_back(code_.size());
     asmjit::FuncNode* function =
         cc_.addFunc(asmjit::FuncSignatureT<std::uint64_t, void*, void*, std::uint64_t>());
     function->frame().setAvxEnabled();
@@ -85,7 +107,7 @@ class X86Loop {
           bounds_[slot] = vectors_.InRegister(SlotAt(slot));
         }
       } else if (instruction.op == Op::kConstant || instruction.op == Op::kUniform) {
-        values_[id] = {instruction.lane, SlotAt(place), {SlotAt(place), SlotAt(place)}};
+        ValueOf(id) = {instruction.lane, SlotAt(place), {SlotAt(place), SlotAt(place)}};
         is_invariant_[id] = true;
       } else if (!HasEffect(instruction.op) &&
                  std::ranges::all_of(instruction.args, [&](ValueId arg) {
@@ -114,24 +136,25 @@ class X86Loop {
   x86::Mem CellsAt(const Instruction& access, std::size_t part) {
     const std::size_t bytes = StreamBytes(access.lane);
     return x86::ptr(streams_[access.place], row_, std::countr_zero(bytes),
-                    static_cast<int>(part) * vector_bytes_,
+                    static_cast<int>(turn_ * rows_of_turn_ * bytes + part * vector_bytes_),
                     access.lane == Lane::kMask ? rows_of_turn_ : vector_bytes_);
   }
 
   void MaskLastRows() {
-    cc_.mov(rows_left_ = cc_.newUInt64(), rows_);
-    cc_.sub(rows_left_, row_);
+    const x86::Gp rows_left = cc_.newUInt64();
+    cc_.mov(rows_left, rows_);
+    cc_.sub(rows_left, row_);
     X86Value& mask = last_rows_.emplace();
     if (avx512_) {
       const x86::Gp bits = cc_.newUInt32();
       cc_.mov(bits, -1);
-      cc_.bzhi(bits, bits, rows_left_.r32());
+      cc_.bzhi(bits, bits, rows_left.r32());
       mask.narrow = cc_.newKw();
       cc_.kmovw(mask.narrow.as<x86::KReg>(), bits);
     } else {
       constexpr std::array<std::int32_t, 8> kRows = {0, 1, 2, 3, 4, 5, 6, 7};
       const x86::Vec count = vectors_.NewVec();
-      cc_.vmovd(count.xmm(), rows_left_.r32());
+      cc_.vmovd(count.xmm(), rows_left.r32());
       cc_.vpbroadcastd(count, count.xmm());
       mask.narrow =
           vectors_.Do(x86::Inst::kIdVpcmpgtd, count,
@@ -143,44 +166,48 @@ class X86Loop {
     return IsWide(lane) ? vectors_.Wide(*last_rows_, part) : vectors_.Narrow(*last_rows_);
   }
 
-  void Turn() {
+  void Turns() {
     const asmjit::Label end = cc_.newLabel();
     for (ValueId id = 0; id < code_.size(); ++id) {
-      const Instruction& instruction = code_[id];
       if (is_invariant_[id]) continue;
-      switch (instruction.op) {
-        case Op::kLoad:
-          values_[id] = instruction.lane == Lane::kMask ? LoadMask(instruction) : Load(instruction);
-          break;
-        case Op::kStore:
-          instruction.lane == Lane::kMask ? StoreMask(instruction) : Store(instruction);
-          break;
-        case Op::kGuard:
-          TestRows(instruction);
-          cc_.jnz(done_);
-          break;
-        case Op::kSkipUnless:
-          TestRows(instruction);
-          cc_.jz(end);
-          break;
-        case Op::kCount:
-          Count(instruction);
-          break;
-        case Op::kBound:
-          Bound(instruction);
-          break;
-        default:
-          Compute(id);
+      if (code_[id].op == Op::kGuard) {
+        TestRows(code_[id]);
+        cc_.jnz(done_);
+      } else if (code_[id].op == Op::kSkipUnless) {
+        TestRows(code_[id]);
+        cc_.jz(end);
+      } else {
+        for (turn_ = 0; turn_ < values_.size(); ++turn_) Emit(id);
       }
     }
     cc_.bind(end);
   }
 
+  void Emit(ValueId id) {
+    const Instruction& instruction = code_[id];
+    const bool is_mask = instruction.lane == Lane::kMask;
+    switch (instruction.op) {
+      case Op::kLoad:
+        ValueOf(id) = is_mask ? LoadMask(instruction) : Load(instruction);
+        return;
+      case Op::kStore:
+        return is_mask ? StoreMask(instruction) : Store(instruction);
+      case Op::kCount:
+        return Count(instruction);
+      case Op::kBound:
+        return Bound(instruction);
+      default:
+        return Compute(id);
+    }
+  }
+
+  X86Value& ValueOf(ValueId id) { return values_[turn_][id]; }
+
   void Compute(ValueId id) {
     std::array<X86Value*, 3> args{};
     std::ranges::transform(code_[id].args, args.begin(),
-                           [&](ValueId arg) { return arg == kNoValue ? nullptr : &values_[arg]; });
-    values_[id] = vectors_.Compute(code_[id], args);
+                           [&](ValueId arg) { return arg == kNoValue ? nullptr : &ValueOf(arg); });
+    ValueOf(id) = vectors_.Compute(code_[id], args);
   }
 
   X86Value Load(const Instruction& load) {
@@ -204,7 +231,7 @@ class X86Loop {
   }
 
   void Store(const Instruction& store) {
-    X86Value& value = values_[store.args[0]];
+    X86Value& value = ValueOf(store.args[0]);
     for (std::size_t i = 0; i < value.parts(); ++i) {
       const x86::Vec cells = vectors_.InRegister(value.part(i));
       if (!last_rows_) {
@@ -266,7 +293,7 @@ class X86Loop {
   }
 
   void StoreMask(const Instruction& store) {
-    const asmjit::Operand mask = vectors_.Narrow(values_[store.args[0]]);
+    const asmjit::Operand mask = vectors_.Narrow(ValueOf(store.args[0]));
     const x86::Xmm flags = cc_.newXmm();
     if (avx512_) {
       cc_.k(mask.as<x86::KReg>()).z().vmovdqu8(flags, vectors_.Repeated(1));
@@ -293,13 +320,16 @@ class X86Loop {
 
   // The mask of an effect, without what lies beyond the last row.
   asmjit::Operand RowsOf(const Instruction& effect) {
-    const asmjit::Operand mask = vectors_.Narrow(values_[effect.args[0]]);
+    const asmjit::Operand mask = vectors_.Narrow(ValueOf(effect.args[0]));
     return last_rows_ ? vectors_.Logic(Op::kAnd, mask, LastRows(Lane::kMask, 0), true) : mask;
   }
 
   // Sets the zero flag if there are none.
   void TestRows(const Instruction& effect) {
-    const asmjit::Operand rows = RowsOf(effect);
+    asmjit::Operand rows;
+    for (turn_ = 0; turn_ < values_.size(); ++turn_) {
+      rows = turn_ == 0 ? RowsOf(effect) : vectors_.Logic(Op::kOr, rows, RowsOf(effect), true);
+    }
     cc_.emit(avx512_ ? x86::Inst::kIdKortestw : x86::Inst::kIdVtestps, rows, rows);
   }
 
@@ -311,7 +341,7 @@ class X86Loop {
   }
 
   void Bound(const Instruction& bound) {
-    X86Value& value = values_[bound.args[0]];
+    X86Value& value = ValueOf(bound.args[0]);
     for (const Op op : {Op::kMin, Op::kMax}) {
       const x86::Vec so_far = bounds_[bound.place + (op == Op::kMin ? 0 : 1)];
       for (std::size_t i = 0; i < value.parts(); ++i) {
@@ -335,13 +365,13 @@ class X86Loop {
   x86::Gp counted_;
   asmjit::Label done_;
   std::map<std::uint32_t, x86::Gp> streams_;
-  std::map<std::uint32_t, x86::Vec> bounds_;  // by slot
-  std::vector<X86Value> values_;
+  std::map<std::uint32_t, x86::Vec> bounds_;   // by slot
+  std::vector<std::vector<X86Value>> values_;  // of each turn that is under way
+  std::size_t turn_ = 0;
   std::vector<bool> is_invariant_;
 
-  // In the last turn.
+  // In the loop for the rest.
   std::optional<X86Value> last_rows_;
-  x86::Gp rows_left_;
 };
 
 }  // namespace

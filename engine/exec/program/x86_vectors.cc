@@ -130,9 +130,13 @@ X86Vectors::Vec X86Vectors::Blend(Lane lane, const Operand& mask, const Operand&
 
 X86Vectors::Vec X86Vectors::Extreme(Op op, Lane lane, const Operand& a, const Operand& b) {
   const bool least = op == Op::kMin;
-  if (lane == Lane::kI32) return Do(least ? inst::kIdVpminsd : inst::kIdVpmaxsd, a, b);
-  if (avx512_) return Do(least ? inst::kIdVpminsq : inst::kIdVpmaxsq, a, b);
-  return Blend(lane, Do(inst::kIdVpcmpgtq, a, b), least ? b : a, least ? a : b);
+  if (lane == Lane::kI64 && !avx512_) {
+    return Blend(lane, Do(inst::kIdVpcmpgtq, a, b), least ? b : a, least ? a : b);
+  }
+  return Do(
+      least ? ByLane(lane, inst::kIdVpminsd, inst::kIdVpminsq, inst::kIdVminps, inst::kIdVminpd)
+            : ByLane(lane, inst::kIdVpmaxsd, inst::kIdVpmaxsq, inst::kIdVmaxps, inst::kIdVmaxpd),
+      a, b);
 }
 
 X86Vectors::Vec X86Vectors::Arithmetic(const Instruction& instruction, const Operand& a,

@@ -27,6 +27,9 @@ inline bool And(bool a, bool b) { return a && b; }
 inline bool Or(bool a, bool b) { return a || b; }
 inline bool Not(bool a) { return !a; }
 inline double Select(bool condition, double yes, double no) { return condition ? yes : no; }
+// These two give `b` unless the comparison holds.
+inline double Min(double a, double b) { return a < b ? a : b; }
+inline double Max(double a, double b) { return a > b ? a : b; }
 inline double Sqrt(double x) { return std::sqrt(x); }
 inline double Floor(double x) { return std::floor(x); }
 inline double KeepBits(double x, std::uint64_t kept) {
@@ -50,7 +53,12 @@ D FlipSign(D x, D sign) {
 // Keeps a NaN.
 template <typename D>
 D Limit(D x, double most) {
-  return Select(Magnitude(x) > most, FlipSign(Like(x, most), x), x);
+  return Min(Like(x, most), Max(Like(x, -most), x));
+}
+
+template <typename D>
+auto IsPositiveAndFinite(D x) {
+  return x * 0.5 < x;
 }
 
 // For a number below 2^51.
@@ -82,14 +90,34 @@ constexpr std::array<double, kTerms> Series(Coefficient coefficient) {
 constexpr double Factorial(int n) { return n < 2 ? 1 : n * Factorial(n - 1); }
 constexpr double Alternating(int n) { return n % 2 == 0 ? 1 : -1; }
 
-// Horner's rule on pairs of terms, which halves the chain of operations that wait for each other.
+// Nearly the best polynomial of kTerms for |x| <= reach: each further term of the series is traded
+// for the lower ones of the Chebyshev polynomial that ends in it.
+template <std::size_t kTerms, std::size_t kGiven>
+constexpr std::array<double, kTerms> Economized(std::array<double, kGiven> series, double reach) {
+  for (std::size_t n = kGiven - 1; n >= kTerms; --n) {
+    double term = series[n];
+    for (std::size_t k = 1; 2 * k <= n; ++k) {
+      term *= -reach * reach * static_cast<double>((n - 2 * k + 2) * (n - 2 * k + 1)) /
+              static_cast<double>(4 * k * (n - k));
+      series[n - 2 * k] -= term;
+    }
+  }
+  return Series<kTerms>([&](int n) { return series[n]; });
+}
+
+// Estrin's scheme, in which few operations wait for each other.
 template <typename D, std::size_t kTerms>
 D Polynomial(D x, const std::array<double, kTerms>& series) {
-  const D square = x * x;
-  std::size_t i = (kTerms - 1) / 2 * 2;
-  D sum = kTerms % 2 == 1 ? Like(x, series[i]) : x * series.back() + series[i];
-  for (; i > 0; i -= 2) sum = sum * square + (x * series[i - 1] + series[i - 2]);
-  return sum;
+  std::array<D, kTerms> sums{};
+  for (std::size_t i = 0; i < kTerms; ++i) sums[i] = Like(x, series[i]);
+#pragma GCC unroll 4
+  for (std::size_t step = 1; step < kTerms; step *= 2) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i + step < kTerms; i += 2 * step)
+      sums[i] = sums[i] + sums[i + step] * x;
+    x = x * x;
+  }
+  return sums[0];
 }
 
 // The double-double number high + low, where `low` is much the smaller.

@@ -31,22 +31,25 @@ D Scale(D x, D exponent) {
   return x * PowerOfTwo(half) * PowerOfTwo(exponent - half);
 }
 
-// 2^x to 32 bits, for x up to kMostExponent.
+// 2^x to 28 bits, for x up to kMostExponent.
 template <typename D>
 D RoughExp2(D x) {
-  static constexpr auto kSeries = Series<9>([](int n) {
-    double power = 1;
-    for (int i = 0; i < n; ++i) power *= std::numbers::ln2;
-    return power / Factorial(n);
-  });
-  const D whole = Nearest(x);
-  return Polynomial(x - whole, kSeries) * PowerOfTwo(whole);
+  static constexpr auto kSeries = Economized<7>(Series<11>([](int n) {
+                                                  double power = 1;
+                                                  for (int i = 0; i < n; ++i)
+                                                    power *= std::numbers::ln2;
+                                                  return power / Factorial(n);
+                                                }),
+                                                0.5);
+  const D biased = x + (kRounder + 1023);
+  return Polynomial(x - (biased - (kRounder + 1023)), kSeries) * ShiftLeft(biased, 52);
 }
 
 // e^x to 58 bits, for x up to kMostExponent.
 template <typename D>
 Scaled<Pair<D>, D> FineExp(Pair<D> x) {
-  static constexpr auto kSeries = Series<12>([](int n) { return 1 / Factorial(n + 3); });
+  static constexpr auto kSeries =
+      Economized<10>(Series<14>([](int n) { return 1 / Factorial(n + 3); }), 0.347);
   const D whole = Nearest(x.high * std::numbers::log2e);
   const auto [r, rest] = TwoSum(x.high - whole * kLn2.high, x.low - whole * kLn2.low);
   const D square = r * r;
@@ -116,7 +119,7 @@ Pair<D> FineLog(D x) {
 template <typename D>
 D LogOfAny(D x, D usual) {
   const D other = Select(x > 0, x, Select(x == 0, -kInfinite, kNotANumber));
-  return Select(And(x > 0, x < kInfinite), usual, other);
+  return Select(IsPositiveAndFinite(x), usual, other);
 }
 
 // `of_e` is the logarithm of e to the base that is wanted.
@@ -152,19 +155,21 @@ D LogToAnyBase(D base, D x) {
   const Pair<D> of_x = FineLog<true>(x);
   const Pair<D> of_base = FineLog<true>(base);
   const D rough = LogOfAny(x, of_x.high) / LogOfAny(base, of_base.high);
-  const auto is_usual = And(Magnitude(rough) > 0, Magnitude(rough) < kInfinite);
+  const auto is_usual = IsPositiveAndFinite(Magnitude(rough));
   return Select(is_usual, DividePairs(of_x, of_base).Rounded(), rough);
 }
 
 // For a base that is not negative.
 template <Precision kPrecision, typename D>
 D PowerOfMagnitude(D base, D y) {
+  const auto or_extreme = [&](D log) {
+    return Select(IsPositiveAndFinite(base), log, (base - 1) * kInfinite);
+  };
   if constexpr (kPrecision == Precision::kFloat) {
-    const D log = LogOfAny(base, RoughLog2(Decompose<kPrecision>(base)));
-    return RoughExp2(Limit(log * y, kMostExponent));
+    return RoughExp2(Limit(or_extreme(RoughLog2(Decompose<kPrecision>(base))) * y, kMostExponent));
   } else {
     const Pair<D> log = FineLog<true>(base);
-    const Pair<D> product = TwoProduct(LogOfAny(base, log.high), y);
+    const Pair<D> product = TwoProduct(or_extreme(log.high), y);
     const D low = Select(Magnitude(product.high) < kMostExponent, product.low + log.low * y, 0.0);
     const auto power = FineExp<D>({Limit(product.high, kMostExponent), low});
     return Scale(power.significand.Rounded(), power.exponent);
@@ -175,14 +180,11 @@ D PowerOfMagnitude(D base, D y) {
 template <Precision kPrecision, typename D>
 D Pow(D x, D y) {
   const D base = Magnitude(x);
-  const D magnitude = Select(base == 1, 1.0, PowerOfMagnitude<kPrecision>(base, y));
-  const auto is_whole = Floor(y) == y;
-  const auto is_odd = And(is_whole, Not(Floor(y * 0.5) == y * 0.5));
-  const auto is_complex = And(Not(is_whole), And(x<0, x> - kInfinite));
-  const D power =
-      Select(is_complex, kNotANumber, Select(is_odd, FlipSign(magnitude, x), magnitude));
-  const D root = Select(x == -kInfinite, kInfinite, Sqrt(x + 0.0));
-  return Select(y == 2, x * x, Select(y == 0.5, root, Select(y == 0, 1.0, power)));
+  const D general = PowerOfMagnitude<kPrecision>(base, y);
+  const D half = Magnitude(y) * 0.5;
+  const D sign = Select(half - Floor(half) == 0.5, FlipSign(Like(x, 1), x), 1.0);
+  const D factor = Select(And(Not(Floor(y) == y), x < x * 0.5), kNotANumber, sign);
+  return Select(y == 2, x * x, Select(Or(base == 1, y == 0), 1.0, general) * factor);
 }
 
 template <Precision kPrecision, typename D>
@@ -193,13 +195,13 @@ D Cbrt(D x) {
   const D left = exponent - third * 3;
   D root = RoughExp2(RoughLog2<D>({m, left}) * (1.0 / 3));
   if constexpr (kPrecision == Precision::kDouble) {
-    // One step of Newton's method.
+    // Two steps of Newton's method, of which the second must be exact.
+    root = root - (root - m * PowerOfTwo(left) / (root * root)) * (1.0 / 3);
     const Pair<D> square = TwoProduct(root, root);
     const Pair<D> cube = MultiplyPairs<D>(square, {root, Like(x, 0)});
     root = root - ((cube.high - m * PowerOfTwo(left)) + cube.low) / (square.high * 3);
   }
-  return Select(And(magnitude > 0, magnitude < kInfinite), FlipSign(root * PowerOfTwo(third), x),
-                x);
+  return Select(IsPositiveAndFinite(magnitude), FlipSign(root * PowerOfTwo(third), x), x);
 }
 
 // e^|x| and e^-|x|, both divided by 2^exponent.

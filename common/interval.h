@@ -1,12 +1,12 @@
 // The least and the greatest value that an integer can have.
-#ifndef ENTABLE_ENGINE_EXEC_PROGRAM_INTERVAL_H_
-#define ENTABLE_ENGINE_EXEC_PROGRAM_INTERVAL_H_
+#ifndef ENTABLE_COMMON_INTERVAL_H_
+#define ENTABLE_COMMON_INTERVAL_H_
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
 
-namespace entable::internal::program {
+namespace entable::internal {
 
 // Empty unless given bounds.
 struct Interval {
@@ -19,6 +19,7 @@ struct Interval {
     return {-most - 1, most};
   }
 
+  bool operator==(const Interval&) const = default;
   bool empty() const { return low > high; }
   bool Contains(Interval other) const { return low <= other.low && other.high <= high; }
   bool Contains(std::int64_t value) const { return low <= value && value <= high; }
@@ -31,6 +32,6 @@ struct Interval {
 inline constexpr Interval kAnyInt = Interval::OfBits(31);
 inline constexpr Interval kAnyBigint = Interval::OfBits(63);
 
-}  // namespace entable::internal::program
+}  // namespace entable::internal
 
-#endif  // ENTABLE_ENGINE_EXEC_PROGRAM_INTERVAL_H_
+#endif  // ENTABLE_COMMON_INTERVAL_H_
