@@ -83,6 +83,8 @@ class X86Loop {
   }
 
   void Enter() {
+    // Or else an instruction that does not exist would be assembled as some other.
+    cc_.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
     values_.emplace_back(code_.size());
     asmjit::FuncNode* function =
         cc_.addFunc(asmjit::FuncSignatureT<std::uint64_t, void*, void*, std::uint64_t>());
@@ -335,7 +337,11 @@ class X86Loop {
 
   void Count(const Instruction& count) {
     const x86::Gp bits = cc_.newUInt64();
-    cc_.emit(avx512_ ? x86::Inst::kIdKmovw : x86::Inst::kIdVmovmskps, bits.r32(), RowsOf(count));
+    asmjit::Operand rows = RowsOf(count);
+    // Of a mask that it has spilled, asmjit would have kmovw read the stack, which it cannot. A new
+    // one is in a register.
+    if (avx512_) rows = vectors_.Logic(Op::kOr, rows, rows, true);
+    cc_.emit(avx512_ ? x86::Inst::kIdKmovw : x86::Inst::kIdVmovmskps, bits.r32(), rows);
     cc_.popcnt(bits, bits);
     cc_.add(counted_, bits);
   }
