@@ -17,6 +17,7 @@
 #include "absl/container/inlined_vector.h"
 #include "common/assert.h"
 #include "common/counted.h"
+#include "common/interval.h"
 #include "common/vector.h"
 #include "storage/page/block.h"
 #include "storage/page/cow.h"
@@ -128,6 +129,15 @@ class PagedArray {
     return pages_[row >> shift_].cells.as<std::byte>() + (row & (page_rows() - 1)) * cell_bytes_;
   }
   bool AnyNull(Selection rows) const { return may_have_nulls() && FindNull(rows); }
+
+  // For integers: an interval that holds every cell of one version. Close the version after
+  // setting it. Asking gives the last one that was set, even if it no longer holds.
+  bool knows_bounds() const { return bounds_version_ == version_; }
+  Interval bounds() const { return bounds_; }
+  void SetBounds(Interval bounds) {
+    bounds_ = bounds;
+    bounds_version_ = version_;
+  }
 
   // Step one.
 
@@ -246,6 +256,8 @@ class PagedArray {
   Type type_ = Type::null;
   PhysicalType physical_type_ = PhysicalType::kRecord;
   std::size_t capacity_ = 0;
+  std::uint64_t bounds_version_ = ~std::uint64_t{0};
+  Interval bounds_;
 };
 
 }  // namespace entable::internal

@@ -1,8 +1,7 @@
 // Lends a client the cells that an edge writes, a run of rows in one page at a time, and then finds
 // what it changed. Only columns that are tracked, indexed or to be undone are copied first.
 //
-// WriteTransaction::FinishRuns ends the step. Without undo, and on pages that the State owns,
-// nothing here fails after Reserve, and each thread may have one.
+// WriteTransaction::FinishRuns ends the step.
 #ifndef ENTABLE_STORAGE_WRITE_RUN_WRITER_H_
 #define ENTABLE_STORAGE_WRITE_RUN_WRITER_H_
 
@@ -17,9 +16,6 @@ class RunWriter {
  public:
   // So long a run keeps its copies in the nearest cache.
   static constexpr std::size_t kTileRows = 1024;
-
-  // For runs of up to `rows`.
-  void Reserve(const ChangePlan& plan, std::size_t rows);
 
   // The edge is of Edge::Kind::kStay. Its columns may then be written through MutableCells(at),
   // but for those of handles.

@@ -127,14 +127,6 @@ void WriteTransaction::ReplacePages(std::span<const PageDraft> drafts) {
   ApplyIndexChanges({});
 }
 
-void RunWriter::Reserve(const ChangePlan& plan, std::size_t rows) {
-  std::size_t bytes = 0;
-  for (const Type type : plan.types()) bytes += BytesOfCopy(CellBytes(type), rows);
-  copies_.reserve(bytes);
-  before_.reserve(plan.types().size());
-  after_.reserve(plan.types().size());
-}
-
 void RunWriter::OpenAndCopy() {
   const Edge& edge = *run_.edge;
   const WriteStamp stamp = transaction_->state_.BeginWrite();

@@ -110,6 +110,17 @@ class WriteTransaction {
   }
   // After this, threads may write different pages of the edge at once, through a RunWriter each.
   void OpenColumns(const Edge& edge);
+  // For a client that has just overwritten cells of one page of the edge, and set their change
+  // stamps. REQUIRES: the State owns the pages, no field is a key, and there is no undo.
+  void NotePageWritten(const Edge& edge, std::size_t page) noexcept {
+    ENTABLE_ASSERT(!undoable_ && edge.indexes.empty());
+    const WriteStamp stamp = state_.BeginWrite();
+    for (const Edge::ColumnWrite& write : edge.writes) {
+      ENTABLE_ASSERT(!write.column->IsShared(page));
+      write.column->OpenPage(page, stamp);
+      if (write.changed != nullptr) write.changed->OpenPage(page, stamp);
+    }
+  }
   // Takes the pages. It can fail only through indexes and change stamps, once the columns are open.
   void ReplacePages(std::span<const PageDraft> drafts);
   // For a step that RunWriters make: says which edges they took, and ends it.

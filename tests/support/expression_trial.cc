@@ -5,6 +5,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <limits>
+#include <optional>
 #include <random>
 #include <string_view>
 #include <vector>
@@ -223,6 +224,7 @@ std::string SavedRows(const Choose& choose, std::size_t rows) {
   CellMaker cells(choose(256));
   World world;
   world.run_script(kTrialSchema).value();
+  if (choose(3) == 0) world.query("ALTER COMPONENT T SET TRACKED").value();
   const std::size_t most_wildness = 1 + choose(3);
   std::array<std::size_t, 2 * kTypeLetters.size()> styles{};
   for (std::size_t& style : styles) style = choose(3 * (most_wildness + 1));
@@ -247,6 +249,10 @@ std::string SavedRows(const Choose& choose, std::size_t rows) {
 
 // A float prints as the shortest text that gives its bits back, and every NaN alike.
 Lines Outcome(World& world, const std::string& sql, ExpressionTrial* counts) {
+  // While a fork shares the pages, an update has to write new ones.
+  const std::optional<World> fork =
+      sql.size() % 4 == 0 ? std::optional(world.fork()) : std::nullopt;
+  world.query("TICK").value();
   const Result<QueryResult> result = world.query(sql);
   if (counts != nullptr) {
     counts->succeeded += result ? 1 : 0;
@@ -260,6 +266,9 @@ Lines Outcome(World& world, const std::string& sql, ExpressionTrial* counts) {
     const Lines rows =
         FormatRows(world.query(Cat({"SELECT ", sql.substr(13, 2), second, " FROM T"})).value());
     lines.insert(lines.end(), rows.begin(), rows.end());
+    if (const auto changed = world.query("SELECT entity FROM {CHANGED T}")) {
+      lines.push_back(Join(FormatRows(*changed), " "));
+    }
   }
   return lines;
 }

@@ -1,4 +1,4 @@
-// Systems that do not conflict run together, and nothing but the time shows it.
+// Neighbouring systems run together, and nothing but the time shows it.
 #include <gtest/gtest.h>
 
 #include <array>
@@ -28,11 +28,11 @@ int RequestsOfTick(const std::string& first, const std::string& second) {
   return requests;
 }
 
-TEST(SystemsOnThreads, ShareThemUnlessOneWritesWhatTheOtherUses) {
+TEST(SystemsOnThreads, ShareThemUnlessOneReadsOtherRowsThatTheOtherWrites) {
   EXPECT_EQ(RequestsOfTick("a = a + c", "b = b + c"), 1);
-  EXPECT_EQ(RequestsOfTick("a = a + c", "b = b + a"), 0);
-  EXPECT_EQ(RequestsOfTick("a = a + b", "b = b + c"), 0);
-  EXPECT_EQ(RequestsOfTick("a = b", "a = c"), 0);
+  EXPECT_EQ(RequestsOfTick("a = a + c", "b = b + a"), 1);
+  EXPECT_EQ(RequestsOfTick("a = b", "a = c"), 1);
+  EXPECT_EQ(RequestsOfTick("a = a + c", "b = b + #1->A.a"), 0);
 }
 
 constexpr const char* kSystemsWorld = R"(
@@ -54,6 +54,9 @@ constexpr auto kSystemShapes = std::to_array<std::string_view>({
     "EVERY 2 TICKS AS UPDATE {F, NOT N} SET f? = ?",
     "AS UPDATE N SET n? = n? + ?",
     "AS UPDATE N SET n? = n? * 4? WHERE n? > 2",
+    "AS UPDATE N SET n? = n? * 100? + ?",
+    "AS UPDATE {N, NOT Aim} SET n? = least(n? + n?, 5?000)",
+    "AS UPDATE F SET f? = f? + #3->F.f?",
     "AS UPDATE N SET n? = 1? / (current_tick() - 5 - ?)",
     "AS UPDATE {N, Flag} SET n? = ?",
     "AS UPDATE {F, Aim} SET f? = who->F.f? + 1",
@@ -84,8 +87,9 @@ TEST(SystemsOnThreads, GiveTheWorldAndTheErrorsOfOneAfterAnother) {
       for (const char letter : kSystemShapes[random() % kSystemShapes.size()])
         script += letter == '?' ? static_cast<char>('0' + random() % 4) : letter;
     }
-    World alone = internal::WorldAccess::Make({}, {.page_shift = 2});
-    World together = internal::WorldAccess::Make({.threads = 2 + seed % 2},
+    World alone =
+        internal::WorldAccess::Make({}, {.page_shift = 2, .fusing = internal::Fusing::kNever});
+    World together = internal::WorldAccess::Make({.threads = 1 + seed % 3},
                                                  {.page_shift = 2, .eager = seed % 5 != 0});
     for (int step = 0; step < 8; ++step) {
       const std::string sql = step == 0 ? script : kSteps[random() % kSteps.size()];

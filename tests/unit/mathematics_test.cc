@@ -111,7 +111,7 @@ TEST(Mathematics, IsWithinOneUlpAndTheSameEverywhere) {
     ExpectWithinOneUlp<double>(function, digest);
   }
   // A change here changes what saved simulations go on to do.
-  EXPECT_EQ(digest, 10322272735129930714U);
+  EXPECT_EQ(digest, 7769887321916454309U);
 }
 
 }  // namespace

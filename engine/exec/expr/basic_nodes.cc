@@ -18,7 +18,6 @@ class InputNode final : public ExprNode {
   Vector Evaluate(const Frame& frame, const Bool* /*wanted*/) override {
     return frame.columns[position_];
   }
-  void Reserve(std::size_t /*rows*/) override {}
   std::uint32_t input_position() const override { return position_; }
 
  private:
@@ -29,7 +28,6 @@ class BorrowedNode final : public ExprNode {
  public:
   BorrowedNode(Type type, const Vector* value) : ExprNode(type), value_(value) {}
   Vector Evaluate(const Frame& /*frame*/, const Bool* /*wanted*/) override { return *value_; }
-  void Reserve(std::size_t /*rows*/) override {}
 
  private:
   const Vector* value_;
@@ -54,7 +52,6 @@ class ValueNode final : public ExprNode {
     });
     return {cell_.data(), nullptr, expr_.type, true};
   }
-  void Reserve(std::size_t /*rows*/) override {}
   bool is_value() const override { return true; }
 
  private:
@@ -71,7 +68,6 @@ class FixedNode final : public ExprNode {
         freshness_(std::move(freshness)),
         first_cell_only_(first_cell_only) {
     needs_selection = node_->needs_selection;
-    scratch_depth = node_->scratch_depth;
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -82,11 +78,6 @@ class FixedNode final : public ExprNode {
     if (first_cell_only_ || frame.size == 1 || value_.nulls != nullptr) return value_;
     if (out_.size() < frame.size) repeated_ = out_.Repeat(value_, 0, frame.size);
     return repeated_;
-  }
-
-  void Reserve(std::size_t rows) override {
-    if (!first_cell_only_) out_.Reserve(rows);
-    node_->Reserve(1);
   }
 
  private:
@@ -129,12 +120,8 @@ class CallNode final : public ExprNode {
                         std::ranges::count(function.parameters, Type::text) > 0) {
     needs_selection = skips_unwanted_;
     fills_any_buffer = !HasTextCells(function.result);
-    std::uint32_t taken = 0;
     for (const NodePtr& arg : args_) {
       inputs_.push_back(arg != nullptr ? arg->input_position() : kNotAnInput);
-      if (arg == nullptr) continue;
-      taken += arg->fills_any_buffer ? 1 : 0;
-      scratch_depth = std::max(scratch_depth, taken + arg->scratch_depth);
     }
   }
 
@@ -184,13 +171,6 @@ class CallNode final : public ExprNode {
       call.draw = std::exchange(execution_.next_draw, execution_.next_draw + count);
     Run(call);
     return call.out_nulls != nullptr && CountTrue(nulls, count) == 0 ? nullptr : nulls;
-  }
-
-  void Reserve(std::size_t rows) override {
-    ExprNode::Reserve(rows);
-    scratch_->Reserve(scratch_depth, rows);
-    nulls_.reserve(rows);
-    wanted_.reserve(rows);
   }
 
  private:
@@ -249,13 +229,6 @@ const Bool* ExprNode::EvaluateInto(const Frame& frame, const Bool* wanted, void*
   const Vector value = Evaluate(frame, wanted);
   std::memmove(cells, value.data, frame.size * CellBytes(value.type));
   return value.nulls;
-}
-
-void ExprNode::Reserve(std::size_t rows) {
-  out_.Reserve(rows);
-  for (const NodePtr& arg : args_) {
-    if (arg != nullptr) arg->Reserve(rows);
-  }
 }
 
 NodePtr MakeInputNode(Type type, std::size_t position) {

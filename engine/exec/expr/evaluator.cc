@@ -37,12 +37,6 @@ std::size_t Evaluator::AddPredicate(const Expr& expr) {
   return nodes_.size() - 1;
 }
 
-void Evaluator::Reserve(std::size_t rows) {
-  if (rows <= reserved_rows_) return;
-  for (const NodePtr& node : nodes_) node->Reserve(rows);
-  reserved_rows_ = rows;
-}
-
 Batch Evaluator::EvaluateAll(const Batch& batch) {
   Load(batch);
   results_.resize(nodes_.size());

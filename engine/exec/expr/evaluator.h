@@ -31,7 +31,6 @@ class Evaluator {
   // for the rows that are not wanted.
   std::size_t Add(const Expr& expr);
   std::size_t AddPredicate(const Expr& expr);
-  void Reserve(std::size_t rows);
 
   void Load(const Batch& batch) { frame_ = {batch, frame_.serial + 1}; }
   // For the loaded batch; valid until that expression is evaluated again.
@@ -66,7 +65,6 @@ class Evaluator {
   NodeList nodes_;
   Frame frame_;
   std::vector<Vector> results_;
-  std::size_t reserved_rows_ = 0;
 };
 
 // An expression that reads no input: "fixed" in plan.h.

@@ -180,10 +180,6 @@ void FusedLoop::Bound(Port port, const program::Datum& value) {
   value.term.builder->Effect(program::Op::kBound, value.cell(), 2 * port);
 }
 
-bool FusedLoop::ReadsFrom(const void* cells) const {
-  return std::ranges::any_of(columns_, [&](Port port) { return streams_[2 * port] == cells; });
-}
-
 void FusedLoop::ClearBounds(Port port) {
   const Type type = ports_[port].type;
   slots_[2 * port].Fill(program::LaneOf(type), program::RangeOf(type).high);

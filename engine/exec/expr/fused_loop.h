@@ -108,7 +108,6 @@ class FusedLoop {
   }
   // The length of the program, once prepared.
   std::size_t size() const { return routine_->program().code.size(); }
-  bool ReadsFrom(const void* cells) const;
   program::Progress Run(std::size_t rows) {
     ENTABLE_ASSERT(!is_stale_);
     return code_ != nullptr ? code_->Run(streams_.data(), slots_.data(), rows)

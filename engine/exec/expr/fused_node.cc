@@ -23,7 +23,6 @@ class FusedNode final : public ExprNode {
         compiler_(compiler) {
     needs_selection = tree_->needs_selection;
     fills_any_buffer = tree_->fills_any_buffer;
-    scratch_depth = tree_->scratch_depth;
   }
 
   Vector Evaluate(const Frame& frame, const Bool* wanted) override {
@@ -36,18 +35,9 @@ class FusedNode final : public ExprNode {
 
   const Bool* EvaluateInto(const Frame& frame, const Bool* wanted, void* cells) override {
     if (Prepare(frame, wanted)) {
-      // If it stopped halfway, the tree would find its input changed.
-      if (has_guard_ && loop_->ReadsFrom(cells))
-        return ExprNode::EvaluateInto(frame, wanted, cells);
       if (const auto nulls = Run(frame.size, cells)) return *nulls;
     }
     return tree_->EvaluateInto(frame, wanted, cells);
-  }
-
-  void Reserve(std::size_t rows) override {
-    out_.Reserve(rows);
-    nulls_.reserve(rows);
-    tree_->Reserve(rows);
   }
 
  private:
@@ -86,7 +76,6 @@ class FusedNode final : public ExprNode {
                                        builder.Mask(false)}
                       : lowering.Lower(expr_, wanted);
     lowering.Guard();
-    has_guard_ = lowering.has_guard();
     makes_nulls_ = !IsNever(value.is_null);
     if (makes_nulls_) builder.Effect(program::Op::kCount, value.is_null);
     FusedLoop::Write(result_, value, makes_nulls_);
@@ -111,7 +100,6 @@ class FusedNode final : public ExprNode {
   FusedLoop::Port wanted_ = 0;
   FusedLoop::Port result_ = 0;
   bool is_masked_ = false;
-  bool has_guard_ = false;
   bool makes_nulls_ = false;
   Array<Bool> nulls_;
 };

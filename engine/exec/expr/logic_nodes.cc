@@ -22,12 +22,6 @@ class BranchingNode : public ExprNode {
  public:
   BranchingNode(Type type, NodeList args) : ExprNode(type, std::move(args)) {}
 
-  void Reserve(std::size_t rows) override {
-    ExprNode::Reserve(rows);
-    undecided_.reserve(rows);
-    scratch_.reserve(rows);
-  }
-
  protected:
   void Begin(std::size_t count, const Bool* wanted) {
     out_.Reset(count);

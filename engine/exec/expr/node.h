@@ -5,7 +5,6 @@
 #ifndef ENTABLE_ENGINE_EXEC_EXPR_NODE_H_
 #define ENTABLE_ENGINE_EXEC_EXPR_NODE_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -32,22 +31,15 @@ using NodeList = std::vector<NodePtr>;
 
 class ExprNode {
  public:
-  explicit ExprNode(Type type, NodeList args = {}) : out_(type), args_(std::move(args)) {
-    for (const NodePtr& arg : args_) {
-      if (arg != nullptr) scratch_depth = std::max(scratch_depth, arg->scratch_depth);
-    }
-  }
+  explicit ExprNode(Type type, NodeList args = {}) : out_(type), args_(std::move(args)) {}
   virtual ~ExprNode() = default;
 
   Type type() const { return out_.type(); }
 
   // `wanted` is a mask, or nullptr for all rows. The result is valid until the next call.
   virtual Vector Evaluate(const Frame& frame, const Bool* wanted) = 0;
-  // Puts fixed-width cells in `cells`, which may be those of an input column. Returns the NULLs.
+  // Puts fixed-width cells in `cells`. Returns the NULLs.
   virtual const Bool* EvaluateInto(const Frame& frame, const Bool* wanted, void* cells);
-  // Allocates ahead for batches of up to `rows`; see PageUpdate::IsTotal for when that is all
-  // the memory that a tree needs.
-  virtual void Reserve(std::size_t rows);
 
   // Where in the frame its vector is, if it is just a column.
   static constexpr std::uint32_t kNotAnInput = 0xFFFF'FFFF;
@@ -59,8 +51,6 @@ class ExprNode {
   bool needs_selection = false;
   // Whether EvaluateInto is as quick as Evaluate, so that it needs no buffer of its own.
   bool fills_any_buffer = false;
-  // The most buffers that the tree takes from the ScratchStack at once.
-  std::uint32_t scratch_depth = 0;
 
  protected:
   ColumnBuffer out_;

@@ -34,12 +34,6 @@ class ScratchStack {
     std::size_t used_before_;
   };
 
-  // After this, up to `depth` buffers of up to `rows` are taken without allocating.
-  void Reserve(std::size_t depth, std::size_t rows) {
-    Loan loan(*this);
-    for (std::size_t i = 0; i < depth; ++i) loan.Take(rows);
-  }
-
  private:
   std::vector<Array<std::uint64_t>> buffers_;
   std::size_t used_ = 0;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
-#include <ranges>
 #include <utility>
 
 #include "common/interrupt.h"
@@ -32,13 +30,8 @@ bool PageUpdate::ScansWhatItWrites(const Write& write, const ChangePlan& plan,
 }
 
 PageUpdate::Local::Local(const PageUpdate& update)
-    : reader(update.scan_, update.execution_),
-      evaluator(update.scope_, update.scan_plan_.output),
-      tile(update.scan_.columns.size()) {
-  for (const Assignment& assignment : update.write_.assignments) {
-    evaluator.Add(*assignment.value);
-    held.emplace_back(assignment.value->type);
-  }
+    : reader(update.scan_, update.execution_), evaluator(update.scope_, update.scan_plan_.output) {
+  for (const Assignment& assignment : update.write_.assignments) evaluator.Add(*assignment.value);
   if (update.predicate_ != nullptr) evaluator.AddPredicate(*update.predicate_);
   for (const Check& check : update.write_.checks) checks.emplace_back(check, update.scope_);
 }
@@ -52,11 +45,9 @@ PageUpdate::PageUpdate(const Write& write, const Scope& scope, ChangePlan& plan)
       scan_plan_(BelowFilter(*write.source)),
       scan_(std::get<Scan>(scan_plan_.node)),
       tables_(scan_, scope),
-      is_read_later_(assignment_count_),
       is_timeless_(scan_.pattern.changes.empty() && !plan.writes_keys()),
       locals_(execution_) {
   const auto examine = [&](const Expr& expr) {
-    total_ = total_ && IsTotal(expr);
     independent_ = independent_ && IsIndependent(expr);
     cost_of_row_ += CostOfRow(expr);
   };
@@ -68,46 +59,8 @@ PageUpdate::PageUpdate(const Write& write, const Scope& scope, ChangePlan& plan)
     examine(*assignment.value);
     if (execution_.state->catalog().component(assignment.field.component).tracked)
       is_timeless_ = false;
-    // An edge has its writes in order of field.
-    for (const ColumnId id : ColumnsRead(*assignment.value)) {
-      const auto column = std::ranges::find(scan_.columns, id, &ScanColumn::id);
-      if (column == scan_.columns.end() || column->kind != ScanColumn::Kind::kField ||
-          column->field >= assignment.field) {
-        continue;
-      }
-      const auto earlier = std::ranges::find(write.assignments, column->field, &Assignment::field);
-      if (earlier != write.assignments.end())
-        is_read_later_[earlier - write.assignments.begin()] = 1;
-    }
   }
-  total_ = total_ && write.checks.empty() && !plan.writes_keys();
-}
-
-bool PageUpdate::IsTotal(const Expr& expr) {
-  switch (expr.kind) {
-    case ExprKind::kConstant:
-      return !expr.value.is_null();
-    case ExprKind::kSingleton:
-      singleton_fields_.push_back(expr.field);
-      return true;
-    case ExprKind::kCall:
-      if (expr.function->makes_nulls || expr.type == Type::text) return false;
-      if (std::ranges::count(expr.function->parameters, Type::text) > 0) return false;
-      if (expr.function->can_fail && CanFail(expr)) return false;
-      break;
-    case ExprKind::kParameter:
-    case ExprKind::kColumn:
-    case ExprKind::kCurrentTick:
-    case ExprKind::kAnd:
-    case ExprKind::kOr:
-    case ExprKind::kCase:
-    case ExprKind::kCoalesce:
-    case ExprKind::kLet:
-      break;
-    default:
-      return false;
-  }
-  return std::ranges::all_of(expr.args, [&](const ExprPtr& arg) { return IsTotal(*arg); });
+  suits_loop_ = execution_.routines != nullptr && UpdateLoop::Suits(write, predicate_, scan_plan_);
 }
 
 bool PageUpdate::Start() {
@@ -120,6 +73,7 @@ bool PageUpdate::Start() {
 
 std::size_t PageUpdate::Run(WriteTransaction& transaction) {
   const Work work = Prepare(transaction);
+  ChooseMethod({});
   const bool threaded = ThreadsPay(execution_, work);
   const std::size_t workers = threaded ? execution_.workers : 1;
   ReadyWorkers(workers);
@@ -133,40 +87,32 @@ std::size_t PageUpdate::Run(WriteTransaction& transaction) {
   return Finish(workers);
 }
 
-bool PageUpdate::HasNullInput() const {
-  return std::ranges::any_of(execution_.parameters, &Value::is_null) ||
-         std::ranges::any_of(singleton_fields_, [&](FieldId field) {
-           return execution_.state->table(field.component)
-               .column(kFirstFieldColumn + field.position)
-               .is_null(0);
-         });
+UpdateLoop& PageUpdate::LoopOf(std::size_t worker) {
+  std::optional<UpdateLoop>& loop = locals_.Get(worker, *this).loop;
+  return loop ? *loop : loop.emplace(write_, predicate_, scan_plan_, scope_);
+}
+
+template <typename Visit>
+void PageUpdate::ForEachTable(const Visit& visit) const {
+  for (std::size_t i = 0; i < pages_.size(); ++i) {
+    if (i == 0 || edges_[i] != edges_[i - 1]) visit(*edges_[i], pages_[i].positions);
+  }
 }
 
 // Pages that a snapshot shares are better replaced as they are reached than all copied first.
 bool PageUpdate::CanWriteInPlace(const Edge& edge, const std::uint32_t* positions) const {
   for (const Edge::ColumnWrite& write : edge.writes) {
-    if (write.column->may_have_nulls() || !write.column->OwnsAllPages()) return false;
+    if (!write.column->OwnsAllPages()) return false;
     if (write.changed != nullptr && !write.changed->OwnsAllPages()) return false;
   }
-  for (const ScanColumn& column : scan_.columns) {
-    const std::uint32_t position = *positions++;
-    if (position < kFetchedColumn) [[likely]] {
-      if (edge.source->column(position).may_have_nulls()) return false;
-    } else if (position == kFetchedColumn || column.kind == ScanColumn::Kind::kField) {
-      return false;
-    }
-  }
-  return true;
+  return std::count(positions, positions + scan_.columns.size(), kFetchedColumn) == 0;
 }
 
 Work PageUpdate::Prepare(WriteTransaction& transaction) {
   ENTABLE_ASSERT(execution_.state == &transaction.state());
   const State& state = transaction.state();
   transaction_ = &transaction;
-  in_place_ = total_ && !HasNullInput() &&
-              (tables_.gives_whole_pages() || tables_.terms()->IsJustSparseSet());
-  const bool known_fit = state.layout().Is(fit_epoch_) && state.layout().fills() == fit_fills_ &&
-                         scan_.pattern.links.empty();
+  is_masked_ = !tables_.gives_whole_pages() && !tables_.terms()->IsJustSparseSet();
   pages_.clear();
   edges_.clear();
   rows_ = 0;
@@ -178,37 +124,74 @@ Work PageUpdate::Prepare(WriteTransaction& transaction) {
       match.table = edge.source;
       if (match.archetype != nullptr) match.archetype = &state.archetype(match.id);
     }
-    if (in_place_ && !known_fit) in_place_ = CanWriteInPlace(edge, match.positions);
     tables_.ListPages(match, pages_);
     edges_.resize(pages_.size(), &edge);
     rows_ += match.table->size();
     touched_ |= edge.touched;
   });
-  if (in_place_) {
-    fit_epoch_ = state.layout().current();
-    fit_fills_ = state.layout().fills();
-  } else {
-    new_pages_.resize(pages_.size() * assignment_count_);
-    drafts_.reserve(pages_.size());
-  }
   return {pages_.size(), rows_ * cost_of_row_, independent_};
+}
+
+void PageUpdate::ChooseMethod(std::span<const PendingRange> pending) {
+  uses_loop_ = suits_loop_ && rows_ > 0 && warmth_.IsWarm(rows_, 1, execution_);
+  in_place_ = rows_ == 0;
+  if (uses_loop_) {
+    UpdateLoop& loop = first_loop();
+    const LayoutEpoch& layout = execution_.state->layout();
+    bool fits = !is_masked_ && write_.checks.empty() && !plan_.writes_keys();
+    if (!fits || !layout.Is(fit_epoch_) || layout.fills() != fit_fills_ ||
+        !scan_.pattern.links.empty()) {
+      ForEachTable([&](const Edge& edge, const std::uint32_t* positions) {
+        loop.ExpectNulls(edge, positions);
+        fits = fits && CanWriteInPlace(edge, positions);
+      });
+      fit_epoch_ = fits ? layout.current() : 0;
+      fit_fills_ = layout.fills();
+    }
+    if (loop.has_integers()) {
+      ForEachTable([&](const Edge& edge, const std::uint32_t* positions) {
+        loop.ExpectRanges(edge, positions);
+      });
+      layout.CloseVersion();
+      loop.ExpectPending(pending);
+    }
+    uses_loop_ = loop.Start(rows_, is_masked_);
+    in_place_ = uses_loop_ && fits && loop.is_total();
+    if (in_place_ && loop.makes_nulls()) {
+      ForEachTable([&](const Edge& edge, const std::uint32_t* /*positions*/) {
+        in_place_ = in_place_ && !loop.LacksFlags(edge);
+      });
+    }
+    if (uses_loop_) loop.SetInPlace(in_place_);
+  }
+  if (in_place_) return;
+  new_pages_.resize(pages_.size() * assignment_count_);
+  drafts_.reserve(pages_.size());
+}
+
+std::uint64_t PageUpdate::PlaceOf(std::size_t morsel) const {
+  const std::optional<ComponentId> side_table = tables_.side_table();
+  const std::uint64_t table =
+      side_table ? ~static_cast<std::uint32_t>(ToIndex(*side_table)) : ToIndex(pages_[morsel].id);
+  return table << 32 | pages_[morsel].page;
+}
+
+std::size_t PageUpdate::FirstMorselFrom(std::uint64_t place) const {
+  const auto is_before = [&](const ScanPage& page) {
+    return PlaceOf(&page - pages_.data()) < place;
+  };
+  return std::partition_point(pages_.begin(), pages_.end(), is_before) - pages_.begin();
 }
 
 void PageUpdate::ReadyWorkers(std::size_t workers) {
   if (workers > 1 || !in_place_) {
-    for (const Edge* edge : edges_) transaction_->OpenColumns(*edge);
+    ForEachTable([&](const Edge& edge, const std::uint32_t* /*positions*/) {
+      transaction_->OpenColumns(edge);
+    });
   }
-  const std::size_t most_rows = std::min(rows_, kBatchRows);
   for (std::size_t worker = 0; worker < workers; ++worker) {
-    Local& local = locals_.Get(worker, *this);
-    local.matched = 0;
-    if (!in_place_) continue;
-    local.evaluator.Reserve(most_rows);
-    if (predicate_ != nullptr) local.mask.reserve(most_rows);
-    if (!is_timeless_) local.writer.Reserve(plan_, std::min(most_rows, RunWriter::kTileRows));
-    for (std::size_t i = 0; i < assignment_count_; ++i) {
-      if (is_read_later_[i] != 0) local.held[i].Reserve(most_rows);
-    }
+    locals_.Get(worker, *this).matched = 0;
+    if (uses_loop_ && worker > 0) LoopOf(worker).StartLike(first_loop());
   }
 }
 
@@ -221,67 +204,39 @@ void PageUpdate::UpdatePages(std::size_t begin, std::size_t end, std::size_t wor
   }
 }
 
-inline bool PageUpdate::Select(const Batch& rows, const Bool*& mask, Local& local) const {
-  local.evaluator.Load(rows);
-  if (predicate_ != nullptr) mask = local.evaluator.Test(assignment_count_, mask);
-  const std::size_t matched = mask == nullptr ? rows.size : CountTrue(mask, rows.size);
-  local.matched += matched;
-  if (matched == rows.size) mask = nullptr;
-  return matched != 0;
-}
-
 void PageUpdate::UpdatePage(std::size_t morsel, Local& local) {
   const ScanPage& page = pages_[morsel];
-  const Edge& edge = *edges_[morsel];
   const Batch rows = local.reader.Read(page);
-  if (!in_place_) {
-    CheckInterrupt();
-    const Bool* mask = tables_.Test(page, local.reader.scratch);
-    if (!Select(rows, mask, local)) return;
-    for (const Edge::ColumnWrite& write : edge.writes)
-      FillNewPage(morsel, write, local.evaluator, mask);
-    return VerifyNewPages(morsel, local, mask);
-  }
-  const int shift = page.table->page_shift();
-  if (!edge.is_watched) return WriteInPlace(edge, {page.page << shift, shift}, rows, local);
-  for (std::size_t first = 0; first < rows.size; first += RunWriter::kTileRows) {
-    for (std::size_t i = 0; i < local.tile.size(); ++i) local.tile[i] = rows.columns[i].From(first);
-    WriteInPlace(edge, {(page.page << shift) + first, shift},
-                 {std::min(rows.size - first, RunWriter::kTileRows), local.tile}, local);
-  }
+  if (!in_place_) return DraftPage(morsel, rows, local);
+  const std::size_t matched = local.loop->WriteInPlace(*edges_[morsel], page.page, rows);
+  if (matched != 0) transaction_->NotePageWritten(*edges_[morsel], page.page);
+  local.matched += matched;
 }
 
-void PageUpdate::WriteInPlace(const Edge& edge, PagedRow at, const Batch& rows, Local& local) {
-  const Bool* mask = nullptr;
-  if (!Select(rows, mask, local)) return;
-  // It may be a BOOL field that is about to be written.
-  if (mask != nullptr) mask = static_cast<Bool*>(std::memcpy(local.mask.data(), mask, rows.size));
-  const auto put = [&](const Edge::ColumnWrite& write, const Vector& value) {
-    void* cells = write.column->MutableCells(at);
-    if (mask == nullptr) {
-      std::memcpy(cells, value.data, rows.size * write.column->cell_bytes());
-    } else {
-      Blend(mask, value.data, cells, cells, write.column->cell_bytes(), rows.size);
-    }
-  };
-  local.writer.Open(*transaction_, edge, at, rows.size);
-  bool some_held = false;
-  for (const Edge::ColumnWrite& write : edge.writes) {
-    if (is_read_later_[write.value] != 0) {
-      local.held[write.value].Clear();
-      local.held[write.value].Append(local.evaluator.Evaluate(write.value, mask), rows.size);
-      some_held = true;
-    } else if (mask == nullptr) {
-      local.evaluator.EvaluateInto(write.value, write.column->MutableCells(at));
-    } else {
-      put(write, local.evaluator.Evaluate(write.value, mask));
+void PageUpdate::DraftPage(std::size_t morsel, const Batch& rows, Local& local) {
+  CheckInterrupt();
+  const ScanPage& page = pages_[morsel];
+  const Edge& edge = *edges_[morsel];
+  const Bool* mask = is_masked_ ? tables_.Test(page, local.reader.scratch) : nullptr;
+  if (mask != nullptr && CountTrue(mask, rows.size) == 0) return;
+  std::optional<std::size_t> matched;
+  if (uses_loop_) {
+    matched =
+        local.loop->Draft(edge, page.page, rows, mask, &new_pages_[morsel * assignment_count_]);
+  }
+  if (matched) {
+    mask = local.loop->matches();
+  } else {
+    local.evaluator.Load(rows);
+    if (predicate_ != nullptr) mask = local.evaluator.Test(assignment_count_, mask);
+    matched = mask == nullptr ? rows.size : CountTrue(mask, rows.size);
+    if (matched == rows.size) mask = nullptr;
+    for (std::size_t i = 0; *matched != 0 && i < edge.writes.size(); ++i) {
+      FillNewPage(morsel, edge.writes[i], local.evaluator, mask);
     }
   }
-  for (std::size_t i = 0; some_held && i < edge.writes.size(); ++i) {
-    const Edge::ColumnWrite& write = edge.writes[i];
-    if (is_read_later_[write.value] != 0) put(write, local.held[write.value].view());
-  }
-  local.writer.Close();
+  local.matched += *matched;
+  if (*matched != 0) VerifyNewPages(morsel, local, mask);
 }
 
 void PageUpdate::FillNewPage(std::size_t morsel, const Edge::ColumnWrite& write,
@@ -349,19 +304,26 @@ std::size_t PageUpdate::Finish(std::size_t workers) {
   }
   if (in_place_) {
     if (matched != 0) transaction_->Touch(touched_);
-    transaction_->FinishRuns();
-    return matched;
+  } else {
+    drafts_.clear();
+    for (std::size_t morsel = 0; morsel < pages_.size(); ++morsel) {
+      const std::span fresh =
+          std::span(new_pages_).subspan(morsel * assignment_count_, assignment_count_);
+      if (std::ranges::any_of(fresh, [](const PagedArray::Page& page) { return bool{page.cells}; }))
+        drafts_.push_back({edges_[morsel], pages_[morsel].page, fresh.data()});
+    }
+    transaction_->ReplacePages(drafts_);
   }
-  drafts_.clear();
-  for (std::size_t morsel = 0; morsel < pages_.size(); ++morsel) {
-    const std::span fresh =
-        std::span(new_pages_).subspan(morsel * assignment_count_, assignment_count_);
-    if (std::ranges::any_of(
-            fresh, [](const PagedArray::Page& page) { return static_cast<bool>(page.cells); }))
-      drafts_.push_back({edges_[morsel], pages_[morsel].page, fresh.data()});
-  }
-  transaction_->ReplacePages(drafts_);
+  if (uses_loop_ && first_loop().has_integers()) RecordBounds(workers);
   return matched;
+}
+
+void PageUpdate::RecordBounds(std::size_t workers) {
+  UpdateLoop& loop = first_loop();
+  for (std::size_t worker = 0; worker < workers; ++worker) loop.MergeBounds(LoopOf(worker));
+  ForEachTable(
+      [&](const Edge& edge, const std::uint32_t* /*positions*/) { loop.RecordBounds(edge); });
+  execution_.state->layout().CloseVersion();
 }
 
 }  // namespace entable::internal

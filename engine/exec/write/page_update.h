@@ -1,23 +1,25 @@
-// The UPDATE that sets fixed-width fields of the tables that it scans: its kernels write a page at
-// a time, and no ids are held.
+// The UPDATE that sets fixed-width fields of the tables that it scans: it writes a page at a time,
+// and no ids are held.
 //
-// If nothing can go wrong once it has begun, it allocates first and then writes in place, and a
-// cancellation waits for it. Otherwise it computes from each old page into a new one, and the
-// transaction takes those at the end.
+// If its UpdateLoop cannot go wrong once it has begun, it writes in place, and a cancellation waits
+// for it. Otherwise it computes from each old page into a new one, and the transaction takes those
+// at the end. There the evaluator does whichever pages the loop cannot.
 #ifndef ENTABLE_ENGINE_EXEC_WRITE_PAGE_UPDATE_H_
 #define ENTABLE_ENGINE_EXEC_WRITE_PAGE_UPDATE_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <list>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/exec/operator.h"
 #include "engine/exec/scan/scan_reader.h"
 #include "engine/exec/scan/scan_tables.h"
 #include "engine/exec/write/check_verifier.h"
+#include "engine/exec/write/update_loop.h"
 #include "planner/statement_plan.h"
-#include "storage/write/run_writer.h"
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
@@ -35,11 +37,21 @@ class PageUpdate {
 
   // The steps of Run, for an UpdateGroup. Only UpdatePages is for several threads.
   Work Prepare(WriteTransaction& transaction);
+  // `pending` is what earlier updates will write to each page before this one comes to it.
+  void ChooseMethod(std::span<const PendingRange> pending);
   void ReadyWorkers(std::size_t workers);
   void UpdatePages(std::size_t begin, std::size_t end, std::size_t worker);
   std::size_t Finish(std::size_t workers);
-  // Once prepared. If so UpdatePages cannot fail, and if not only Finish changes any row.
+  // Once chosen. If so UpdatePages cannot fail, and if not only Finish changes any row.
   bool in_place() const { return in_place_; }
+  // For one that is in place.
+  void AppendPending(std::vector<PendingRange>& pending) {
+    if (uses_loop_) first_loop().AppendPending(pending);
+  }
+  // A page has the same place in every update, and the morsels are in order of place.
+  std::uint64_t PlaceOf(std::size_t morsel) const;
+  std::size_t FirstMorselFrom(std::uint64_t place) const;
+  std::size_t rows() const { return rows_; }
   // Whether it neither reads nor sets change stamps, and keeps no index. Then Finish cannot fail.
   bool is_timeless() const { return is_timeless_; }
 
@@ -49,23 +61,21 @@ class PageUpdate {
 
     ScanReader reader;
     Evaluator evaluator;  // the assignments, then the predicate
-    RunWriter writer;
-    std::vector<Vector> tile;
-    std::vector<ColumnBuffer> held;
+    std::optional<UpdateLoop> loop;
     std::list<CheckVerifier> checks;
-    Array<Bool> mask;
     std::size_t matched = 0;
   };
 
-  // Whether the expression never fails, allocates once it has reserved, or makes a NULL.
-  bool IsTotal(const Expr& expr);
-  bool HasNullInput() const;
+  UpdateLoop& LoopOf(std::size_t worker);
+  UpdateLoop& first_loop() { return LoopOf(0); }
+  // Calls visit(edge, positions) once for each table of this run.
+  template <typename Visit>
+  void ForEachTable(const Visit& visit) const;
   bool CanWriteInPlace(const Edge& edge, const std::uint32_t* positions) const;
+  void RecordBounds(std::size_t workers);
 
   void UpdatePage(std::size_t morsel, Local& local);
-  // Loads the rows and narrows the mask, to nullptr if it keeps all. False if it keeps none.
-  bool Select(const Batch& rows, const Bool*& mask, Local& local) const;
-  void WriteInPlace(const Edge& edge, PagedRow at, const Batch& rows, Local& local);
+  void DraftPage(std::size_t morsel, const Batch& rows, Local& local);
   void FillNewPage(std::size_t morsel, const Edge::ColumnWrite& write, Evaluator& evaluator,
                    const Bool* mask);
   void VerifyNewPages(std::size_t morsel, Local& local, const Bool* mask) const;
@@ -79,21 +89,21 @@ class PageUpdate {
   const Scan& scan_;
   const Expr* predicate_ = nullptr;
   ScanTables tables_;
-  // For each assignment: one that is written later reads its field, so its kernel may not overwrite
-  // that.
-  std::vector<Bool> is_read_later_;
-  std::vector<FieldId> singleton_fields_;
-  bool total_ = true;
+  bool suits_loop_ = false;
+  Warmth warmth_;
   bool independent_ = true;
   bool is_timeless_ = true;
   std::size_t cost_of_row_ = 1;
   PerWorker<Local> locals_;
-  // While the layout is this, every table can be written in place.
+  // While the layout is this, the loop knows which columns have NULLs, and every table can be
+  // written in place.
   std::uint64_t fit_epoch_ = 0;
   std::uint64_t fit_fills_ = 0;
 
   // Of this run.
   WriteTransaction* transaction_ = nullptr;
+  bool is_masked_ = false;
+  bool uses_loop_ = false;
   bool in_place_ = false;
   Array<ScanPage> pages_;
   Array<const Edge*> edges_;  // of each page

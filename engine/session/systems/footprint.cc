@@ -14,16 +14,19 @@ void AppendFollowedFields(const Expr& expr, std::vector<FieldId>& fields) {
   for (const ExprPtr& arg : expr.args) AppendFollowedFields(*arg, fields);
 }
 
-bool WritesWhatIsTouched(const Footprint& writer, const Footprint& other) {
-  return std::ranges::any_of(writer.writes, [&](FieldId field) {
-    return std::ranges::binary_search(other.touches, field);
-  });
+bool WritesAnyOf(const Footprint& writer, const std::vector<FieldId>& sorted) {
+  return std::ranges::any_of(
+      writer.writes, [&](FieldId field) { return std::ranges::binary_search(sorted, field); });
 }
 
 }  // namespace
 
 bool Footprint::ConflictsWith(const Footprint& other) const {
-  return WritesWhatIsTouched(*this, other) || WritesWhatIsTouched(other, *this);
+  return WritesAnyOf(*this, other.touches) || WritesAnyOf(other, touches);
+}
+
+bool Footprint::ConflictsAcrossRows(const Footprint& other) const {
+  return WritesAnyOf(*this, other.follows) || WritesAnyOf(other, follows);
 }
 
 std::optional<Footprint> FootprintOf(const StatementPlan& plan) {
@@ -37,7 +40,7 @@ std::optional<Footprint> FootprintOf(const StatementPlan& plan) {
   Footprint footprint;
   const auto note_reads = [&](const ExprPtr& expr) {
     plain = plain && IsIndependent(*expr);
-    AppendFollowedFields(*expr, footprint.touches);
+    AppendFollowedFields(*expr, footprint.follows);
   };
   ForEachExpr(write, note_reads);
   ForEachNode(*write.source, [&](const Plan& node) {
@@ -55,6 +58,9 @@ std::optional<Footprint> FootprintOf(const StatementPlan& plan) {
     footprint.writes.push_back(assignment.field);
     footprint.touches.push_back(assignment.field);
   }
+  footprint.touches.insert(footprint.touches.end(), footprint.follows.begin(),
+                           footprint.follows.end());
+  std::ranges::sort(footprint.follows);
   std::ranges::sort(footprint.touches);
   return footprint;
 }

@@ -13,9 +13,12 @@ namespace entable::internal {
 struct Footprint {
   // Whether one writes a field that the other reads or writes.
   bool ConflictsWith(const Footprint& other) const;
+  // Whether one writes a field that the other reads through a reference, and so on any page.
+  bool ConflictsAcrossRows(const Footprint& other) const;
 
   std::vector<FieldId> writes;
-  std::vector<FieldId> touches;  // sorted, with the writes
+  std::vector<FieldId> touches;  // sorted, with the writes and those that it follows
+  std::vector<FieldId> follows;  // sorted
 };
 
 // Only for an UPDATE that does nothing but set fields of the entities of one pattern, and has no

@@ -159,7 +159,11 @@ std::uint64_t Scheduler::RunSystems() {
 }
 
 std::size_t Scheduler::TakeTurnsTogether(std::span<Entry* const> due, std::uint64_t& changed) {
-  if (session_.settings().threads == 1 || interruption_) return 0;
+  // One thread gains only where the world is too large for the cache.
+  constexpr std::size_t kFewEntities = 32'768;
+  const bool may_gain = session_.settings().threads > 1 || session_.tuning().eager ||
+                        session_.state().entity_count() > kFewEntities;
+  if (!may_gain || interruption_) return 0;
   Store& store = session_.store();
   group_.Clear();
   for (Entry* entry : due) {

@@ -1,7 +1,11 @@
-// Runs UPDATEs that do not conflict together: their pages make one job for the threads.
+// Runs neighbouring UPDATEs together, page by page. A page then comes from memory once for all of
+// them, and their pages make one job for the threads.
 //
-// The outcome is that of running them in order. One that can fail changes nothing until it
-// finishes, and one that writes in place waits for those before it that can fail.
+// The outcome is that of running them in order:
+//  - Two that conflict both write in place, and read only the row that they write. So neither can
+//    fail, and it is enough that each page sees them in order.
+//  - One that can fail changes nothing until it finishes, and one that writes in place waits for
+//    those before it that can fail.
 #ifndef ENTABLE_ENGINE_SESSION_SYSTEMS_UPDATE_GROUP_H_
 #define ENTABLE_ENGINE_SESSION_SYSTEMS_UPDATE_GROUP_H_
 
@@ -13,6 +17,7 @@
 
 #include "engine/exec/operator.h"
 #include "engine/exec/runner.h"
+#include "engine/exec/write/update_loop.h"
 #include "engine/session/systems/footprint.h"
 
 namespace entable::internal {
@@ -30,7 +35,7 @@ class UpdateGroup {
 
   std::size_t size() const { return members_.size(); }
   void Clear() { members_.clear(); }
-  // False if it conflicts with a member, or the group is full.
+  // False if it conflicts with a member across rows, or the group is full.
   bool Add(const Footprint& footprint, Runner& runner);
 
   // Gives the first members, which have run. The next one failed, or has to run in another way, and
@@ -40,9 +45,12 @@ class UpdateGroup {
  private:
   // Takes a step for a member, unless it or one before it has stopped. It stops if the step throws.
   void Attempt(std::size_t member, absl::FunctionRef<void(Member&)> step);
+  // Prepares a member. False if it has to run after the others.
+  bool Admit(std::size_t member, Store& store, const RunOptions& options);
   void UpdatePages(absl::FunctionRef<bool(std::size_t member)> takes_part);
 
   std::vector<Member> members_;
+  std::vector<PendingRange> pending_;
   std::atomic<std::size_t> first_stopped_ = 0;
 };
 
