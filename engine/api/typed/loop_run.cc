@@ -60,8 +60,8 @@ std::size_t LoopRun::ChooseDriver() const {
   return LoopPlan::kArchetypes;
 }
 
-template <typename Visit>
-void LoopRun::ForEachRun(const Visit& visit) {
+template <typename Visitor>
+void LoopRun::ForEachRun(const Visitor& visit) {
   const std::size_t driver = ChooseDriver();
   const std::size_t tables = driver == LoopPlan::kArchetypes ? plan_.archetypes().size() : 1;
   for (std::size_t i = 0; i < tables; ++i) {
@@ -127,9 +127,9 @@ void LoopRun::LocateRows(std::span<const Entity> ids, std::size_t driver, Locati
   }
 }
 
-template <typename Visit>
+template <typename Visitor>
 bool LoopRun::ForEachRunIn(std::span<const Entity> ids, std::size_t driver, Location first,
-                           const Visit& visit) {
+                           const Visitor& visit) {
   LocateRows(ids, driver, first);
   const int shift = session_.state().page_shift();
   for (std::size_t begin = 0, end = 0; begin < ids.size(); begin = end) {

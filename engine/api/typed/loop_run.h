@@ -50,11 +50,11 @@ class LoopRun {
   };
 
   // These call visit(ids) with the cursors set, until it returns false.
-  template <typename Visit>
-  void ForEachRun(const Visit& visit);
-  template <typename Visit>
+  template <typename Visitor>
+  void ForEachRun(const Visitor& visit);
+  template <typename Visitor>
   bool ForEachRunIn(std::span<const Entity> ids, std::size_t driver, Location first,
-                    const Visit& visit);
+                    const Visitor& visit);
   std::size_t ChooseDriver() const;
   // Fills the cursors' rows, archetypes_ and marks_.
   void LocateRows(std::span<const Entity> ids, std::size_t driver, Location first);
