@@ -60,8 +60,9 @@ constexpr auto ListSetBits() {
   return lists;
 }
 
+constexpr auto kSetBits = ListSetBits();
+
 std::size_t SelectFlags(const Bool* mask, std::size_t count, std::uint32_t* rows) {
-  static constexpr auto kSetBits = ListSetBits();
   const hn::CappedTag<std::uint32_t, 8> d;
   const hn::Rebind<std::uint8_t, decltype(d)> bytes;
   auto first_row = hn::Zero(d);
@@ -177,18 +178,36 @@ void BlendCells(const Bool* mask, const void* if_true, const void* if_false, voi
   BlendWidth<16>(mask, if_true, if_false, out, count);
 }
 
+// Where Highway's Compress needs a table, g++ copies that to the stack for every vector.
 template <typename T>
 void CompressWidth(const Bool* mask, const void* cells, void* out, std::size_t count) {
-  const hn::ScalableTag<T> d;
+  [[maybe_unused]] const hn::ScalableTag<T> d;
   const auto* from = static_cast<const T*>(cells);
   auto* to = static_cast<T*>(out);
   std::size_t row = 0;
-  if constexpr (kLanes<T> > 1) {
-#pragma GCC unroll 2
+  if constexpr (kLanes<T> > 8) {
     for (; row + kLanes<T> <= count; row += kLanes<T>) {
+      Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from + row) + 1024));
       const auto kept = hn::Not(ClearLanes(d, mask + row));
       hn::StoreU(hn::Compress(hn::LoadU(d, from + row), kept), d, to);
       to += hn::CountTrue(d, kept);
+    }
+  } else if constexpr (kLanes<T> > 2) {
+    const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+    const hn::Rebind<std::uint32_t, decltype(d)> words;
+    for (; row + kLanes<T> <= count; row += kLanes<T>) {
+      std::uint64_t flags = 0;
+      std::memcpy(&flags, mask + row, kLanes<T>);
+      const auto lanes = hn::PromoteTo(words, hn::LoadU(bytes, kSetBits[PackEight(flags)].data()));
+      auto order = hn::Zero(d);
+      if constexpr (sizeof(T) == 4) {
+        order = lanes;
+      } else {
+        order = hn::PromoteTo(d, lanes);
+      }
+      hn::StoreU(hn::TableLookupLanes(hn::LoadU(d, from + row), hn::IndicesFromVec(d, order)), d,
+                 to);
+      to += CountEight(flags);
     }
   }
   for (; row < count; to += mask[row++]) std::memcpy(to, from + row, sizeof(T));

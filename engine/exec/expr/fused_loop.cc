@@ -107,6 +107,12 @@ void FusedLoop::WidenRange(Port port, Interval range) {
   is_stale_ = true;
 }
 
+void FusedLoop::ExpectLargerCasts() {
+  if (cast_bits_ == 63) return;
+  cast_bits_ = cast_bits_ < 31 ? 31 : 63;
+  is_stale_ = true;
+}
+
 void FusedLoop::ExpectTheSameAs(const FusedLoop& other) {
   for (std::size_t i = 0; i < ports_.size(); ++i) {
     PortInfo& mine = ports_[i];
@@ -141,7 +147,7 @@ void FusedLoop::Rewrite(absl::FunctionRef<void(program::Lowering&)> write) {
     if (found == port_of_.end()) return std::nullopt;
     return Read(builder, found->second);
   };
-  program::Lowering lowering(builder, find_input);
+  program::Lowering lowering(builder, find_input, cast_bits_);
   write(lowering);
   program::Program finished = builder.Finish(static_cast<std::uint32_t>(2 * ports_.size()));
 

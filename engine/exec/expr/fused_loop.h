@@ -110,8 +110,12 @@ class FusedLoop {
   std::size_t size() const { return routine_->program().code.size(); }
   program::Progress Run(std::size_t rows) {
     ENTABLE_ASSERT(!is_stale_);
-    return code_ != nullptr ? code_->Run(streams_.data(), slots_.data(), rows)
-                            : interpreter_->Run(streams_.data(), rows);
+    const program::Progress progress = code_ != nullptr
+                                           ? code_->Run(streams_.data(), slots_.data(), rows)
+                                           : interpreter_->Run(streams_.data(), rows);
+    if (progress.rows < rows) [[unlikely]]
+      ExpectLargerCasts();
+    return progress;
   }
 
   // Of a port that has a Bound: what the runs since ClearBounds have written. Once prepared.
@@ -120,6 +124,7 @@ class FusedLoop {
 
  private:
   void WidenRange(Port port, Interval range);
+  void ExpectLargerCasts();
   void Rewrite(absl::FunctionRef<void(program::Lowering&)> write);
 
   const Execution& execution_;
@@ -134,6 +139,8 @@ class FusedLoop {
   std::vector<void*> streams_;
   std::vector<program::Slot> slots_;
 
+  // Nothing is known of a float, so integers made of them are taken to be small until a run stops.
+  int cast_bits_ = 20;
   bool is_stale_ = true;
   std::shared_ptr<program::Routine> routine_;  // null if the program is too long
   const program::MachineCode* code_ = nullptr;

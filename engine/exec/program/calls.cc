@@ -37,6 +37,7 @@ struct Call {
 
   Builder& builder;
   std::span<const Datum> args;
+  int cast_bits;
   Datum result;
   Term doubtful;
 };
@@ -121,7 +122,7 @@ void Cast(Call& call) {
     call.Give(call.of_integers() ? IntegerToFloat(from.integer(), LaneOf(to))
                                  : Convert(from.term, LaneOf(to)));
   } else if (IsFloat(from.type)) {
-    call.Give(FloatToInteger(from.term, RangeOf(to)));
+    call.Give(FloatToInteger(from.term, std::min(call.cast_bits, to == Type::int32 ? 31 : 63)));
   } else if (to == Type::int32) {
     call.Give(NarrowTo32Bits(from.integer()));
   } else {
@@ -265,9 +266,10 @@ bool CanLowerCall(const Signature& function) {
   return !function.is_host && !mixes_types && FindRule(function) != nullptr;
 }
 
-LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args) {
+LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args,
+                      int cast_bits) {
   const Term never = builder.Mask(false);
-  Call call{builder, args, {.type = function.result, .is_null = never}, never};
+  Call call{builder, args, cast_bits, {.type = function.result, .is_null = never}, never};
   if (function.strict) {
     for (const Datum& arg : args) call.result.is_null = Or(call.result.is_null, arg.is_null);
   }

@@ -18,7 +18,9 @@ struct LoweredCall {
 
 // The arguments and the result must also have lanes.
 bool CanLowerCall(const Signature& function);
-LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args);
+// A float that becomes an integer is expected to need at most `cast_bits`.
+LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args,
+                      int cast_bits);
 
 }  // namespace entable::internal::program
 

@@ -281,12 +281,13 @@ Term IntegerToFloat(Integer a, Lane lane) {
       (BitCast(upper, Lane::kF64) - (0x1p84 + 0x1p63 + 0x1p52)) + BitCast(lower, Lane::kF64), lane);
 }
 
-Checked FloatToInteger(Term x, Interval type) {
+Checked FloatToInteger(Term x, int bits) {
+  const Interval range = Interval::OfBits(bits);
   const bool is_whole = x.instruction().op == Op::kRound;
   const Term whole = is_whole ? x : Round(x, Rounding::kToEven);
-  const Term doubtful = Not(Abs(whole) < -static_cast<double>(type.low));
-  if (type.FitsBits(31)) return {{Convert(whole, Lane::kI32), type}, doubtful};
-  return {FromDouble(Convert(whole, Lane::kF64), type), doubtful};
+  const Term doubtful = Not(Abs(whole) < -static_cast<double>(range.low));
+  if (bits <= 31) return {{Convert(whole, Lane::kI32), range}, doubtful};
+  return {FromDouble(Convert(whole, Lane::kF64), range), doubtful};
 }
 
 }  // namespace entable::internal::program

@@ -43,8 +43,8 @@ Term CompareIntegers(Relation relation, Integer a, Integer b);
 
 // To the nearest.
 Term IntegerToFloat(Integer a, Lane lane);
-// Halves go to even. `type` is kAnyInt or kAnyBigint.
-Checked FloatToInteger(Term x, Interval type);
+// Halves go to even. Whatever needs more than `bits` besides its sign is doubtful.
+Checked FloatToInteger(Term x, int bits);
 
 }  // namespace entable::internal::program
 

@@ -74,7 +74,7 @@ Datum Lowering::LowerFunction(const Expr& expr, Term wanted) {
   std::vector<Datum> args;
   args.reserve(expr.args.size());
   for (const ExprPtr& arg : expr.args) args.push_back(Lower(*arg, wanted));
-  const auto [value, doubtful] = LowerCall(builder_, *expr.function, args);
+  const auto [value, doubtful] = LowerCall(builder_, *expr.function, args, cast_bits_);
   Doubt(And(doubtful, wanted));
   return value;
 }

@@ -25,8 +25,12 @@ class Lowering {
   // CanLower, or the columns of their kLets.
   using FindInput = absl::FunctionRef<std::optional<Datum>(const Expr&)>;
 
-  Lowering(Builder& builder, FindInput find_input)
-      : builder_(builder), find_input_(find_input), doubtful_(builder.Mask(false)) {}
+  // See LowerCall for `cast_bits`.
+  Lowering(Builder& builder, FindInput find_input, int cast_bits)
+      : builder_(builder),
+        find_input_(find_input),
+        cast_bits_(cast_bits),
+        doubtful_(builder.Mask(false)) {}
 
   Builder& builder() const { return builder_; }
 
@@ -51,6 +55,7 @@ class Lowering {
 
   Builder& builder_;
   FindInput find_input_;
+  int cast_bits_;
   std::vector<std::pair<ColumnId, Datum>> lets_;
   Term doubtful_;
   bool has_guard_ = false;

@@ -339,7 +339,7 @@ std::optional<std::size_t> UpdateLoop::Draft(const Edge& edge, std::size_t page,
   program::Progress progress;
   const bool only_looks = IsSparse() && last_matched_ == 0;
   if (only_looks) progress = Run(rows.size, true);
-  if (!only_looks || progress.counted != 0) {
+  if (!only_looks || (progress.counted != 0 && progress.rows == rows.size)) {
     const bool skips = IsSparse();
     for (std::size_t i = 0; skips && i < edge.writes.size(); ++i) {
       const PagedArray& column = *edge.writes[i].column;
