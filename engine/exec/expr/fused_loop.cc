@@ -25,6 +25,9 @@ Interval CoarserRange(Interval range) {
           step_for(std::max<std::int64_t>(range.high, 0)).high};
 }
 
+// By how many runs have stopped.
+constexpr auto kGuesses = std::to_array<program::Guess>({{20, 15}, {31, 22}, {}});
+
 template <typename T>
 Interval BoundsInSlots(const program::Slot* slots) {
   std::array<std::array<T, program::kSlotRows>, 2> copies;
@@ -107,9 +110,9 @@ void FusedLoop::WidenRange(Port port, Interval range) {
   is_stale_ = true;
 }
 
-void FusedLoop::ExpectLargerCasts() {
-  if (cast_bits_ == 63) return;
-  cast_bits_ = cast_bits_ < 31 ? 31 : 63;
+void FusedLoop::GuessLarger() {
+  if (stops_ + 1 == kGuesses.size()) return;
+  ++stops_;
   is_stale_ = true;
 }
 
@@ -147,7 +150,9 @@ void FusedLoop::Rewrite(absl::FunctionRef<void(program::Lowering&)> write) {
     if (found == port_of_.end()) return std::nullopt;
     return Read(builder, found->second);
   };
-  program::Lowering lowering(builder, find_input, cast_bits_);
+  program::Guess guess = kGuesses[stops_];
+  if (!guesses_columns_) guess.int_column = program::Guess().int_column;
+  program::Lowering lowering(builder, find_input, guess);
   write(lowering);
   program::Program finished = builder.Finish(static_cast<std::uint32_t>(2 * ports_.size()));
 

@@ -91,6 +91,8 @@ class FusedLoop {
   }
   // For a loop with the same ports. It leaves out the columns that are computed.
   void ExpectTheSameAs(const FusedLoop& other);
+  // For an owner that gives no ranges: takes INT columns to be small until a run stops.
+  void GuessColumns() { guesses_columns_ = true; }
   // Says that `write` of Prepare would write another program.
   void Invalidate() { is_stale_ = true; }
 
@@ -114,7 +116,7 @@ class FusedLoop {
                                            ? code_->Run(streams_.data(), slots_.data(), rows)
                                            : interpreter_->Run(streams_.data(), rows);
     if (progress.rows < rows) [[unlikely]]
-      ExpectLargerCasts();
+      GuessLarger();
     return progress;
   }
 
@@ -124,7 +126,7 @@ class FusedLoop {
 
  private:
   void WidenRange(Port port, Interval range);
-  void ExpectLargerCasts();
+  void GuessLarger();
   void Rewrite(absl::FunctionRef<void(program::Lowering&)> write);
 
   const Execution& execution_;
@@ -139,8 +141,8 @@ class FusedLoop {
   std::vector<void*> streams_;
   std::vector<program::Slot> slots_;
 
-  // Nothing is known of a float, so integers made of them are taken to be small until a run stops.
-  int cast_bits_ = 20;
+  std::size_t stops_ = 0;
+  bool guesses_columns_ = false;
   bool is_stale_ = true;
   std::shared_ptr<program::Routine> routine_;  // null if the program is too long
   const program::MachineCode* code_ = nullptr;

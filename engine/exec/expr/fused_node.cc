@@ -64,6 +64,7 @@ class FusedNode final : public ExprNode {
                                             is_predicate_ ? "condition" : "expression");
     wanted_ = loop->AddPort(Type::boolean);
     result_ = loop->AddPort(type());
+    loop->GuessColumns();
     loop_ = std::move(loop);
   }
 

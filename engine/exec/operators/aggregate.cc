@@ -16,6 +16,7 @@
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/slices.h"
 #include "engine/functions/function.h"
+#include "engine/functions/simd.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -130,6 +131,8 @@ class CallFeeder {
  public:
   CallFeeder(const AggregateCall& call, std::size_t number, Evaluator& evaluator)
       : number_(number),
+        adds_integers_((call.function->name == "sum" || call.function->name == "avg") &&
+                       IsInteger(call.args[0]->type) && !call.distinct),
         columns_(call.args.size() + 1),
         filtered_(columns_.size()),
         first_seen_(columns_.size()) {
@@ -153,7 +156,12 @@ class CallFeeder {
     columns_.back() = {groups != nullptr ? groups : NullVector(Type::int32).data, nullptr,
                        Type::int32, groups == nullptr};
     Batch rows{size, columns_};
-    if (kept != nullptr) rows = filtered_.Keep(rows, kept);
+    if (kept != nullptr && adds_integers_ && groups == nullptr) {
+      columns_[0].nulls = NullOutside(kept, columns_[0].nulls, size);
+      columns_[0].constant = false;
+    } else if (kept != nullptr) {
+      rows = filtered_.Keep(rows, kept);
+    }
     if (seen_ && rows.size > 0) rows = KeepFirstSeen(rows);
     if (rows.size == 0) return;
     out.Update(number_, {rows.size, rows.columns.first(args_.size())},
@@ -161,6 +169,13 @@ class CallFeeder {
   }
 
  private:
+  const Bool* NullOutside(const Bool* kept, const Bool* nulls, std::size_t size) {
+    mask_.resize(size);
+    AndNotMasks(BoolVector(true).cells<Bool>(), kept, mask_.data(), size);
+    if (nulls != nullptr) OrMasks(mask_.data(), nulls, mask_.data(), size);
+    return mask_.data();
+  }
+
   Batch KeepFirstSeen(const Batch& rows) {
     const std::size_t known = seen_->size();
     const std::span<const std::uint32_t> numbers = seen_->FindOrAdd(rows, lookup_);
@@ -168,6 +183,8 @@ class CallFeeder {
   }
 
   std::size_t number_;
+  // Then a NULL is as good as no row, and cheaper to make.
+  bool adds_integers_;
   std::optional<std::size_t> filter_;
   std::vector<std::size_t> args_;
   std::vector<Vector> columns_;

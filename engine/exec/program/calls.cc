@@ -31,20 +31,29 @@ struct Call {
   }
   void Give(Checked checked) {
     Give(checked.value);
-    doubtful = checked.doubtful;
+    doubtful = Or(doubtful, checked.doubtful);
+  }
+  Integer Guessed(std::size_t i) {
+    const Datum& arg = args[i];
+    const bool is_unknown = arg.range == kAnyInt && arg.term.instruction().op == Op::kLoad;
+    if (!is_unknown || guess.int_column == 31) return arg.integer();
+    const Interval range = Interval::OfBits(guess.int_column);
+    const Term excess = ShiftRight(arg.term - static_cast<double>(range.low), guess.int_column + 1);
+    doubtful = Or(doubtful, excess > 0);
+    return {arg.term, range};
   }
   Integer Constant(std::int64_t value) const { return IntegerConstant(builder, value); }
 
   Builder& builder;
   std::span<const Datum> args;
-  int cast_bits;
+  Guess guess;
   Datum result;
   Term doubtful;
 };
 
 template <Checked (*kOfIntegers)(Integer, Integer), Op kOfFloats>
 void Arithmetic(Call& call) {
-  if (call.of_integers()) return call.Give(kOfIntegers(call[0].integer(), call[1].integer()));
+  if (call.of_integers()) return call.Give(kOfIntegers(call.Guessed(0), call.Guessed(1)));
   call.Give(Binary(kOfFloats, call[0].term, call[1].term));
 }
 
@@ -122,7 +131,8 @@ void Cast(Call& call) {
     call.Give(call.of_integers() ? IntegerToFloat(from.integer(), LaneOf(to))
                                  : Convert(from.term, LaneOf(to)));
   } else if (IsFloat(from.type)) {
-    call.Give(FloatToInteger(from.term, std::min(call.cast_bits, to == Type::int32 ? 31 : 63)));
+    call.Give(
+        FloatToInteger(from.term, std::min(call.guess.cast_float, to == Type::int32 ? 31 : 63)));
   } else if (to == Type::int32) {
     call.Give(NarrowTo32Bits(from.integer()));
   } else {
@@ -267,9 +277,9 @@ bool CanLowerCall(const Signature& function) {
 }
 
 LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args,
-                      int cast_bits) {
+                      Guess guess) {
   const Term never = builder.Mask(false);
-  Call call{builder, args, cast_bits, {.type = function.result, .is_null = never}, never};
+  Call call{builder, args, guess, {.type = function.result, .is_null = never}, never};
   if (function.strict) {
     for (const Datum& arg : args) call.result.is_null = Or(call.result.is_null, arg.is_null);
   }

@@ -10,6 +10,13 @@
 
 namespace entable::internal::program {
 
+// How many bits, besides the sign, to allow an integer of which nothing is known. A small guess
+// keeps what follows in 32 bits, and makes doubtful the rows that belie it.
+struct Guess {
+  int cast_float = 63;
+  int int_column = 31;
+};
+
 struct LoweredCall {
   Datum value;
   // The rows that have to be left to the kernel: those that fail, and a few that are hard.
@@ -18,9 +25,8 @@ struct LoweredCall {
 
 // The arguments and the result must also have lanes.
 bool CanLowerCall(const Signature& function);
-// A float that becomes an integer is expected to need at most `cast_bits`.
 LoweredCall LowerCall(Builder& builder, const Signature& function, std::span<const Datum> args,
-                      int cast_bits);
+                      Guess guess);
 
 }  // namespace entable::internal::program
 

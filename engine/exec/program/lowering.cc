@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/assert.h"
-#include "engine/exec/program/calls.h"
 
 namespace entable::internal::program {
 
@@ -74,7 +73,7 @@ Datum Lowering::LowerFunction(const Expr& expr, Term wanted) {
   std::vector<Datum> args;
   args.reserve(expr.args.size());
   for (const ExprPtr& arg : expr.args) args.push_back(Lower(*arg, wanted));
-  const auto [value, doubtful] = LowerCall(builder_, *expr.function, args, cast_bits_);
+  const auto [value, doubtful] = LowerCall(builder_, *expr.function, args, guess_);
   Doubt(And(doubtful, wanted));
   return value;
 }

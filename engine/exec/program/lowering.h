@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "engine/exec/program/datum.h"
+#include "engine/exec/program/calls.h"
 #include "planner/expr.h"
 
 namespace entable::internal::program {
@@ -25,12 +25,8 @@ class Lowering {
   // CanLower, or the columns of their kLets.
   using FindInput = absl::FunctionRef<std::optional<Datum>(const Expr&)>;
 
-  // See LowerCall for `cast_bits`.
-  Lowering(Builder& builder, FindInput find_input, int cast_bits)
-      : builder_(builder),
-        find_input_(find_input),
-        cast_bits_(cast_bits),
-        doubtful_(builder.Mask(false)) {}
+  Lowering(Builder& builder, FindInput find_input, Guess guess)
+      : builder_(builder), find_input_(find_input), guess_(guess), doubtful_(builder.Mask(false)) {}
 
   Builder& builder() const { return builder_; }
 
@@ -55,7 +51,7 @@ class Lowering {
 
   Builder& builder_;
   FindInput find_input_;
-  int cast_bits_;
+  Guess guess_;
   std::vector<std::pair<ColumnId, Datum>> lets_;
   Term doubtful_;
   bool has_guard_ = false;

@@ -28,6 +28,9 @@ SELECT sum(CASE WHEN n < 0 THEN :most + 1 ELSE n % 2 END) FROM Unit;
 -- with: most = 9223372036854775807
 --> 2100
 
+SELECT sum(shield * n) FILTER (WHERE n < 10), avg(n) FILTER (WHERE n > 4196), sum(n) FILTER (WHERE n < 0) FROM Unit;
+--> 110 | 4198 | NULL
+
 -- Every assignment reads the old values.
 UPDATE Unit SET n = hp, hp = n;
 SELECT max(n), max(hp) FROM Unit;
