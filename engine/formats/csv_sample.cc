@@ -23,8 +23,9 @@ bool AreDistinct(std::vector<std::string_view> texts) {
 
 CellKind KindOfCell(const CsvCell& cell) {
   if (cell.size == 0) return CellKind::kEmpty;
-  if (!cell.quoted && std::ranges::all_of(cell.text(), IsAsciiDigit)) return CellKind::kDigits;
-  return IsNumberText(cell.text()) ? CellKind::kNumber : CellKind::kWord;
+  if (!IsNumberText(cell.text())) return CellKind::kWord;
+  if (cell.quoted) return CellKind::kQuotedNumber;
+  return std::ranges::all_of(cell.text(), IsAsciiDigit) ? CellKind::kDigits : CellKind::kNumber;
 }
 
 SampledRecord DescribeRecord(const Array<CsvCell>& cells, char delimiter,
@@ -147,12 +148,15 @@ std::optional<std::size_t> FindHeaderBelowTable(SampledRecords records) {
   // For each column, what the records below have: a word counts over a number.
   std::vector<CellKind> below(width, CellKind::kEmpty);
   for (std::size_t at = records.size() - 1; at >= 1 && records[at].width() == width; --at) {
+    // Unless words are quoted too, quotes say that a number is text, as they do in our own files.
+    const CellKind least_number =
+        records[at].has_needless_quotes ? CellKind::kQuotedNumber : CellKind::kNumber;
     std::size_t labelled = 0;
     for (std::size_t i = 0; i < width; ++i) {
       const CellKind kind = records[at].kinds[i];
-      if (kind == CellKind::kEmpty || below[i] == CellKind::kWord) continue;
-      if (kind == CellKind::kWord && below[i] != CellKind::kEmpty) ++labelled;
-      below[i] = kind;
+      if (below[i] == CellKind::kWord) continue;
+      if (kind == CellKind::kWord && below[i] >= least_number) ++labelled;
+      below[i] = kind == CellKind::kWord ? kind : std::max(below[i], kind);
     }
     if (HeadsSecondTable(records, at, labelled)) return at;
   }

@@ -14,8 +14,8 @@ namespace entable::internal {
 
 // A record that is not an empty row. Its views are into the file.
 struct SampledRecord {
-  // kDigits is a number of nothing else, and without quotes.
-  enum class Kind : std::uint8_t { kEmpty, kWord, kNumber, kDigits };
+  // kDigits is a number of nothing but digits. Neither it nor kNumber has quotes.
+  enum class Kind : std::uint8_t { kEmpty, kWord, kQuotedNumber, kNumber, kDigits };
 
   std::size_t width() const { return kinds.size(); }
   bool has_number() const { return numbers > 0; }

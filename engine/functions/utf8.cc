@@ -82,6 +82,9 @@ std::size_t FindPart(std::string_view text, std::string_view part, std::size_t f
 }
 
 std::size_t SizeInCase(std::string_view text, LetterCase to) {
+  unsigned char all_bits = 0;
+  for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
+  if (all_bits < 0x80) return text.size();
   std::size_t size = text.size();
   std::array<char, 4> scratch{};
   for (std::size_t i = 0; i < text.size(); ++i) {

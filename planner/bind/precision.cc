@@ -115,6 +115,53 @@ ExprPtr WidenOperation(Binding& binding, const ExprPtr& operation) {
   return Apply(binding, operation->function->name, operation->span, std::move(args));
 }
 
+Computed* FindComputed(std::span<Computed> columns, ColumnId id) {
+  const auto found = std::ranges::find(columns, id, &Computed::id);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+// How many of the node's own expressions read `column`.
+std::size_t CountReads(const Plan& plan, ColumnId column) {
+  std::size_t reads = 0;
+  ForEachExpr(plan, [&](const ExprPtr& expr) {
+    const bool is_column = expr->kind == ExprKind::kColumn;
+    if (is_column ? expr->column == column : ColumnsRead(*expr).Contains(column)) ++reads;
+  });
+  return reads;
+}
+
+void WidenComputed(Binding& binding, Plan& plan, Computed& computed) {
+  ExprPtr& expr = computed.expr;
+  if (expr->kind != ExprKind::kColumn) {
+    expr = WidenForInteger(binding, expr);
+  } else if (expr->type == Type::float32 && CountReads(plan, expr->column) == 1) {
+    WidenForInteger(binding, *plan.inputs[0], expr->column);  // under a DISTINCT
+    expr = binding.Read(expr->column, expr->span);
+  }
+  binding.plan().columns[ToIndex(computed.id)].type = expr->type;
+}
+
+void WidenUnion(Binding& binding, Plan& plan, ColumnId column) {
+  auto& node = std::get<SetOperation>(plan.node);
+  const std::size_t position = std::ranges::find(node.columns, column) - node.columns.begin();
+  if (node.kind != SetKind::kUnionAll || position == node.columns.size()) return;
+  Type widest = binding.TypeOf(column);
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    const ColumnId id = node.input_columns[i][position];
+    if (std::ranges::count(node.input_columns[i], id) > 1) continue;
+    WidenForInteger(binding, *plan.inputs[i], id);
+    widest = std::max(widest, binding.TypeOf(id));
+  }
+  binding.plan().columns[ToIndex(column)].type = widest;
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    ColumnId& id = node.input_columns[i][position];
+    if (binding.TypeOf(id) == widest) continue;
+    ExprPtr cast = Convert(binding, binding.Read(id), widest);
+    id = binding.AddColumn("widened", widest);
+    plan.inputs[i] = binding.NewProject(std::move(plan.inputs[i]), {{id, std::move(cast)}});
+  }
+}
+
 }  // namespace
 
 bool IsLargeIntegerConstant(const Expr& expr) {
@@ -177,23 +224,20 @@ ExprPtr WidenForInteger(Binding& binding, const ExprPtr& value) {
 }
 
 void WidenForInteger(Binding& binding, Plan& query, ColumnId column) {
-  for (Plan* plan = &query;; plan = plan->inputs.back().get()) {
-    if (auto* project = std::get_if<Project>(&plan->node)) {
-      const auto found = std::ranges::find(project->columns, column, &Computed::id);
-      if (found != project->columns.end()) {
-        found->expr = WidenForInteger(binding, found->expr);
-        binding.plan().columns[ToIndex(column)].type = found->expr->type;
-        return;
-      }
-      const auto reads_it = [&](const Computed& c) {
-        return ColumnsRead(*c.expr).Contains(column);
-      };
-      if (std::ranges::any_of(project->columns, reads_it)) return;
-    } else if (!std::holds_alternative<Sort>(plan->node) &&
-               !std::holds_alternative<Limit>(plan->node) &&
-               !std::holds_alternative<With>(plan->node)) {
-      return;
+  if (!IsNumeric(binding.TypeOf(column))) return;
+  if (auto* project = std::get_if<Project>(&query.node)) {
+    if (Computed* computed = FindComputed(project->columns, column)) {
+      return WidenComputed(binding, query, *computed);
     }
+    if (CountReads(query, column) == 0) WidenForInteger(binding, *query.inputs[0], column);
+  } else if (auto* aggregate = std::get_if<Aggregate>(&query.node)) {
+    if (Computed* key = FindComputed(aggregate->keys, column)) WidenComputed(binding, query, *key);
+  } else if (std::holds_alternative<SetOperation>(query.node)) {
+    WidenUnion(binding, query, column);
+  } else if (std::holds_alternative<Sort>(query.node) ||
+             std::holds_alternative<Limit>(query.node) ||
+             std::holds_alternative<With>(query.node)) {
+    WidenForInteger(binding, *query.inputs.back(), column);
   }
 }
 

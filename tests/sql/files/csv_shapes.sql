@@ -168,6 +168,9 @@ SELECT name, x + y FROM 'groups.csv';
 --| 3,4
 SELECT count(x) FROM 'gaps.csv';
 --> 3
+COPY (VALUES ('1', '2'), ('x', 'y'), ('3', '4')) TO 'own.csv';
+SELECT count(*) FROM 'own.csv';
+--> 3
 
 -- Row names, which a decimal comma without quotes must not pass for.
 -- file: row_names.tsv

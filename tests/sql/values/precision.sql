@@ -19,6 +19,10 @@ INSERT INTO Log SELECT ms + dt, ms + dt FROM Clock ORDER BY dt LIMIT 1 RETURNING
 --> 1700000016034 | 1.7e+12
 INSERT INTO Log (at) SELECT max(ms) + min(dt) FROM Clock GROUP BY floor(dt * 2) RETURNING at;
 --> 1700000016034
+INSERT INTO Log (at) SELECT DISTINCT ms + dt FROM Clock UNION SELECT dt FROM Clock UNION ALL SELECT 5 RETURNING at;
+--> 1700000016034
+--> 16
+--> 5
 -- A cast means what it says, and elsewhere FLOAT stays FLOAT.
 UPDATE Clock SET score = score::FLOAT + dt RETURNING score;
 --> 16777232
