@@ -44,6 +44,7 @@ struct Update {
   TableList from;
   const Expr* where = nullptr;
   const Expr* having = nullptr;
+  const Expr* top_down_by = nullptr;
   List<SelectItem> returning;
 };
 

@@ -78,8 +78,9 @@ constexpr auto kUpdate = "UPDATE"_t > kPattern[Into(&Update::target)] >
                          -Rule(ReadTableAlias)[Into(&Update::alias)] > +kUpdateClause >
                          -("FROM"_t > Rule(ReadTables)[Into(&Update::from)]) >
                          -("WHERE"_t > kExpression[Into(&Update::where)]) >
-                         -("HAVING"_t >
-                           kExpression[Into(&Update::having)]) > kReturningClause<Update>;
+                         -("HAVING"_t > kExpression[Into(&Update::having)]) >
+                         -("TOP"_t > "DOWN"_t > "BY"_t >
+                           kExpression[Into(&Update::top_down_by)]) > kReturningClause<Update>;
 
 constexpr auto kDelete = "DELETE"_t > "FROM"_t > kPattern[Into(&Delete::target)] >
                          -Rule(ReadTableAlias)[Into(&Delete::alias)] >

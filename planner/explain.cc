@@ -48,16 +48,21 @@ class NodeTitles {
         "join", "left join", "right join", "full join", "semi join", "anti join"};
     if (join.proximity) return SpatialTitle(join, *join.proximity, kKinds[ToIndex(join.kind)]);
     std::string_view method = join.keys.empty() ? "Nested loop" : "Hash";
+    if (!join.alternatives.empty()) method = "Hash";
+    if (join.keys.empty() && (join.range || !join.order.empty())) method = "Range";
     if (join.method == JoinMethod::kEntityLookup) method = "Entity lookup";
     if (join.method == JoinMethod::kLateral) method = "Lateral";
-    std::string title = Concat(method, " ", kKinds[ToIndex(join.kind)]);
-    for (const JoinKey& key : join.keys) {
-      title += &key == join.keys.data() ? " on " : " AND ";
-      title += printer_.PrintOperand(*key.left);
-      title += key.nulls_match ? " IS NOT DISTINCT FROM " : " = ";
-      title += printer_.PrintOperand(*key.right);
-    }
-    return title + Clause(join.keys.empty() ? " on " : ", checking ", join.condition);
+    std::vector<std::string> tests;
+    for (const std::vector<JoinKey>& keys : join.alternatives) tests.push_back(KeysText(keys));
+    if (tests.empty() && !join.keys.empty()) tests.push_back(KeysText(join.keys));
+    std::string on = JoinStrings(tests, " OR ");
+    if (join.range) on += Concat(on.empty() ? "" : " AND ", RangeText(*join.range));
+    const auto order_text = [this](const JoinOrderKey& key) {
+      return Concat(printer_.Print(*key.value), key.descending ? " DESC" : "");
+    };
+    return Concat(method, " ", kKinds[ToIndex(join.kind)], on.empty() ? "" : " on ", on,
+                  Clause(on.empty() ? " on " : ", checking ", join.condition),
+                  join.order.empty() ? "" : ", in order of ", ListText(join.order, order_text));
   }
 
   std::string operator()(const Aggregate& aggregate) const {
@@ -102,6 +107,27 @@ class NodeTitles {
  private:
   std::string Clause(std::string_view words, const ExprPtr& expr) const {
     return expr == nullptr ? "" : Concat(words, printer_.Print(*expr));
+  }
+
+  std::string KeysText(const std::vector<JoinKey>& keys) const {
+    std::string text;
+    for (const JoinKey& key : keys) {
+      if (!text.empty()) text += " AND ";
+      text += printer_.PrintOperand(*key.left);
+      text += key.nulls_match ? " IS NOT DISTINCT FROM " : " = ";
+      text += printer_.PrintOperand(*key.right);
+    }
+    return text;
+  }
+
+  std::string RangeText(const JoinRange& range) const {
+    std::string text;
+    if (range.lower != nullptr)
+      text = Concat(printer_.PrintOperand(*range.lower), range.lower_inclusive ? " <= " : " < ");
+    text += printer_.PrintOperand(*range.value);
+    if (range.upper != nullptr)
+      text += Concat(range.upper_inclusive ? " <= " : " < ", printer_.PrintOperand(*range.upper));
+    return text;
   }
 
   std::string SpatialTitle(const Join& join, const Proximity& near, std::string_view kind) const {
@@ -241,6 +267,7 @@ class Explainer {
     }
     AddComponentList("removes ", write.remove);
     AddAssignments("sets ", write.assignments);
+    if (write.top_down) AddDetail(1, "top down by " + printer_.Print(*write.top_down->parent));
     for (const Check& check : write.checks) AddDetail(1, "checks " + check.sql);
     if (write.on_conflict) AddConflict(*write.on_conflict);
     AddPlan(1, *write.source);

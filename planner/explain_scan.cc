@@ -80,6 +80,28 @@ std::string IndexRangeText(const Catalog& catalog, const IndexSchema& index,
   return JoinStrings(tests, " AND ");
 }
 
+void AppendLookupLines(const Scan& scan, const Catalog& catalog, ExprPrinter& printer,
+                       std::vector<std::string>& lines) {
+  for (const RowLookup& lookup : scan.lookups) {
+    std::vector<std::string> parts;
+    if (!lookup.entities.empty())
+      parts.push_back("looks up entity " + printer.PrintList(lookup.entities));
+    for (std::span rest(lookup.ranges); !rest.empty();) {
+      const IndexSchema& index = catalog.index(rest[0].index);
+      const auto is_other = [&](const IndexRange& range) { return range.index != index.id; };
+      const std::span ranges(rest.begin(), std::ranges::find_if(rest, is_other));
+      const auto range_text = [&](const IndexRange& range) {
+        return IndexRangeText(catalog, index, range, printer);
+      };
+      parts.push_back(Concat("uses index ", index.name, " for ",
+                             ListText(ranges, range_text, kMostListedRanges)));
+      rest = rest.subspan(ranges.size());
+    }
+    lines.push_back(Concat(&lookup == scan.lookups.data() ? "" : "or, if that gives fewer rows, ",
+                           JoinStrings(parts, ", and ")));
+  }
+}
+
 std::string ArchetypeText(const Archetype& archetype, const ExprPrinter& printer) {
   std::vector<std::string> members;
   for (const ComponentId id : archetype.components()) members.push_back(printer.Name(id));
@@ -144,8 +166,7 @@ std::string ScanTitle(const Scan& scan, const Catalog& catalog, ExprPrinter& pri
 std::vector<std::string> ScanDetails(const Scan& scan, const State& state, ExprPrinter& printer) {
   std::vector<std::string> lines;
   if (scan.past) {
-    if (!scan.entities.empty())
-      lines.push_back("looks up entity " + printer.PrintList(scan.entities));
+    AppendLookupLines(scan, state.catalog(), printer, lines);
     return lines;
   }
   if (scan.merged_joins != 0) {
@@ -159,17 +180,7 @@ std::vector<std::string> ScanDetails(const Scan& scan, const State& state, ExprP
   };
   lines.push_back("reads " +
                   (scan.columns.empty() ? "no fields" : ListText(scan.columns, column_text)));
-  if (!scan.entities.empty()) {
-    lines.push_back("looks up entity " + printer.PrintList(scan.entities));
-  }
-  if (scan.index) {
-    const IndexSchema& index = state.catalog().index(*scan.index);
-    const auto range_text = [&](const IndexRange& range) {
-      return IndexRangeText(state.catalog(), index, range, printer);
-    };
-    lines.push_back(Concat("uses index ", index.name, " for ",
-                           ListText(scan.ranges, range_text, kMostListedRanges)));
-  }
+  AppendLookupLines(scan, state.catalog(), printer, lines);
   if (scan.table) {
     lines.push_back("table of " + CountedNoun(state.RowCount(*scan.table), "row", "rows"));
   } else {

@@ -48,11 +48,10 @@ bool ArchetypeMatches(const Catalog& catalog, const Pattern& pattern, const Arch
          (!pattern.only || std::ranges::all_of(archetype.components(), is_allowed));
 }
 
-std::vector<ArchetypeId> MatchingArchetypes(const State& state, const Pattern& pattern,
-                                            std::size_t first) {
-  std::vector<ArchetypeId> matches;
+void ForEachMatchingArchetype(const State& state, const Pattern& pattern, std::size_t first,
+                              absl::FunctionRef<void(ArchetypeId)> visit) {
   const auto consider = [&](ArchetypeId id) {
-    if (ArchetypeMatches(state.catalog(), pattern, state.archetype(id))) matches.push_back(id);
+    if (ArchetypeMatches(state.catalog(), pattern, state.archetype(id))) visit(id);
   };
   if (const auto candidates = FewestCandidates(state, pattern)) {
     const auto from = std::ranges::lower_bound(*candidates, static_cast<ArchetypeId>(first));
@@ -62,6 +61,12 @@ std::vector<ArchetypeId> MatchingArchetypes(const State& state, const Pattern& p
       consider(static_cast<ArchetypeId>(i));
     }
   }
+}
+
+std::vector<ArchetypeId> MatchingArchetypes(const State& state, const Pattern& pattern,
+                                            std::size_t first) {
+  std::vector<ArchetypeId> matches;
+  ForEachMatchingArchetype(state, pattern, first, [&](ArchetypeId id) { matches.push_back(id); });
   return matches;
 }
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "planner/plan.h"
 #include "storage/schema/ids.h"
 
@@ -24,6 +25,8 @@ bool ArchetypeMatches(const Catalog& catalog, const Pattern& pattern, const Arch
 // only the archetypes of the pattern's rarest component.
 std::vector<ArchetypeId> MatchingArchetypes(const State& state, const Pattern& pattern,
                                             std::size_t first = 0);
+void ForEachMatchingArchetype(const State& state, const Pattern& pattern, std::size_t first,
+                              absl::FunctionRef<void(ArchetypeId)> visit);
 
 }  // namespace entable::internal
 

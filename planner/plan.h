@@ -72,11 +72,18 @@ struct ScanColumn {
 // value order whatever the key's direction. All are fixed and of the key's own type; a NULL among
 // them, or in those keys, matches nothing.
 struct IndexRange {
+  IndexId index{};
   std::vector<ExprPtr> equal;
   ExprPtr lower;
   ExprPtr upper;
   bool lower_inclusive = true;
   bool upper_inclusive = true;
+};
+
+// The rows that are named or lie in any of the ranges, each once.
+struct RowLookup {
+  std::vector<ExprPtr> entities;  // fixed
+  std::vector<IndexRange> ranges;
 };
 
 // What AS OF reads: a named snapshot, or else the fixed BIGINT `tick`, of which NULL has no rows.
@@ -98,10 +105,12 @@ struct Scan {
   // If set, it is read instead: `table` and `pattern` stay empty, and no index is used.
   std::optional<Past> past;
 
-  // At most one of these narrows the scan; a row that is found twice is given once.
-  std::vector<ExprPtr> entities;  // fixed
-  std::optional<IndexId> index;
-  std::vector<IndexRange> ranges;
+  // Each holds all the rows that are wanted. The scan takes the one with the fewest, as it starts.
+  std::vector<RowLookup> lookups;
+  // No filter above repeats the one lookup. Otherwise the scan may find it cheaper to take none.
+  bool must_look_up = false;
+  // Something above will probably want only the first few rows.
+  bool stops_early = false;
 
   std::string alias;
   // How many written-out joins on `entity` the optimiser folded into this scan.
@@ -164,8 +173,9 @@ inline bool KeepsRight(JoinKind kind) {
 }
 
 enum class JoinMethod : std::uint8_t {
-  // Holds the right input, hashed by `keys`, and streams the left past it. Without keys it is a
-  // nested loop. A right input that reads no outer column and no recursion's working rows is held
+  // Holds the right input, hashed by `keys`, and streams the left past it. With no keys, range or
+  // alternatives it is a nested loop. A right input that reads no outer column and no recursion's
+  // working rows is held
   // once for the whole statement, however often the join restarts: joining a single empty row to
   // it on outer columns is how a correlated subquery avoids being quadratic.
   kHash,
@@ -191,6 +201,24 @@ struct JoinKey {
   // The join's only key, which can fail on a row that the condition would keep from it. The
   // condition repeats it, and such a row is tried with all those of the other side.
   bool is_tentative = false;
+};
+
+// Rules out the pairs in which `value`, of the right row, is NULL or outside the bounds, which are
+// of its type and over the left row. The written predicate, in the join or above it, still decides.
+// `value` cannot fail, and a bound that fails for a row does not bound it.
+struct JoinRange {
+  ExprPtr value;
+  ExprPtr lower;
+  ExprPtr upper;
+  bool lower_inclusive = true;
+  bool upper_inclusive = true;
+};
+
+// Over the right row. It cannot fail.
+struct JoinOrderKey {
+  ExprPtr value;
+  bool descending = false;
+  bool nulls_first = false;
 };
 
 // How near two rows must be for their pair to be of use. Unless it is tight it only rules pairs
@@ -225,16 +253,29 @@ struct Proximity {
   ExprPtr limit;
   ExprPtr offset;
   ExprPtr tie_breaker;
+  // Also for kNearest: two values that the condition requires to differ.
+  std::optional<JoinKey> unequal;
 };
 
-// Inputs: left, right. Rows come in left order, and those of one left row in right order. Except
-// with kRight and kFull, the executor gives all those of one left row in one morsel.
+// Inputs: left, right. Rows come in left order, and those of one left row in right order, unless
+// it has a range, an order or alternatives. Except with kRight and kFull, the executor gives all
+// those of one left row in one morsel.
 struct Join {
   JoinKind kind = JoinKind::kInner;
   JoinMethod method = JoinMethod::kHash;
   std::vector<JoinKey> keys;
   ExprPtr condition;  // over both sides, besides the keys; may be null
   std::optional<Proximity> proximity;
+
+  // These three are for kHash.
+  std::optional<JoinRange> range;
+  // The stable order of each left row's matches. With a range, it begins with that one's value.
+  std::vector<JoinOrderKey> order;
+  // Lists of keys that stand in for `keys`, which each includes. Only the pairs that one of them
+  // allows are tried, and the written predicate still decides. Not with the other two.
+  std::vector<std::vector<JoinKey>> alternatives;
+  // As in Scan.
+  bool stops_early = false;
 };
 
 struct AggregateCall {

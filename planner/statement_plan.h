@@ -67,6 +67,13 @@ struct Returned {
   std::vector<ColumnId> source_columns;  // always empty for an insert
 };
 
+// An entity is written after the one that `parent` names, if that one is written too.
+struct TopDown {
+  ExprPtr parent;  // a column of the source
+  // For the assignments to read: the parent's new values, or its old ones if it is not written.
+  std::vector<FetchedField> inherited;
+};
+
 struct Write {
   enum class Kind : std::uint8_t { kInsert, kUpdate, kDelete };
 
@@ -86,6 +93,7 @@ struct Write {
   std::vector<Assignment> assignments;
   std::vector<Check> checks;
   std::optional<OnConflict> on_conflict;
+  std::optional<TopDown> top_down;
   // DELETE FROM C, without braces: an error if a matched entity has any other component.
   std::optional<ComponentId> sole_component;
   std::optional<Returned> returned;
@@ -109,10 +117,12 @@ struct SharedCte {
   std::string name;
 };
 
-// The size of a table, to within a factor of four, on which the optimiser based a choice.
+// The size of a table, or the number of distinct values in one of its fields, to within a factor of
+// four, on which the optimiser based a choice.
 struct AssumedSize {
   std::optional<ComponentId> table;
   Pattern pattern;
+  std::optional<FieldId> distinct_in;
   std::size_t rows = 0;
 };
 
@@ -135,6 +145,8 @@ struct StatementPlan {
 
   std::vector<AssumedSize> assumed_sizes;
   std::vector<std::string> warnings;
+  // The last so many are the optimiser's, and depend on the data.
+  std::size_t size_warnings = 0;
   // Binding read a file, so the plan serves one run only.
   bool single_use = false;
   // It meets OBJECT values, so it runs on one thread and keeps nothing from run to run.

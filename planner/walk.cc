@@ -23,10 +23,12 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
       each(scan->past->tick);
       for (auto& link : scan->past->pattern.links) each(link.target);
     }
-    for (auto& entity : scan->entities) each(entity);
-    for (auto& range : scan->ranges) {
-      for (auto& key : range.equal) each(key);
-      each(range.lower, range.upper);
+    for (auto& lookup : scan->lookups) {
+      std::ranges::for_each(lookup.entities, each);
+      for (auto& range : lookup.ranges) {
+        std::ranges::for_each(range.equal, each);
+        each(range.lower, range.upper);
+      }
     }
   } else if (auto* filter = std::get_if<Filter>(&plan.node)) {
     each(filter->predicate);
@@ -44,6 +46,12 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
       std::ranges::for_each(near->right.axes, each);
       each(near->left.reach, near->right.reach, near->left.signed_reach, near->right.signed_reach);
       each(near->limit, near->offset, near->tie_breaker);
+      if (near->unequal) each(near->unequal->left, near->unequal->right);
+    }
+    if (join->range) each(join->range->value, join->range->lower, join->range->upper);
+    for (auto& key : join->order) each(key.value);
+    for (auto& keys : join->alternatives) {
+      for (auto& key : keys) each(key.left, key.right);
     }
   } else if (auto* aggregate = std::get_if<Aggregate>(&plan.node)) {
     for (auto& key : aggregate->keys) each(key.expr);
@@ -64,6 +72,7 @@ void VisitWriteExprs(WriteType& write, Visitor visit) {
     if (expr != nullptr) visit(expr);
   };
   each(write.id);
+  if (write.top_down) each(write.top_down->parent);
   for (auto& added : write.add_if) each(added.condition);
   for (auto& assignment : write.assignments) each(assignment.value);
   for (auto& check : write.checks) each(check.predicate);

@@ -15,6 +15,7 @@
 
 namespace entable::internal {
 
+struct CacheCounts;
 class FollowedRows;
 class KeyHashes;
 class MatchCache;
@@ -30,6 +31,9 @@ class Routines;
 struct NodeProfile {
   std::uint64_t starts = 0;
   std::uint64_t rows = 0;
+  // The rows that a scan looked at, or the pairs that a join did.
+  std::uint64_t examined = 0;
+  std::uint64_t archetypes = 0;  // that a scan looked at
   std::chrono::nanoseconds time{};
 };
 using Profile = std::map<const Plan*, NodeProfile>;
@@ -55,6 +59,10 @@ struct Execution {
     return types;
   }
 
+  NodeProfile* ProfileOf(const Plan& node) const {
+    return profile == nullptr ? nullptr : &(*profile)[&node];
+  }
+
   const StatementPlan& plan;
   MatchCache& matches;
 
@@ -71,9 +79,10 @@ struct Execution {
   std::uint64_t changes_since = 0;
   std::span<const Value> parameters;
   ThreadPool* threads = nullptr;
-  Partials* partials = nullptr;     // null when the result cache is not in use
-  KeyHashes* key_hashes = nullptr;  // null when rows may differ from their index entries
-  bool eager = false;               // see Tuning
+  Partials* partials = nullptr;        // null when the result cache is not in use
+  KeyHashes* key_hashes = nullptr;     // null when rows may differ from their index entries
+  bool eager = false;                  // see Tuning
+  CacheCounts* join_tables = nullptr;  // null unless joins are to keep theirs from run to run
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   LoopOptions loops;
   std::uint64_t next_draw = 0;
@@ -84,6 +93,8 @@ struct Execution {
 
   // Operators that hold rows add their bytes here, so that big ones are not kept between runs.
   std::size_t held_bytes = 0;
+  // Those of what the next run could use again go here instead.
+  std::size_t reusable_bytes = 0;
 };
 
 }  // namespace entable::internal

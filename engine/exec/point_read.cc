@@ -10,11 +10,8 @@
 namespace entable::internal {
 namespace {
 
-bool NamesOneRow(const Scan& scan, const Catalog& catalog) {
-  if (!scan.index) return scan.entities.size() == 1;
-  const IndexSchema& index = catalog.index(*scan.index);
-  return index.unique && scan.ranges.size() == 1 &&
-         scan.ranges[0].equal.size() == index.keys.size();
+bool NamesOneRow(const Scan& scan) {
+  return scan.must_look_up && scan.lookups[0].entities.size() + scan.lookups[0].ranges.size() == 1;
 }
 
 // The top of a plan, which may have a Project, then a Filter, and then perhaps a Scan.
@@ -47,8 +44,7 @@ bool PointRead::Suits(const StatementPlan& plan, const State& state) {
   // A column that is wanted twice would be computed twice.
   if (parts.project != nullptr && !HasIndependentExprs(*plan.query)) return false;
   const auto* scan = std::get_if<Scan>(&parts.bottom->node);
-  if (scan == nullptr || scan->table || scan->past || !NamesOneRow(*scan, state.catalog()))
-    return false;
+  if (scan == nullptr || scan->table || scan->past || !NamesOneRow(*scan)) return false;
   const Pattern& pattern = scan->pattern;
   const auto is_sparse = [&](ComponentId component) { return state.HasSideTable(component); };
   const auto is_in_archetype = [&](const ScanColumn& column) {
@@ -65,12 +61,14 @@ PointRead::PointRead(const StatementPlan& plan, const Scope& scope)
     : scan_(std::get<Scan>(PointPlan(*plan.query).bottom->node)),
       execution_(scope.execution()),
       matches_(execution_.matches.Of(scan_)) {
-  for (const ExprPtr& expr : scan_.index ? scan_.ranges[0].equal : scan_.entities) {
+  const RowLookup& lookup = scan_.lookups[0];
+  if (!lookup.ranges.empty()) index_ = lookup.ranges[0].index;
+  for (const ExprPtr& expr : index_ ? lookup.ranges[0].equal : lookup.entities) {
     Key& key = keys_.emplace_back(Key{expr.get()});
     if (expr->kind != ExprKind::kParameter) key.value.emplace(*expr, scope);
   }
-  if (scan_.index) {
-    entry_.emplace(layout_.emplace(execution_.state->index(*scan_.index).layout()));
+  if (index_) {
+    entry_.emplace(layout_.emplace(execution_.state->index(*index_).layout()));
     key_values_.resize(keys_.size());
   }
   const auto read = [&](ColumnId id) {
@@ -122,7 +120,7 @@ inline void PointRead::FetchLikelyRow(std::uint32_t slot) const {
   for (const std::uint32_t position : positions_) {
     if (position != kNoColumn) Fetch(table.column(position).CellAt(row));
   }
-  if (scan_.index) Fetch(table.column(keys_[0].position).CellAt(row));
+  if (index_) Fetch(table.column(keys_[0].position).CellAt(row));
 }
 
 inline PointRead::Row PointRead::FindInSlot(std::uint32_t slot) {
@@ -157,11 +155,11 @@ inline PointRead::Row PointRead::FindByKeys() {
   }
   KeyHash* hash = nullptr;
   if (execution_.key_hashes != nullptr) {
-    hash = &execution_.key_hashes->Of(execution_.state->catalog(), *scan_.index);
+    hash = &execution_.key_hashes->Of(execution_.state->catalog(), *index_);
     const Row guess = FindInSlot(hash->Guess(layout_->HashKeys(entry_->view())));
     if (guess.table != nullptr && HasKeys(guess)) return guess;
   }
-  const Index& index = execution_.state->index(*scan_.index);
+  const Index& index = execution_.state->index(*index_);
   const std::uint32_t slot = index.FindKeys(entry_->view());
   if (slot != 0 && hash != nullptr) hash->Learn(index, entry_->view(), slot);
   return FindInSlot(slot);
@@ -174,8 +172,8 @@ bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
     const bool is_id = columns_[i]->kind == ScanColumn::Kind::kId;
     positions_[i] = is_id ? kIdColumn : archetype.ColumnOf(columns_[i]->field);
   }
-  for (std::size_t i = 0; scan_.index && i < keys_.size(); ++i) {
-    const IndexSchema& index = execution_.state->catalog().index(*scan_.index);
+  for (std::size_t i = 0; index_ && i < keys_.size(); ++i) {
+    const IndexSchema& index = execution_.state->catalog().index(*index_);
     keys_[i].position = archetype.ColumnOf({index.component, index.keys[i].field});
     ENTABLE_ASSERT(keys_[i].position != kNoColumn);
   }
@@ -198,7 +196,7 @@ void PointRead::Compute(const Table& table, std::uint32_t row, Rows& result) {
 
 void PointRead::Run(Rows& result) {
   Row found;
-  if (scan_.index) {
+  if (index_) {
     found = FindByKeys();
   } else if (const Vector key = keys_[0].Evaluate(execution_); !key.is_null(0)) {
     Entity id;

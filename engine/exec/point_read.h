@@ -63,6 +63,7 @@ class PointRead {
   std::vector<ExprPtr> picked_;
   std::vector<Vector> inputs_;
 
+  std::optional<IndexId> index_;
   std::vector<Key> keys_;
   std::vector<Vector> key_values_;
   std::optional<EntryLayout> layout_;

@@ -1,5 +1,6 @@
 #include "engine/exec/runner.h"
 
+#include <algorithm>
 #include <list>
 #include <optional>
 #include <vector>
@@ -22,7 +23,7 @@ std::unique_ptr<Writer> MakeWriter(const Write& write, const Scope& scope, Claim
     case Write::Kind::kInsert:
       return MakeInserter(write, scope, claimed);
     case Write::Kind::kUpdate:
-      return MakeUpdater(write, scope);
+      return write.top_down ? MakeTopDownUpdater(write, scope) : MakeUpdater(write, scope);
     case Write::Kind::kDelete:
       break;
   }
@@ -139,7 +140,8 @@ std::unique_ptr<Runner::Operators> Runner::Begin(const State& state, const RunOp
   execution_.loops = options.loops;
   execution_.next_draw = options.first_draw;
   execution_.run_started = ++execution_.clock;
-  execution_.held_bytes = 0;
+  execution_.held_bytes = execution_.reusable_bytes = 0;
+  execution_.join_tables = options.join_tables;
 
   const std::size_t workers = execution_.threads == nullptr ? 1 : execution_.threads->workers();
   std::unique_ptr<Operators> operators = std::move(operators_);
@@ -157,8 +159,11 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   std::unique_ptr<Operators> operators = Begin(store.state(), options);
   const std::uint64_t changed = operators->Run(store, result);
   const bool runs_often = std::exchange(has_run_, true);
-  if (runs_often && execution_.held_bytes <= kMostBytesKept && !execution_.plan.carries_objects)
+  if (runs_often && execution_.held_bytes <= kMostBytesKept &&
+      execution_.reusable_bytes <= std::max(kMostBytesKept, options.reusable_bytes) &&
+      !execution_.plan.carries_objects) {
     operators_ = std::move(operators);
+  }
   return changed;
 }
 
@@ -169,7 +174,9 @@ PageUpdate* Runner::PrepareInSteps(Store& store, const RunOptions& options, Work
 
 void Runner::EndSteps(bool keeps_operators) noexcept {
   followed_.EndRun();
-  if (!keeps_operators) operators_ = nullptr;
+  if (!keeps_operators) DropOperators();
 }
+
+void Runner::DropOperators() noexcept { operators_ = nullptr; }
 
 }  // namespace entable::internal

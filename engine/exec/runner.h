@@ -1,7 +1,8 @@
 // Runs one planned statement, as often as wanted, while the schema stays what it was planned for.
 //
 // From the second run on its operators are kept, with their scratch memory, unless a run fails,
-// holds much or meets objects. The archetype matches are kept in any case.
+// holds much that the next could not use, or meets objects. The archetype matches are kept in any
+// case.
 #ifndef ENTABLE_ENGINE_EXEC_RUNNER_H_
 #define ENTABLE_ENGINE_EXEC_RUNNER_H_
 
@@ -28,6 +29,9 @@ struct RunOptions {
   Partials* partials = nullptr;
   KeyHashes* key_hashes = nullptr;
   bool eager = false;
+  CacheCounts* join_tables = nullptr;
+  // The most memory that may be kept for the sake of the next run.
+  std::size_t reusable_bytes = 0;
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   LoopOptions loops = {};
   // Where the statement's random() starts.
@@ -50,6 +54,8 @@ class Runner {
   // case.
   PageUpdate* PrepareInSteps(Store& store, const RunOptions& options, Work& work);
   void EndSteps(bool keeps_operators) noexcept;
+  // With the memory that they hold.
+  void DropOperators() noexcept;
 
   const Execution& execution() const { return execution_; }
   MatchCache& matches() { return matches_; }

@@ -69,16 +69,19 @@ Compiled* Command::FindPlan(const Session& session, std::span<const Value> param
     variants_.clear();
     basis_ = session.plan_basis();
   }
-  const auto variant = std::ranges::find_if(variants_, [&](const Variant& each) {
-    return std::ranges::equal(each.parameter_types, parameters, {}, {}, &Value::type);
-  });
-  if (variant == variants_.end()) return nullptr;
-  Compiled& compiled = *variant->compiled;
-  if (compiled.timeline_use().Holds(session.timeline()) &&
-      AssumedSizesHold(compiled.plan(), session.state())) {
-    return &compiled;
+  for (auto variant = variants_.end(); variant != variants_.begin();) {
+    --variant;
+    if (!std::ranges::equal(variant->parameter_types, parameters, {}, {}, &Value::type)) continue;
+    Compiled& compiled = *variant->compiled;
+    if (!compiled.timeline_use().Holds(session.timeline())) {
+      variant = variants_.erase(variant);
+    } else if (AssumedSizesHold(compiled.plan(), session.state())) {
+      std::rotate(variant, variant + 1, variants_.end());
+      return &compiled;
+    } else {
+      compiled.DropOperators();
+    }
   }
-  variants_.erase(variant);
   return nullptr;
 }
 
@@ -89,9 +92,8 @@ std::unique_ptr<Compiled> Command::Compile(Session& session, std::span<const Typ
 
 void Command::Keep(const Session& session, std::vector<Type> types,
                    std::unique_ptr<Compiled>& compiled) {
-  constexpr std::size_t kMostVariants = 8;
   if (compiled->plan().single_use || !session.tuning().keep_plans) return;
-  if (variants_.size() == kMostVariants) variants_.erase(variants_.begin());
+  if (variants_.size() == kMostPlansOfStatement) variants_.erase(variants_.begin());
   variants_.push_back({std::move(types), std::move(compiled)});
 }
 

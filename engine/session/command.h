@@ -2,7 +2,8 @@
 //
 // A query or a write is planned when it first runs with parameters of some types, and again once
 // the schema, the past that it reads, the host's functions and tables, the optimiser's setting or
-// the rough size of a joined table has changed. Other statements run from their syntax tree.
+// the rough size of a joined table has changed. It keeps several plans, so a size that wavers costs
+// no more planning. Other statements run from their syntax tree.
 #ifndef ENTABLE_ENGINE_SESSION_COMMAND_H_
 #define ENTABLE_ENGINE_SESSION_COMMAND_H_
 
@@ -60,8 +61,8 @@ class Command {
   ParsedStatement parsed_;
   std::vector<std::string> parameter_names_;
   bool frees_memory_;
-  PlanBasis basis_;  // of the variants
-  std::vector<Variant> variants_;
+  PlanBasis basis_;                // of the variants
+  std::vector<Variant> variants_;  // the one last used is last
 };
 
 }  // namespace entable::internal

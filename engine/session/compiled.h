@@ -18,6 +18,8 @@ namespace entable::internal {
 
 class Session;
 
+inline constexpr std::size_t kMostPlansOfStatement = 8;
+
 // What every plan assumes of its session. One that was made for another may point to what has gone.
 struct PlanBasis {
   std::uint64_t catalog_version = 0;
@@ -36,8 +38,9 @@ class Compiled {
 
   const StatementPlan& plan() const { return plan_; }
   const TimelineUse& timeline_use() const { return timeline_use_; }
-  const program::Routines& routines() const { return *runner_.execution().routines; }
+  const Execution& execution() const { return runner_.execution(); }
   MatchCache& matches() { return runner_.matches(); }
+  void DropOperators() { runner_.DropOperators(); }
 
   // Never null.
   ResultPtr Run(Session& session, std::span<const Value> parameters);

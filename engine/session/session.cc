@@ -22,10 +22,10 @@ BindContext Session::Binding(std::span<const Type> parameter_types) const {
   return {catalog(), functions(), environment_, parameter_types};
 }
 
-StatementPlan Session::Finish(StatementPlan bound, bool use_table_sizes) const {
+StatementPlan Session::Finish(StatementPlan bound) const {
   if (settings_.optimizer)
     Optimize(bound, state(), functions(),
-             {.use_indexes = tuning_.use_indexes, .use_table_sizes = use_table_sizes});
+             {.use_indexes = tuning_.use_indexes, .eager = tuning_.eager});
   BreakDistanceTies(bound);
   PruneColumns(bound);
   return bound;
@@ -52,6 +52,7 @@ RunOptions Session::Running() {
   return {.threads = threads(),
           .key_hashes = callback_ == Callback::kLoop ? nullptr : &key_hashes_,
           .eager = tuning_.eager,
+          .reusable_bytes = memory_->used() > memory_->limit() / 2 ? 0 : memory_->limit() / 16,
           .spatial_join = settings_.spatial_join,
           .loops = {.jit = settings_.jit, .fusing = tuning_.fusing},
           .timeline = &timeline_,

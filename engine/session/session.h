@@ -129,7 +129,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
   BindContext Binding(std::span<const Type> parameter_types = {}) const;
   // Makes a bound plan ready to run, as the settings say.
-  StatementPlan Finish(StatementPlan bound, bool use_table_sizes = true) const;
+  StatementPlan Finish(StatementPlan bound) const;
   // What any statement runs with.
   RunOptions Running();
   // What is only cached must not be why a statement runs out of memory.

@@ -6,6 +6,7 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/top_down.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
 
@@ -44,6 +45,11 @@ void CheckClauses(const ast::Update& update, const Source& target) {
     Fail(ErrorCode::invalid_statement,
          Concat(table.name, " is a ", KindName(table), ", whose rows are not entities"),
          update.add.empty() ? update.remove[0].span : update.add[0].span, "only SET changes them");
+  }
+  if (update.top_down_by != nullptr && !(update.add.empty() && update.remove.empty() &&
+                                         update.from.empty() && update.returning.empty())) {
+    Fail(ErrorCode::invalid_statement, "TOP DOWN ends an UPDATE that has only SET and WHERE",
+         update.top_down_by->span);
   }
   if (update.having != nullptr && update.from.empty()) {
     Fail(ErrorCode::invalid_statement, "HAVING needs a FROM, whose matching rows it tests",
@@ -112,6 +118,7 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
     Assign(write.assignments, field, BindFieldValue(scope, field, *assignment.value),
            assignment.target.span);
   }
+  if (update.top_down_by != nullptr) BindTopDown(scope, update, write);
   const Additions additions = BindAdditions(binding, update.add, "ADD");
   for (const Member& member : additions.members) write.add.push_back(member.component->id);
   AssignTermValues(scope, additions, write);

@@ -1,6 +1,7 @@
 #include "planner/optimize/access_paths.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -43,6 +44,7 @@ const KeyConstraint* BestConstraint(const KeyConstraints& constraints, Wanted wa
 }
 
 void UseConstraint(const KeyConstraint& constraint, AccessPath& path) {
+  path.used.push_back(constraint.predicate);
   if (constraint.bounds.exact) path.answered.push_back(constraint.predicate);
   path.correlated = path.correlated || constraint.is_correlated();
 }
@@ -53,10 +55,10 @@ std::optional<AccessPath> PathByEntity(const KeyConstraints& constraints) {
     return (kind == ScanColumn::Kind::kId || kind == ScanColumn::Kind::kPastId) && each.is_points();
   });
   if (best == nullptr) return std::nullopt;
-  AccessPath path;
+  AccessPath path{{RowLookup()}};
   path.unique = true;
   for (const KeyInterval& interval : best->bounds.intervals)
-    path.entities.push_back(interval.equal);
+    path.lookups[0].entities.push_back(interval.equal);
   UseConstraint(*best, path);
   return path;
 }
@@ -75,15 +77,15 @@ std::vector<KeyInterval> ClosedIntervals(const KeyConstraints& constraints, Fiel
   return intervals;
 }
 
-void AddIndexRange(std::vector<ExprPtr> prefix, const KeyInterval& interval, AccessPath& path) {
+IndexRange RangeOfKeys(IndexId index, std::vector<ExprPtr> prefix, const KeyInterval& interval) {
   if (interval.equal != nullptr) prefix.push_back(interval.equal);
-  path.ranges.push_back({std::move(prefix), interval.lower, interval.upper,
-                         interval.lower_inclusive, interval.upper_inclusive});
+  return {index,          std::move(prefix),        interval.lower,
+          interval.upper, interval.lower_inclusive, interval.upper_inclusive};
 }
 
 std::optional<AccessPath> PathByIndex(const IndexSchema& index, const KeyConstraints& constraints) {
-  AccessPath path;
-  path.index = index.id;
+  AccessPath path{{RowLookup()}};
+  std::vector<IndexRange>& ranges = path.lookups[0].ranges;
   std::vector<ExprPtr> prefix;
   for (const IndexKey& key : index.keys) {
     const FieldId field{index.component, key.field};
@@ -100,31 +102,64 @@ std::optional<AccessPath> PathByIndex(const IndexSchema& index, const KeyConstra
       if (prefix.empty() && !interval.equal && !(interval.lower && interval.upper)) {
         return std::nullopt;
       }
-      AddIndexRange(prefix, interval, path);
+      ranges.push_back(RangeOfKeys(index.id, prefix, interval));
     }
     break;
   }
-  if (path.ranges.empty()) {
+  if (ranges.empty()) {
     if (prefix.empty()) return std::nullopt;
-    AddIndexRange(std::move(prefix), {}, path);
+    ranges.push_back(RangeOfKeys(index.id, std::move(prefix), {}));
   }
-  path.unique = index.unique && std::ranges::all_of(path.ranges, [&](const IndexRange& range) {
+  path.unique = index.unique && std::ranges::all_of(ranges, [&](const IndexRange& range) {
                   return range.equal.size() == index.keys.size();
                 });
   return path;
 }
 
+// The union of a path for each arm.
+std::optional<AccessPath> PathByArms(const OptimizerContext& context, const FilteredScan& target,
+                                     const Expr& either, std::size_t position) {
+  constexpr std::size_t kMostArms = 256;
+  if (either.kind != ExprKind::kOr || either.args.size() > kMostArms) return std::nullopt;
+  AccessPath path{{RowLookup()}, {position}};
+  for (const ExprPtr& arg : either.args) {
+    std::optional<AccessPath> arm = FindAccessPath(context, target, SplitPredicate(arg));
+    if (!arm) return std::nullopt;
+    RowLookup& all = path.lookups[0];
+    std::ranges::move(arm->lookups[0].entities, std::back_inserter(all.entities));
+    std::ranges::move(arm->lookups[0].ranges, std::back_inserter(all.ranges));
+    path.correlated = path.correlated || arm->correlated;
+  }
+  return path;
+}
+
 auto RankOfPath(const AccessPath& path) {
-  const std::size_t equal_keys = path.ranges.empty() ? 1 : path.ranges[0].equal.size();
-  return std::tuple(path.correlated, path.unique, !path.index, equal_keys, path.answered.size());
+  const std::vector<IndexRange>& ranges = path.lookups[0].ranges;
+  const std::size_t equal_keys = ranges.empty() ? 1 : ranges[0].equal.size();
+  return std::tuple(path.correlated, path.unique, ranges.empty(), equal_keys, path.answered.size());
+}
+
+// The best of them, with the lookups of others that know something that it does not.
+std::optional<AccessPath> MergePaths(std::vector<AccessPath>& paths) {
+  constexpr std::size_t kMostLookups = 4;
+  if (paths.empty()) return std::nullopt;
+  AccessPath& best = *std::ranges::max_element(paths, {}, RankOfPath);
+  const auto is_known = [&](std::size_t used) { return std::ranges::count(best.used, used) != 0; };
+  for (AccessPath& other : paths) {
+    if (!best.unique && best.lookups.size() < kMostLookups &&
+        !std::ranges::all_of(other.used, is_known)) {
+      best.lookups.push_back(std::move(other.lookups[0]));
+    }
+  }
+  return std::move(best);
 }
 
 }  // namespace
 
 void AccessPath::Apply(Scan& scan, Predicates& predicates) && {
-  scan.entities = std::move(entities);
-  scan.index = index;
-  scan.ranges = std::move(ranges);
+  scan.lookups = std::move(lookups);
+  scan.must_look_up = unique;
+  if (!unique) return;
   for (const std::size_t position : answered) predicates[position] = nullptr;
   std::erase(predicates, nullptr);
 }
@@ -132,12 +167,19 @@ void AccessPath::Apply(Scan& scan, Predicates& predicates) && {
 std::optional<AccessPath> FindAccessPath(const OptimizerContext& context,
                                          const FilteredScan& target, const Predicates& predicates) {
   const Scan& scan = *target.scan;
-  if (scan.index || !scan.entities.empty()) return std::nullopt;
+  if (!scan.lookups.empty()) return std::nullopt;
+  std::vector<AccessPath> paths;
+  const auto consider = [&](std::optional<AccessPath> path) {
+    if (path) paths.push_back(std::move(*path));
+  };
   KeyConstraints constraints;
   absl::InlinedVector<ComponentId, 2> components;
   for (std::size_t i = 0; i < predicates.size(); ++i) {
     std::optional<KeyBounds> bounds = FindKeyBounds(context.functions, target, *predicates[i]);
-    if (!bounds) continue;
+    if (!bounds) {
+      consider(PathByArms(context, target, *predicates[i], i));
+      continue;
+    }
     const ScanColumn& column = *bounds->column;
     if (column.kind == ScanColumn::Kind::kField &&
         std::ranges::count(components, column.field.component) == 0) {
@@ -146,15 +188,13 @@ std::optional<AccessPath> FindAccessPath(const OptimizerContext& context,
     constraints.push_back({std::move(*bounds), i});
   }
 
-  std::optional<AccessPath> best = scan.table ? std::nullopt : PathByEntity(constraints);
-  if (!context.options.use_indexes) return best;
+  if (!scan.table) consider(PathByEntity(constraints));
+  if (!context.options.use_indexes) components.clear();
   for (const ComponentId component : components) {
-    for (const IndexId index : context.catalog.IndexesOf(component)) {
-      std::optional<AccessPath> path = PathByIndex(context.catalog.index(index), constraints);
-      if (path && (!best || RankOfPath(*path) > RankOfPath(*best))) best = std::move(path);
-    }
+    for (const IndexId index : context.catalog.IndexesOf(component))
+      consider(PathByIndex(context.catalog.index(index), constraints));
   }
-  return best;
+  return MergePaths(paths);
 }
 
 }  // namespace entable::internal

@@ -12,14 +12,16 @@
 namespace entable::internal {
 
 struct AccessPath {
-  // Narrows `scan`, and removes from the `predicates` that this was found in those that it answers.
+  // Narrows `scan`. If it is unique, removes from the `predicates` that it was found in those that
+  // it answers.
   void Apply(Scan& scan, Predicates& predicates) &&;
 
-  std::vector<ExprPtr> entities;
-  std::optional<IndexId> index;
-  std::vector<IndexRange> ranges;
+  // The first is likely to be the best. A path that is `unique` has no other.
+  std::vector<RowLookup> lookups;
 
-  // Positions in the predicates.
+  // Positions in the predicates: those that the first lookup follows from, and those of them that
+  // hold of all its rows.
+  std::vector<std::size_t> used;
   std::vector<std::size_t> answered;
   // Each entity or range gives at most one row.
   bool unique = false;
@@ -27,8 +29,8 @@ struct AccessPath {
   bool correlated = false;
 };
 
-// The best path that `predicates` allow, if any is likely to beat reading all of `target`'s scan.
-// One that is `correlated` is preferred. Depends on the schema alone.
+// The lookups that `predicates` allow, if any is likely to beat reading all of `target`'s scan.
+// One that is `correlated` comes first. Depends on the schema alone.
 std::optional<AccessPath> FindAccessPath(const OptimizerContext& context,
                                          const FilteredScan& target, const Predicates& predicates);
 

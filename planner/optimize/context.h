@@ -29,7 +29,14 @@ struct OptimizerContext {
   void RewriteInputs(Plan& plan, Rewrite rewrite) {
     const auto* recursion = std::get_if<Recursion>(&plan.node);
     if (recursion != nullptr) working_ctes.push_back(recursion->cte);
-    for (PlanPtr& input : plan.inputs) input = rewrite(std::move(input));
+    const auto* join = std::get_if<Join>(&plan.node);
+    for (PlanPtr& input : plan.inputs) {
+      const bool restarts =
+          join != nullptr && join->method == JoinMethod::kLateral && &input != plan.inputs.data();
+      if (restarts) outer_rows.push_back(plan.inputs[0].get());
+      input = rewrite(std::move(input));
+      if (restarts) outer_rows.pop_back();
+    }
     if (recursion != nullptr) working_ctes.pop_back();
   }
 
@@ -43,8 +50,8 @@ struct OptimizerContext {
   std::unordered_map<const Plan*, int> subquery_uses;
   // Those of the recursions that enclose the node being rewritten.
   std::vector<CteId> working_ctes;
-  // False in the source of an UPDATE that may be able to write in place.
-  bool may_add_joins = true;
+  // That node starts again for each row of each of these.
+  std::vector<const Plan*> outer_rows;
 };
 
 }  // namespace entable::internal

@@ -1,17 +1,14 @@
 #include "planner/optimize/estimate.h"
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <tuple>
 #include <variant>
 
 #include "planner/make.h"
-#include "planner/matching.h"
 #include "planner/optimize/access_paths.h"
 #include "planner/optimize/predicates.h"
-#include "storage/state/state.h"
+#include "planner/optimize/statistics.h"
 
 namespace entable::internal {
 namespace {
@@ -23,37 +20,10 @@ constexpr double kWorkingRows = 10;
 
 RowEstimate UnfilteredRows(double rows) { return {ClampRows(rows), ClampRows(rows)}; }
 
-std::size_t CountScanRows(const State& state, const AssumedSize& scan) {
-  if (scan.table) return state.RowCount(*scan.table);
-  std::size_t rows = 0;
-  for (const ArchetypeId id : MatchingArchetypes(state, scan.pattern)) {
-    rows += state.archetype(id).table().size();
-  }
-  for (const ComponentId component : scan.pattern.all) {
-    if (state.HasSideTable(component)) rows = std::min(rows, state.RowCount(component));
-  }
-  return rows;
-}
-
-// The power of four at or below the count.
-std::size_t RoughScanRows(const State& state, const AssumedSize& scan) {
-  return std::size_t{1} << (std::bit_width(CountScanRows(state, scan) | 1) - 1) / 2 * 2;
-}
-
 double EstimateScan(const OptimizerContext& context, const Scan& scan) {
-  if (!context.options.use_table_sizes) return kUnknownRows;
-  std::vector<AssumedSize>& assumed = context.statement.assumed_sizes;
-  const auto is_this_scan = [&](const AssumedSize& other) {
-    return std::tie(other.table, other.pattern.all, other.pattern.none, other.pattern.any,
-                    other.pattern.only) == std::tie(scan.table, scan.pattern.all, scan.pattern.none,
-                                                    scan.pattern.any, scan.pattern.only);
-  };
-  auto found = std::ranges::find_if(assumed, is_this_scan);
-  if (found == assumed.end()) {
-    found = assumed.insert(found, {scan.table, scan.pattern});
-    found->rows = RoughScanRows(context.state, *found);
-  }
-  return static_cast<double>(found->rows);
+  if (scan.must_look_up)
+    return static_cast<double>(scan.lookups[0].entities.size() + scan.lookups[0].ranges.size());
+  return static_cast<double>(AssumeRows(context, scan));
 }
 
 std::optional<double> ConstantNumber(const ExprPtr& bound) {
@@ -91,7 +61,8 @@ double EstimateRange(const Range& range) {
   if (target.scan == nullptr) return rows;
   const std::optional<AccessPath> path = FindAccessPath(context, target, Conjuncts(predicate));
   if (!path || !path->unique) return rows;
-  return std::min(rows, static_cast<double>(path->entities.size() + path->ranges.size()));
+  return std::min(
+      rows, static_cast<double>(path->lookups[0].entities.size() + path->lookups[0].ranges.size()));
 }
 
 RowEstimate EstimateJoin(const Join& join, RowEstimate left, RowEstimate right) {
@@ -137,10 +108,11 @@ RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan) {
   return {ClampRows(estimate.rows), ClampRows(estimate.unfiltered)};
 }
 
-bool AssumedSizesHold(const StatementPlan& statement, const State& state) {
-  return std::ranges::all_of(statement.assumed_sizes, [&](const AssumedSize& assumed) {
-    return RoughScanRows(state, assumed) == assumed.rows;
-  });
+double EstimateStarts(const OptimizerContext& context) {
+  double starts = context.working_ctes.empty() ? 1 : kUnknownRows;
+  for (const Plan* outer : context.outer_rows)
+    starts = ClampRows(starts * EstimateRows(context, *outer).rows);
+  return starts;
 }
 
 double Selectivity(const Expr& predicate) {

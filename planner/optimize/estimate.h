@@ -20,6 +20,8 @@ struct RowEstimate {
 inline double ClampRows(double rows) { return std::clamp(rows, 1.0, 1e100); }
 
 RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan);
+// How often the node that is being rewritten starts in one run of the statement.
+double EstimateStarts(const OptimizerContext& context);
 // The share of rows that pass.
 double Selectivity(const Expr& predicate);
 

@@ -10,6 +10,7 @@
 #include "planner/make.h"
 #include "planner/optimize/estimate.h"
 #include "planner/optimize/join_methods.h"
+#include "planner/optimize/statistics.h"
 
 namespace entable::internal {
 namespace {
@@ -48,14 +49,34 @@ class JoinOrderer {
   };
   using Pair = std::pair<std::size_t, std::size_t>;  // ascending
 
-  // A key is taken to be unique in the smallest table that it reads.
+  // A key is taken to be unique in the smallest table that it reads, unless both of its sides are
+  // seen to have few values. That matters only where there is an order to choose.
   double SelectivityOf(const JoinEdge& edge) const {
     if (!edge.is_key) return Selectivity(*edge.predicate);
     double values = std::numeric_limits<double>::max();
     for (const std::size_t input : edge.inputs) {
       values = std::min(values, clusters_[input].estimate.unfiltered);
     }
-    return 1 / values;
+    if (clusters_.size() == 2) return 1 / values;
+    std::size_t seen = 1;
+    for (const ExprPtr& side : edge.predicate->args) {
+      const std::optional<std::size_t> distinct = DistinctValuesOf(*side, edge.inputs);
+      if (!distinct) return 1 / values;
+      seen = std::max(seen, *distinct);
+    }
+    return 1 / std::min(values, static_cast<double>(seen));
+  }
+
+  std::optional<std::size_t> DistinctValuesOf(const Expr& key, const JoinInputs& inputs) const {
+    const Expr& value = IsCall(key, "cast") ? *key.args[0] : key;
+    for (const std::size_t input : inputs) {
+      const FilteredScan source(clusters_[input].plan);
+      if (source.scan == nullptr || value.kind != ExprKind::kColumn) continue;
+      const ScanColumn* column = source.Find(value.column);
+      if (column != nullptr && column->kind == ScanColumn::Kind::kField)
+        return AssumeDistinct(context_, *source.scan, column->field);
+    }
+    return std::nullopt;
   }
 
   // The two clusters that `edge` reads, if it reads exactly two.

@@ -10,6 +10,7 @@
 #include "planner/optimize/access_paths.h"
 #include "planner/optimize/distance_order.h"
 #include "planner/optimize/join_methods.h"
+#include "planner/optimize/narrowing.h"
 #include "planner/optimize/predicates.h"
 #include "planner/optimize/proximity.h"
 #include "planner/optimize/spatial_joins.h"
@@ -17,16 +18,20 @@
 namespace entable::internal {
 namespace {
 
-// Turns a Filter that equates its input with outer columns, or bounds its distance to them, into a
-// join of a single row to that input, which is then held once for the statement. Gives the join, or
-// nullptr.
-Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predicates predicates) {
+// Turns a Filter that equates its input with outer columns, or bounds it or its distance by them,
+// into a join of a single row to that input, which is then held once for the statement. Gives the
+// join, or nullptr.
+Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predicates predicates,
+                           bool has_path) {
   PlanPtr input = plan->inputs[0];
   const ColumnSet inner = ProducedColumns(*input);
   if (ReadsOnly(*std::get<Filter>(plan->node).predicate, inner)) return nullptr;
   Join join;
   join.keys = TakeJoinKeys(predicates, inner);
-  if (join.keys.empty() && !FindProximity(context.functions, predicates, inner)) return nullptr;
+  if (join.keys.empty() && !FindProximity(context.functions, predicates, inner) &&
+      (has_path || !CanNarrow(predicates, inner) || !IsSearchedOften(context, *MakeSingleRow()))) {
+    return nullptr;
+  }
   if (!context.IsInvariant(*input) || IsVolatile(*input)) return nullptr;
 
   Predicates local;
@@ -51,7 +56,7 @@ Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predi
     path = FindAccessPath(context, target, predicates);
   }
   if (!path || !(path->correlated || path->unique)) {
-    if (Plan* join = HashCorrelatedFilter(context, plan, predicates)) return join;
+    if (Plan* join = HashCorrelatedFilter(context, plan, predicates, path.has_value())) return join;
   }
   if (!path) return plan.get();
   std::move(*path).Apply(*target.scan, predicates);

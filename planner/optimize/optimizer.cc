@@ -5,8 +5,10 @@
 #include <variant>
 
 #include "planner/optimize/context.h"
+#include "planner/optimize/early_stops.h"
 #include "planner/optimize/entity_joins.h"
 #include "planner/optimize/methods.h"
+#include "planner/optimize/narrowing.h"
 #include "planner/optimize/pushdown.h"
 #include "planner/walk.h"
 #include "storage/state/state.h"
@@ -29,42 +31,47 @@ void CountSubqueryUses(OptimizerContext& context, const Plan& plan) {
   for (const PlanPtr& input : plan.inputs) CountSubqueryUses(context, *input);
 }
 
-PlanPtr OptimizePlan(OptimizerContext& context, PlanPtr plan, bool may_add_joins = true);
+PlanPtr OptimizePlan(OptimizerContext& context, PlanPtr plan);
 
 // Expressions do not change, so a subquery's root is rewritten in its place.
-[[gnu::noinline]] void OptimizeSubquery(OptimizerContext& context, Plan& root) {
+[[gnu::noinline]] void OptimizeSubquery(OptimizerContext& context, const Expr& holder) {
+  Plan& root = *holder.subquery;
   if (context.subquery_uses.erase(&root) == 0) return;
   const PlanPtr optimized = OptimizePlan(context, std::make_shared<Plan>(std::move(root)));
   root = std::move(*optimized);
+  if (holder.kind == ExprKind::kExists) StopEarly(root);
 }
 
-void OptimizeSubqueries(OptimizerContext& context, const Expr& expr) {
-  ForEachSubquery(expr, [&](const Expr& each) { OptimizeSubquery(context, *each.subquery); });
+// `expr` is evaluated for each row of `rows`, or once if that is nullptr.
+void OptimizeSubqueries(OptimizerContext& context, const Expr& expr, const Plan* rows) {
+  if (rows != nullptr) context.outer_rows.push_back(rows);
+  ForEachSubquery(expr, [&](const Expr& each) { OptimizeSubquery(context, each); });
+  if (rows != nullptr) context.outer_rows.pop_back();
 }
 
 // The last pass, once every expression has found its node.
 PlanPtr OptimizeExprs(OptimizerContext& context, PlanPtr plan) {
   UsePresenceColumns(context, *plan);
   if (!context.subquery_uses.empty()) {
-    ForEachExpr(*plan, [&](const ExprPtr& expr) { OptimizeSubqueries(context, *expr); });
+    const Plan* rows = plan->inputs.empty() ? nullptr : plan->inputs[0].get();
+    ForEachExpr(*plan, [&](const ExprPtr& expr) { OptimizeSubqueries(context, *expr, rows); });
   }
   context.RewriteInputs(*plan,
                         [&](PlanPtr input) { return OptimizeExprs(context, std::move(input)); });
   return plan;
 }
 
-PlanPtr OptimizePlan(OptimizerContext& context, PlanPtr plan, bool may_add_joins) {
-  context.may_add_joins = may_add_joins;
+PlanPtr OptimizePlan(OptimizerContext& context, PlanPtr plan) {
   plan = PushDown(context, std::move(plan));
   plan = ChooseMethods(context, std::move(plan));
+  plan = NarrowJoins(context, std::move(plan));
   return OptimizeExprs(context, std::move(plan));
 }
 
 void OptimizeWrite(OptimizerContext& context, Write& write) {
-  const bool in_place =
-      write.kind == Write::Kind::kUpdate && FilteredScan(write.source).scan != nullptr;
-  write.source = OptimizePlan(context, std::move(write.source), !in_place);
-  ForEachExpr(write, [&](const ExprPtr& expr) { OptimizeSubqueries(context, *expr); });
+  write.source = OptimizePlan(context, std::move(write.source));
+  ForEachExpr(write,
+              [&](const ExprPtr& expr) { OptimizeSubqueries(context, *expr, write.source.get()); });
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ class State;
 
 struct OptimizerOptions {
   bool use_indexes = true;
-  // Otherwise the plan follows from the schema alone.
-  bool use_table_sizes = true;
+  // For tests: takes the methods that pay only for many rows, however few there are.
+  bool eager = false;
 };
 
 void Optimize(StatementPlan& statement, const State& state, const FunctionSignatures& functions,

@@ -177,6 +177,18 @@ ExprPtr UnlessItReadsNode(const ExprPtr& predicate, const Plan& plan) {
   });
 }
 
+// The equalities by which a scan that starts again for each left row could look its rows up.
+[[gnu::noinline]] Predicates TakeForLateralScan(const Plan& plan, Predicates& predicates) {
+  if (std::get<Join>(plan.node).method != JoinMethod::kLateral || EvaluatesVolatile(plan) ||
+      FilteredScan(plan.inputs[1]).scan == nullptr) {
+    return {};
+  }
+  const ColumnSet right = ProducedColumns(*plan.inputs[1]);
+  return TakeMovable(predicates, false, [&](const ExprPtr& predicate) {
+    return IsCorrelation(*predicate, right) && !HasSubquery(*predicate) ? predicate : nullptr;
+  });
+}
+
 // Any join but a plain inner one.
 [[gnu::noinline]] PlanPtr PushIntoJoin(OptimizerContext& context, PlanPtr plan,
                                        Predicates& predicates) {
@@ -189,9 +201,14 @@ ExprPtr UnlessItReadsNode(const ExprPtr& predicate, const Plan& plan) {
   }
   Predicates for_left = TakeForLeftSide(*plan, predicates);
   Predicates for_right = TakeForRightSide(*plan, condition);
+  AppendPredicates(for_right, TakeForLateralScan(*plan, condition));
+  if (join.kind == JoinKind::kInner)
+    AppendPredicates(for_right, TakeForLateralScan(*plan, predicates));
   join.condition = MakeAnd(std::move(condition));
-  plan->inputs[0] = PushDown(context, std::move(plan->inputs[0]), std::move(for_left));
-  plan->inputs[1] = PushDown(context, std::move(plan->inputs[1]), std::move(for_right));
+  Predicates* next = &for_left;
+  context.RewriteInputs(*plan, [&](PlanPtr input) {
+    return PushDown(context, std::move(input), std::move(*std::exchange(next, &for_right)));
+  });
   return PlacePredicates(context, std::move(plan), std::move(predicates));
 }
 
@@ -206,12 +223,34 @@ ExprPtr UnlessItReadsNode(const ExprPtr& predicate, const Plan& plan) {
   }
 }
 
-[[gnu::noinline]] PlanPtr AddSemiJoin(OptimizerContext& context, PlanPtr left, SemiJoin& semi) {
-  PlanPtr plan = MakePlan(Join{semi.kind}, {std::move(left), std::move(semi.right)});
-  Predicates for_right = TakeForRightSide(*plan, semi.condition);
+// nullptr if `predicate` has to stay one.
+[[gnu::noinline]] PlanPtr JoinSubquery(OptimizerContext& context, const PlanPtr& left,
+                                       const Expr& predicate) {
+  if (PlanPtr driven = DriveFromSubquery(context, left, predicate)) return driven;
+  std::optional<SemiJoin> semi = AsSemiJoin(context, left, predicate);
+  if (!semi) return nullptr;
+  PlanPtr plan = MakePlan(Join{semi->kind}, {left, std::move(semi->right)});
+  Predicates for_right = TakeForRightSide(*plan, semi->condition);
   plan->inputs[1] = PushDown(context, std::move(plan->inputs[1]), std::move(for_right));
-  std::get<Join>(plan->node).condition = MakeAnd(std::move(semi.condition));
+  std::get<Join>(plan->node).condition = MakeAnd(std::move(semi->condition));
   return plan;
+}
+
+// A lateral join to a SELECT without FROM only computes, and perhaps filters, each left row. Gives
+// that plan, or nullptr.
+[[gnu::noinline]] PlanPtr InlineLateral(const Plan& plan) {
+  const auto& join = std::get<Join>(plan.node);
+  if (join.method != JoinMethod::kLateral || IsVolatile(*plan.inputs[1])) return nullptr;
+  const Predicates condition = SplitPredicate(join.condition);
+  bool filters = !condition.empty();
+  PlanPtr right = plan.inputs[1];
+  PlanPtr* bottom = &right;
+  for (; bottom->get() != &BelowRowByRow(**bottom); bottom = (*bottom)->inputs.data())
+    filters = filters || std::holds_alternative<Filter>((*bottom)->node);
+  const bool keeps_rows = join.kind == JoinKind::kLeft && !filters;
+  if (!IsSingleRow(**bottom) || (join.kind != JoinKind::kInner && !keeps_rows)) return nullptr;
+  *bottom = plan.inputs[0];
+  return MakeFilter(std::move(right), MakeAnd(condition));
 }
 
 }  // namespace
@@ -228,6 +267,8 @@ PlanPtr PushDown(OptimizerContext& context, PlanPtr plan, Predicates predicates)
   }
   if (std::holds_alternative<Join>(plan->node)) {
     SimplifyJoin(*plan, predicates);
+    if (PlanPtr inlined = InlineLateral(*plan))
+      return PushDown(context, std::move(inlined), std::move(predicates));
     return IsPlainInnerJoin(*plan) ? PlanInnerJoins(context, plan, predicates)
                                    : PushIntoJoin(context, std::move(plan), predicates);
   }
@@ -248,12 +289,11 @@ PlanPtr PlacePredicates(OptimizerContext& context, PlanPtr plan, Predicates pred
   });
   plan = AddFilter(std::move(plan), std::move(cheap));
   Predicates kept;
-  int room = context.may_add_joins ? kMostSemiJoins : 0;
+  int room = kMostSemiJoins;
   for (ExprPtr& predicate : predicates) {
-    std::optional<SemiJoin> semi;
-    if (room > 0) semi = AsSemiJoin(context, plan, *predicate);
-    if (semi) {
-      plan = AddSemiJoin(context, std::move(plan), *semi);
+    PlanPtr joined = room > 0 ? JoinSubquery(context, plan, *predicate) : nullptr;
+    if (joined != nullptr) {
+      plan = std::move(joined);
       --room;
     } else {
       kept.push_back(std::move(predicate));

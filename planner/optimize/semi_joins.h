@@ -21,6 +21,10 @@ struct SemiJoin {
 std::optional<SemiJoin> AsSemiJoin(const OptimizerContext& context, const PlanPtr& left,
                                    const Expr& predicate);
 
+// The same rows by an inner join that starts from the distinct keys of the subquery, and looks them
+// up in `left`; nullptr unless those are few beside its rows. The predicate must then be dropped.
+PlanPtr DriveFromSubquery(OptimizerContext& context, const PlanPtr& left, const Expr& predicate);
+
 }  // namespace entable::internal
 
 #endif  // ENTABLE_PLANNER_OPTIMIZE_SEMI_JOINS_H_

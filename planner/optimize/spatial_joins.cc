@@ -78,6 +78,19 @@ bool TakeBound(const OptimizerContext& context, const Predicates& predicates,
   return true;
 }
 
+// The sides of a `<>` between the rows. One of entities seldom rules out more than a row.
+std::optional<JoinKey> FindUnequal(const Predicates& predicates, const ColumnSet& right) {
+  std::optional<JoinKey> best;
+  for (const ExprPtr& each : predicates) {
+    if (!IsCall(*each, "<>") || !IsRepeatable(*each)) continue;
+    JoinKey sides{each->args[0], each->args[1]};
+    if (Reads(*sides.left, right)) std::swap(sides.left, sides.right);
+    const bool is_between = !Reads(*sides.left, right) && ReadsOnly(*sides.right, right);
+    if (is_between && (!best || best->right->type == Type::entity)) best = std::move(sides);
+  }
+  return best;
+}
+
 }  // namespace
 
 void UseSpatialJoin(const OptimizerContext& context, Plan& plan) {
@@ -121,6 +134,8 @@ void UseNearestJoin(const OptimizerContext& context, Plan& plan) {
     (is_local ? local : equalities).push_back(each);
     return is_local;
   });
+  points.unequal = FindUnequal(predicates, right);
+  if (points.unequal && IsIdOfEachRow(*points.unequal->right, *input)) points.unequal.reset();
   Join join{JoinKind::kInner, JoinMethod::kNearest, TakeJoinKeys(equalities, right),
             MakeAnd(std::move(predicates)), std::move(points)};
   order->project->inputs[0] =

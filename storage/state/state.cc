@@ -56,18 +56,21 @@ void State::Scan(IndexId id, KeyRange range, Index::SlotVisitor visit) const {
   index(id).Scan(range, visit);
 }
 
-void State::Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids) const {
+bool State::Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids, std::size_t most) const {
   const Directory& directory = DirectoryOf(catalog().index(id).component);
   const std::size_t first = ids.size();
+  bool complete = true;
   Scan(id, range, [&](std::uint32_t slot) {
-    ids.push_back({slot, 0});
-    return true;
+    complete = ids.size() - first < most;
+    if (complete) ids.push_back({slot, 0});
+    return complete;
   });
   for (std::size_t i = first; i < ids.size(); ++i) {
     if (i + Directory::kFetchAhead < ids.size())
       directory.Prefetch(ids[i + Directory::kFetchAhead]);
     ids[i] = directory.LivingIdIn(ids[i].slot());
   }
+  return complete;
 }
 
 bool State::Contains(IndexId id, const KeyRange& range) const {

@@ -147,7 +147,9 @@ class State {
     return own ? side_table(component).own_ids() : directory_;
   }
   // Appends the ids of the rows in a range of an index, in key order.
-  void Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids) const;
+  // Gives false, having appended `most`, if there are more.
+  bool Lookup(IndexId id, const KeyRange& range, Array<Entity>& ids,
+              std::size_t most = kMaxRows) const;
   // Whether that would find any.
   bool Contains(IndexId id, const KeyRange& range) const;
   // Whether destroying it would set off a delete rule, or take a link with it.

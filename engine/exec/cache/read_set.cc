@@ -67,15 +67,13 @@ void ReadSet::Add(const Scan& scan, const State& state, MatchCache& matches) {
     fields_.insert({component.id, component.StampPosition(ChangeKind::kChanged)});
     reads_changes_ = true;
   }
-  bool names_few_rows = !scan.entities.empty();
-  if (scan.index) {
-    const IndexSchema& index = state.catalog().index(*scan.index);
-    for (const IndexKey& key : index.keys) fields_.insert({index.component, key.field});
-    names_few_rows = index.unique && std::ranges::all_of(scan.ranges, [&](const IndexRange& range) {
-                       return range.equal.size() == index.keys.size();
-                     });
+  for (const RowLookup& lookup : scan.lookups) {
+    for (const IndexRange& range : lookup.ranges) {
+      const IndexSchema& index = state.catalog().index(range.index);
+      for (const IndexKey& key : index.keys) fields_.insert({index.component, key.field});
+    }
   }
-  is_point_read_ = is_point_read_ && names_few_rows;
+  is_point_read_ = is_point_read_ && scan.must_look_up;
 
   const auto add_if_sparse = [&](ComponentId component) {
     if (state.HasSideTable(component)) memberships_.insert(component);

@@ -96,11 +96,13 @@ bool HasIndependentExprs(const Plan& plan) {
   return independent;
 }
 
+bool IsRowLocal(const Expr& expr, const Scope& scope) {
+  return IsIndependent(expr) && ReadsOnlyColumns(expr, scope);
+}
+
 bool HasRowLocalExprs(const Plan& plan, const Scope& scope) {
   bool local = true;
-  ForEachExpr(plan, [&](const ExprPtr& expr) {
-    local = local && IsIndependent(*expr) && ReadsOnlyColumns(*expr, scope);
-  });
+  ForEachExpr(plan, [&](const ExprPtr& expr) { local = local && IsRowLocal(*expr, scope); });
   return local;
 }
 

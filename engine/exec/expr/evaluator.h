@@ -106,6 +106,7 @@ bool HasIndependentExprs(const Plan& plan);
 bool IsIndependent(const Expr& expr);
 // Whether they also read nothing but their own row and the parameters.
 bool HasRowLocalExprs(const Plan& plan, const Scope& scope);
+bool IsRowLocal(const Expr& expr, const Scope& scope);
 // Roughly the nanoseconds that a row takes; see Work.
 std::size_t CostOfRow(const Expr& expr);
 

@@ -11,6 +11,7 @@ namespace entable::internal {
 namespace {
 
 constexpr std::size_t kFirstPairCapacity = 64;
+constexpr std::size_t kGrowthOfTries = 4;
 
 std::vector<ColumnId> ColumnsAmong(const Plan& side, std::span<const ColumnId> wanted) {
   const ColumnSet set(ColumnList(wanted.begin(), wanted.end()));
@@ -53,6 +54,8 @@ PairJoiner::PairJoiner(const Plan& plan, JoinKind kind, const Expr* condition, c
       tests_only_(kind_ == JoinKind::kSemi || kind_ == JoinKind::kAnti),
       keeps_unmatched_(kind_ == JoinKind::kLeft || kind_ == JoinKind::kFull),
       has_condition_(condition != nullptr),
+      stops_early_(std::get<Join>(plan.node).stops_early),
+      profile_(scope.execution().ProfileOf(plan)),
       tested_(plan, ColumnsOfCondition(condition)),
       given_(plan, plan.output),
       output_order_(PositionsIn(given_.layout(), plan.output)),
@@ -107,6 +110,42 @@ bool PairJoiner::AddAtMostOneEach(std::span<const std::uint32_t> right_rows) {
   return true;
 }
 
+bool PairJoiner::AddRuns(std::span<Candidates> candidates,
+                         std::span<const std::uint32_t> right_rows) {
+  if (tests_only_) {
+    SettleRows(candidates, right_rows);
+    return true;
+  }
+  std::size_t flush_at = stops_early_ ? 2 : kBatchRows;
+  for (std::uint32_t row = 0; row < candidates.size(); ++row) {
+    for (std::uint32_t i = candidates[row].begin; i < candidates[row].end; ++i) {
+      if (!Add(row, right_rows[i])) return false;
+      if (pairs_ < flush_at) continue;
+      if (!Flush()) return false;
+      flush_at *= kGrowthOfTries;
+    }
+    if (!EndRow(row)) return false;
+  }
+  return true;
+}
+
+// Nothing goes to the consumer meanwhile, so nothing here is refused.
+void PairJoiner::SettleRows(std::span<Candidates> candidates,
+                            std::span<const std::uint32_t> right_rows) {
+  std::size_t share = 1;
+  for (bool more = true; std::exchange(more, false);) {
+    for (std::uint32_t row = 0; row < candidates.size(); ++row) {
+      auto& [next, end] = candidates[row];
+      if (matched_[row] != 0) continue;
+      for (const std::size_t stop = std::min<std::size_t>(end, next + share); next < stop; ++next)
+        Add(row, right_rows[next]);
+      more = more || next < end;
+    }
+    Flush();
+    share = std::min(share * kGrowthOfTries, kBatchRows);
+  }
+}
+
 // The pairs of a batch are cut at kBatchRows whatever room there was at first, since where batches
 // end decides how float sums round.
 bool PairJoiner::MakeRoom() {
@@ -120,6 +159,7 @@ bool PairJoiner::Flush() {
   std::size_t count = std::exchange(pairs_, 0);
   if (count == 0) return true;
   CheckInterrupt();
+  if (profile_ != nullptr) profile_->examined += count;
   const Bool* passed = has_condition_ ? TestCondition(count) : nullptr;
   if (kind_ == JoinKind::kInner && passed != nullptr && given_.layout().empty()) {
     count = CountTrue(passed, count);

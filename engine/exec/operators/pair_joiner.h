@@ -18,6 +18,12 @@
 
 namespace entable::internal {
 
+// The candidates of one left row: places in some list of right rows.
+struct Candidates {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
 class PairJoiner {
  public:
   PairJoiner(const Plan& plan, const Join& node, const Scope& scope)
@@ -44,6 +50,9 @@ class PairJoiner {
   bool EndRow(std::uint32_t left_row) { return !keeps_unmatched_ || Add(left_row, kNoRow); }
   // For a left batch whose row i has the one candidate right_rows[i], or none for kNoRow.
   bool AddAtMostOneEach(std::span<const std::uint32_t> right_rows);
+  // For a left batch whose row i has candidates[i] among `right_rows`. It uses them up, and tries
+  // few more than settle a row, or than a consumer that stops early takes.
+  bool AddRuns(std::span<Candidates> candidates, std::span<const std::uint32_t> right_rows);
   // Whether further candidates of the row could change nothing.
   bool IsSettled(std::uint32_t left_row) const { return tests_only_ && matched_[left_row] != 0; }
   // Whether the first candidate of a row settles it.
@@ -75,6 +84,7 @@ class PairJoiner {
   };
 
   bool MakeRoom();
+  void SettleRows(std::span<Candidates> candidates, std::span<const std::uint32_t> right_rows);
   const Bool* TestCondition(std::size_t count);
   // Notes the matches, moves the pairs to give to the front, and returns how many they are.
   std::size_t KeepPairs(const Bool* passed, std::size_t count);
@@ -84,6 +94,8 @@ class PairJoiner {
   bool tests_only_;       // semi and anti
   bool keeps_unmatched_;  // left and full
   bool has_condition_;
+  bool stops_early_;
+  NodeProfile* profile_;
   Columns tested_;
   Columns given_;
   ColumnPicker output_order_;

@@ -1,5 +1,6 @@
 #include "engine/exec/scan/past_scan.h"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -68,7 +69,7 @@ class SchemaTranslator {
 // Visits what the scan evaluates as it starts. That belongs to the present.
 template <typename Visit>
 void ForEachFixedValue(Scan& scan, Visit visit) {
-  for (ExprPtr& entity : scan.entities) visit(entity);
+  for (RowLookup& lookup : scan.lookups) std::ranges::for_each(lookup.entities, visit);
   for (LinkTerm& link : scan.pattern.links) {
     if (link.target != nullptr) visit(link.target);
   }

@@ -1,12 +1,11 @@
-// Reads storage. Each time that it starts, it drives from the smallest side: the ids that the plan
-// names, the sources of links to one target, a sparse set, or the pages of the
-// matching archetypes. Small archetypes that follow each other make one morsel.
+// Reads storage. Each time that it starts, it drives from the smallest side: the ids that an
+// IdFinder lists, a sparse set, or the pages of the matching archetypes. Small archetypes that
+// follow each other make one morsel.
 #include <algorithm>
 #include <optional>
 
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/scan/fetch_ahead.h"
-#include "engine/exec/scan/id_finder.h"
 #include "engine/exec/scan/past_scan.h"
 #include "engine/exec/scan/scan_reader.h"
 #include "engine/exec/scan/scan_tables.h"
@@ -16,30 +15,34 @@ namespace {
 
 class ScanOperator final : public Operator {
  public:
-  ScanOperator(const Scan& scan, const Scope& scope)
-      : scan_(scan), execution_(scope.execution()), tables_(scan, scope), readers_(execution_) {
-    if (NamesItsRows(scan)) finder_.emplace(scan, scope);
-  }
+  ScanOperator(const Plan& plan, const Scan& scan, const Scope& scope)
+      : scan_(scan),
+        execution_(scope.execution()),
+        profile_(execution_.ProfileOf(plan)),
+        tables_(scan, scope),
+        readers_(execution_) {}
 
   Work Open() override {
     pages_.clear();
     morsel_ends_.clear();
-    ids_.clear();
     if (tables_.Start()) return ListPages();
-    finder_ ? finder_->Find(ids_) : FindLinkSources();
-    execution_.held_bytes += ids_.size() * sizeof(Entity);
-    return {MorselsFor(ids_.size()), kCostOfFetch * ids_.size()};
+    if (tables_.finder().has_more()) return {1, 0, false};
+    const std::size_t count = tables_.finder().ids().size();
+    execution_.held_bytes += count * sizeof(Entity);
+    return {MorselsFor(count), kCostOfFetch * count};
   }
 
   bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     ScanReader& reader = readers_.Get(worker, scan_, execution_);
-    Batch batch;
     if (pages_.empty()) {
-      const std::span<const Entity> ids(&ids_[morsel * kBatchRows],
-                                        RowsInMorsel(morsel, ids_.size()));
-      const TermFilter* terms = tables_.terms();
-      batch = reader.Read(ids, terms != nullptr ? terms->Test(ids, {}, reader.scratch) : nullptr);
-    } else if (const std::span<const ScanPage> pages = PagesOf(morsel); pages.size() > 1) {
+      return tables_.finder().has_more() ? ProduceAsFound(reader, consumer)
+                                         : ProduceIds(morsel, reader, consumer);
+    }
+    const std::span<const ScanPage> pages = PagesOf(morsel);
+    for (std::size_t i = 0; profile_ != nullptr && i < pages.size(); ++i)
+      profile_->examined += pages[i].rows();
+    Batch batch;
+    if (pages.size() > 1) {
       batch = reader.ReadTogether(pages);
     } else {
       FetchPagesAhead(pages_, pages.data() - pages_.data(), scan_.columns.size());
@@ -75,7 +78,29 @@ class ScanOperator final : public Operator {
             pages_.data() + morsel_ends_[morsel]};
   }
 
+  bool ProduceIds(std::size_t morsel, ScanReader& reader, Consumer consumer) {
+    const std::span<const Entity> all = tables_.finder().ids();
+    const std::span ids = all.subspan(morsel * kBatchRows, RowsInMorsel(morsel, all.size()));
+    if (profile_ != nullptr) profile_->examined += ids.size();
+    const TermFilter* terms = tables_.terms();
+    const Batch batch =
+        reader.Read(ids, terms != nullptr ? terms->Test(ids, {}, reader.scratch) : nullptr);
+    return batch.size == 0 || consumer(batch);
+  }
+
+  bool ProduceAsFound(ScanReader& reader, Consumer consumer) {
+    for (IdFinder& finder = tables_.finder();; finder.FindMore()) {
+      execution_.held_bytes += finder.ids().size_bytes();
+      for (std::size_t morsel = 0; morsel < MorselsFor(finder.ids().size()); ++morsel) {
+        if (!ProduceIds(morsel, reader, consumer)) return false;
+      }
+      if (!finder.has_more()) return true;
+    }
+  }
+
   Work ListPages() {
+    if (profile_ != nullptr && !tables_.side_table())
+      profile_->archetypes += tables_.terms()->archetypes().size();
     // Up to this size, copying a table's cells costs less than a batch of its own.
     std::optional<std::size_t> small;
     std::size_t rows = 0;
@@ -100,34 +125,22 @@ class ScanOperator final : public Operator {
     return tables_.gives_whole_pages() && std::ranges::count(positions, kFetchedColumn) == 0;
   }
 
-  void FindLinkSources() {
-    const TermFilter::Link& link = *tables_.terms()->LinkToOneTarget();
-    const State& state = *execution_.state;
-    const ComponentId relation = link.term->relation;
-    const Vector target{&link.target, nullptr, Type::entity};
-    state.Lookup(state.TargetIndex(relation), {{&target, 1}}, ids_);
-    const auto sources =
-        state.table(relation).column(kFirstFieldColumn + kSourceField).cells<Entity>();
-    for (Entity& id : ids_) id = sources[state.RowOf(relation, id)];
-  }
-
   const Scan& scan_;
   Execution& execution_;
+  NodeProfile* profile_;
   ScanTables tables_;
-  std::optional<IdFinder> finder_;
   PerWorker<ScanReader> readers_;
 
   // The morsels are runs of the pages, or else of the ids.
   Array<ScanPage> pages_;
   Array<std::size_t> morsel_ends_;
-  Array<Entity> ids_;
 };
 
 }  // namespace
 
 OperatorPtr MakeOperator(const Plan& plan, const Scan& node, const Scope& scope) {
   if (node.past) return MakePastScan(plan, node, scope);
-  return std::make_unique<ScanOperator>(node, scope);
+  return std::make_unique<ScanOperator>(plan, node, scope);
 }
 
 }  // namespace entable::internal

@@ -1,12 +1,10 @@
 #include "engine/exec/scan/scan_tables.h"
 
-#include "engine/exec/scan/id_finder.h"
-
 namespace entable::internal {
 
 bool ScanTables::Start() {
   if (terms_) terms_->Start();
-  if (NamesItsRows(scan_) || (terms_ && terms_->LinkToOneTarget() != nullptr)) return false;
+  if (finder_.Start()) return false;
   side_table_ = terms_ ? terms_->SmallerSparseSet() : scan_.table;
   if (!side_table_) return true;
   side_positions_.clear();

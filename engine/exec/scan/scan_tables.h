@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/exec/scan/fetch_ahead.h"
+#include "engine/exec/scan/id_finder.h"
 #include "engine/exec/scan/scan_page.h"
 #include "engine/exec/scan/term_filter.h"
 
@@ -17,14 +18,18 @@ namespace entable::internal {
 
 class ScanTables {
  public:
-  ScanTables(const Scan& scan, const Scope& scope) : scan_(scan), execution_(scope.execution()) {
-    if (!scan.table) terms_.emplace(scan, scope);
-  }
+  ScanTables(const Scan& scan, const Scope& scope)
+      : scan_(scan),
+        execution_(scope.execution()),
+        terms_(scan.table ? std::nullopt : std::make_optional<TermFilter>(scan, scope)),
+        finder_(scan, terms(), scope) {}
 
   // nullptr for a relation or a singleton.
   const TermFilter* terms() const { return terms_ ? &*terms_ : nullptr; }
-  // False if the scan is better driven by ids this time. The rest is for when it is true.
+  // False if the scan is better driven by the finder's ids this time. The rest is for when it is
+  // true.
   bool Start();
+  IdFinder& finder() { return finder_; }
 
   // Nothing for the archetypes.
   std::optional<ComponentId> side_table() const { return side_table_; }
@@ -62,6 +67,7 @@ class ScanTables {
   const Scan& scan_;
   const Execution& execution_;
   std::optional<TermFilter> terms_;
+  IdFinder finder_;
   std::optional<ComponentId> side_table_;
   std::vector<std::uint32_t> side_positions_;
 };

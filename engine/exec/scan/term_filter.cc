@@ -37,13 +37,6 @@ void TermFilter::Start() {
   }
 }
 
-const TermFilter::Link* TermFilter::LinkToOneTarget() const {
-  for (const Link& link : links_) {
-    if (link.value && !link.in_archetype && !link.term->negated) return &link;
-  }
-  return nullptr;
-}
-
 std::optional<ComponentId> TermFilter::SmallerSparseSet() const {
   if (required_.empty()) return std::nullopt;
   const State& state = *execution_.state;

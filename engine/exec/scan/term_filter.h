@@ -48,8 +48,8 @@ class TermFilter {
   void Start();
 
   std::span<const MatchedTable> archetypes() const { return matches_.Occupied(*execution_.state); }
-  // Sides to drive a scan from instead of the archetypes, if there are any.
-  const Link* LinkToOneTarget() const;
+  std::span<const Link> links() const { return links_; }
+  // One to drive a scan from instead of the archetypes.
   std::optional<ComponentId> SmallerSparseSet() const;
   // Whether the matches are exactly the rows of one sparse set.
   bool IsJustSparseSet() const;

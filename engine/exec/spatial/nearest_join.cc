@@ -1,12 +1,15 @@
 // The join that gives the right rows nearest to each left row, and all that might tie with them.
 //
 // It tries right rows nearest first until enough have passed the condition, so a condition that few
-// rows pass costs as many as lie nearer than those.
+// rows pass costs as many as lie nearer than those. But it skips whole regions that a `<>` rules
+// out.
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <numeric>
+#include <optional>
 
+#include "engine/exec/operators/keyed_rows.h"
 #include "engine/exec/operators/limit.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/operators/pair_joiner.h"
@@ -29,7 +32,9 @@ class NearestJoinOperator final : public Operator {
         proximity_(inputs_.proximity),
         window_(proximity_.limit, proximity_.offset, scope),
         slicer_(plan.inputs[0]->output.size()),
-        joiner_(plan, node, scope) {}
+        joiner_(plan, node, scope) {
+    if (proximity_.unequal) unequal_.emplace(plan, *proximity_.unequal, scope);
+  }
 
   Work Open() override {
     if (inputs_.Hold()) {
@@ -52,11 +57,27 @@ class NearestJoinOperator final : public Operator {
       return consumer(batch);
     };
     const Consumer counter(count);
-    joiner_.Begin(slicer_.Slice(inputs_.left.rows(), morsel, 1), inputs_.right.columns(), counter);
+    const Batch left = slicer_.Slice(inputs_.left.rows(), morsel, 1);
+    if (indexed_ && unequal_) {
+      const Batch value = unequal_->left.EvaluateAll(left);
+      if (value.columns[0].is_null(0)) return true;
+      shunned_ = unequal_->right.table().Find(value, unequal_->lookup)[0];
+    }
+    joiner_.Begin(left, inputs_.right.columns(), counter);
     return (indexed_ ? TryNear(inputs_.left.points()[morsel]) : TryAll(all_)) && joiner_.Finish();
   }
 
  private:
+  struct Unequal {
+    Unequal(const Plan& plan, const JoinKey& sides, const Scope& scope)
+        : left(scope, plan.inputs[0]->output, {&sides.left, 1}),
+          right(*plan.inputs[1], {&sides, 1}, scope) {}
+
+    Evaluator left;
+    RowsByKey right;
+    GroupTable::Lookup lookup;
+  };
+
   bool IndexPays() const {
     if (execution_.spatial_join == SpatialStrategy::kAuto) return inputs_.probes > kScansWorthTree;
     return execution_.spatial_join != SpatialStrategy::kNestedLoop;
@@ -80,7 +101,9 @@ class NearestJoinOperator final : public Operator {
       ListOf(point).push_back(row);
       if (point.is_placed()) placed.push_back(row);
     }
-    tree_.Build(inputs_.right.points(), placed);
+    if (unequal_) unequal_->right.Build(inputs_.right.rows());
+    tree_.Build(inputs_.right.points(), placed,
+                unequal_ ? unequal_->right.groups() : std::span<const std::uint32_t>());
     indexed_ = true;
   }
 
@@ -112,7 +135,7 @@ class NearestJoinOperator final : public Operator {
 
   // Lowers `most`, the distance within which it looks, once it has enough matches.
   bool TryNearest(const Point& point, double& most) {
-    walk_.Start(tree_, point);
+    walk_.Start(tree_, point, shunned_);
     matches_ = 0;
     for (std::size_t tried = 0; matches_ < wanted_;) {
       for (std::size_t more = std::max(wanted_ - matches_, tried / 2); more > 0; --more, ++tried) {
@@ -156,6 +179,8 @@ class NearestJoinOperator final : public Operator {
   RowWindow window_;
   ColumnPicker slicer_;
   PairJoiner joiner_;
+  std::optional<Unequal> unequal_;
+  std::uint32_t shunned_ = kNoRow;
   std::size_t wanted_ = 0;
   std::size_t matches_ = 0;
 

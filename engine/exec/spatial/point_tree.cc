@@ -27,12 +27,14 @@ double PointTree::Node::SquareDistanceTo(const Point& point) const {
   return SquareDistance(point, low, high);
 }
 
-void PointTree::Build(std::span<const Point> points, std::span<const std::uint32_t> members) {
+void PointTree::Build(std::span<const Point> points, std::span<const std::uint32_t> members,
+                      std::span<const std::uint32_t> labels) {
   entries_.clear();
   nodes_.clear();
   roots_.clear();
   rows_.clear();
-  for (const std::uint32_t row : members) entries_.push_back({points[row], row});
+  for (const std::uint32_t row : members)
+    entries_.push_back({points[row], row, labels.empty() ? kNoRow : labels[row]});
   const auto by_group = [](const Entry& a, const Entry& b) {
     return a.point.group < b.point.group;
   };
@@ -51,13 +53,14 @@ void PointTree::Build(std::span<const Point> points, std::span<const std::uint32
 std::uint32_t PointTree::AddNode(Run run) {
   const std::span entries(&entries_[run.begin], run.end - run.begin);
   if (entries.size() >= kBatchRows) CheckInterrupt();
-  Node node{entries[0].point.at, entries[0].point.at, 0, run};
+  Node node{entries[0].point.at, entries[0].point.at, 0, run, 0, entries[0].label};
   for (const Entry& entry : entries) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       node.low[axis] = std::min(node.low[axis], entry.point.at[axis]);
       node.high[axis] = std::max(node.high[axis], entry.point.at[axis]);
     }
     node.reach = std::max(node.reach, entry.point.reach);
+    if (entry.label != node.label) node.label = kNoRow;
   }
   const auto number = static_cast<std::uint32_t>(nodes_.size());
   nodes_.push_back(node);
@@ -101,8 +104,9 @@ std::size_t PointTree::AppendRuns(std::uint32_t number, const Point& point,
   return length + AppendRuns(node.second_child, point, runs);
 }
 
-void PointTree::Walk::Start(const PointTree& tree, const Point& from) {
+void PointTree::Walk::Start(const PointTree& tree, const Point& from, std::uint32_t shunned) {
   tree_ = &tree;
+  shunned_ = shunned;
   from_ = from;
   last_square_ = 0;
   heap_.clear();
@@ -134,6 +138,7 @@ void PointTree::Walk::Push(Step step) {
 void PointTree::Walk::Descend(std::uint32_t number) {
   const Array<Node>& nodes = tree_->nodes_;
   while (const std::uint32_t second = nodes[number].second_child) {
+    if (Shuns(nodes[number].label)) return;
     Step near{nodes[number + 1].SquareDistanceTo(from_), number + 1};
     Step far{nodes[second].SquareDistanceTo(from_), second};
     if (near > far) std::swap(near, far);
@@ -142,6 +147,7 @@ void PointTree::Walk::Descend(std::uint32_t number) {
   }
   for (std::uint32_t i = nodes[number].run.begin; i < nodes[number].run.end; ++i) {
     const Entry& entry = tree_->entries_[i];
+    if (Shuns(entry.label)) continue;
     Push({SquareDistance(from_, entry.point.at, entry.point.at), entry.row, true});
   }
 }

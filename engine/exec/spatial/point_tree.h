@@ -21,7 +21,8 @@ class PointTree {
   // Gives the members of a point's group, nearest first.
   class Walk {
    public:
-    void Start(const PointTree& tree, const Point& from);
+    // It leaves out the rows that have the label `shunned`.
+    void Start(const PointTree& tree, const Point& from, std::uint32_t shunned = kNoRow);
     // The next row, or kNoRow if none is left within the distance `most`.
     std::uint32_t Next(double most);
     // Of the last row given.
@@ -36,17 +37,21 @@ class PointTree {
       bool operator>(const Step& other) const { return square > other.square; }
     };
 
+    bool Shuns(std::uint32_t label) const { return label == shunned_ && label != kNoRow; }
     void Push(Step step);
     void Descend(std::uint32_t number);
 
     const PointTree* tree_ = nullptr;
     Point from_{};
+    std::uint32_t shunned_ = kNoRow;
     double last_square_ = 0;
     std::vector<Step> heap_;
   };
 
-  // `members` are rows of `points`. Runs are positions in rows().
-  void Build(std::span<const Point> points, std::span<const std::uint32_t> members);
+  // `members` are rows of `points`. Runs are positions in rows(). `labels` is empty, or has a
+  // number for each point.
+  void Build(std::span<const Point> points, std::span<const std::uint32_t> members,
+             std::span<const std::uint32_t> labels = {});
 
   bool empty() const { return rows_.empty(); }
   std::span<const std::uint32_t> rows() const { return rows_; }
@@ -58,6 +63,7 @@ class PointTree {
   struct Entry {
     Point point;
     std::uint32_t row;
+    std::uint32_t label;
   };
   // The first child of a node is the next node.
   struct Node {
@@ -68,6 +74,7 @@ class PointTree {
     float reach = 0;
     Run run;
     std::uint32_t second_child = 0;  // 0 in a leaf
+    std::uint32_t label = kNoRow;    // if all its entries have one
   };
 
   std::uint32_t AddNode(Run run);

@@ -7,7 +7,6 @@
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "engine/exec/scan/fetch_ahead.h"
-#include "engine/exec/scan/id_finder.h"
 #include "engine/functions/simd.h"
 #include "planner/walk.h"
 #include "storage/write/violations.h"
@@ -24,7 +23,7 @@ const Plan& BelowFilter(const Plan& plan) {
 bool PageUpdate::ScansWhatItWrites(const Write& write, const ChangePlan& plan,
                                    const Execution& execution) {
   const auto* scan = std::get_if<Scan>(&BelowFilter(*write.source).node);
-  return scan != nullptr && !NamesItsRows(*scan) && execution.plan.writes.size() == 1 &&
+  return scan != nullptr && !scan->must_look_up && execution.plan.writes.size() == 1 &&
          execution.plan.query == nullptr && write.add.empty() && write.remove.empty() &&
          !plan.writes_handles() && !plan.writes_link_ends();
 }

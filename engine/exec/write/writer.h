@@ -68,6 +68,7 @@ class Writer {
 
 std::unique_ptr<Writer> MakeInserter(const Write& write, const Scope& scope, ClaimedRows& claimed);
 std::unique_ptr<Writer> MakeUpdater(const Write& write, const Scope& scope);
+std::unique_ptr<Writer> MakeTopDownUpdater(const Write& write, const Scope& scope);
 std::unique_ptr<Writer> MakeDeleter(const Write& write, const Scope& scope);
 
 }  // namespace entable::internal

@@ -2,37 +2,16 @@
 #include "planner/explain.h"
 
 #include <chrono>
-#include <cmath>
 
 #include "common/strings.h"
+#include "engine/session/analysis.h"
 #include "engine/session/session.h"
+#include "engine/session/statements/definitions.h"
 #include "engine/session/statements/statements.h"
 #include "engine/session/systems/system_matches.h"
 
 namespace entable::internal {
 namespace {
-
-std::string InMilliseconds(std::chrono::nanoseconds time) {
-  const auto micros = std::chrono::round<std::chrono::microseconds>(time).count();
-  return Concat(micros / 1000, '.', Concat(1000 + micros % 1000).substr(1), " ms");
-}
-
-std::string DescribeProfile(const Profile& profile, const Plan& node) {
-  const auto found = profile.find(&node);
-  if (found == profile.end()) return "";
-  const auto& [starts, rows, time] = found->second;
-  if (starts == 0) return "  (never ran)";
-  return Concat("  (rows: ", rows, time.count() > 0 ? Concat(", time: ", InMilliseconds(time)) : "",
-                starts > 1 ? Concat(", starts: ", starts) : "", ')');
-}
-
-std::string DescribeLoop(const program::Routine& routine) {
-  const program::InstructionSet set = routine.compiled_for();
-  return Concat(
-      "Loop of ", routine.purpose(), ": ", CountOf(routine.program().code.size(), "operation"),
-      ", ",
-      set == program::InstructionSet::kNone ? "interpreted" : Concat("compiled for ", NameOf(set)));
-}
 
 // What the caches would do for the statement if it were run on its own.
 std::string DescribeCacheUse(const Request& request, const ast::Statement& statement,
@@ -52,7 +31,7 @@ std::string DescribeCacheUse(const Request& request, const ast::Statement& state
 }
 
 std::vector<std::string> Analyze(const Request& request, const ast::Statement& statement,
-                                 Compiled& compiled, const Profile& profile) {
+                                 Compiled& compiled) {
   Session& session = request.session;
   const State before = session.state();
   const std::string cache_use = DescribeCacheUse(request, statement, compiled);
@@ -60,14 +39,34 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   const ResultPtr result = compiled.Run(session, request.parameters);
   const auto time = std::chrono::steady_clock::now() - start;
 
-  const auto annotate = [&](const Plan& node) { return DescribeProfile(profile, node); };
   std::vector<std::string> lines =
-      Explain(compiled.plan(), before, annotate, request.parameter_names);
-  for (const auto& routine : compiled.routines().all()) lines.push_back(DescribeLoop(*routine));
+      DescribeRun(compiled.execution(), before, request.parameter_names);
   lines.push_back(cache_use);
-  lines.push_back(Concat("Returned ", CountOf(result->rows.size, "row"), " and changed ",
-                         result->changed, " in ", InMilliseconds(time)));
+  lines.push_back(DescribeOutcome(result->rows.size, result->changed, time));
   return lines;
+}
+
+ResultPtr ListPlan(std::span<const std::string> lines, std::vector<std::string> warnings) {
+  auto result = std::make_shared<ResultData>(std::vector<Column>{{"plan", Type::text}});
+  for (const std::string& line : lines) result->rows.AppendRow(std::array{Value(line)});
+  result->warnings = std::move(warnings);
+  return result;
+}
+
+ResultPtr ExplainRun(Session& session, const ast::Run& run, bool analyze) {
+  const System& system = RequireSystem(session.catalog(), run.system);
+  std::vector<std::string> lines;
+  std::vector<std::string> warnings;
+  const SystemReport report{&warnings, &lines};
+  if (!analyze) {
+    session.systems().Explain(system, report);
+    return ListPlan(lines, std::move(warnings));
+  }
+  session.RequireWritable();
+  return Atomically(session.store(), [&] {
+    session.systems().Run(system, report);
+    return ListPlan(lines, std::move(warnings));
+  });
 }
 
 // Runs the update in a fork.
@@ -100,10 +99,12 @@ ResultPtr ExplainSystems(const Request& request, const ast::Statement& update) {
 ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   const ast::Statement& statement = *explain.statement;
   if (explain.mode == ast::ExplainMode::kSystems) return ExplainSystems(request, statement);
+  if (const auto* run = std::get_if<ast::Run>(&statement.node))
+    return ExplainRun(request.session, *run, explain.mode == ast::ExplainMode::kAnalyze);
   if (!IsPlanned(statement)) {
     Fail(ErrorCode::invalid_statement,
-         "only a query, INSERT, UPDATE or DELETE has a plan to explain", statement.span,
-         "for a system, explain each of its statements; sys.systems has them");
+         "only a query, INSERT, UPDATE, DELETE or RUN has a plan to explain", statement.span,
+         "for a system, write EXPLAIN RUN and its name; sys.systems has the names");
   }
   Session& session = request.session;
   Profile profile;
@@ -111,12 +112,9 @@ ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   return Atomically(session.store(), [&] {
     const std::vector<std::string> lines =
         explain.mode == ast::ExplainMode::kAnalyze
-            ? Analyze(request, statement, compiled, profile)
+            ? Analyze(request, statement, compiled)
             : Explain(compiled.plan(), session.state(), nullptr, request.parameter_names);
-    auto result = std::make_shared<ResultData>(std::vector<Column>{{"plan", Type::text}});
-    for (const std::string& line : lines) result->rows.AppendRow(std::array{Value(line)});
-    result->warnings = compiled.plan().warnings;
-    return result;
+    return ListPlan(lines, compiled.plan().warnings);
   });
 }
 

@@ -92,7 +92,7 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
   for (std::uint64_t done = 0; done < count; ++done) {
     if (count > 1) session.ReportProgress({"ticking", done, count});
     CheckInterrupt();
-    result->changed += session.systems().Tick();
+    result->changed += session.systems().Tick({&result->warnings});
     session.subscriptions().Notify();
   }
   return result;
@@ -101,7 +101,8 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
 ResultPtr Execute(const Request& request, const ast::Run& run) {
   Session& session = request.session;
   std::shared_ptr<ResultData> result = session.systems().EmptyResult();
-  result->changed = session.systems().Run(RequireSystem(session.catalog(), run.system));
+  result->changed =
+      session.systems().Run(RequireSystem(session.catalog(), run.system), {&result->warnings});
   return result;
 }
 

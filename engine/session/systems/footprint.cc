@@ -36,7 +36,7 @@ std::optional<Footprint> FootprintOf(const StatementPlan& plan) {
   }
   const Write& write = plan.writes[0];
   bool plain = write.kind == Write::Kind::kUpdate && !write.table && write.add.empty() &&
-               write.remove.empty() && write.checks.empty();
+               write.remove.empty() && write.checks.empty() && !write.top_down;
   Footprint footprint;
   const auto note_reads = [&](const ExprPtr& expr) {
     plain = plain && IsIndependent(*expr);

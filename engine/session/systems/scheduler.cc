@@ -13,6 +13,8 @@
 namespace entable::internal {
 namespace {
 
+constexpr std::string_view kHostHasNoPlan = "A function of the host's, which has no plan";
+
 // The same in every build and process.
 std::uint64_t HashSystemName(std::string_view name) {
   std::uint64_t hash = 0;
@@ -36,7 +38,8 @@ bool IsInterruption(const Failure& failure) {
 
 }  // namespace
 
-std::uint64_t Scheduler::Tick() {
+std::uint64_t Scheduler::Tick(const SystemReport& report) {
+  report_ = report;
   Refresh();
   interruption_.reset();
   must_finish_ = !session_.transactions().active() && session_.timeline().history() == 0;
@@ -48,14 +51,25 @@ std::uint64_t Scheduler::Tick() {
   });
 }
 
-std::uint64_t Scheduler::Run(const System& system) {
-  Refresh();
+std::uint64_t Scheduler::Run(const System& system, const SystemReport& report) {
+  report_ = report;
   interruption_.reset();
   must_finish_ = false;
-  Entry& entry =
-      *std::ranges::find(entries_, system.id, [](const Entry& each) { return each.system.id; });
+  Entry& entry = EntryOf(system);
   if (entry.body.size() == 1) return TakeTurn(entry);
   return Atomically(session_.store(), [&] { return TakeTurn(entry); });
+}
+
+void Scheduler::Explain(const System& system, const SystemReport& report) {
+  const Entry& entry = EntryOf(system);
+  if (entry.condition) entry.condition->Explain(session_, report);
+  if (system.host != nullptr) report.plans->emplace_back(kHostHasNoPlan);
+  for (const SystemStatement& statement : entry.body) statement.Explain(session_, report);
+}
+
+Scheduler::Entry& Scheduler::EntryOf(const System& system) {
+  Refresh();
+  return *std::ranges::find(entries_, system.id, [](const Entry& each) { return each.system.id; });
 }
 
 std::shared_ptr<ResultData> Scheduler::EmptyResult() {
@@ -63,6 +77,7 @@ std::shared_ptr<ResultData> Scheduler::EmptyResult() {
   // Copying it synchronises with the thread that last let go of it.
   std::shared_ptr<ResultData> result = last_result_;
   result->changed = 0;
+  result->warnings.clear();
   return result;
 }
 
@@ -224,7 +239,10 @@ std::uint64_t Scheduler::TakeTurn(Entry& entry) {
 }
 
 std::uint64_t Scheduler::RunBody(Entry& entry, std::uint64_t stream) {
-  if (entry.system.host != nullptr) entry.system.host->Run(session_);
+  if (entry.system.host != nullptr) {
+    if (report_.plans != nullptr) report_.plans->emplace_back(kHostHasNoPlan);
+    entry.system.host->Run(session_);
+  }
   std::uint64_t changed = 0;
   for (SystemStatement& statement : entry.body) {
     stream = MixBits(stream + 1);
@@ -240,7 +258,7 @@ SystemStatement::Counts Scheduler::RunStatement(SystemStatement& statement,
                                                 std::uint64_t first_draw) {
   if (interruption_) return RunWithGrace(statement, first_draw);
   try {
-    return statement.Run(session_, first_draw);
+    return statement.Run(session_, first_draw, report_);
   } catch (Failure& failure) {
     if (failure.hint.empty())
       failure.hint = Concat("the statement is ", Abbreviate(statement.sql(), 200));
@@ -257,7 +275,7 @@ SystemStatement::Counts Scheduler::RunWithGrace(SystemStatement& statement,
                                                 std::uint64_t first_draw) {
   const InterruptScope scope(&grace_);
   try {
-    return statement.Run(session_, first_draw);
+    return statement.Run(session_, first_draw, report_);
   } catch (const Failure& failure) {
     if (!IsInterruption(failure)) throw;
     Fail(interruption_->code, interruption_->message, {},

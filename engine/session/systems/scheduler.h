@@ -38,18 +38,26 @@ struct SystemStatistics {
 
 class Scheduler {
  public:
+  struct Counts {
+    CacheCounts plans;
+    CacheCounts join_tables;
+  };
+
   explicit Scheduler(Session& session) : session_(session) {}
 
   // These return how many rows were changed. RUN is atomic, and heeds WHEN but not EVERY or
   // DISABLE.
-  std::uint64_t Tick();
-  std::uint64_t Run(const System& system);
+  std::uint64_t Tick(const SystemReport& report);
+  std::uint64_t Run(const System& system, const SystemReport& report);
+  // Reports the plans that its statements would have now.
+  void Explain(const System& system, const SystemReport& report);
   // For such a statement to fill. Its memory is used again once nobody else holds it.
   std::shared_ptr<ResultData> EmptyResult();
 
   // While a system runs, the time up to which it has seen changes.
   std::optional<std::uint64_t> seen() const { return seen_; }
 
+  Counts& counts() { return counts_; }
   SystemStatistics StatisticsOf(std::string_view name) const;
   void ResetStatistics(std::string_view name);
   // For a scheduler that has not run yet.
@@ -71,6 +79,7 @@ class Scheduler {
 
   // Brings the entries up to date with the catalogue.
   void Refresh();
+  Entry& EntryOf(const System& system);
   void FindLossReaders();
   void BeginTick();
   std::uint64_t RunSystems();
@@ -91,6 +100,8 @@ class Scheduler {
   std::vector<Entry> entries_;
   std::vector<LossReader> loss_readers_;
 
+  Counts counts_;
+  SystemReport report_{};  // of the running statement
   std::shared_ptr<ResultData> last_result_;
   std::vector<Entry*> due_;  // in this tick
   UpdateGroup group_;

@@ -1,5 +1,6 @@
-// One statement of a system, planned when it first runs and kept while the schema stays. Its plan
-// follows from the schema alone, so a run replays bit for bit.
+// One statement of a system, planned as any other is. Its plan follows from the present world
+// alone, so a run replays bit for bit. It keeps the plans for several sizes of the tables, so a
+// size that wavers costs no more planning.
 #ifndef ENTABLE_ENGINE_SESSION_SYSTEMS_SYSTEM_STATEMENT_H_
 #define ENTABLE_ENGINE_SESSION_SYSTEMS_SYSTEM_STATEMENT_H_
 
@@ -8,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/exec/runner.h"
 #include "engine/session/systems/footprint.h"
@@ -18,6 +20,13 @@ namespace entable::internal {
 
 class Session;
 class UpdateGroup;
+
+// Where the statements of a TICK or a RUN say what they have to.
+struct SystemReport {
+  std::vector<std::string>* warnings;
+  // If given, each adds its plan with what running it took.
+  std::vector<std::string>* plans = nullptr;
+};
 
 class SystemStatement {
  public:
@@ -30,13 +39,17 @@ class SystemStatement {
 
   const std::string& sql() const { return sql_; }
   // All or nothing. The rows that it returns are counted and dropped.
-  Counts Run(Session& session, std::uint64_t first_draw);
+  Counts Run(Session& session, std::uint64_t first_draw, const SystemReport& report);
+  // Reports the plan that Run would use now.
+  void Explain(Session& session, const SystemReport& report) const;
   // False if it has no Footprint, has yet to be planned, or conflicts with the group.
   bool Join(const Session& session, UpdateGroup& group);
 
  private:
   struct Planned {
-    Planned(Session& session, StatementPlan finished);
+    Planned(Session& session, const std::string& sql, Profile* profile = nullptr);
+
+    Counts Run(Session& session, std::uint64_t first_draw);
 
     StatementPlan plan;
     Runner runner;
@@ -46,10 +59,14 @@ class SystemStatement {
     std::uint64_t extensions_version;
   };
 
-  bool HasPlan(const Session& session) const;
+  // The one for the present world, if it is made already.
+  Planned* FindPlan(const Session& session);
+  Counts Analyze(Session& session, std::uint64_t first_draw, const SystemReport& report) const;
+  void Warn(const StatementPlan& plan, const SystemReport& report) const;
+  void AddLines(const std::vector<std::string>& lines, const SystemReport& report) const;
 
   std::string sql_;
-  std::unique_ptr<Planned> planned_;
+  std::vector<std::unique_ptr<Planned>> plans_;  // the one last used is last
 };
 
 }  // namespace entable::internal

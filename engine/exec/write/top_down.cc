@@ -1,0 +1,127 @@
+// UPDATE ... TOP DOWN BY. It holds the matched rows, computes a level at a time from the values of
+// the level before, and hands all to the transaction in one step.
+#include <algorithm>
+
+#include "common/interrupt.h"
+#include "engine/exec/batches.h"
+#include "engine/exec/write/level_order.h"
+#include "engine/exec/write/writer.h"
+
+namespace entable::internal {
+namespace {
+
+class TopDownUpdater final : public Writer {
+ public:
+  TopDownUpdater(const Write& write, const Scope& scope)
+      : Writer(write, scope),
+        inherited_(write.top_down->inherited),
+        plan_(*execution_.state, SpecOf(ChangePlan::Kind::kUpdate, write.assignments)),
+        source_(BuildOperator(*write.source, scope)),
+        rows_(execution_.TypesOf(write.source->output)),
+        id_(PositionOf(*write.id)),
+        parent_(PositionOf(*write.top_down->parent)),
+        picker_(write.source->output.size()),
+        old_values_(execution_.state->catalog(), inherited_),
+        layout_(Layout()),
+        evaluator_(scope, layout_) {
+    for (const Assignment& assignment : write.assignments) {
+      evaluator_.Add(*assignment.value);
+      new_values_.columns.emplace_back(assignment.value->type);
+    }
+    for (const FetchedField& each : inherited_) {
+      const auto found = std::ranges::find(write.assignments, each.field, &Assignment::field);
+      handed_on_.push_back({static_cast<std::size_t>(found - write.assignments.begin()),
+                            ColumnBuffer(found->value->type)});
+    }
+  }
+
+ private:
+  struct HandedOn {
+    std::size_t assignment;
+    ColumnBuffer values;
+  };
+
+  std::size_t PositionOf(const Expr& column) const {
+    return PositionsIn(write_.source->output, {&column.column, 1})[0];
+  }
+
+  std::vector<ColumnId> Layout() const {
+    std::vector<ColumnId> layout = write_.source->output;
+    for (const FetchedField& each : inherited_) layout.push_back(each.id);
+    return layout;
+  }
+
+  std::size_t Apply(WriteTransaction& transaction) override {
+    rows_.Clear();
+    Collect(execution_, *source_, rows_);
+    ViewColumns(rows_, columns_);
+    order_.Refresh({columns_[id_].cells<Entity>(), rows_.size}, columns_[parent_],
+                   write_.top_down->parent->span);
+    new_values_.Clear();
+    for (const std::size_t end : order_.level_ends()) {
+      while (new_values_.size < end) Compute(std::min(kBatchRows, end - new_values_.size));
+    }
+    execution_.reusable_bytes += rows_.bytes() + new_values_.bytes() + order_.bytes();
+
+    // An earlier write of the statement may have destroyed some.
+    if (execution_.plan.writes.size() > 1) RequireDistinctRows(transaction.state(), order_.ids());
+    if (!write_.checks.empty()) transaction.EnableUndo();
+    ViewColumns(new_values_, columns_);
+    transaction.Update(plan_, order_.ids(), columns_);
+    Report(transaction.state(), order_.ids());
+    return rows_.size;
+  }
+
+  // The next rows of the order, which are of one level.
+  void Compute(std::size_t count) {
+    CheckInterrupt();
+    const std::size_t first = new_values_.size;
+    const std::span rows = order_.rows().subspan(first, count);
+    const Batch own = rows.back() - rows.front() + 1 == count
+                          ? picker_.Slice(rows_, rows.front(), count)
+                          : picker_.Gather(columns_, rows);
+    inputs_.assign(own.columns.begin(), own.columns.end());
+    const std::span parents = order_.places_of_parents().subspan(first, count);
+    if (parents[0] == kNoRow) {
+      AppendOldValues(own.columns[parent_], count);
+    } else {
+      for (auto& [assignment, values] : handed_on_)
+        inputs_.push_back(values.Gather(new_values_.columns[assignment].view(), parents));
+    }
+    new_values_.Append(evaluator_.EvaluateAll({count, inputs_}));
+  }
+
+  void AppendOldValues(const Vector& parents, std::size_t count) {
+    parent_ids_.resize(count);
+    for (std::size_t row = 0; row < count; ++row)
+      parent_ids_[row] = parents.is_null(row) ? Entity() : parents.cells<Entity>()[row];
+    const Batch old = old_values_.FetchAll(*execution_.state, parent_ids_);
+    inputs_.insert(inputs_.end(), old.columns.begin(), old.columns.end());
+  }
+
+  std::span<const FetchedField> inherited_;
+  ChangePlan plan_;
+  OperatorPtr source_;
+  Rows rows_;
+  std::vector<Vector> columns_;
+  std::size_t id_;
+  std::size_t parent_;
+  LevelOrder order_;
+
+  ColumnPicker picker_;
+  Array<Entity> parent_ids_;
+  FieldFetcher old_values_;
+  std::vector<HandedOn> handed_on_;
+  std::vector<ColumnId> layout_;
+  std::vector<Vector> inputs_;
+  Evaluator evaluator_;
+  Rows new_values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Writer> MakeTopDownUpdater(const Write& write, const Scope& scope) {
+  return std::make_unique<TopDownUpdater>(write, scope);
+}
+
+}  // namespace entable::internal
