@@ -280,7 +280,9 @@ void PagedArray::Copy(Selection rows, const PagedArray& source, Selection source
 
 void PagedArray::Trim(std::size_t old_size) noexcept {
   if (old_size <= size_ || capacity_ == 0) return;
-  const bool keeps_small_page = size_ == 0 && page_capacity() * cell_bytes_ <= kKeptPageBytes;
+  // A shared page could not let go of its handles.
+  const bool keeps_small_page =
+      size_ == 0 && page_capacity() * cell_bytes_ <= kKeptPageBytes && !IsShared(0);
   const std::size_t kept = keeps_small_page ? 1 : page_count();
   ENTABLE_ASSERT(list_.writable());
   if (const std::size_t last = size_ >> shift_; holds_handles() && last < kept && !IsShared(last)) {

@@ -34,14 +34,19 @@ void DropArchetypes(State& state, std::span<const ArchetypeId> dropped) {
 void CollectArchetypes(State& state) {
   // A small world keeps its graph.
   constexpr std::size_t kFewArchetypes = 256;
-  std::vector<ArchetypeId> empty;
-  for (std::uint32_t i = 1; i < state.archetypes().size(); ++i) {
-    if (state.archetype(ArchetypeId{i}).table().size() == 0) empty.push_back(ArchetypeId{i});
+  const std::size_t all = state.archetypes().size();
+  const auto is_empty = [&](std::uint32_t i) {
+    return state.archetype(ArchetypeId{i}).table().size() == 0;
+  };
+  std::size_t empty = 0;
+  for (std::uint32_t i = 1; i < all; ++i) empty += static_cast<std::size_t>(is_empty(i));
+  const bool too_many = empty > kFewArchetypes + 4 * (all - empty);
+  std::vector<ArchetypeId> dropped;
+  for (std::uint32_t i = 1; i < all; ++i) {
+    if (is_empty(i) && (too_many || !state.archetype(ArchetypeId{i}).links().empty()))
+      dropped.push_back(ArchetypeId{i});
   }
-  if (empty.size() <= kFewArchetypes + 4 * (state.archetypes().size() - empty.size())) {
-    std::erase_if(empty, [&](ArchetypeId id) { return state.archetype(id).links().empty(); });
-  }
-  DropArchetypes(state, empty);
+  DropArchetypes(state, dropped);
 }
 
 }  // namespace

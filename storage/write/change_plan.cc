@@ -68,6 +68,7 @@ class ChangePlan::Resolver {
   const Edge& Finish() {
     edge_.has_upkeep = !edge_.indexes.empty() || !edge_.removal_logs.empty();
     edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
+    edge_.has_extras = edge_.moves_nulls || edge_.has_upkeep || edge_.is_watched;
     edge_.epoch = state_.layout().current();
     return edge_;
   }

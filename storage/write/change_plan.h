@@ -91,6 +91,8 @@ struct Edge {
   bool adds_entries = false;
   // Whether it matters which of the values that it overwrites differ.
   bool is_watched = false;
+  // Whether it moves NULLs, has upkeep or is watched.
+  bool has_extras = false;
 
   Table* source = nullptr;
   Table* target = nullptr;

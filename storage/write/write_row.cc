@@ -97,7 +97,9 @@ template <bool kJoins>
 
 }  // namespace
 
-template <Edge::Kind kKind>
+// Without kExtras, the compiler drops the calls that the edge and the transaction do not need, and
+// the rest then stays in registers.
+template <Edge::Kind kKind, bool kExtras>
 [[gnu::noinline]] void WriteTransaction::Follow(const Edge& edge, Entity id, std::uint32_t row,
                                                 RowCells cells, bool may_fail_later) {
   using enum Edge::Kind;
@@ -126,25 +128,26 @@ template <Edge::Kind kKind>
     edge.target->OpenPage(at.page, stamp);
     if (kKind == kAppend && directory == nullptr) edge.sparse_set->Reserve(id, stamp);
   }
-  if (kLeaves && edge.moves_nulls) ReserveMovedNulls(edge, hole.row, last.row, at.row, stamp);
+  if (kExtras && kLeaves && edge.moves_nulls)
+    ReserveMovedNulls(edge, hole.row, last.row, at.row, stamp);
   if constexpr (kKind != kRemove) {
     for (const Edge::ColumnWrite& write : edge.writes) {
       if constexpr (kKind == kStay) {
         write.column->OpenPage(at.page, stamp);
-        if (write.changed != nullptr) write.changed->OpenPage(at.page, stamp);
+        if (kExtras && write.changed != nullptr) write.changed->OpenPage(at.page, stamp);
       }
       if (ValueOf(write, cells, stamp) == nullptr) [[unlikely]]
         ReserveNull(state_, write, id, at.row, stamp);
     }
   }
   const UndoLog* log = nullptr;
-  if (edge.has_upkeep || undoable_ || may_fail_later) [[unlikely]]
+  if (kExtras && (edge.has_upkeep || undoable_ || may_fail_later))
     log = PrepareRow(edge, id, row, may_fail_later);
 
   NoteWrite(log);
   store_.touched_ |= edge.touched;
   if constexpr (kLeaves) {
-    if (edge.moves_nulls) MoveNulls(edge, hole.row, last.row, at.row);
+    if (kExtras && edge.moves_nulls) MoveNulls(edge, hole.row, last.row, at.row);
     MoveCells<kJoins>(edge, hole, last, at);
     if (directory != nullptr) {
       directory->Place(filler, {edge.from, row});
@@ -164,7 +167,7 @@ template <Edge::Kind kKind>
     for (const Edge::ColumnWrite& write : edge.writes) {
       PagedArray& column = *write.column;
       const void* value = ValueOf(write, cells, stamp);
-      if (kKind != kAppend && write.changed != nullptr)
+      if (kExtras && kKind != kAppend && write.changed != nullptr)
         StampIfChanged(write, at.row, value, stamp.time);
       column.SetNull(at, value == nullptr);
       static constexpr Text kZeros;
@@ -179,7 +182,7 @@ template <Edge::Kind kKind>
     if (log == nullptr) edge.source->Trim(last.row + 1);
     if (kKind == kRemove && last.row == 0 && directory == &state_.directory()) ++churn_;
   }
-  if (kKind != kRemove && edge.adds_entries) [[unlikely]] {
+  if (kExtras && kKind != kRemove && edge.adds_entries) {
     scratch_->indexes.After(state_, edge, Selection::Run(at.row, 1));
     ApplyIndexChanges({&id, 1});
   }
@@ -200,6 +203,15 @@ template <Edge::Kind kKind>
   if (!edge.adds_entries) ApplyIndexChanges({});
   LogRemovals(passage);
   return log;
+}
+
+template <Edge::Kind kKind>
+[[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
+                                                            std::uint32_t row, RowCells cells,
+                                                            bool may_fail_later) {
+  if (edge.has_extras || undoable_ || may_fail_later)
+    return Follow<kKind, true>(edge, id, row, cells, may_fail_later);
+  Follow<kKind, false>(edge, id, row, cells, false);
 }
 
 [[gnu::always_inline]] inline void WriteTransaction::FollowAny(const Edge& edge, Entity id,

@@ -168,6 +168,8 @@ class WriteTransaction {
   RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
   UndoLog* PrepareRow(const Edge& edge, Entity id, std::uint32_t row, bool may_fail_later);
   void MoveRow(Entity id, ArchetypeId to);
+  template <Edge::Kind kKind, bool kExtras>
+  void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
   template <Edge::Kind kKind>
   void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
   void FollowAny(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,

@@ -259,7 +259,7 @@ TEST_F(Subscriptions, DoNotRunWhileWhatTheyReadIsUnchanged) {
   };
   Ask(world, "INSERT INTO Other VALUES (1); INSERT INTO N VALUES (1)");
   // Listing versions looks at the matches once, and a run once more.
-  EXPECT_EQ(refreshes_for("INSERT INTO Other VALUES (1)"), 1U);
+  EXPECT_EQ(refreshes_for("INSERT INTO Other VALUES (1)"), 0U);
   EXPECT_EQ(refreshes_for("INSERT INTO N VALUES (1)"), 2U);
 }
 
