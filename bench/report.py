@@ -166,7 +166,8 @@ def report_means(scores: dict[tuple[str, int], dict[str, float]]) -> list[str]:
     """Prints a line for each set and size of which every row was measured. Gives the verdicts."""
     verdicts = []
     for mean, limits in MEANS.items():
-        count = sum(row.mean == mean for row in ROWS)
+        rows = [row for row in ROWS if row.mean == mean]
+        count, peer = len(rows), rows[0].against
         sizes = [size for size in limits if len(scores.get((mean, size), {})) == count]
         if sizes:
             print(f"{mean} (geometric mean of {count} rows)")
@@ -177,7 +178,7 @@ def report_means(scores: dict[tuple[str, int], dict[str, float]]) -> list[str]:
             verdicts.append("met" if score <= limits[size] else "MISSED")
             target = f"<= {ratio_text(limits[size])}"
             others = f"worst: {worst} {ratio_text(by_name[worst])}"
-            print_line(f"{size:,}", "", f"{ratio_text(score)} loop", target, verdicts[-1], others)
+            print_line(f"{size:,}", "", f"{ratio_text(score)} {peer}", target, verdicts[-1], others)
     return verdicts
 
 

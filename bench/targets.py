@@ -3,6 +3,7 @@
 To add a row, add a workload of that name to each contender that can do it, and a line here.
 """
 
+import math
 from dataclasses import dataclass, field, replace
 
 PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
@@ -16,6 +17,7 @@ FRAME_SIZES = (10_000, 100_000, 1_000_000)
 # Two timings of the same code differ by about this much.
 NO_SLOWER = 1.05
 COLLIDE_SIZES = (6_713, 100_000)
+TREE_SIZES = (81_000,)
 # A cost that is the same for each entity at both of these is linear.
 LOAD_SIZES = (1_000_000, 10_000_000)
 
@@ -101,6 +103,28 @@ def links_row(suffix: str, limit: float, unit: str) -> Row:
     return Row(name, "entable", limit, beside, HUGE_SIZES, unit=unit, shown_sizes=HUGE_SIZES)
 
 
+def growth_rows(names: str, limit: float) -> list[Row]:
+    """Those of entable_plans.cc, beside a world of a tenth the size, which has other answers."""
+    return [
+        Row(
+            "plan_" + name,
+            "entable",
+            limit,
+            beside=f"plan_{name}_tenth",
+            unit="ns/statement",
+            shown_sizes=JUDGED_SIZES,
+            tolerance=math.inf,
+        )
+        for name in names.split()
+    ]
+
+
+def analytic_row(name: str) -> Row:
+    """Those of analytic.h. The engines add up floats in different orders."""
+    name = "analytic_" + name
+    return Row(name, "duckdb", 2, shown_sizes=JUDGED_SIZES, tolerance=1e-9, mean="analytic")
+
+
 def everyday_row(name: str) -> Row:
     is_numeric = not any(word in name for word in ("text", "like", "group", "sparse"))
     return Row("everyday_" + name, "loop", 2 if is_numeric else 3, shown_sizes=JUDGED_SIZES)
@@ -130,6 +154,7 @@ def system_rows(names: str, limit: float, mean: str | None = None) -> list[Row]:
 MEANS = {
     "systems": {1_000: 2.5, 100_000: 1.25, 1_000_000: 1.25},
     "no_jit": {100_000: 4.0, 1_000_000: 4.0},
+    "analytic": {100_000: 0.8, 1_000_000: 0.8},
 }
 
 
@@ -160,6 +185,10 @@ EVERYDAY = (
     "sparse_without",
     "sparse_update",
 )
+
+ANALYTIC = """pricing cheapest unshipped late_orders local_volume forecast trade share profit returns
+    stock_value modes order_counts promotion best_supplier supplier_counts small_orders large_orders
+    discounted waiting"""
 
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
@@ -214,6 +243,15 @@ ROWS = (
     # These beat a loop that calls the C library by so much that they would flatter the mean.
     *system_rows("heading aim fog falloff tide growth", 1 / 3),
     Row("system_tick", "loop", 1 / 1.5, sizes=HUGE_SIZES, shown_sizes=HUGE_SIZES, tolerance=1e-6),
+    *growth_rows("event_join in_events two_indexes hub_exists hub_limit either_end sparse_or", 2),
+    *growth_rows("fire row_in exists_equal or_join or_recursion other_in_team best_in_team", 15),
+    *growth_rows("between previous nested_in nearest_enemy tick_pairs lateral depth", 15),
+    *(
+        Row(name, "entable", 1.5, name + "_by_hand", unit="ns/statement", shown_sizes=JUDGED_SIZES)
+        for name in ("fire_system", "event_system", "update_in", "update_exists", "delete_exists")
+    ),
+    Row("transform_tree", "entt", 1, sizes=TREE_SIZES, shown_sizes=TREE_SIZES),
+    *(analytic_row(name) for name in ANALYTIC.split()),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
