@@ -15,15 +15,15 @@ WHERE child.name = pair.child;
 
 CREATE SYSTEM spin AS UPDATE Local SET turn = turn + radians(spin);
 
--- From the roots down, a level at a time, however deep the tree is.
+CREATE SYSTEM place_roots AS UPDATE {Global, Local, NOT Parent} SET x = radius, angle = turn;
+
+-- Each body is placed after its parent, however deep the tree is.
 CREATE SYSTEM place AS
-  WITH RECURSIVE placed (body, x, y, angle) AS (
-    SELECT entity, radius, 0.0, turn FROM {Local, NOT Parent}
-    UNION ALL
-    SELECT entity, p.x + radius * cos(p.angle), p.y + radius * sin(p.angle), p.angle + turn
-    FROM placed p JOIN {Local, Parent} ON parent = p.body
-  )
-  UPDATE Global SET x = p.x, y = p.y, angle = p.angle FROM placed p WHERE p.body = entity;
+  UPDATE {Global, Local, Parent}
+  SET x = parent->Global.x + radius * cos(parent->Global.angle),
+      y = parent->Global.y + radius * sin(parent->Global.angle),
+      angle = parent->Global.angle + turn
+  TOP DOWN BY parent;
 
 TICK 90;
 

@@ -40,13 +40,6 @@ ExprPtr BelowProjects(ExprPtr expr, const Plan& plan) {
   return expr;
 }
 
-const Expr& Unwidened(const Expr& expr) {
-  const bool widens =
-      IsCall(expr, "cast") && ((expr.type == Type::int64 && expr.args[0]->type == Type::int32) ||
-                               (expr.type == Type::float64 && expr.args[0]->type == Type::float32));
-  return widens ? *expr.args[0] : expr;
-}
-
 bool RangesOver(const Join& join, const Expr& value) {
   return join.range && SameExpr(Unwidened(*join.range->value), Unwidened(value));
 }

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "planner/make.h"
-#include "planner/optimize/access_paths.h"
 #include "planner/optimize/predicates.h"
 #include "planner/optimize/statistics.h"
 
@@ -106,6 +106,50 @@ RowEstimate EstimateNode(const OptimizerContext& context, const Plan& plan) {
 RowEstimate EstimateRows(const OptimizerContext& context, const Plan& plan) {
   const RowEstimate estimate = EstimateNode(context, plan);
   return {ClampRows(estimate.rows), ClampRows(estimate.unfiltered)};
+}
+
+std::optional<KeyShare> EstimateKeyShare(const OptimizerContext& context,
+                                         const FilteredScan& source, const Expr& key) {
+  const Expr& value = IsCall(key, "cast") ? *key.args[0] : key;
+  if (source.scan == nullptr || value.kind != ExprKind::kColumn) return std::nullopt;
+  const ScanColumn* column = source.Find(value.column);
+  const auto one_row = [&] { return 1 / static_cast<double>(AssumeRows(context, *source.scan)); };
+  if (source.IsEntity(value)) return KeyShare{one_row()};
+  if (column == nullptr || column->kind != ScanColumn::Kind::kField) return std::nullopt;
+  for (const IndexId id : context.catalog.IndexesOf(column->field.component)) {
+    const IndexSchema& index = context.catalog.index(id);
+    if (index.unique && index.keys.size() == 1 && index.keys[0].field == column->field.position)
+      return KeyShare{one_row()};
+  }
+  const std::optional<std::size_t> values = AssumeDistinct(context, *source.scan, column->field);
+  if (!values) return std::nullopt;
+  return KeyShare{std::max(one_row(), 1 / static_cast<double>(*values)),
+                  *values == kMostSeenValues};
+}
+
+double EstimateVainRows(const OptimizerContext& context, const FilteredScan& target,
+                        const AccessPath& path, const Predicates& predicates) {
+  const ColumnSet inner = ProducedColumns(*target.node);
+  std::vector<const Expr*> keys;
+  bool leaves_tie = false;
+  for (std::size_t i = 0; !path.unique && i < predicates.size(); ++i) {
+    const Expr& predicate = *predicates[i];
+    if (std::ranges::count(path.used, i) == 0) {
+      leaves_tie = leaves_tie || (Reads(predicate, inner) && !ReadsOnly(predicate, inner));
+    } else if (IsEquality(predicate)) {
+      keys.push_back(predicate.args[Reads(*predicate.args[0], inner) ? 0 : 1].get());
+    } else {
+      return 0;
+    }
+  }
+  if (!leaves_tie) return 0;
+  auto rows = static_cast<double>(AssumeRows(context, *target.scan));
+  for (const Expr* key : keys) {
+    const std::optional<KeyShare> share = EstimateKeyShare(context, target, *key);
+    if (!share || share->is_bound) return 0;
+    rows *= share->share;
+  }
+  return rows;
 }
 
 double EstimateStarts(const OptimizerContext& context) {

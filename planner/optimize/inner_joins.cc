@@ -44,6 +44,10 @@ class InnerJoinGroup {
   PlanPtr Finish(OptimizerContext& context) {
     if (inputs_.size() == 1) return PushDown(context, inputs_[0], std::move(predicates_));
     Distribute();
+    for (JoinEdge& edge : edges_) {
+      const std::vector<ExprPtr>& sides = edge.predicate->args;
+      if (edge.is_key) edge.sides = {InputsOf(*sides[0]), InputsOf(*sides[1])};
+    }
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       inputs_[i] = PushDown(context, std::move(inputs_[i]), std::move(filters_[i]));
     }

@@ -19,6 +19,7 @@ constexpr double kHashProbeCost = 8;
 constexpr double kHashBuildCost = 25;
 constexpr double kEntityLookupCost = 7;
 constexpr double kIndexProbeCost = 300;
+constexpr double kIndexRowCost = 20;
 
 std::optional<JoinKey> AsJoinKey(const Expr& predicate, const ColumnSet& right) {
   if (!IsCorrelation(predicate, right) || IsVolatile(predicate)) return std::nullopt;
@@ -119,7 +120,10 @@ bool UseIndexProbe(const OptimizerContext& context, Plan& plan, const FilteredSc
   if (!path) return false;
   const RowEstimate left_rows = EstimateRows(context, *plan.inputs[0]);
   const RowEstimate right_rows = EstimateRows(context, *plan.inputs[1]);
-  if (left_rows.rows * kIndexProbeCost >= HashJoinCost(left_rows, right_rows)) return false;
+  if (left_rows.rows * kIndexProbeCost >= HashJoinCost(left_rows, right_rows) ||
+      IsWorthHolding(context, right, *path, predicates, left_rows.rows)) {
+    return false;
+  }
   std::move(*path).Apply(*right.scan, predicates);
   auto& join = std::get<Join>(plan.node);
   join.method = JoinMethod::kLateral;
@@ -138,10 +142,19 @@ double EstimateJoinCost(const OptimizerContext& context, RowEstimate left_rows,
   if (scan.scan == nullptr) return read_left + cost;
   if (FindEntityKey(scan, condition)) {
     cost = left_rows.rows * kEntityLookupCost;
-  } else if (FindIndexProbe(context, scan, FilterThenCondition(scan, condition))) {
-    cost = std::min(cost, left_rows.rows * kIndexProbeCost);
+  } else if (const Predicates predicates = FilterThenCondition(scan, condition);
+             const std::optional<AccessPath> path = FindIndexProbe(context, scan, predicates)) {
+    const double vain = EstimateVainRows(context, scan, *path, predicates);
+    cost = std::min(cost, left_rows.rows * (kIndexProbeCost + vain * kIndexRowCost));
   }
   return read_left + cost;
+}
+
+bool IsWorthHolding(const OptimizerContext& context, const FilteredScan& target,
+                    const AccessPath& path, const Predicates& predicates, double lookups) {
+  const double vain = EstimateVainRows(context, target, path, predicates);
+  return vain != 0 && EstimateStarts(context) * lookups * vain * kIndexRowCost >
+                          EstimateRows(context, *target.node).rows * kHashBuildCost;
 }
 
 void ChooseJoinMethod(const OptimizerContext& context, Plan& plan) {

@@ -14,6 +14,11 @@ namespace entable::internal {
 double EstimateJoinCost(const OptimizerContext& context, RowEstimate left_rows,
                         const PlanPtr& right, RowEstimate right_rows, const Predicates& condition);
 
+// Whether `path`, taken so many times at each start, would give so many rows in vain that it is
+// cheaper to hold the scan's rows once.
+bool IsWorthHolding(const OptimizerContext& context, const FilteredScan& target,
+                    const AccessPath& path, const Predicates& predicates, double lookups);
+
 // For a kHash join whose right side has no access path yet.
 void ChooseJoinMethod(const OptimizerContext& context, Plan& plan);
 

@@ -1,7 +1,6 @@
 #include "planner/optimize/join_order.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -10,7 +9,6 @@
 #include "planner/make.h"
 #include "planner/optimize/estimate.h"
 #include "planner/optimize/join_methods.h"
-#include "planner/optimize/statistics.h"
 
 namespace entable::internal {
 namespace {
@@ -30,8 +28,7 @@ class JoinOrderer {
   PlanPtr Order() {
     for (std::size_t joins = 1; joins < clusters_.size(); ++joins) {
       CheckInterrupt();
-      const std::optional<Pair> connected = BestConnectedPair();
-      JoinPair(connected ? *connected : SmallestPair());
+      JoinPair(BestPair());
     }
     return clusters_[0].plan;
   }
@@ -49,34 +46,25 @@ class JoinOrderer {
   };
   using Pair = std::pair<std::size_t, std::size_t>;  // ascending
 
-  // A key is taken to be unique in the smallest table that it reads, unless both of its sides are
-  // seen to have few values. That matters only where there is an order to choose.
+  // Each value of the side that has fewer is taken to be among those of the other. A side of which
+  // nothing is known is taken to have one for each row of the smallest table that the key reads.
+  // That matters only where there is an order to choose.
   double SelectivityOf(const JoinEdge& edge) const {
     if (!edge.is_key) return Selectivity(*edge.predicate);
-    double values = std::numeric_limits<double>::max();
-    for (const std::size_t input : edge.inputs) {
-      values = std::min(values, clusters_[input].estimate.unfiltered);
-    }
-    if (clusters_.size() == 2) return 1 / values;
-    std::size_t seen = 1;
+    double guess = 0;
+    for (const std::size_t input : edge.inputs)
+      guess = std::max(guess, 1 / clusters_[input].estimate.unfiltered);
+    if (clusters_.size() == 2) return guess;
+    double share = 1;
     for (const ExprPtr& side : edge.predicate->args) {
-      const std::optional<std::size_t> distinct = DistinctValuesOf(*side, edge.inputs);
-      if (!distinct) return 1 / values;
-      seen = std::max(seen, *distinct);
+      std::optional<KeyShare> known;
+      for (const std::size_t input : edge.inputs) {
+        if (!known) known = EstimateKeyShare(context_, FilteredScan(clusters_[input].plan), *side);
+      }
+      if (known) share = std::min(share, known->share);
+      if (!known || known->is_bound) share = std::min(share, guess);
     }
-    return 1 / std::min(values, static_cast<double>(seen));
-  }
-
-  std::optional<std::size_t> DistinctValuesOf(const Expr& key, const JoinInputs& inputs) const {
-    const Expr& value = IsCall(key, "cast") ? *key.args[0] : key;
-    for (const std::size_t input : inputs) {
-      const FilteredScan source(clusters_[input].plan);
-      if (source.scan == nullptr || value.kind != ExprKind::kColumn) continue;
-      const ScanColumn* column = source.Find(value.column);
-      if (column != nullptr && column->kind == ScanColumn::Kind::kField)
-        return AssumeDistinct(context_, *source.scan, column->field);
-    }
-    return std::nullopt;
+    return share;
   }
 
   // The two clusters that `edge` reads, if it reads exactly two.
@@ -97,29 +85,40 @@ class JoinOrderer {
     return clusters_[pair.first].estimate.rows * clusters_[pair.second].estimate.rows;
   }
 
-  // Keys come first whatever the estimates, since the tables may grow while the plan lives.
-  std::optional<Pair> BestConnectedPair() const {
+  // Keys come first whatever the estimates, since the tables may grow while the plan lives. Next
+  // is a product that lets a key be used, such as that of b and c for `a.x = b.x + c.dx`.
+  Pair BestPair() const {
     std::optional<Pair> best;
-    std::pair<bool, double> least;
+    std::pair<int, double> least;
+    const auto consider = [&](std::optional<Pair> pair, int rank, double selectivity) {
+      if (!pair) return;
+      const std::pair cost(rank, ProductOf(*pair) * selectivity);
+      if (best && cost >= least) return;
+      best = pair;
+      least = cost;
+    };
     for (const auto& [edge, selectivity] : open_) {
       const std::optional<Pair> pair = PairOf(*edge);
-      if (!pair) continue;
-      const std::pair<bool, double> cost(!edge->is_key, ProductOf(*pair) * selectivity);
-      if (!best || cost < least) {
-        best = pair;
-        least = cost;
-      }
+      consider(pair, edge->is_key ? 0 : 1, selectivity);
+      if (pair || !edge->is_key) continue;
+      for (const JoinInputs& side : edge->sides) consider(SmallestPairOf(side), 1, 1);
     }
-    return best;
+    if (best) return *best;
+    JoinInputs all(clusters_.size());
+    std::iota(all.begin(), all.end(), 0);
+    return *SmallestPairOf(all);
   }
 
-  Pair SmallestPair() const {
+  // Of the clusters that hold `inputs`.
+  std::optional<Pair> SmallestPairOf(const JoinInputs& inputs) const {
     std::vector<std::pair<double, std::size_t>> sizes;
-    for (std::size_t i = 0; i < clusters_.size(); ++i) {
-      if (clusters_[i].plan != nullptr) sizes.emplace_back(clusters_[i].estimate.rows, i);
-    }
-    std::ranges::partial_sort(sizes, sizes.begin() + 2);
-    return std::minmax(sizes[0].second, sizes[1].second);
+    for (const std::size_t input : inputs)
+      sizes.emplace_back(clusters_[cluster_of_[input]].estimate.rows, cluster_of_[input]);
+    const auto smallest = std::ranges::min(sizes);
+    std::erase(sizes, smallest);
+    if (sizes.empty()) return std::nullopt;
+    const std::size_t next = std::ranges::min(sizes).second;
+    return Pair(std::min(smallest.second, next), std::max(smallest.second, next));
   }
 
   bool ShouldSwap(const Cluster& left, const Cluster& right, const Predicates& condition) const {

@@ -1,8 +1,9 @@
 // Orders inner joins greedily: always the connected pair with the smallest estimated result, and a
-// cross product only when nothing is connected. Costs inputs times predicates.
+// cross product only when no key connects any. Costs inputs times predicates.
 #ifndef ENTABLE_PLANNER_OPTIMIZE_JOIN_ORDER_H_
 #define ENTABLE_PLANNER_OPTIMIZE_JOIN_ORDER_H_
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct JoinEdge {
   ExprPtr predicate;
   JoinInputs inputs;
   bool is_key = false;
+  // For a key, the inputs of each of its arguments.
+  std::array<JoinInputs, 2> sides = {};
 };
 
 // Joins two or more `inputs`. The `edges` that meet at one join keep their order.

@@ -55,7 +55,8 @@ Plan* HashCorrelatedFilter(const OptimizerContext& context, PlanPtr& plan, Predi
   if (target.scan != nullptr && target.predicate == nullptr) {
     path = FindAccessPath(context, target, predicates);
   }
-  if (!path || !(path->correlated || path->unique)) {
+  if (!path || !(path->correlated || path->unique) ||
+      IsWorthHolding(context, target, *path, predicates, 1)) {
     if (Plan* join = HashCorrelatedFilter(context, plan, predicates, path.has_value())) return join;
   }
   if (!path) return plan.get();
@@ -88,6 +89,8 @@ PlanPtr ChooseMethods(OptimizerContext& context, PlanPtr plan) {
     parent = ChooseForFilter(context, plan);
   } else if (std::holds_alternative<Limit>(plan->node)) {
     LimitSortBelow(context, *plan);
+  } else if (std::holds_alternative<Aggregate>(plan->node)) {
+    SortForLeastDistance(context, *plan);
   } else if (const auto* join = std::get_if<Join>(&plan->node)) {
     if (join->method == JoinMethod::kHash) ChooseJoinMethod(context, *plan);
     UseSpatialJoin(context, *plan);

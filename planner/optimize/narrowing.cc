@@ -39,6 +39,16 @@ std::optional<JoinRange> AsJoinRange(const Expr& predicate, const ColumnSet& rig
                                 : JoinRange{value, bound, nullptr, inclusive, true};
 }
 
+// `range` over `value`, if that is its own value or a wider form of it.
+std::optional<JoinRange> RangeOver(JoinRange range, const ExprPtr& value) {
+  if (SameExpr(*range.value, *value)) return range;
+  if (!SameExpr(*range.value, Unwidened(*value))) return std::nullopt;
+  ExprPtr& bound = range.lower ? range.lower : range.upper;
+  bound = WithArgs(*value, {bound});
+  range.value = value;
+  return range;
+}
+
 // One with both ends, if there is one.
 std::optional<JoinRange> FindJoinRange(const Predicates& predicates, const ColumnSet& right) {
   constexpr std::size_t kMostOpenRanges = 16;
@@ -47,10 +57,14 @@ std::optional<JoinRange> FindJoinRange(const Predicates& predicates, const Colum
     std::optional<JoinRange> range = AsJoinRange(*predicate, right);
     if (!range) continue;
     for (const JoinRange& other : open) {
-      if (!SameExpr(*other.value, *range->value) || !other.lower == !range->lower) continue;
-      const JoinRange& from = other.lower ? other : *range;
-      const JoinRange& to = other.lower ? *range : other;
-      return JoinRange{from.value, from.lower, to.upper, from.lower_inclusive, to.upper_inclusive};
+      if (!other.lower == !range->lower) continue;
+      for (const ExprPtr& value : {other.value, range->value}) {
+        const std::optional<JoinRange> from = RangeOver(other.lower ? other : *range, value);
+        const std::optional<JoinRange> to = RangeOver(other.lower ? *range : other, value);
+        if (from && to)
+          return JoinRange{value, from->lower, to->upper, from->lower_inclusive,
+                           to->upper_inclusive};
+      }
     }
     if (open.size() < kMostOpenRanges) open.push_back(std::move(*range));
   }

@@ -149,6 +149,14 @@ bool ReadsOnly(const Expr& expr, const ColumnSet& columns) {
   return std::ranges::all_of(ColumnsRead(expr), [&](ColumnId id) { return columns.Contains(id); });
 }
 
+const Expr& Unwidened(const Expr& expr) {
+  if (!IsCall(expr, "cast")) return expr;
+  const Type from = expr.args[0]->type;
+  const bool widens = expr.type == Type::float64 ? from == Type::int32 || from == Type::float32
+                                                 : expr.type == Type::int64 && from == Type::int32;
+  return widens ? *expr.args[0] : expr;
+}
+
 bool IsEquality(const Expr& expr) {
   return (IsCall(expr, "=") || IsCall(expr, "is not distinct from")) &&
          expr.args[0]->type != Type::null;

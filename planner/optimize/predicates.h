@@ -32,6 +32,9 @@ bool EvaluatesVolatile(const Plan& node);
 bool Reads(const Expr& expr, const ColumnSet& columns);
 bool ReadsOnly(const Expr& expr, const ColumnSet& columns);
 
+// `expr` without a cast to a wider number that keeps every value.
+const Expr& Unwidened(const Expr& expr);
+
 // `=`, or IS NOT DISTINCT FROM.
 bool IsEquality(const Expr& expr);
 // Whether `predicate` equates something of `inner` alone with other columns alone.

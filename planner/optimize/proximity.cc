@@ -208,6 +208,16 @@ struct SignedTerms {
   bool has_floats = false;
 };
 
+// False unless `expr` is a sum of calls of abs.
+bool AppendAbsTerms(const ExprPtr& expr, std::vector<ExprPtr>& terms) {
+  const Expr& sum = *SkipNumberCasts(expr);
+  if (IsCall(sum, "abs")) terms.push_back(expr);
+  return IsCall(sum, "abs") ||
+         (IsCall(sum, "+") && std::ranges::all_of(sum.args, [&](const ExprPtr& arg) {
+            return AppendAbsTerms(arg, terms);
+          }));
+}
+
 // Collects a band on each axis.
 class Bands {
  public:
@@ -215,12 +225,15 @@ class Bands {
     found_.shape = Proximity::Shape::kBox;
   }
 
-  // abs(p - q) < r.
+  // abs(p - q) < r. A sum of such terms bounds each of them.
   void TryAbs(const Inequality& inequality) {
-    if (!IsCall(*SkipNumberCasts(inequality.lesser), "abs")) return;
-    const std::optional<Axis> axis = AsGap(inequality.lesser, right_);
-    const std::optional<Reach> reach = axis ? builder_.Of(inequality.greater) : std::nullopt;
-    if (axis && reach && LinksBothSides(*axis)) Add(*axis, *reach);
+    std::vector<ExprPtr> terms;
+    if (!AppendAbsTerms(inequality.lesser, terms)) return;
+    for (const ExprPtr& term : terms) {
+      const std::optional<Axis> axis = AsGap(term, right_);
+      const std::optional<Reach> reach = axis ? builder_.Of(inequality.greater) : std::nullopt;
+      if (axis && reach && LinksBothSides(*axis)) Add(*axis, *reach);
+    }
   }
 
   // p - q < r and q - p < s, with their terms on either side, as BETWEEN gives them.
@@ -246,6 +259,11 @@ class Bands {
   }
 
   std::optional<Proximity> Finish() && {
+    // A range on one axis is left to a range join.
+    if (found_.left.axes.size() == 1 && found_.shape == Proximity::Shape::kBox) {
+      const ExprPtr zero = MakeConstant(0.0, Type::float64);
+      AddAxis(found_, {zero, zero});
+    }
     if (found_.left.axes.size() < 2) return std::nullopt;
     found_.left.reach = reach_.left;
     found_.right.reach = reach_.right;
@@ -296,6 +314,11 @@ std::optional<Proximity> FindProximity(const FunctionSignatures& functions,
     SignedTerms sum(inequality);
     for (const SignedTerms& earlier : sums) bands.TryRange(earlier, sum);
     sums.push_back(std::move(sum));
+  }
+  for (const ExprPtr& predicate : predicates) {
+    const ExprPtr equality = IsCall(*predicate, "=") ? InPlainSight(predicate) : nullptr;
+    for (std::size_t side = 0; equality != nullptr && side < 2; ++side)
+      bands.TryAbs({equality->args[side], equality->args[1 - side]});
   }
   return std::move(bands).Finish();
 }

@@ -1,6 +1,7 @@
 #include "planner/optimize/spatial_joins.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -66,7 +67,9 @@ void OfferBounds(const OptimizerContext& context, Plan& plan, const Predicates& 
 bool TakeBound(const OptimizerContext& context, const Predicates& predicates,
                const ColumnSet& right, Proximity& points) {
   const std::optional<Proximity> bound = FindProximity(context.functions, predicates, right);
-  if (!bound) return true;
+  const bool is_on_one_axis = bound && bound->shape == Proximity::Shape::kBox &&
+                              bound->right.axes[1]->kind == ExprKind::kConstant;
+  if (!bound || is_on_one_axis) return true;
   if (bound->shape != Proximity::Shape::kBall ||
       !std::ranges::equal(bound->left.axes, points.left.axes, ExprEqual()) ||
       !std::ranges::equal(bound->right.axes, points.right.axes, ExprEqual()) ||
@@ -100,6 +103,20 @@ void UseSpatialJoin(const OptimizerContext& context, Plan& plan) {
 void UseSpatialJoinsBelow(const OptimizerContext& context, Plan& filter) {
   if (!std::holds_alternative<Join>(filter.inputs[0]->node)) return;
   OfferBounds(context, *filter.inputs[0], Conjuncts(std::get<Filter>(filter.node).predicate));
+}
+
+void SortForLeastDistance(const OptimizerContext& context, Plan& plan) {
+  auto& aggregate = std::get<Aggregate>(plan.node);
+  if (!aggregate.keys.empty() || aggregate.calls.size() != 1) return;
+  AggregateCall& call = aggregate.calls[0];
+  if (call.function->name != "min" || call.filter != nullptr) return;
+  const ExprPtr distance = call.args[0];
+  PlanPtr& input = plan.inputs[0];
+  if (!AsDistance(distance, ProducedColumns(*input))) return;
+  const ColumnId id = context.statement.AddColumn("distance", distance->type);
+  call.args[0] = MakeColumn(id, distance->type);
+  input = MakePlan(Sort{{{id}}}, {MakeProject(input, {{id, distance}})});
+  input = MakePlan(Limit{MakeConstant(std::int64_t{1}, Type::int64)}, {input});
 }
 
 void UseNearestJoin(const OptimizerContext& context, Plan& plan) {

@@ -13,6 +13,8 @@ void UseSpatialJoin(const OptimizerContext& context, Plan& plan);
 // outer columns.
 void UseSpatialJoinsBelow(const OptimizerContext& context, Plan& filter);
 
+// For an Aggregate. Puts a Sort with a Limit of 1 below one that only takes the least distance.
+void SortForLeastDistance(const OptimizerContext& context, Plan& plan);
 // For a Sort with a limit, before the nodes below it have their methods.
 void UseNearestJoin(const OptimizerContext& context, Plan& plan);
 

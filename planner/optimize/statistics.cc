@@ -103,7 +103,7 @@ std::optional<std::size_t> AssumeDistinct(const OptimizerContext& context, const
                                           FieldId field) {
   if (AssumeRows(context, scan) < kSampledRows) return std::nullopt;
   const std::size_t values = AssumeCount(context, scan, field);
-  return values == 0 ? std::nullopt : std::optional(values);
+  return values == 0 ? kMostSeenValues : values;
 }
 
 bool AssumedSizesHold(const StatementPlan& statement, const State& state) {

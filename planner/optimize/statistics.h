@@ -14,8 +14,9 @@ namespace entable::internal {
 
 // The power of four at or below the number of rows, without regard to lookups.
 std::size_t AssumeRows(const OptimizerContext& context, const Scan& scan);
-// About how many values the field has, each as common as the others; nothing if they are too many
-// for a sample of 64 rows to tell.
+// About how many values the field has, each as common as the others. A sample of 64 rows cannot
+// tell more than kMostSeenValues, and gives that for any more. Nothing for fewer rows.
+inline constexpr std::size_t kMostSeenValues = 1024;
 std::optional<std::size_t> AssumeDistinct(const OptimizerContext& context, const Scan& scan,
                                           FieldId field);
 

@@ -29,6 +29,9 @@ SELECT * FROM sys.archetypes;
 EXPLAIN SELECT nick FROM Crew WHERE hp > (SELECT avg(x) FROM Pos);
 
 EXPLAIN SYSTEMS UPDATE Vel ADD Idle;
+EXPLAIN RUN Tally;
+SELECT a.x, (SELECT max(b.x) FROM Pos b WHERE b.x < a.x) FROM Pos a, range(12) ORDER BY 1;
+SELECT count(*) FROM Kin a, range(12), Kin b WHERE b.boss = a.entity OR b.pal = a.entity;
 
 INSERT INTO Pos VALUES (1, 2);
 
@@ -51,6 +54,7 @@ UPDATE Crew SET nick = nick || ', promoted', gold = gold + 1;
 
 UPDATE Crew SET hp = 2, gold = NULL WHERE entity = #3;
 
+UPDATE {Pos, Kin} SET x = coalesce(boss->Pos.x, 0) + 1 TOP DOWN BY boss;
 UPDATE Pos ADD Heat(heat = x), Idle REMOVE Vel WHERE x > 1;
 
 UPDATE Pos a SET x = a.x + sum(b.x) FROM Pos b WHERE distance(a.Pos, b.Pos) < 2;

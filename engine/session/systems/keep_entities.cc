@@ -1,6 +1,7 @@
 #include "engine/session/systems/keep_entities.h"
 
 #include <algorithm>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -9,19 +10,36 @@
 namespace entable::internal {
 namespace {
 
-// Whether the node's rows are those of its first input, whose columns it may pass on.
+// Whether the node's rows are made of those of its inputs, whose columns it may pass on.
 bool PassesOnColumns(const Plan& plan) {
   return std::holds_alternative<Filter>(plan.node) || std::holds_alternative<Project>(plan.node) ||
          std::holds_alternative<Join>(plan.node) || std::holds_alternative<Sort>(plan.node) ||
          std::holds_alternative<Limit>(plan.node);
 }
 
-// Makes `top` give the entity of the scan that drives it, if one does.
+// The nodes from `top` down to the first scan of entities whose columns reach it, or none.
+std::vector<Plan*> ChainToScan(Plan& top) {
+  std::vector<std::vector<Plan*>> chains = {{&top}};
+  while (!chains.empty()) {
+    std::vector<Plan*> chain = std::move(chains.back());
+    chains.pop_back();
+    for (; PassesOnColumns(*chain.back()); chain.push_back(chain.back()->inputs[0].get())) {
+      const auto* join = std::get_if<Join>(&chain.back()->node);
+      if (join == nullptr || join->kind == JoinKind::kSemi || join->kind == JoinKind::kAnti)
+        continue;
+      chains.emplace_back(chain).push_back(chain.back()->inputs[1].get());
+    }
+    const auto* scan = std::get_if<Scan>(&chain.back()->node);
+    if (scan != nullptr && !scan->table && !scan->past) return chain;
+  }
+  return {};
+}
+
+// Makes `top` give the entity of that scan.
 [[gnu::noinline]] void GiveEntity(StatementPlan& statement, Plan& top) {
-  std::vector<Plan*> chain = {&top};
-  while (PassesOnColumns(*chain.back())) chain.push_back(chain.back()->inputs[0].get());
-  auto* scan = std::get_if<Scan>(&chain.back()->node);
-  if (scan == nullptr || scan->table || scan->past) return;
+  const std::vector<Plan*> chain = ChainToScan(top);
+  if (chain.empty()) return;
+  auto* scan = &std::get<Scan>(chain.back()->node);
   const auto is_given = [&](const ScanColumn& column) {
     return column.kind == ScanColumn::Kind::kId && std::ranges::count(top.output, column.id) != 0;
   };
