@@ -186,9 +186,9 @@ EVERYDAY = (
     "sparse_update",
 )
 
-ANALYTIC = """pricing cheapest unshipped late_orders local_volume forecast trade share profit returns
-    stock_value modes order_counts promotion best_supplier supplier_counts small_orders large_orders
-    discounted waiting"""
+ANALYTIC = """pricing cheapest unshipped late_orders local_volume forecast trade share profit
+    returns stock_value modes order_counts promotion best_supplier supplier_counts small_orders
+    large_orders discounted waiting"""
 
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
