@@ -65,7 +65,17 @@ double EstimateRange(const Range& range) {
       rows, static_cast<double>(path->lookups[0].entities.size() + path->lookups[0].ranges.size()));
 }
 
-RowEstimate EstimateJoin(const Join& join, RowEstimate left, RowEstimate right) {
+// Whether `condition` gives a unique key of `side` from the other side.
+bool IsMetOnce(const OptimizerContext& context, const PlanPtr& side, const ExprPtr& condition) {
+  const FilteredScan target(side);
+  if (target.scan == nullptr) return false;
+  const std::optional<AccessPath> path = FindAccessPath(context, target, Conjuncts(condition));
+  return path && path->unique && path->correlated;
+}
+
+[[gnu::noinline]] RowEstimate EstimateJoin(const OptimizerContext& context, const Plan& plan,
+                                           RowEstimate left, RowEstimate right) {
+  const Join& join = std::get<Join>(plan.node);
   if (join.kind == JoinKind::kSemi || join.kind == JoinKind::kAnti) {
     return {left.rows / 2, left.unfiltered};
   }
@@ -73,6 +83,8 @@ RowEstimate EstimateJoin(const Join& join, RowEstimate left, RowEstimate right) 
     return {left.rows * right.rows, left.unfiltered * right.unfiltered};
   }
   double rows = left.rows * right.rows / std::min(left.unfiltered, right.unfiltered);
+  if (rows > left.rows && IsMetOnce(context, plan.inputs[1], join.condition)) rows = left.rows;
+  if (rows > right.rows && IsMetOnce(context, plan.inputs[0], join.condition)) rows = right.rows;
   if (join.kind != JoinKind::kInner) rows = std::max(rows, left.rows);
   return {rows, std::max(left.unfiltered, right.unfiltered)};
 }
@@ -82,8 +94,8 @@ RowEstimate EstimateNode(const OptimizerContext& context, const Plan& plan) {
   if (std::holds_alternative<With>(plan.node)) return EstimateRows(context, *plan.inputs[1]);
   if (std::holds_alternative<Recursion>(plan.node)) return UnfilteredRows(kUnknownRows);
   RowEstimate estimate = EstimateRows(context, *plan.inputs[0]);
-  if (const auto* join = std::get_if<Join>(&plan.node)) {
-    return EstimateJoin(*join, estimate, EstimateRows(context, *plan.inputs[1]));
+  if (std::holds_alternative<Join>(plan.node)) {
+    return EstimateJoin(context, plan, estimate, EstimateRows(context, *plan.inputs[1]));
   }
   if (std::holds_alternative<Filter>(plan.node)) {
     estimate.rows = EstimateFilter(context, plan, estimate.rows);

@@ -11,7 +11,8 @@
 namespace entable::internal {
 
 // Counts the churn. Once there has been enough to pay for a look, drops the empty archetypes of
-// links, and all empty ones if they far outnumber the rest.
+// links, and all empty ones if they far outnumber the rest. Where the system refuses the
+// memory for that, it is put off until the next call.
 void CollectArchetypesIfDue(State& state, std::size_t churn) noexcept;
 
 // Drops those that name a component or a relation. REQUIRES: they are empty.

@@ -12,6 +12,7 @@
 
 #include "engine/api/world_access.h"
 #include "engine/session/session.h"
+#include "storage/write/archetype_collection.h"
 #include "tests/allocation/failing_new.h"
 #include "tests/support/lines.h"
 #include "tests/support/modes.h"
@@ -86,6 +87,12 @@ class Expectation {
   }
   std::string OfSuccess(const Result<QueryResult>& result, World& world, bool touched) const {
     if (Describe(result) != result_) return "the result is wrong: " + Describe(result);
+    // A collection of archetypes that lacks memory is only put off.
+    internal::Store& store = internal::WorldAccess::SessionOf(world).store();
+    if (internal::State state = store.state(); state.counters().archetype_churn != 0) {
+      internal::CollectArchetypesIfDue(state, 0);
+      if (state.counters().archetype_churn == 0) store.Restore(std::move(state));
+    }
     return touched ? Compare(world, after_, "the call left the wrong world") : "";
   }
 
