@@ -76,8 +76,10 @@ std::int64_t CountPresent(const Bool* nulls, std::size_t count) {
 // A state has Add(values, row) and Merge(later). Its AddAll is a faster way through a whole batch,
 // and returns false if it has none for this one.
 struct CountState {
+  static constexpr Totals kTotals = Totals::kCount;
   std::int64_t count = 0;
 
+  void AddTotal(const Total& total) { count += total.count; }
   void Add(const Vector& /*values*/, std::size_t /*row*/) { ++count; }
   void Merge(const CountState& later) { count += later.count; }
   static bool AddAll(std::span<CountState> states, const Vector& values, std::size_t rows,
@@ -98,12 +100,20 @@ struct CountState {
 
 template <typename T>
 struct SumState {
+  static constexpr Totals kTotals = Totals::kCountAndSum;
   std::conditional_t<std::integral<T>, __int128_t, double> sum = 0;
   std::int64_t count = 0;
 
   void Add(const Vector& values, std::size_t row) {
     sum += values.cells<T>()[row];
     ++count;
+  }
+  void AddTotal(const Total& total) {
+    if constexpr (std::integral<T>) {
+      Merge({total.of_integers, total.count});
+    } else {
+      Merge({total.of_floats, total.count});
+    }
   }
   void Merge(const SumState& later) {
     sum += later.sum;
@@ -160,16 +170,16 @@ struct SumState {
     }
   }
 
-  using Total = std::conditional_t<std::integral<T>, std::int64_t, double>;
-  std::optional<Total> Sum() const {
+  using Cell = std::conditional_t<std::integral<T>, std::int64_t, double>;
+  std::optional<Cell> Sum() const {
     if (count == 0) return std::nullopt;
     if constexpr (std::integral<T>) {
-      if (sum != static_cast<Total>(sum)) {
+      if (sum != static_cast<Cell>(sum)) {
         FailToFit(Concat("the sum, about ", DescribeValue(static_cast<double>(sum)), ","),
                   Type::int64);
       }
     }
-    return static_cast<Total>(sum);
+    return static_cast<Cell>(sum);
   }
   std::optional<double> Average() const {
     if (count == 0) return std::nullopt;
@@ -257,6 +267,10 @@ class FoldingAccumulator final : public Accumulator {
     }
   }
 
+  void AddTotal([[maybe_unused]] const Total& total) override {
+    if constexpr (requires { State::kTotals; }) states_[0].AddTotal(total);
+  }
+
   void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) override {
     const State* others = static_cast<const FoldingAccumulator&>(later).states_.data();
     for (std::size_t i = 0; i < groups.size(); ++i) states_[groups[i]].Merge(others[i]);
@@ -276,8 +290,10 @@ class FoldingAccumulator final : public Accumulator {
 template <typename State, auto kResult>
 AggregateFunction FoldOf(std::string_view name, std::vector<Type> parameters) {
   using Cell = typename std::invoke_result_t<decltype(kResult), State>::value_type;
-  return AggregateOf<FoldingAccumulator<State, kResult>>(name, std::move(parameters),
-                                                         kTypeOf<Cell>);
+  AggregateFunction function =
+      AggregateOf<FoldingAccumulator<State, kResult>>(name, std::move(parameters), kTypeOf<Cell>);
+  if constexpr (requires { State::kTotals; }) function.totals = State::kTotals;
+  return function;
 }
 
 template <typename T>

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 
+#include "common/assert.h"
 #include "common/vector.h"
 #include "planner/signature.h"
 
@@ -46,6 +47,16 @@ struct ScalarFunction : Signature {
   const void* state = nullptr;
 };
 
+// What an aggregate needs to know of a batch, if that is no more than a Total.
+enum class Totals : std::uint8_t { kNone, kCount, kCountAndSum };
+
+// Of the values that are not NULL.
+struct Total {
+  std::int64_t count = 0;
+  __int128_t of_integers = 0;
+  double of_floats = 0;
+};
+
 // The state of one aggregate for many groups. Rows arrive in order. Merging the accumulators of
 // consecutive runs of rows, in order, gives the answer for all of them.
 class Accumulator {
@@ -56,6 +67,8 @@ class Accumulator {
   virtual void Resize(std::size_t groups) = 0;
   // Row i belongs to groups[i], or to group 0 if `groups` is nullptr. Copies the text it keeps.
   virtual void Update(const Batch& args, const std::uint32_t* groups) = 0;
+  // In the place of Update, for group 0 of a function that has Totals.
+  virtual void AddTotal(const Total& /*total*/) { ENTABLE_ASSERT(false); }
   // Folds group i of `later`, made by the same function, into groups[i].
   virtual void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) = 0;
   // Appends one value a group.
@@ -65,6 +78,7 @@ class Accumulator {
 
 struct AggregateFunction : Signature {
   std::unique_ptr<Accumulator> (*create)(std::span<const Type> argument_types) = nullptr;
+  Totals totals = Totals::kNone;
 };
 
 }  // namespace entable::internal

@@ -80,11 +80,16 @@ class ExpressionMaker {
   std::string Statement() {
     const std::size_t depth = 1 + choose_(4);
     const std::string where = choose_(2) == 0 ? "" : Cat({" WHERE ", Make('b', choose_(4))});
-    const std::size_t kind = choose_(4);
+    const std::size_t kind = choose_(5);
     if (kind == 0) return Cat({"SELECT ", Make(AnyType(), depth), " FROM T", where});
     if (kind == 1) {
       return Cat({"SELECT count(", Make(AnyType(), depth), ") FILTER (WHERE ", Make('b', 2),
                   "), max(", Make(AnyType(), depth), ") FROM T", where});
+    }
+    if (kind == 4) {
+      return Cat({"SELECT count(*), sum(", Make(AnyNumberType(), depth - 1), "), count(",
+                  Make(AnyType(), 1), "), avg(", Make(AnyNumberType(), depth - 1),
+                  ") FILTER (WHERE ", Make('b', 1), ") FROM T", where});
     }
     const auto assign = [&](char type, std::string_view number) {
       return Cat({{&type, 1}, number, " = ", Make(type, depth)});
@@ -98,6 +103,7 @@ class ExpressionMaker {
   using Forms = std::initializer_list<std::string_view>;
 
   char AnyType() { return "iillffddbe"[choose_(10)]; }
+  char AnyNumberType() { return "ilfd"[choose_(4)]; }
   std::string_view OneOf(Forms forms) { return forms.begin()[choose_(forms.size())]; }
 
   std::string Leaf(char type) {

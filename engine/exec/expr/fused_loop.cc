@@ -191,6 +191,22 @@ void FusedLoop::Bound(Port port, const program::Datum& value) {
   value.term.builder->Effect(program::Op::kBound, value.cell(), 2 * port);
 }
 
+void FusedLoop::Sum(Port port, program::Term value) {
+  value.builder->Effect(program::Op::kSum, value, 2 * port);
+}
+
+void FusedLoop::SkipUnless(program::Term matched, Port skips) const {
+  program::Builder& builder = *matched.builder;
+  builder.Effect(program::Op::kSkipUnless, Or(matched, Not(Read(builder, skips).term)));
+}
+
+bool FusedLoop::IsWorthSkipping(std::size_t matched, std::size_t rows) const {
+  // A turn that matches is a mispredicted branch and a wait for memory, like so many operations.
+  constexpr std::size_t kCostOfBranch = 200;
+  const std::size_t size = routine_->program().code.size();
+  return matched * program::kSlotRows * (size + kCostOfBranch) < rows * size;
+}
+
 void FusedLoop::ClearBounds(Port port) {
   const Type type = ports_[port].type;
   slots_[2 * port].Fill(program::LaneOf(type), program::RangeOf(type).high);

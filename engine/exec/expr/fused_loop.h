@@ -10,9 +10,12 @@
 #ifndef ENTABLE_ENGINE_EXEC_EXPR_FUSED_LOOP_H_
 #define ENTABLE_ENGINE_EXEC_EXPR_FUSED_LOOP_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -32,6 +35,9 @@ namespace entable::internal {
 // program for it.
 class Warmth {
  public:
+  // For a loop that is fed anew for each batch.
+  static constexpr std::size_t kFewestOfBatch = 8;
+
   // Notes that `rows` rows are about to be computed. Fewer than `fewest` are never worth a loop.
   bool IsWarm(std::size_t rows, std::size_t fewest, const Execution& execution) {
     const Fusing fusing = execution.loops.fusing;
@@ -80,6 +86,10 @@ class FusedLoop {
     Point(port, column.data, column.nulls != nullptr ? column.nulls : no_nulls_);
   }
   void FeedUniform(Port port, const Vector& value);
+  void FeedFlag(Port port, bool value) {
+    const Bool flag = value ? 1 : 0;
+    FeedUniform(port, {&flag, nullptr, Type::boolean});
+  }
   void ExpectNulls(Port port) {
     is_stale_ = is_stale_ || !ports_[port].has_nulls;
     ports_[port].has_nulls = true;
@@ -103,13 +113,16 @@ class FusedLoop {
   program::Datum Read(program::Builder& builder, Port port) const;
   static void Write(Port port, const program::Datum& value, bool with_nulls);
   static void Bound(Port port, const program::Datum& value);
+  static void Sum(Port port, program::Term value);
+  // While the uniform flag `skips` is set, the loop branches round rows that are not matched.
+  void SkipUnless(program::Term matched, Port skips) const;
 
   void Point(Port port, const void* cells, const Bool* nulls) {
     streams_[2 * port] = const_cast<void*>(cells);
     streams_[2 * port + 1] = const_cast<Bool*>(nulls);
   }
-  // The length of the program, once prepared.
-  std::size_t size() const { return routine_->program().code.size(); }
+  // For a loop that is prepared, and of whose rows so many match.
+  bool IsWorthSkipping(std::size_t matched, std::size_t rows) const;
   program::Progress Run(std::size_t rows) {
     ENTABLE_ASSERT(!is_stale_);
     const program::Progress progress = code_ != nullptr
@@ -123,6 +136,14 @@ class FusedLoop {
   // Of a port that has a Bound: what the runs since ClearBounds have written. Once prepared.
   void ClearBounds(Port port);
   Interval BoundsOf(Port port) const;
+  // Likewise, of one that has a Sum in the lane of T.
+  void ClearSum(Port port) { slots_[2 * port].words = {}; }
+  template <typename T>
+  T SumOf(Port port) const {
+    std::array<T, program::kSlotRows> copies;
+    std::memcpy(copies.data(), &slots_[2 * port], sizeof copies);
+    return std::accumulate(copies.begin(), copies.end(), T{0});
+  }
 
  private:
   void WidenRange(Port port, Interval range);

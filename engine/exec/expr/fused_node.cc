@@ -43,8 +43,7 @@ class FusedNode final : public ExprNode {
  private:
   // Whatever goes wrong here is left to the tree, which may not need that value or that memory.
   bool Prepare(const Frame& frame, const Bool* wanted) {
-    constexpr std::size_t kFewestRows = 8;
-    if (!warmth_.IsWarm(frame.size, kFewestRows, compiler_.execution())) return false;
+    if (!warmth_.IsWarm(frame.size, Warmth::kFewestOfBatch, compiler_.execution())) return false;
     try {
       if (loop_ == nullptr) MakeLoop();
       loop_->FeedUniforms(frame);

@@ -2,21 +2,15 @@
 // thread or in an earlier run, and the morsels are merged in order unless they can share no group.
 // Where nothing rounds or is kept, threads take whole slices of morsels instead.
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <optional>
 #include <utility>
 
-#include "common/failure.h"
 #include "common/interrupt.h"
-#include "common/strings.h"
-#include "engine/exec/expr/evaluator.h"
-#include "engine/exec/group_table.h"
+#include "engine/exec/operators/grouper.h"
 #include "engine/exec/operators/held_rows.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/slices.h"
-#include "engine/functions/function.h"
-#include "engine/functions/simd.h"
 #include "planner/walk.h"
 
 namespace entable::internal {
@@ -34,200 +28,6 @@ std::vector<ColumnId> GroupedColumns(const Aggregate& node) {
   return columns;
 }
 
-// The groups of some run of rows, and the state of each call for each of them.
-class Groups final : public Partial {
- public:
-  explicit Groups(const Aggregate& node) : node_(node), table_(KeyTypes(node)) {
-    for (const AggregateCall& call : node.calls) {
-      const auto& function = static_cast<const AggregateFunction&>(*call.function);
-      accumulators_.push_back(function.create(TypesOfExprs(call.args)));
-    }
-    Clear();
-  }
-
-  std::size_t size() const { return node_.keys.empty() ? 1 : table_.size(); }
-
-  void Clear() {
-    table_.Clear();
-    for (const auto& accumulator : accumulators_) accumulator->Resize(0);
-    Extend();
-  }
-
-  // Each row's group, or nullptr if there are no keys.
-  const std::uint32_t* Number(const Batch& keys, GroupTable::Lookup& lookup) {
-    if (node_.keys.empty()) return nullptr;
-    const std::size_t before = table_.size();
-    const std::uint32_t* groups = table_.FindOrAdd(keys, lookup).data();
-    if (table_.size() != before) Extend();
-    return groups;
-  }
-
-  void Update(std::size_t call, const Batch& args, const std::uint32_t* groups) {
-    BlamingCall(call, [&] { accumulators_[call]->Update(args, groups); });
-  }
-
-  void Merge(const Groups& later, GroupTable::Lookup& lookup) {
-    static constexpr std::uint32_t kOnlyGroup = 0;
-    if (later.size() == 0) return;
-    ViewColumns(later.table_.keys(), views_);
-    const std::uint32_t* groups = Number({later.size(), views_}, lookup);
-    const std::span targets(groups == nullptr ? &kOnlyGroup : groups, later.size());
-    for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-      BlamingCall(i, [&] { accumulators_[i]->Merge(*later.accumulators_[i], targets); });
-    }
-  }
-
-  void Finish(Rows& out) {
-    out.Clear();
-    out.size = size();
-    const std::size_t keys = node_.keys.size();
-    for (std::size_t i = 0; i < keys; ++i)
-      out.columns[i].Append(table_.keys().columns[i].view(), size());
-    for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-      BlamingCall(i, [&] { accumulators_[i]->Finish(out.columns[keys + i]); });
-    }
-  }
-
-  std::size_t bytes() const {
-    std::size_t total = sizeof *this + table_.bytes();
-    for (const auto& accumulator : accumulators_) total += accumulator->bytes();
-    return total;
-  }
-
- private:
-  static std::vector<Type> KeyTypes(const Aggregate& node) {
-    std::vector<Type> types;
-    for (const Computed& key : node.keys) types.push_back(key.expr->type);
-    return types;
-  }
-
-  template <typename Step>
-  void BlamingCall(std::size_t call, Step step) const {
-    try {
-      step();
-    } catch (Failure& failure) {
-      if (failure.span.empty()) failure.span = node_.calls[call].span;
-      const std::optional<std::size_t> group = std::exchange(failure.row, std::nullopt);
-      if (group && !node_.keys.empty() && node_.keys[0].expr->type == Type::entity) {
-        failure.message +=
-            Concat(", at entity ", to_string(table_.keys().columns[0].view().ValueAt(*group)));
-      }
-      throw;
-    }
-  }
-
-  void Extend() {
-    for (const auto& accumulator : accumulators_) accumulator->Resize(size());
-  }
-
-  const Aggregate& node_;
-  GroupTable table_;
-  std::vector<std::unique_ptr<Accumulator>> accumulators_;
-  std::vector<Vector> views_;
-};
-
-// Evaluates one call's arguments, and hands its accumulator the rows that FILTER and DISTINCT keep.
-class CallFeeder {
- public:
-  CallFeeder(const AggregateCall& call, std::size_t number, Evaluator& evaluator)
-      : number_(number),
-        adds_integers_((call.function->name == "sum" || call.function->name == "avg") &&
-                       IsInteger(call.args[0]->type) && !call.distinct),
-        columns_(call.args.size() + 1),
-        filtered_(columns_.size()),
-        first_seen_(columns_.size()) {
-    if (call.filter != nullptr) filter_ = evaluator.AddPredicate(*call.filter);
-    for (const ExprPtr& arg : call.args) args_.push_back(evaluator.Add(*arg));
-    if (call.distinct) {
-      std::vector<Type> types = TypesOfExprs(call.args);
-      types.push_back(Type::int32);
-      seen_.emplace(types);
-    }
-  }
-
-  void Start() {
-    if (seen_) seen_->Clear();
-  }
-
-  void Feed(Evaluator& evaluator, std::size_t size, const std::uint32_t* groups, Groups& out) {
-    const Bool* kept = filter_ ? evaluator.Test(*filter_) : nullptr;
-    for (std::size_t i = 0; i < args_.size(); ++i) columns_[i] = evaluator.Evaluate(args_[i], kept);
-    // The group numbers travel as a last column. The cells of NullVector are zeros.
-    columns_.back() = {groups != nullptr ? groups : NullVector(Type::int32).data, nullptr,
-                       Type::int32, groups == nullptr};
-    Batch rows{size, columns_};
-    if (kept != nullptr && adds_integers_ && groups == nullptr) {
-      columns_[0].nulls = NullOutside(kept, columns_[0].nulls, size);
-      columns_[0].constant = false;
-    } else if (kept != nullptr) {
-      rows = filtered_.Keep(rows, kept);
-    }
-    if (seen_ && rows.size > 0) rows = KeepFirstSeen(rows);
-    if (rows.size == 0) return;
-    out.Update(number_, {rows.size, rows.columns.first(args_.size())},
-               groups == nullptr ? nullptr : rows.columns.back().cells<std::uint32_t>());
-  }
-
- private:
-  const Bool* NullOutside(const Bool* kept, const Bool* nulls, std::size_t size) {
-    mask_.resize(size);
-    AndNotMasks(BoolVector(true).cells<Bool>(), kept, mask_.data(), size);
-    if (nulls != nullptr) OrMasks(mask_.data(), nulls, mask_.data(), size);
-    return mask_.data();
-  }
-
-  Batch KeepFirstSeen(const Batch& rows) {
-    const std::size_t known = seen_->size();
-    const std::span<const std::uint32_t> numbers = seen_->FindOrAdd(rows, lookup_);
-    return first_seen_.Keep(rows, MarkFirstAppearances(numbers, known, seen_->size(), mask_));
-  }
-
-  std::size_t number_;
-  // Then a NULL is as good as no row, and cheaper to make.
-  bool adds_integers_;
-  std::optional<std::size_t> filter_;
-  std::vector<std::size_t> args_;
-  std::vector<Vector> columns_;
-  ColumnPicker filtered_;
-  std::optional<GroupTable> seen_;
-  GroupTable::Lookup lookup_;
-  Array<Bool> mask_;
-  ColumnPicker first_seen_;
-};
-
-class Grouper {
- public:
-  Grouper(const Plan& plan, const Aggregate& node, const Scope& scope)
-      : evaluator_(scope, plan.inputs[0]->output), keys_(node.keys.size()) {
-    for (const Computed& key : node.keys) evaluator_.Add(*key.expr);
-    feeders_.reserve(node.calls.size());
-    for (const AggregateCall& call : node.calls)
-      feeders_.emplace_back(call, feeders_.size(), evaluator_);
-  }
-
-  void Start() {
-    for (CallFeeder& feeder : feeders_) feeder.Start();
-  }
-
-  void AddMorsel(Operator& input, std::size_t morsel, std::size_t worker, Groups& out) {
-    input.Produce(morsel, worker, [&](const Batch& batch) {
-      evaluator_.Load(batch);
-      for (std::size_t i = 0; i < keys_.size(); ++i) keys_[i] = evaluator_.Evaluate(i);
-      const std::uint32_t* groups = out.Number({batch.size, keys_}, lookup);
-      for (CallFeeder& feeder : feeders_) feeder.Feed(evaluator_, batch.size, groups, out);
-      return true;
-    });
-  }
-
-  GroupTable::Lookup lookup;
-  std::vector<std::unique_ptr<Groups>> of_morsels;  // each made when first needed
-
- private:
-  Evaluator evaluator_;
-  std::vector<Vector> keys_;
-  std::vector<CallFeeder> feeders_;
-};
-
 struct GroupedSlice {
   std::unique_ptr<Groups> groups;
   Slice left{};
@@ -242,9 +42,11 @@ class AggregateOperator final : public HeldRowsOperator {
         plan_(plan),
         node_(node),
         scope_(scope),
-        input_(BuildOperator(*plan.inputs[0], scope)),
+        source_(GrouperInputOf(plan)),
+        input_(BuildOperator(source_.rows, scope)),
         independent_(HasIndependentExprs(plan)),
-        row_local_(HasRowLocalExprs(plan, scope)),
+        row_local_(HasRowLocalExprs(plan, scope) &&
+                   (source_.predicate == nullptr || IsRowLocal(*source_.predicate, scope))),
         has_distinct_(std::ranges::any_of(node.calls, &AggregateCall::distinct)),
         rounds_(std::ranges::any_of(node.calls, Rounds)),
         groupers_(execution_),
@@ -263,6 +65,7 @@ class AggregateOperator final : public HeldRowsOperator {
     Work work = keeps_pages ? input_->OpenUncached() : input_->Open();
     work.independent = work.independent && independent_;
     work.cost *= node_.keys.empty() ? 1 : 3;
+    if (source_.predicate != nullptr) work.cost *= 1 + CostOfRow(*source_.predicate);
     slots_ = keeps_pages ? PartialsOf(plan_, *input_, work, execution_) : std::span<PartialSlot>();
     const bool may_cut = work.morsels > 1 && !has_distinct_;
     const Slices slices = may_cut ? Slices(execution_, work) : Slices(work.morsels);
@@ -274,9 +77,17 @@ class AggregateOperator final : public HeldRowsOperator {
       GrouperOf(0).Start();
       AddMorsels(0, work.morsels, 0, total_);
     }
+    if (source_.predicate != nullptr && execution_.profile != nullptr) ProfileFilter();
     total_.Finish(rows_);
     execution_.held_bytes += total_.bytes();
     return rows_;
+  }
+
+  void ProfileFilter() {
+    NodeProfile& filter = *execution_.ProfileOf(*plan_.inputs[0]);
+    ++filter.starts;
+    filter.rows = GrouperOf(0).matched();
+    filter.time = execution_.ProfileOf(source_.rows)->time;
   }
 
   // Returns how many morsels it has done. If the first has many groups, merging costs as much as
@@ -310,7 +121,7 @@ class AggregateOperator final : public HeldRowsOperator {
     return work.morsels;
   }
 
-  Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, plan_, node_, scope_); }
+  Grouper& GrouperOf(std::size_t worker) { return groupers_.Get(worker, node_, source_, scope_); }
 
   void AddMorsel(std::size_t morsel, std::size_t worker, Groups& out) {
     GrouperOf(worker).AddMorsel(*input_, morsel, worker, out);
@@ -381,6 +192,7 @@ class AggregateOperator final : public HeldRowsOperator {
   const Plan& plan_;
   const Aggregate& node_;
   const Scope& scope_;
+  GrouperInput source_;
   OperatorPtr input_;
   bool independent_;
   bool row_local_;
@@ -426,7 +238,7 @@ class MorselwiseAggregateOperator final : public Operator {
  private:
   struct Local {
     Local(const Plan& plan, const Aggregate& node, const Scope& scope)
-        : grouper(plan, node, scope),
+        : grouper(node, {*plan.inputs[0]}, scope),
           groups(node),
           rows(scope.execution().TypesOf(GroupedColumns(node))),
           picker(PositionsIn(GroupedColumns(node), plan.output)) {}

@@ -47,7 +47,8 @@ Interpreter::Interpreter(const Program& program, Slot* slots) : values_(program.
       values_[id] = {slots + instruction.place, 0};
       continue;
     }
-    void* out = instruction.op == Op::kBound ? slots + instruction.place : nullptr;
+    const bool fills_slot = instruction.op == Op::kBound || instruction.op == Op::kSum;
+    void* out = fills_slot ? slots + instruction.place : nullptr;
     if (!HasEffect(instruction.op)) {
       if (free_tiles.empty()) {
         free_tiles.push_back(tiles_.emplace_back(std::make_unique<Tile>()).get());

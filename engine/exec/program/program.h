@@ -8,8 +8,8 @@
 //
 // Invariants:
 //  1. An instruction's arguments come before it.
-//  2. kCount, kBound and kStore come after every kLoad and kGuard. So an output may be the very
-//     cells of an input, and rows that a guard stops leave no trace.
+//  2. kCount and the effects below it come after every kLoad and kGuard. So an output may be the
+//     very cells of an input, and rows that a guard stops leave no trace.
 //  3. Every way to run a program gives the same bits, apart from the sign and payload of a NaN.
 #ifndef ENTABLE_ENGINE_EXEC_PROGRAM_PROGRAM_H_
 #define ENTABLE_ENGINE_EXEC_PROGRAM_PROGRAM_H_
@@ -76,6 +76,9 @@ enum class Op : std::uint8_t {
   kCount,
   // Lowers some copy in slot `place`, and raises some copy in the next, to take in an integer.
   kBound,
+  // Adds each row, in order, to the copy in slot `place` that is its number modulo kSlotRows. An
+  // integer may go to any copy. Not of kF32.
+  kSum,
   kStore,
 };
 

@@ -191,6 +191,20 @@ std::size_t Bound(const TileCall& call) {
 }
 
 template <typename T>
+std::size_t Sum(const TileCall& call) {
+  const Cells<T> in(call.a);
+  std::array<T, kSlotRows> sums;
+  std::memcpy(sums.data(), call.out, sizeof sums);
+  std::size_t row = 0;
+  for (; row + kSlotRows <= call.rows; row += kSlotRows) {
+    for (std::size_t i = 0; i < kSlotRows; ++i) sums[i] += in.From(row)[i];
+  }
+  std::memcpy(call.out, sums.data(), sizeof sums);
+  for (std::size_t i = 0; row + i < call.rows; ++i) static_cast<T*>(call.out)[i] += in.From(row)[i];
+  return 0;
+}
+
+template <typename T>
 TileLoop ComparisonOf(std::uint64_t relation) {
   using enum Relation;
   constexpr std::array<TileLoop, 6> kLoops = {
@@ -272,6 +286,7 @@ TileLoop NumberLoopOf(const Instruction& instruction) {
     if (op == Op::kBound) return Bound<T>;
   }
   if (op == Op::kAdd) return MapTwo<Combine<Op::kAdd, Wrapping>, Wrapping>;
+  if (op == Op::kSum) return Sum<Wrapping>;
   if (op == Op::kSubtract) return MapTwo<Combine<Op::kSubtract, Wrapping>, Wrapping>;
   if (op == Op::kMultiply) return MapTwo<Combine<Op::kMultiply, Wrapping>, Wrapping>;
   if (op == Op::kMin) return MapTwo<Combine<Op::kMin, T>, T>;

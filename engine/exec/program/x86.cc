@@ -108,6 +108,9 @@ class X86Loop {
         for (const std::uint32_t slot : {place, place + 1}) {
           bounds_[slot] = vectors_.InRegister(SlotAt(slot));
         }
+      } else if (instruction.op == Op::kSum) {
+        for (std::size_t i = 0; i < VectorsOfSum(instruction); ++i)
+          sums_[id].push_back(vectors_.InRegister(SlotAt(place).cloneAdjusted(i * vector_bytes_)));
       } else if (instruction.op == Op::kConstant || instruction.op == Op::kUniform) {
         ValueOf(id) = {instruction.lane, SlotAt(place), {SlotAt(place), SlotAt(place)}};
         is_invariant_[id] = true;
@@ -124,6 +127,7 @@ class X86Loop {
   void Leave() {
     cc_.bind(done_);
     for (const auto& [slot, bound] : bounds_) cc_.vmovups(SlotAt(slot), bound);
+    for (const auto& [id, sums] : sums_) StoreSum(code_[id], sums);
     cc_.shl(counted_, 32);
     cc_.or_(row_, counted_);
     cc_.ret(row_);
@@ -183,6 +187,9 @@ class X86Loop {
       }
     }
     cc_.bind(end);
+    for (const auto& [id, sums] : sums_) {
+      if (TakesTurns(code_[id])) SwapHalves(sums);
+    }
   }
 
   void Emit(ValueId id) {
@@ -198,6 +205,8 @@ class X86Loop {
         return Count(instruction);
       case Op::kBound:
         return Bound(instruction);
+      case Op::kSum:
+        return Sum(instruction, sums_[id]);
       default:
         return Compute(id);
     }
@@ -358,6 +367,47 @@ class X86Loop {
     }
   }
 
+  // A turn of AVX2 reaches only half the copies of a slot. Floats need them all, so the halves
+  // change places after each turn.
+  bool TakesTurns(const Instruction& sum) const { return !avx512_ && IsFloating(sum.lane); }
+  std::size_t VectorsOfSum(const Instruction& sum) const {
+    return TakesTurns(sum) ? 4 : IsWide(sum.lane) ? 2 : 1;
+  }
+
+  void Sum(const Instruction& sum, const std::vector<x86::Vec>& sums) {
+    X86Value& value = ValueOf(sum.args[0]);
+    for (std::size_t i = 0; i < value.parts(); ++i) {
+      x86::Vec next = vectors_.Arithmetic({Op::kAdd, sum.lane}, sums[i], value.part(i));
+      if (last_rows_) next = vectors_.Blend(sum.lane, LastRows(sum.lane, i), next, sums[i]);
+      cc_.vmovaps(sums[i], next);
+    }
+  }
+
+  void SwapHalves(const std::vector<x86::Vec>& sums) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      const x86::Vec first = vectors_.NewVec();
+      cc_.vmovaps(first, sums[i]);
+      cc_.vmovaps(sums[i], sums[i + 2]);
+      cc_.vmovaps(sums[i + 2], first);
+    }
+  }
+
+  void StoreSum(const Instruction& sum, const std::vector<x86::Vec>& sums) {
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const x86::Gp offset = cc_.newUInt64();
+      cc_.mov(offset, 0);
+      if (TakesTurns(sum)) {
+        cc_.lea(offset, x86::ptr(row_, rows_of_turn_ - 1));
+        cc_.and_(offset, rows_of_turn_);
+        cc_.shl(offset, 3);
+      }
+      cc_.xor_(offset, i * vector_bytes_);
+      x86::Mem copies = SlotAt(sum.place);
+      copies.setIndex(offset);
+      cc_.vmovups(copies, sums[i]);
+    }
+  }
+
   const std::vector<Instruction>& code_;
   const bool avx512_;
   const int vector_bytes_;
@@ -371,7 +421,8 @@ class X86Loop {
   x86::Gp counted_;
   asmjit::Label done_;
   std::map<std::uint32_t, x86::Gp> streams_;
-  std::map<std::uint32_t, x86::Vec> bounds_;   // by slot
+  std::map<std::uint32_t, x86::Vec> bounds_;  // by slot
+  std::map<ValueId, std::vector<x86::Vec>> sums_;
   std::vector<std::vector<X86Value>> values_;  // of each turn that is under way
   std::size_t turn_ = 0;
   std::vector<bool> is_invariant_;

@@ -50,9 +50,9 @@ class X86Vectors {
   Operand Logic(Op op, const Operand& a, const Operand& b, bool of_masks);
   Vec Blend(Lane lane, const Operand& mask, const Operand& yes, const Operand& no);
   Vec Extreme(Op op, Lane lane, const Operand& a, const Operand& b);
+  Vec Arithmetic(const Instruction& instruction, const Operand& a, const Operand& b);
 
  private:
-  Vec Arithmetic(const Instruction& instruction, const Operand& a, const Operand& b);
   Vec MultiplyWide(const Operand& a, const Operand& b);
   Vec MultiplyHigh(const Operand& a, const Operand& b);
   Operand Comparison(Relation relation, Lane lane, const Operand& a, const Operand& b);

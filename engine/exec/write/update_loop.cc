@@ -205,7 +205,7 @@ void UpdateLoop::WriteProgram(program::Lowering& lowering) {
   if (predicate_ != nullptr) {
     matched = lowering.LowerPredicate(*predicate_, matched);
     lowering.Guard();
-    builder.Effect(program::Op::kSkipUnless, Or(matched, Not(loop_.Read(builder, skips_).term)));
+    loop_.SkipUnless(matched, skips_);
   }
 
   makes_nulls_ = false;
@@ -281,17 +281,13 @@ void UpdateLoop::Feed(const Edge& edge, std::size_t page, const Batch& rows, con
 }
 
 bool UpdateLoop::IsSparse() const {
-  // A turn that matches is a mispredicted branch and a wait for memory, like so many operations.
-  constexpr std::size_t kCostOfBranch = 200;
-  const std::size_t size = loop_.size();
   return predicate_ != nullptr && write_.checks.empty() &&
-         last_matched_ * program::kSlotRows * (size + kCostOfBranch) < last_rows_ * size;
+         loop_.IsWorthSkipping(last_matched_, last_rows_);
 }
 
 program::Progress UpdateLoop::Run(std::size_t rows, bool skips) {
   if (predicate_ != nullptr) {
-    const Bool flag = skips ? 1 : 0;
-    loop_.FeedUniform(skips_, {&flag, nullptr, Type::boolean});
+    loop_.FeedFlag(skips_, skips);
     has_skipped_ = has_skipped_ || skips;
   }
   program::Progress progress = loop_.Run(rows);
