@@ -182,7 +182,7 @@ class ChangePlan {
  private:
   class Resolver;
 
-  void ResolveSparse(State& state, SparsePart& part, bool present) const;
+  [[gnu::noinline]] void ResolveSparse(State& state, SparsePart& part, bool present) const;
 
   bool has_main_table_ = false;
   bool writes_handles_ = false;

@@ -121,7 +121,7 @@ void IndexUpdate::Before(const State& state, const Edge& edge, Selection rows) {
   }
 }
 
-void IndexUpdate::After(const State& state, const Edge& edge, Selection rows) {
+[[gnu::noinline]] void IndexUpdate::After(const State& state, const Edge& edge, Selection rows) {
   for (const Edge::IndexUse& use : edge.indexes) {
     if (use.after == kNoColumn) continue;
     Delta& delta = DeltaOf(state, use.id);

@@ -98,10 +98,11 @@ template <bool kJoins>
 }  // namespace
 
 // Without kExtras, the compiler drops the calls that the edge and the transaction do not need, and
-// the rest then stays in registers.
+// the rest then stays in its caller's registers.
 template <Edge::Kind kKind, bool kExtras>
-[[gnu::noinline]] void WriteTransaction::Follow(const Edge& edge, Entity id, std::uint32_t row,
-                                                RowCells cells, bool may_fail_later) {
+[[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
+                                                            std::uint32_t row, RowCells cells,
+                                                            bool may_fail_later) {
   using enum Edge::Kind;
   constexpr bool kLeaves = kKind == kMove || kKind == kRemove;
   constexpr bool kJoins = kKind == kAppend || kKind == kMove;
@@ -206,17 +207,25 @@ template <Edge::Kind kKind, bool kExtras>
 }
 
 template <Edge::Kind kKind>
+[[gnu::noinline, gnu::flatten]] void WriteTransaction::FollowWithExtras(const Edge& edge, Entity id,
+                                                                        std::uint32_t row,
+                                                                        RowCells cells,
+                                                                        bool may_fail_later) {
+  Follow<kKind, true>(edge, id, row, cells, may_fail_later);
+}
+
+template <Edge::Kind kKind>
 [[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
                                                             std::uint32_t row, RowCells cells,
                                                             bool may_fail_later) {
   if (edge.has_extras || undoable_ || may_fail_later)
-    return Follow<kKind, true>(edge, id, row, cells, may_fail_later);
+    return FollowWithExtras<kKind>(edge, id, row, cells, may_fail_later);
   Follow<kKind, false>(edge, id, row, cells, false);
 }
 
-[[gnu::always_inline]] inline void WriteTransaction::FollowAny(const Edge& edge, Entity id,
-                                                               std::uint32_t row, RowCells cells,
-                                                               bool may_fail_later) {
+[[gnu::noinline, gnu::flatten]] void WriteTransaction::FollowAny(const Edge& edge, Entity id,
+                                                                 std::uint32_t row, RowCells cells,
+                                                                 bool may_fail_later) {
   switch (edge.kind) {
     case Edge::Kind::kAppend:
       return Follow<Edge::Kind::kAppend>(edge, id, row, cells, may_fail_later);
@@ -247,7 +256,7 @@ template <Edge::Kind kKind>
   return scratch_->cells.data();
 }
 
-Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
+[[gnu::flatten]] Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind == ChangePlan::Kind::kInsert);
   const Edge& edge = EdgeFrom(plan, kEmptyArchetype);
   if (plan.writes_handles()) cells = StoreHandles(plan, cells);
@@ -260,7 +269,7 @@ Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
   return id;
 }
 
-bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
+[[gnu::flatten]] bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind != ChangePlan::Kind::kInsert);
   const std::optional<ComponentId>& table = plan.spec().table;
   const Location at = (table ? state_.side_table(*table).own_ids() : state_.directory()).Locate(id);
@@ -271,10 +280,16 @@ bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
   const std::span<ChangePlan::SparsePart> parts = plan.sparse_parts();
   for (ChangePlan::SparsePart& part : parts) {
     const std::uint32_t row = ChangePlan::SetOf(state_, part).RowOfLiving(id);
-    if (row == kNoRow && plan.spec().required) return false;
-    if (row == kNoRow && !part.adds) continue;
-    FollowAny(plan.EdgeIn(state_, part, row != kNoRow), id, row, cells,
-              main != nullptr || &part != &parts.back());
+    const bool more = main != nullptr || &part != &parts.back();
+    if (row != kNoRow && part.removes) {
+      Follow<Edge::Kind::kRemove>(plan.EdgeIn(state_, part, true), id, row, cells, more);
+    } else if (row != kNoRow) {
+      Follow<Edge::Kind::kStay>(plan.EdgeIn(state_, part, true), id, row, cells, more);
+    } else if (part.adds) {
+      Follow<Edge::Kind::kAppend>(plan.EdgeIn(state_, part, false), id, row, cells, more);
+    } else if (plan.spec().required) {
+      return false;
+    }
   }
   if (main != nullptr) FollowAny(*main, id, at.row, cells, false);
   return true;

@@ -155,14 +155,14 @@ class WriteTransaction {
   void Rollback() noexcept;
   void Finish() noexcept;
   void ReturnScratch() noexcept;
-  const Edge& Resolve(ChangePlan& plan, ArchetypeId from);
+  [[gnu::noinline]] const Edge& Resolve(ChangePlan& plan, ArchetypeId from);
 
   // What an edge needs besides its cells: before they are written, and after. `step_rows` counts
   // those of all the step's edges, and `appended` gives the ids of rows that have no source.
   void PrepareUpkeep(const Passage& passage, std::size_t step_rows,
                      absl::FunctionRef<Entity(std::size_t)> appended, UndoLog* log);
   void LogRemovals(const Passage& passage) noexcept;
-  void ApplyIndexChanges(std::span<const Entity> ids);
+  [[gnu::noinline]] void ApplyIndexChanges(std::span<const Entity> ids);
 
   // write_row.cc
   RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
@@ -170,6 +170,9 @@ class WriteTransaction {
   void MoveRow(Entity id, ArchetypeId to);
   template <Edge::Kind kKind, bool kExtras>
   void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
+  template <Edge::Kind kKind>
+  void FollowWithExtras(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
+                        bool may_fail_later);
   template <Edge::Kind kKind>
   void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
   void FollowAny(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,

@@ -38,7 +38,8 @@ namespace {
 
 [[gnu::always_inline]] inline Result<void> EnterChange(Session* session, const RowChange& change) {
   const DeferredRelease objects;
-  return Enter(session, [&](Session& entered) { Make(entered, change); });
+  return Enter(session,
+               [&](Session& entered) __attribute__((always_inline)) { Make(entered, change); });
 }
 
 void FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells,
@@ -91,21 +92,23 @@ Result<void> Reserve(Session* session, TypeList& list, std::size_t count) {
   });
 }
 
-Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
+[[gnu::flatten]] Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
   return EnterOrThrow(session, [&](Session& entered) {
     return internal::Make(entered, {RowCall::kSpawn, {}, &list, cells});
   });
 }
 
-Result<void> Add(Session* session, TypeList& list, Entity id, const void* const* cells) {
+[[gnu::flatten]] Result<void> Add(Session* session, TypeList& list, Entity id,
+                                  const void* const* cells) {
   return EnterChange(session, {RowCall::kAdd, id, &list, cells});
 }
 
-Result<void> Set(Session* session, TypeList& list, Entity id, const void* const* cells) {
+[[gnu::flatten]] Result<void> Set(Session* session, TypeList& list, Entity id,
+                                  const void* const* cells) {
   return EnterChange(session, {RowCall::kSet, id, &list, cells});
 }
 
-Result<void> Remove(Session* session, TypeList& list, Entity id) {
+[[gnu::flatten]] Result<void> Remove(Session* session, TypeList& list, Entity id) {
   return EnterChange(session, {RowCall::kRemove, id, &list});
 }
 

@@ -11,7 +11,7 @@
 
 namespace entable::internal {
 
-void NotifyOutsideStatement(Session& session);
+[[gnu::noinline]] void NotifyOutsideStatement(Session& session);
 
 // For the end of a call that may have written. The session may be gone afterwards.
 inline void NotifyOfTypedWrite(Session& session) {
@@ -19,7 +19,7 @@ inline void NotifyOfTypedWrite(Session& session) {
     NotifyOutsideStatement(session);
 }
 
-[[noreturn]] void FailUnusable(const Session* session);
+[[noreturn, gnu::noinline]] void FailUnusable(const Session* session);
 
 inline Session& RequireUsable(Session* session) {
   if (session == nullptr || HostCall::IsFrom(session->interrupt())) FailUnusable(session);

@@ -33,7 +33,7 @@ struct Mapping {
       MakePlan(call, state);
     return *plan;
   }
-  void MakePlan(RowCall call, const State& state) const;
+  [[gnu::noinline]] void MakePlan(RowCall call, const State& state) const;
 
   std::uint64_t catalog_version = 0;
   // Whether the world has all the components. The rest is about those that it has.
@@ -66,7 +66,7 @@ class Mappings {
   }
 
  private:
-  const Mapping& Remap(detail::TypeList& list);
+  [[gnu::noinline]] const Mapping& Remap(detail::TypeList& list);
 
   Session& session_;
   std::vector<std::unique_ptr<Mapping>> by_number_;

@@ -20,7 +20,8 @@ struct RowChange {
 
 [[noreturn]] void FailDeadEntity(Entity id);
 // Says that the entity is dead, or else that it lacks the list's one component.
-[[noreturn]] void FailLacking(const State& state, Entity id, const detail::TypeList& list);
+[[noreturn, gnu::noinline]] void FailLacking(const State& state, Entity id,
+                                             const detail::TypeList& list);
 
 // The step itself, for any call but kDestroy. Returns the entity.
 inline Entity WriteRow(WriteTransaction& transaction, const Mapping& mapping,

@@ -47,14 +47,20 @@ FusedLoop::FusedLoop(ExprCompiler& compiler, std::span<const Expr* const> exprs,
     port_of_[&expr] = static_cast<Port>(same - ports_.begin());
     if (same != ports_.end()) return;
     (is_uniform ? uniforms_ : columns_).push_back(AddPort(expr.type, is_uniform));
-    PortInfo& info = ports_.back();
-    info.expr = &expr;
-    info.node = is_uniform ? compiler.CompileUniform(expr) : compiler.Compile(expr);
-    info.position = info.node->input_position();
-    if (info.position != ExprNode::kNotAnInput) info.node = nullptr;
-    computes_columns_ = computes_columns_ || (info.node != nullptr && !is_uniform);
+    ports_.back().expr = &expr;
   };
   for (const Expr* expr : exprs) ForEachLoopInput(*expr, compiler.input(), add_input);
+  // `alive` comes last, to share the lookups of the references that are followed.
+  for (const bool alive : {false, true}) {
+    for (PortInfo& info : ports_) {
+      if ((info.expr->kind == ExprKind::kAlive) != alive) continue;
+      info.node =
+          info.is_uniform ? compiler.CompileUniform(*info.expr) : compiler.Compile(*info.expr);
+      info.position = info.node->input_position();
+      if (info.position != ExprNode::kNotAnInput) info.node = nullptr;
+      computes_columns_ = computes_columns_ || (info.node != nullptr && !info.is_uniform);
+    }
+  }
 }
 
 FusedLoop::Port FusedLoop::AddPort(Type type, bool is_uniform) {
@@ -191,8 +197,9 @@ void FusedLoop::Bound(Port port, const program::Datum& value) {
   value.term.builder->Effect(program::Op::kBound, value.cell(), 2 * port);
 }
 
-void FusedLoop::Sum(Port port, program::Term value) {
-  value.builder->Effect(program::Op::kSum, value, 2 * port);
+void FusedLoop::Sum(Port port, program::Term value, program::Term rows) {
+  value.builder->Effect(program::Op::kSum, value, 2 * port,
+                        IsAlways(rows) ? program::Term() : rows);
 }
 
 void FusedLoop::SkipUnless(program::Term matched, Port skips) const {

@@ -113,7 +113,7 @@ class FusedLoop {
   program::Datum Read(program::Builder& builder, Port port) const;
   static void Write(Port port, const program::Datum& value, bool with_nulls);
   static void Bound(Port port, const program::Datum& value);
-  static void Sum(Port port, program::Term value);
+  static void Sum(Port port, program::Term value, program::Term rows);
   // While the uniform flag `skips` is set, the loop branches round rows that are not matched.
   void SkipUnless(program::Term matched, Port skips) const;
 

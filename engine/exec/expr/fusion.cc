@@ -102,7 +102,8 @@ bool CanFuse(const Expr& expr, std::span<const ColumnId> input) {
 bool FusingPays(const Expr& expr, std::span<const ColumnId> input) {
   if (expr.args.empty()) return false;
   const bool is_one_pass = expr.kind == ExprKind::kCall &&
-                           static_cast<const ScalarFunction*>(expr.function)->is_vector_loop;
+                           (static_cast<const ScalarFunction*>(expr.function)->is_vector_loop ||
+                            (IsCall(expr, "cast") && IsInteger(expr.args[0]->type)));
   return FusionAnalysis(input).Analyze(expr).operations > (is_one_pass ? 1 : 0);
 }
 

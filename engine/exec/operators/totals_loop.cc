@@ -116,7 +116,8 @@ void TotalsLoop::WriteProgram(program::Lowering& lowering) {
   for (const AggregateCall& call : node_.calls)
     calls_.push_back(LowerCall(lowering, call, matched));
   lowering.Guard();
-  for (const Sum& sum : sums_) FusedLoop::Sum(sum.port, {&builder, sum.value});
+  for (const Sum& sum : sums_)
+    FusedLoop::Sum(sum.port, {&builder, sum.value}, {&builder, sum.rows});
 }
 
 TotalsLoop::CallSums TotalsLoop::LowerCall(program::Lowering& lowering, const AggregateCall& call,
@@ -130,30 +131,30 @@ TotalsLoop::CallSums TotalsLoop::LowerCall(program::Lowering& lowering, const Ag
   if (TotalsOfCall(call) == Totals::kCount) return sums;
 
   constexpr int kBitsOfRows = std::bit_width(kBatchRows - 1);
-  const auto or_zero = [&](program::Term term) { return Select(present, term, 0.0); };
   if (IsFloat(value.type)) {
-    sums.sum = Add(Convert(or_zero(value.term), Lane::kF64));
+    sums.sum = Add(Convert(value.term, Lane::kF64), present);
   } else if (value.range.FitsBits(63 - kBitsOfRows)) {
     const Lane lane = value.range.FitsBits(31 - kBitsOfRows) ? Lane::kI32 : Lane::kI64;
-    sums.sum = Add(Convert(or_zero(value.term), lane));
+    sums.sum = Add(Convert(value.term, lane), present);
   } else {
     const program::Term cell = value.cell();
     const program::Term biased = Xor(cell, lowering.builder().Constant(Lane::kI64, kSignBias));
-    sums.sum = Add(or_zero(KeepBits(cell, 0xFFFF'FFFF)));
-    sums.upper_halves = Add(or_zero(ShiftRight(biased, 32)));
+    sums.sum = Add(KeepBits(cell, 0xFFFF'FFFF), present);
+    sums.upper_halves = Add(ShiftRight(biased, 32), present);
   }
   return sums;
 }
 
 std::optional<std::size_t> TotalsLoop::Count(program::Term rows) {
   if (IsAlways(rows)) return std::nullopt;
-  return Add(Select(rows, rows.builder->Number(program::Lane::kI32, 1), 0.0));
+  return Add(rows.builder->Number(program::Lane::kI32, 1), rows);
 }
 
-std::size_t TotalsLoop::Add(program::Term value) {
-  const std::size_t place = std::ranges::find(sums_, value.id, &Sum::value) - sums_.begin();
+std::size_t TotalsLoop::Add(program::Term value, program::Term rows) {
+  const auto is_it = [&](const Sum& sum) { return sum.value == value.id && sum.rows == rows.id; };
+  const std::size_t place = std::ranges::find_if(sums_, is_it) - sums_.begin();
   if (place == sums_.size())
-    sums_.push_back({value.id, value.lane(), static_cast<Port>(first_sum_ + place)});
+    sums_.push_back({value.id, rows.id, value.lane(), static_cast<Port>(first_sum_ + place)});
   return place;
 }
 

@@ -35,6 +35,7 @@ class TotalsLoop {
 
   struct Sum {
     program::ValueId value;
+    program::ValueId rows;
     program::Lane lane;
     Port port;
   };
@@ -49,7 +50,7 @@ class TotalsLoop {
   void WriteProgram(program::Lowering& lowering);
   CallSums LowerCall(program::Lowering& lowering, const AggregateCall& call, program::Term matched);
   std::optional<std::size_t> Count(program::Term rows);
-  std::size_t Add(program::Term value);
+  std::size_t Add(program::Term value, program::Term rows);
   std::int64_t IntegerAt(std::size_t sum) const;
 
   const Aggregate& node_;

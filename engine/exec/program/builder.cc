@@ -80,9 +80,9 @@ Term Builder::Read(Op op, Lane lane, std::uint32_t place) {
   return Intern({.op = op, .lane = lane, .place = place});
 }
 
-void Builder::Effect(Op op, Term arg, std::uint32_t place) {
+void Builder::Effect(Op op, Term arg, std::uint32_t place, Term mask) {
   ENTABLE_ASSERT(HasEffect(op));
-  code_.push_back({op, arg.lane(), {arg.id, kNoValue, kNoValue}, place});
+  code_.push_back({op, arg.lane(), {arg.id, mask.id, kNoValue}, place});
 }
 
 Program Builder::Finish(std::uint32_t first_free_slot) const {

@@ -40,7 +40,7 @@ class Builder {
   Term Add(Op op, Lane lane, std::initializer_list<Term> args, std::uint64_t immediate = 0);
   // kUniform or kLoad.
   Term Read(Op op, Lane lane, std::uint32_t place);
-  void Effect(Op op, Term arg, std::uint32_t place = 0);
+  void Effect(Op op, Term arg, std::uint32_t place = 0, Term mask = {});
 
   std::size_t size() const { return code_.size(); }
   const Instruction& at(ValueId id) const { return code_[id]; }

@@ -77,7 +77,7 @@ enum class Op : std::uint8_t {
   // Lowers some copy in slot `place`, and raises some copy in the next, to take in an integer.
   kBound,
   // Adds each row, in order, to the copy in slot `place` that is its number modulo kSlotRows. An
-  // integer may go to any copy. Not of kF32.
+  // integer may go to any copy. Not of kF32. A second argument is a mask of the rows to add.
   kSum,
   kStore,
 };

@@ -190,17 +190,22 @@ std::size_t Bound(const TileCall& call) {
   return 0;
 }
 
-template <typename T>
+template <typename T, bool kMasked>
 std::size_t Sum(const TileCall& call) {
   const Cells<T> in(call.a);
+  const Cells<I32> mask(call.b);
   std::array<T, kSlotRows> sums;
+  const auto add = [&](std::size_t row, std::size_t count) HWY_ATTR {
+    for (std::size_t i = 0; i < count; ++i) {
+      const T value = in.From(row)[i];
+      sums[i] += !kMasked || mask.From(row)[i] != 0 ? value : T{0};
+    }
+  };
   std::memcpy(sums.data(), call.out, sizeof sums);
   std::size_t row = 0;
-  for (; row + kSlotRows <= call.rows; row += kSlotRows) {
-    for (std::size_t i = 0; i < kSlotRows; ++i) sums[i] += in.From(row)[i];
-  }
+  for (; row + kSlotRows <= call.rows; row += kSlotRows) add(row, kSlotRows);
+  add(row, call.rows - row);
   std::memcpy(call.out, sums.data(), sizeof sums);
-  for (std::size_t i = 0; row + i < call.rows; ++i) static_cast<T*>(call.out)[i] += in.From(row)[i];
   return 0;
 }
 
@@ -286,7 +291,8 @@ TileLoop NumberLoopOf(const Instruction& instruction) {
     if (op == Op::kBound) return Bound<T>;
   }
   if (op == Op::kAdd) return MapTwo<Combine<Op::kAdd, Wrapping>, Wrapping>;
-  if (op == Op::kSum) return Sum<Wrapping>;
+  if (op == Op::kSum)
+    return instruction.args[1] == kNoValue ? Sum<Wrapping, false> : Sum<Wrapping, true>;
   if (op == Op::kSubtract) return MapTwo<Combine<Op::kSubtract, Wrapping>, Wrapping>;
   if (op == Op::kMultiply) return MapTwo<Combine<Op::kMultiply, Wrapping>, Wrapping>;
   if (op == Op::kMin) return MapTwo<Combine<Op::kMin, T>, T>;

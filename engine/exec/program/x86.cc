@@ -57,8 +57,8 @@ class X86Loop {
   // those.
   static constexpr int kBytesFetchedAhead = 1024;
 
-  // The CPU cannot see past a long chain of operations to the next turn, so two go side by side
-  // where there are registers enough.
+  // The CPU cannot see past a long chain of operations to the next turn, and a short loop is mostly
+  // its counting and its tests. So two go side by side, where there are registers enough.
   std::size_t TurnsAtOnce() const {
     constexpr std::size_t kLongChain = 16;
     std::vector<std::size_t> chains;
@@ -69,8 +69,10 @@ class X86Loop {
       }
       chains.push_back(longest);
     }
-    return avx512_ && std::ranges::max(chains) >= kLongChain ? 2 : 1;
+    return avx512_ && (IsShort() || std::ranges::max(chains) >= kLongChain) ? 2 : 1;
   }
+
+  bool IsShort() const { return code_.size() <= 40; }
 
   void Loop(int stride, const x86::Gp& end) {
     const asmjit::Label next = cc_.newLabel();
@@ -113,6 +115,10 @@ class X86Loop {
           sums_[id].push_back(vectors_.InRegister(SlotAt(place).cloneAdjusted(i * vector_bytes_)));
       } else if (instruction.op == Op::kConstant || instruction.op == Op::kUniform) {
         ValueOf(id) = {instruction.lane, SlotAt(place), {SlotAt(place), SlotAt(place)}};
+        if (avx512_ && IsShort() && instruction.lane != Lane::kMask) {
+          const x86::Vec held = vectors_.InRegister(SlotAt(place));
+          ValueOf(id) = {instruction.lane, held, {held, held}};
+        }
         is_invariant_[id] = true;
       } else if (!HasEffect(instruction.op) &&
                  std::ranges::all_of(instruction.args, [&](ValueId arg) {
@@ -169,7 +175,7 @@ class X86Loop {
   }
 
   asmjit::Operand LastRows(Lane lane, std::size_t part) {
-    return IsWide(lane) ? vectors_.Wide(*last_rows_, part) : vectors_.Narrow(*last_rows_);
+    return vectors_.MaskFor(*last_rows_, lane, part);
   }
 
   void Turns() {
@@ -360,9 +366,8 @@ class X86Loop {
     for (const Op op : {Op::kMin, Op::kMax}) {
       const x86::Vec so_far = bounds_[bound.place + (op == Op::kMin ? 0 : 1)];
       for (std::size_t i = 0; i < value.parts(); ++i) {
-        x86::Vec next = vectors_.Extreme(op, bound.lane, so_far, value.part(i));
-        if (last_rows_) next = vectors_.Blend(bound.lane, LastRows(bound.lane, i), next, so_far);
-        cc_.vmovaps(so_far, next);
+        vectors_.Accumulate(op, bound.lane, so_far, value.part(i),
+                            last_rows_ ? LastRows(bound.lane, i) : asmjit::Operand());
       }
     }
   }
@@ -377,9 +382,13 @@ class X86Loop {
   void Sum(const Instruction& sum, const std::vector<x86::Vec>& sums) {
     X86Value& value = ValueOf(sum.args[0]);
     for (std::size_t i = 0; i < value.parts(); ++i) {
-      x86::Vec next = vectors_.Arithmetic({Op::kAdd, sum.lane}, sums[i], value.part(i));
-      if (last_rows_) next = vectors_.Blend(sum.lane, LastRows(sum.lane, i), next, sums[i]);
-      cc_.vmovaps(sums[i], next);
+      asmjit::Operand rows;
+      if (sum.args[1] != kNoValue) rows = vectors_.MaskFor(ValueOf(sum.args[1]), sum.lane, i);
+      if (last_rows_) {
+        const asmjit::Operand last = LastRows(sum.lane, i);
+        rows = rows.isNone() ? last : vectors_.Logic(Op::kAnd, rows, last, true);
+      }
+      vectors_.Accumulate(Op::kAdd, sum.lane, sums[i], value.part(i), rows);
     }
   }
 

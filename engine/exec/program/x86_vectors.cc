@@ -36,8 +36,7 @@ X86Value X86Vectors::Compute(const Instruction& instruction, std::array<X86Value
   if (result.lane == Lane::kMask) return MaskLogic(op, *a, *b);
   for (std::size_t i = 0; i < result.parts(); ++i) {
     if (op == Op::kSelect) {
-      const Operand mask = IsWide(result.lane) ? Wide(*a, i) : Narrow(*a);
-      result.part(i) = Blend(result.lane, mask, b->part(i), c->part(i));
+      result.part(i) = Blend(result.lane, MaskFor(*a, result.lane, i), b->part(i), c->part(i));
     } else {
       result.part(i) = Arithmetic(instruction, a->part(i), b == nullptr ? Operand() : b->part(i));
     }
@@ -117,15 +116,32 @@ X86Value X86Vectors::MaskLogic(Op op, X86Value& a, X86Value& b) {
 
 X86Vectors::Vec X86Vectors::Blend(Lane lane, const Operand& mask, const Operand& yes,
                                   const Operand& no) {
-  const Vec otherwise = InRegister(no);
   const Vec result = NewVec();
   if (avx512_) {
-    cc_.k(mask.as<KReg>())
-        .emit(ByWidth(lane, inst::kIdVblendmps, inst::kIdVblendmpd), result, otherwise, yes);
+    // Not vblendm: asmjit takes its result for an input, which would then live through the loop.
+    cc_.emit(inst::kIdVmovups, result, no);
+    cc_.k(mask.as<KReg>()).emit(ByWidth(lane, inst::kIdVmovups, inst::kIdVmovupd), result, yes);
   } else {
-    cc_.emit(inst::kIdVblendvps, result, otherwise, yes, mask);
+    cc_.emit(inst::kIdVblendvps, result, InRegister(no), yes, mask);
   }
   return result;
+}
+
+void X86Vectors::Accumulate(Op op, Lane lane, const Vec& total, const Operand& value,
+                            const Operand& mask) {
+  using namespace inst;  // NOLINT(google-build-using-namespace): a table of mnemonics
+  const InstId id = op == Op::kAdd   ? ByLane(lane, kIdVpaddd, kIdVpaddq, kIdVaddps, kIdVaddpd)
+                    : op == Op::kMin ? ByWidth(lane, kIdVpminsd, kIdVpminsq)
+                                     : ByWidth(lane, kIdVpmaxsd, kIdVpmaxsq);
+  if (avx512_ || (mask.isNone() && (op == Op::kAdd || !IsWide(lane)))) {
+    if (!mask.isNone()) cc_.k(mask.as<KReg>());
+    cc_.emit(id, total, total, value);
+  } else if (op == Op::kAdd) {
+    cc_.emit(id, total, total, Do(kIdVandps, mask, value));
+  } else {
+    const Vec next = Extreme(op, lane, total, value);
+    cc_.vmovaps(total, mask.isNone() ? next : Blend(lane, mask, next, total));
+  }
 }
 
 X86Vectors::Vec X86Vectors::Extreme(Op op, Lane lane, const Operand& a, const Operand& b) {

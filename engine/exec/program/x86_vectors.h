@@ -46,13 +46,18 @@ class X86Vectors {
   // The forms of a mask, in registers.
   Operand Narrow(X86Value& mask);
   Operand Wide(X86Value& mask, std::size_t part);
+  Operand MaskFor(X86Value& mask, Lane lane, std::size_t part) {
+    return IsWide(lane) ? Wide(mask, part) : Narrow(mask);
+  }
 
   Operand Logic(Op op, const Operand& a, const Operand& b, bool of_masks);
   Vec Blend(Lane lane, const Operand& mask, const Operand& yes, const Operand& no);
-  Vec Extreme(Op op, Lane lane, const Operand& a, const Operand& b);
-  Vec Arithmetic(const Instruction& instruction, const Operand& a, const Operand& b);
+  // In place, for the rows of `mask`, which may be none for all. kAdd, or an extreme of integers.
+  void Accumulate(Op op, Lane lane, const Vec& total, const Operand& value, const Operand& mask);
 
  private:
+  Vec Extreme(Op op, Lane lane, const Operand& a, const Operand& b);
+  Vec Arithmetic(const Instruction& instruction, const Operand& a, const Operand& b);
   Vec MultiplyWide(const Operand& a, const Operand& b);
   Vec MultiplyHigh(const Operand& a, const Operand& b);
   Operand Comparison(Relation relation, Lane lane, const Operand& a, const Operand& b);

@@ -11,21 +11,33 @@
 #include "engine/exec/group_table.h"
 
 namespace entable::internal {
-namespace {
 
-Entity ParentOrNone(const Vector& parents, std::size_t row) {
-  return parents.is_null(row) ? Entity() : parents.cells<Entity>()[row];
+void LevelOrder::Add(std::span<const Entity> ids, const Vector& parents) {
+  std::span cells(parents.cells<Entity>(), ids.size());
+  if (parents.nulls != nullptr) {
+    batch_.resize(ids.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) batch_[i] = parents.nulls[i] ? Entity() : cells[i];
+    cells = batch_;
+  }
+  Keep(ids, ids_);
+  Keep(cells, parents_);
+  size_ += ids.size();
 }
 
-}  // namespace
+void LevelOrder::Keep(std::span<const Entity> batch, Array<Entity>& all) {
+  const std::size_t end = size_ + batch.size();
+  if (end <= all.size() && std::memcmp(&all[size_], batch.data(), batch.size_bytes()) == 0) return;
+  is_stale_ = true;
+  all.resize(size_);
+  all.append(batch);
+}
 
-void LevelOrder::Refresh(std::span<const Entity> ids, const Vector& parents, Span span) {
-  if (IsFor(ids, parents)) return;
-  const std::size_t count = ids.size();
-  ids_.clear();
-  ids_.append(ids);
+void LevelOrder::Finish(Span span) {
+  const std::size_t count = size_;
+  if (!is_stale_ && count == ids_.size()) return;
+  is_stale_ = true;
+  ids_.resize(count);
   parents_.resize(count);
-  for (std::size_t row = 0; row < count; ++row) parents_[row] = ParentOrNone(parents, row);
   const Array<std::uint32_t> rows_of_parents = FindRowsOfParents();
   const Array<std::uint32_t> depths = FindDepths(rows_of_parents, span);
 
@@ -33,33 +45,22 @@ void LevelOrder::Refresh(std::span<const Entity> ids, const Vector& parents, Spa
   level_ends_.assign(count == 0 ? 0 : std::ranges::max(depths) + 1, 0);
   for (const std::uint32_t depth : depths) ++level_ends_[depth];
   std::exclusive_scan(level_ends_.begin(), level_ends_.end(), level_ends_.begin(), 0U);
-  Array<std::uint32_t> places(count);
-  for (std::size_t row = 0; row < count; ++row) places[row] = level_ends_[depths[row]]++;
+  places_.resize(count);
+  for (std::size_t row = 0; row < count; ++row) places_[row] = level_ends_[depths[row]]++;
   rows_.resize(count);
   ordered_ids_.resize(count);
   places_of_parents_.resize(count);
   for (std::uint32_t row = 0; row < count; ++row) {
-    rows_[places[row]] = row;
-    ordered_ids_[places[row]] = ids[row];
-    places_of_parents_[places[row]] = depths[row] == 0 ? kNoRow : places[rows_of_parents[row]];
+    rows_[places_[row]] = row;
+    ordered_ids_[places_[row]] = ids_[row];
+    places_of_parents_[places_[row]] = depths[row] == 0 ? kNoRow : places_[rows_of_parents[row]];
   }
+  is_stale_ = false;
 }
 
 std::size_t LevelOrder::bytes() const {
-  return ids_.bytes() + parents_.bytes() + rows_.bytes() + ordered_ids_.bytes() +
+  return ids_.bytes() + parents_.bytes() + places_.bytes() + rows_.bytes() + ordered_ids_.bytes() +
          places_of_parents_.bytes() + level_ends_.bytes();
-}
-
-bool LevelOrder::IsFor(std::span<const Entity> ids, const Vector& parents) const {
-  if (ids.size() != ids_.size()) return false;
-  if (ids.empty()) return true;
-  if (std::memcmp(ids.data(), ids_.data(), ids.size_bytes()) != 0) return false;
-  if (parents.nulls == nullptr)
-    return std::memcmp(parents.data, parents_.data(), ids.size_bytes()) == 0;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if (ParentOrNone(parents, row) != parents_[row]) return false;
-  }
-  return true;
 }
 
 Array<std::uint32_t> LevelOrder::FindRowsOfParents() const {

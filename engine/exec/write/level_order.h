@@ -15,24 +15,34 @@ namespace entable::internal {
 
 class LevelOrder {
  public:
-  // Makes the order again, unless the ids and their parents are the same as last time. Fails if
-  // they have a cycle. REQUIRES: the ids are distinct.
-  void Refresh(std::span<const Entity> ids, const Vector& parents, Span span);
+  // The rows come a batch at a time. The order is made again only if the ids or their parents are
+  // not those of last time, and Finish fails if they have a cycle. REQUIRES: the ids are distinct.
+  void Start() { size_ = 0; }
+  void Add(std::span<const Entity> ids, const Vector& parents);
+  void Finish(Span span);
 
-  // Each of these is by place in the order.
+  // These are by row. A NULL parent is Entity{}.
+  std::span<const Entity> ids() const { return ids_; }
+  std::span<const Entity> parents() const { return parents_; }
+  std::span<const std::uint32_t> places() const { return places_; }
+  // These are by place in the order.
   std::span<const std::uint32_t> rows() const { return rows_; }
-  std::span<const Entity> ids() const { return ordered_ids_; }
+  std::span<const Entity> ordered_ids() const { return ordered_ids_; }
   std::span<const std::uint32_t> places_of_parents() const { return places_of_parents_; }
   std::span<const std::uint32_t> level_ends() const { return level_ends_; }
   std::size_t bytes() const;
 
  private:
-  bool IsFor(std::span<const Entity> ids, const Vector& parents) const;
+  void Keep(std::span<const Entity> batch, Array<Entity>& all);
   Array<std::uint32_t> FindRowsOfParents() const;
   Array<std::uint32_t> FindDepths(std::span<const std::uint32_t> rows_of_parents, Span span) const;
 
+  std::size_t size_ = 0;
+  bool is_stale_ = true;
   Array<Entity> ids_;
-  Array<Entity> parents_;  // Entity{} for NULL
+  Array<Entity> parents_;
+  Array<Entity> batch_;
+  Array<std::uint32_t> places_;
   Array<std::uint32_t> rows_;
   Array<Entity> ordered_ids_;
   Array<std::uint32_t> places_of_parents_;

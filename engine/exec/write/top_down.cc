@@ -6,6 +6,7 @@
 #include "engine/exec/batches.h"
 #include "engine/exec/write/level_order.h"
 #include "engine/exec/write/writer.h"
+#include "planner/walk.h"
 
 namespace entable::internal {
 namespace {
@@ -17,13 +18,16 @@ class TopDownUpdater final : public Writer {
         inherited_(write.top_down->inherited),
         plan_(*execution_.state, SpecOf(ChangePlan::Kind::kUpdate, write.assignments)),
         source_(BuildOperator(*write.source, scope)),
-        rows_(execution_.TypesOf(write.source->output)),
+        read_(ReadByAssignments()),
+        rows_(execution_.TypesOf(read_)),
         id_(PositionOf(*write.id)),
         parent_(PositionOf(*write.top_down->parent)),
-        picker_(write.source->output.size()),
+        read_picker_(PositionsIn(write.source->output, read_)),
+        picker_(read_.size()),
         old_values_(execution_.state->catalog(), inherited_),
         layout_(Layout()),
-        evaluator_(scope, layout_) {
+        evaluator_(scope, layout_),
+        by_row_(write.assignments.size()) {
     for (const Assignment& assignment : write.assignments) {
       evaluator_.Add(*assignment.value);
       new_values_.columns.emplace_back(assignment.value->type);
@@ -45,29 +49,52 @@ class TopDownUpdater final : public Writer {
     return PositionsIn(write_.source->output, {&column.column, 1})[0];
   }
 
+  // Apart from the id, which the order has.
+  std::vector<ColumnId> ReadByAssignments() const {
+    std::vector<ColumnId> read;
+    for (const ColumnId column : write_.source->output) {
+      const auto reads = [&](const Assignment& each) {
+        return ColumnsRead(*each.value).Contains(column);
+      };
+      if (column != write_.id->column && std::ranges::any_of(write_.assignments, reads))
+        read.push_back(column);
+    }
+    return read;
+  }
+
   std::vector<ColumnId> Layout() const {
-    std::vector<ColumnId> layout = write_.source->output;
+    std::vector<ColumnId> layout = {write_.id->column};
+    layout.insert(layout.end(), read_.begin(), read_.end());
     for (const FetchedField& each : inherited_) layout.push_back(each.id);
     return layout;
   }
 
-  std::size_t Apply(WriteTransaction& transaction) override {
+  void HoldRows() {
     rows_.Clear();
-    Collect(execution_, *source_, rows_);
+    order_.Start();
+    Drain(*source_, [&](const Batch& batch) {
+      order_.Add({batch.columns[id_].cells<Entity>(), batch.size}, batch.columns[parent_]);
+      rows_.Append(read_picker_.Pick(batch));
+      return true;
+    });
+    order_.Finish(write_.top_down->parent->span);
     ViewColumns(rows_, columns_);
-    order_.Refresh({columns_[id_].cells<Entity>(), rows_.size}, columns_[parent_],
-                   write_.top_down->parent->span);
+  }
+
+  std::size_t Apply(WriteTransaction& transaction) override {
+    HoldRows();
     new_values_.Clear();
     for (const std::size_t end : order_.level_ends()) {
       while (new_values_.size < end) Compute(std::min(kBatchRows, end - new_values_.size));
     }
-    execution_.reusable_bytes += rows_.bytes() + new_values_.bytes() + order_.bytes();
+    execution_.reusable_bytes += rows_.bytes() + 2 * new_values_.bytes() + order_.bytes();
 
     // An earlier write of the statement may have destroyed some.
     if (execution_.plan.writes.size() > 1) RequireDistinctRows(transaction.state(), order_.ids());
     if (!write_.checks.empty()) transaction.EnableUndo();
     ViewColumns(new_values_, columns_);
-    transaction.Update(plan_, order_.ids(), columns_);
+    // In the order of the scan they are written a page at a time.
+    transaction.Update(plan_, order_.ids(), by_row_.Gather(columns_, order_.places()).columns);
     Report(transaction.state(), order_.ids());
     return rows_.size;
   }
@@ -80,10 +107,11 @@ class TopDownUpdater final : public Writer {
     const Batch own = rows.back() - rows.front() + 1 == count
                           ? picker_.Slice(rows_, rows.front(), count)
                           : picker_.Gather(columns_, rows);
-    inputs_.assign(own.columns.begin(), own.columns.end());
+    inputs_.assign(1, {&order_.ordered_ids()[first], nullptr, Type::entity});
+    inputs_.insert(inputs_.end(), own.columns.begin(), own.columns.end());
     const std::span parents = order_.places_of_parents().subspan(first, count);
     if (parents[0] == kNoRow) {
-      AppendOldValues(own.columns[parent_], count);
+      AppendOldValues(rows);
     } else {
       for (auto& [assignment, values] : handed_on_)
         inputs_.push_back(values.Gather(new_values_.columns[assignment].view(), parents));
@@ -91,10 +119,9 @@ class TopDownUpdater final : public Writer {
     new_values_.Append(evaluator_.EvaluateAll({count, inputs_}));
   }
 
-  void AppendOldValues(const Vector& parents, std::size_t count) {
-    parent_ids_.resize(count);
-    for (std::size_t row = 0; row < count; ++row)
-      parent_ids_[row] = parents.is_null(row) ? Entity() : parents.cells<Entity>()[row];
+  void AppendOldValues(std::span<const std::uint32_t> rows) {
+    parent_ids_.clear();
+    for (const std::uint32_t row : rows) parent_ids_.push_back(order_.parents()[row]);
     const Batch old = old_values_.FetchAll(*execution_.state, parent_ids_);
     inputs_.insert(inputs_.end(), old.columns.begin(), old.columns.end());
   }
@@ -102,12 +129,14 @@ class TopDownUpdater final : public Writer {
   std::span<const FetchedField> inherited_;
   ChangePlan plan_;
   OperatorPtr source_;
+  std::vector<ColumnId> read_;
   Rows rows_;
   std::vector<Vector> columns_;
   std::size_t id_;
   std::size_t parent_;
   LevelOrder order_;
 
+  ColumnPicker read_picker_;
   ColumnPicker picker_;
   Array<Entity> parent_ids_;
   FieldFetcher old_values_;
@@ -115,7 +144,8 @@ class TopDownUpdater final : public Writer {
   std::vector<ColumnId> layout_;
   std::vector<Vector> inputs_;
   Evaluator evaluator_;
-  Rows new_values_;
+  Rows new_values_;  // by place in the order
+  ColumnPicker by_row_;
 };
 
 }  // namespace
