@@ -10,33 +10,59 @@
 namespace entable::internal {
 namespace {
 
-// The records of so many rows stay in the nearest cache while each of their members is copied.
-constexpr std::size_t kTileRows = 32;
+// The records of so many rows stay in the nearest cache while each of their groups is copied.
+constexpr std::size_t kTileRows = 128;
+constexpr std::size_t kRowsAhead = 32;
+constexpr std::size_t kMostOfGroup = 3;
 
-// Calls visit(bytes), with that as a constant.
-template <typename Visit>
-void VisitWidth(std::size_t bytes, const Visit& visit) {
-  switch (bytes) {
-    case 1:
-      return visit(std::integral_constant<std::size_t, 1>());
-    case 4:
-      return visit(std::integral_constant<std::size_t, 4>());
-    case 8:
-      return visit(std::integral_constant<std::size_t, 8>());
-    default:
-      ENTABLE_ASSERT(bytes == sizeof(Text));
-      return visit(std::integral_constant<std::size_t, sizeof(Text)>());
+// Calls visit(value), with that as a constant.
+template <std::size_t... kValues, typename Visit>
+void VisitConstant(std::size_t value, const Visit& visit) {
+  ENTABLE_ASSERT(((value == kValues) || ...));
+  ((value == kValues ? visit(std::integral_constant<std::size_t, kValues>()) : void()), ...);
+}
+
+// It is passed by value, so that no store can be taken to change it.
+struct Records {
+  std::byte* Of(Entity id) const { return all + (id.slot() < limit ? id.slot() : 0) * bytes; }
+
+  std::byte* all;
+  std::size_t bytes;
+  std::size_t limit;
+  std::size_t generation_offset;
+};
+
+// The first group also sees to the generation.
+template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
+[[gnu::noinline]] void PackGroup(Records records, std::size_t offset, std::span<const Entity> ids,
+                                 std::array<const std::byte*, sizeof...(kMember)> columns,
+                                 std::index_sequence<kMember...> /*members*/) {
+  const auto from = columns;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const std::uint32_t generation = ids[i].generation() + 1;
+    std::byte* record = records.all + ids[i].slot() * records.bytes;
+    if (kFirst) std::memcpy(record + records.generation_offset, &generation, sizeof generation);
+    (std::memcpy(record + offset + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
   }
 }
 
-// Calls step(i) for each i below `count`. The loop over a whole tile is unrolled.
-template <typename Step>
-void ForEachInTile(std::size_t count, const Step& step) {
-  if (count == kTileRows) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kTileRows; ++i) step(i);
-  } else {
-    for (std::size_t i = 0; i < count; ++i) step(i);
+// The first group also fetches ahead[i] and sets missing[i].
+template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
+[[gnu::noinline]] void GatherGroup(Records records, std::size_t offset, std::span<const Entity> ids,
+                                   const Entity* ahead, Bool* missing,
+                                   std::array<std::byte*, sizeof...(kMember)> columns,
+                                   std::index_sequence<kMember...> /*members*/) {
+  const auto to = columns;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Entity id = ids[i];
+    const std::byte* record = records.Of(id);
+    if constexpr (kFirst) {
+      Fetch(records.Of(ahead[i]));
+      std::uint32_t generation = 0;
+      std::memcpy(&generation, record + records.generation_offset, sizeof generation);
+      missing[i] = static_cast<Bool>(generation != std::uint64_t{id.generation()} + 1);
+    }
+    (std::memcpy(to[kMember] + i * kWidth, record + offset + kMember * kWidth, kWidth), ...);
   }
 }
 
@@ -64,6 +90,11 @@ PackedRows::PackedRows(const State& state, ComponentId component,
   for (Member& member : members_) {
     member.offset = used + (used < generation_offset_ ? 0 : sizeof(std::uint32_t));
     used += member.bytes;
+    if (groups_.empty() || groups_.back().count == kMostOfGroup ||
+        members_[groups_.back().first].bytes != member.bytes) {
+      groups_.push_back({static_cast<std::uint32_t>(&member - members_.data()), 0});
+    }
+    ++groups_.back().count;
   }
   // No record lies across more cache lines than it must.
   used += sizeof(std::uint32_t);
@@ -78,63 +109,63 @@ void PackedRows::Allocate() {
   std::memset(records_.data(), 0, rows_ + 1 == slot_limit_ ? record_bytes_ : bytes());
 }
 
-void PackedRows::Pack(std::size_t page) noexcept {
-  const auto [table, first_column, number] = pages_[page];
-  const auto* ids = table->ids().PageVector(number).cells<Entity>();
-  const std::size_t rows = table->RowsInPage(number);
-  std::array<std::byte*, kTileRows> records;
-  for (std::size_t first = 0; first < rows; first += kTileRows) {
-    const std::size_t count = std::min(kTileRows, rows - first);
-    ForEachInTile(count, [&, all = records_.data(), each = record_bytes_,
-                          at = generation_offset_](std::size_t i) {
-      const std::uint32_t generation = ids[first + i].generation() + 1;
-      records[i] = all + ids[first + i].slot() * each;
-      std::memcpy(records[i] + at, &generation, sizeof generation);
-    });
-    for (const Member& member : members_) {
-      const Vector column = table->column(first_column + member.position).PageVector(number);
-      const void* source = !member.is_flag           ? column.data
-                           : column.nulls != nullptr ? column.nulls
-                                                     : BoolVector(false).data;
-      VisitWidth(member.bytes, [&](auto width) {
-        ForEachInTile(
-            count, [&records, width, at = member.offset,
-                    from = static_cast<const std::byte*>(source) + first * width](std::size_t i) {
-              std::memcpy(records[i] + at, from + i * width, width);
-            });
+template <typename Visit>
+void PackedRows::ForEachGroup(const Visit& visit) const {
+  for (const Group& group : groups_) {
+    const Member* members = &members_[group.first];
+    VisitConstant<0, 1>(group.first == 0 ? 1 : 0, [&](auto is_first) {
+      VisitConstant<1, 4, 8, sizeof(Text)>(members->bytes, [&](auto width) {
+        VisitConstant<1, 2, kMostOfGroup>(
+            group.count, [&](auto count) { visit(is_first, width, count, members); });
       });
-    }
+    });
+  }
+}
+
+void PackedRows::Pack(std::size_t page) noexcept {
+  const SourcePage source = pages_[page];
+  const Table& table = *source.table;
+  const std::span ids(table.ids().PageVector(source.page).cells<Entity>(),
+                      table.RowsInPage(source.page));
+  const auto cells_of = [&](const Member& member) {
+    const Vector column =
+        table.column(source.first_column + member.position).PageVector(source.page);
+    if (!member.is_flag) return column.data;
+    return column.nulls != nullptr ? column.nulls : BoolVector(false).data;
+  };
+  const Records records{records_.data(), record_bytes_, slot_limit_, generation_offset_};
+  for (std::size_t first = 0; first < ids.size(); first += kTileRows) {
+    const std::span tile = ids.subspan(first, std::min(kTileRows, ids.size() - first));
+    ForEachGroup([&](auto is_first, auto width, auto count, const Member* members) {
+      std::array<const std::byte*, count> columns;
+      for (std::size_t i = 0; i < count; ++i)
+        columns[i] = static_cast<const std::byte*>(cells_of(members[i])) + first * width;
+      PackGroup<is_first != 0, width>(records, members->offset, tile, columns,
+                                      std::make_index_sequence<count>());
+    });
   }
 }
 
 bool PackedRows::Gather(std::span<const Entity> ids, std::span<const Output> fields,
                         Bool* missing) const {
-  const auto record_of = [all = records_.data(), each = record_bytes_,
-                          limit = slot_limit_](Entity id) {
-    return all + (id.slot() < limit ? id.slot() : 0) * each;
-  };
-  std::array<const std::byte*, kTileRows> records;
-  for (std::size_t first = 0; first < ids.size(); first += kTileRows) {
-    const std::size_t count = std::min(kTileRows, ids.size() - first);
-    const Entity* tile = &ids[first];
-    const Entity* next = first + 2 * kTileRows <= ids.size() ? tile + kTileRows : tile;
-    ForEachInTile(count, [&records, record_of, tile, next, flags = missing + first,
-                          at = generation_offset_](std::size_t i) {
-      Fetch(record_of(next[i]));
-      const Entity id = tile[i];
-      std::uint32_t generation = 0;
-      std::memcpy(&generation, (records[i] = record_of(id)) + at, sizeof generation);
-      flags[i] = static_cast<Bool>(generation != std::uint64_t{id.generation()} + 1);
+  const Records records{const_cast<std::byte*>(records_.data()), record_bytes_, slot_limit_,
+                        generation_offset_};
+  for (std::size_t first = 0, size = 0; first < ids.size(); first += size) {
+    // The last few have nothing ahead of them.
+    const std::size_t left = ids.size() - first;
+    size = left > kRowsAhead ? std::min(kTileRows, left - kRowsAhead) : left;
+    const std::span tile = ids.subspan(first, size);
+    const Entity* ahead = tile.data() + (left > kRowsAhead ? kRowsAhead : 0);
+    ForEachGroup([&](auto is_first, auto width, auto count, const Member* members) {
+      std::array<std::byte*, count> columns;
+      for (std::size_t i = 0; i < count; ++i) {
+        const Output& out = fields[members[i].field];
+        columns[i] =
+            static_cast<std::byte*>(members[i].is_flag ? out.nulls : out.cells) + first * width;
+      }
+      GatherGroup<is_first != 0, width>(records, members->offset, tile, ahead, missing + first,
+                                        columns, std::make_index_sequence<count>());
     });
-    for (const Member& member : members_) {
-      const Output& out = fields[member.field];
-      auto* target = static_cast<std::byte*>(member.is_flag ? out.nulls : out.cells);
-      VisitWidth(member.bytes, [&](auto width) {
-        ForEachInTile(count,
-                      [&records, width, at = member.offset, to = target + first * width](
-                          std::size_t i) { std::memcpy(to + i * width, records[i] + at, width); });
-      });
-    }
   }
   return std::memchr(missing, 1, ids.size()) != nullptr;
 }

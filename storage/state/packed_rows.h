@@ -47,13 +47,23 @@ class PackedRows {
     std::uint32_t offset;
     bool is_flag;
   };
+  // Members of one width that lie side by side, and so are copied by one loop.
+  struct Group {
+    std::uint32_t first;
+    std::uint32_t count;
+  };
   struct SourcePage {
     const Table* table;
     std::uint32_t first_column;
     std::uint32_t page;
   };
 
+  // Calls visit(is_first, width, count, members) for each group, with the first three as constants.
+  template <typename Visit>
+  void ForEachGroup(const Visit& visit) const;
+
   absl::InlinedVector<Member, 8> members_;  // widest first
+  absl::InlinedVector<Group, 4> groups_;
   absl::InlinedVector<bool, 8> nullable_;
   std::size_t generation_offset_ = 0;
   std::size_t record_bytes_ = 0;

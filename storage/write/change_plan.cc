@@ -68,7 +68,11 @@ class ChangePlan::Resolver {
   const Edge& Finish() {
     edge_.has_upkeep = !edge_.indexes.empty() || !edge_.removal_logs.empty();
     edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
-    edge_.has_extras = edge_.moves_nulls || edge_.has_upkeep || edge_.is_watched;
+    const auto is_plain = [](const Edge::ColumnWrite& write) {
+      return write.value < Edge::kNullValue && !write.column->may_have_nulls();
+    };
+    edge_.has_extras = edge_.moves_nulls || edge_.has_upkeep || edge_.is_watched ||
+                       !std::ranges::all_of(edge_.writes, is_plain);
     edge_.epoch = state_.layout().current();
     return edge_;
   }

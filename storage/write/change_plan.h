@@ -91,7 +91,7 @@ struct Edge {
   bool adds_entries = false;
   // Whether it matters which of the values that it overwrites differ.
   bool is_watched = false;
-  // Whether it moves NULLs, has upkeep or is watched.
+  // Whether it may meet NULLs, has upkeep, is watched or writes values of its own.
   bool has_extras = false;
 
   Table* source = nullptr;

@@ -7,16 +7,18 @@
 namespace entable::internal {
 namespace {
 
-template <typename Visit>
-[[gnu::always_inline]] inline void VisitCellBits(const PagedArray& column, const Visit& visit) {
+// Calls Step<T>::Run(args...), with a T as wide as the column's cells. A lambda's captures would be
+// left in memory.
+template <template <typename> class Step, typename... Args>
+[[gnu::always_inline]] inline void ByCellBits(const PagedArray& column, Args... args) {
   if (column.cell_bytes() == sizeof(std::uint32_t)) [[likely]] {
-    visit(std::uint32_t{});
+    Step<std::uint32_t>::Run(args...);
   } else if (column.cell_bytes() == sizeof(std::uint64_t)) {
-    visit(std::uint64_t{});
+    Step<std::uint64_t>::Run(args...);
   } else if (column.holds_handles()) {
-    visit(Text{});
+    Step<Text>::Run(args...);
   } else {
-    visit(Bool{});
+    Step<Bool>::Run(args...);
   }
 }
 
@@ -33,6 +35,14 @@ const void* ValueOf(const Edge::ColumnWrite& write, RowCells cells, const WriteS
   if (write.value < Edge::kNullValue) [[likely]]
     return cells[write.value];
   return write.value == Edge::kTimeValue ? &stamp.time : nullptr;
+}
+
+// For an edge without extras, all of whose values are the caller's.
+bool GivesNull(const Edge& edge, RowCells cells) {
+  for (const Edge::ColumnWrite& write : edge.writes) {
+    if (cells[write.value] == nullptr) return true;
+  }
+  return false;
 }
 
 [[gnu::noinline]] void ReserveNull(const State& state, const Edge::ColumnWrite& write, Entity id,
@@ -69,31 +79,35 @@ const void* ValueOf(const Edge::ColumnWrite& write, RowCells cells, const WriteS
 }
 
 // The row leaves `hole`, perhaps for the `end` of another table, and `last` takes its place.
-template <bool kJoins>
-[[gnu::always_inline]] inline void MoveCells(const Edge& edge, PagedRow hole, PagedRow last,
-                                             PagedRow end) {
-  for (const Edge::ColumnMove move : edge.moves) {
-    VisitCellBits(*move.from, [&]<typename T>(T) {
-      T* leaving = move.from->MutableCell<T>(hole);
-      T* filler = move.from->MutableCell<T>(last);
-      T* joining = kJoins && move.to != nullptr ? move.to->MutableCell<T>(end) : nullptr;
-      T held;
-      if constexpr (std::same_as<T, Text>) {
-        // Handles change places, so that no count is touched but of one that is dropped.
-        if (joining != nullptr) std::swap(*joining, *leaving);
-        held = std::exchange(*filler, Text());
-        if (leaving != filler) std::swap(held, *leaving);
-        AssignText(held, Text());
-      } else {
-        if (joining != nullptr) PutCell(joining, leaving);
-        PutCell(&held, filler);
-        PutCell(leaving, &held);
-      }
-    });
-    move.from->Resize(last.row);
-    if (kJoins && move.to != nullptr) move.to->Resize(end.row + 1);
+template <typename T>
+struct MoveCell {
+  [[gnu::always_inline]] static void Run(PagedArray* from, PagedArray* to, PagedRow hole,
+                                         PagedRow last, PagedRow end) {
+    T* leaving = from->MutableCell<T>(hole);
+    T* filler = from->MutableCell<T>(last);
+    T held;
+    if constexpr (std::same_as<T, Text>) {
+      // Handles change places, so that no count is touched but of one that is dropped.
+      if (to != nullptr) std::swap(*to->MutableCell<T>(end), *leaving);
+      held = std::exchange(*filler, Text());
+      if (leaving != filler) std::swap(held, *leaving);
+      AssignText(held, Text());
+    } else {
+      PutCell(&held, filler);
+      if (to != nullptr) PutCell(to->MutableCell<T>(end), leaving);
+      PutCell(leaving, &held);
+    }
+    from->Resize(last.row);
+    if (to != nullptr) to->Resize(end.row + 1);
   }
-}
+};
+
+template <typename T>
+struct WriteCell {
+  [[gnu::always_inline]] static void Run(PagedArray* column, PagedRow at, const void* value) {
+    PutCell(column->MutableCell<T>(at), value);
+  }
+};
 
 }  // namespace
 
@@ -119,9 +133,12 @@ template <Edge::Kind kKind, bool kExtras>
     edge.source->OpenPage(hole.page, stamp);
     edge.source->OpenPage(last.page, stamp);
     filler = *edge.moves[kIdColumn].from->MutableCell<Entity>(last);
-    for (const Entity placed : {id, filler}) {
-      directory != nullptr ? directory->Reserve(placed, stamp)
-                           : edge.sparse_set->Reserve(placed, stamp);
+    if (directory != nullptr) {
+      directory->Reserve(id, stamp);
+      directory->Reserve(filler, stamp);
+    } else {
+      edge.sparse_set->Reserve(id, stamp);
+      edge.sparse_set->Reserve(filler, stamp);
     }
   }
   if constexpr (kJoins) {
@@ -137,7 +154,7 @@ template <Edge::Kind kKind, bool kExtras>
         write.column->OpenPage(at.page, stamp);
         if (kExtras && write.changed != nullptr) write.changed->OpenPage(at.page, stamp);
       }
-      if (ValueOf(write, cells, stamp) == nullptr) [[unlikely]]
+      if (kExtras && ValueOf(write, cells, stamp) == nullptr) [[unlikely]]
         ReserveNull(state_, write, id, at.row, stamp);
     }
   }
@@ -149,7 +166,8 @@ template <Edge::Kind kKind, bool kExtras>
   store_.touched_ |= edge.touched;
   if constexpr (kLeaves) {
     if (kExtras && edge.moves_nulls) MoveNulls(edge, hole.row, last.row, at.row);
-    MoveCells<kJoins>(edge, hole, last, at);
+    for (const auto [from, to] : edge.moves)
+      ByCellBits<MoveCell>(*from, from, kJoins ? to : nullptr, hole, last, at);
     if (directory != nullptr) {
       directory->Place(filler, {edge.from, row});
       kJoins ? directory->Place(id, {edge.to, at.row}) : directory->Free(id);
@@ -167,14 +185,15 @@ template <Edge::Kind kKind, bool kExtras>
   if constexpr (kKind != kRemove) {
     for (const Edge::ColumnWrite& write : edge.writes) {
       PagedArray& column = *write.column;
-      const void* value = ValueOf(write, cells, stamp);
-      if (kExtras && kKind != kAppend && write.changed != nullptr)
-        StampIfChanged(write, at.row, value, stamp.time);
-      column.SetNull(at, value == nullptr);
-      static constexpr Text kZeros;
-      VisitCellBits(column, [&]<typename T>(T) {
-        PutCell(column.MutableCell<T>(at), value != nullptr ? value : &kZeros);
-      });
+      const void* value = kExtras ? ValueOf(write, cells, stamp) : cells[write.value];
+      if constexpr (kExtras) {
+        if (kKind != kAppend && write.changed != nullptr)
+          StampIfChanged(write, at.row, value, stamp.time);
+        column.SetNull(at, value == nullptr);
+        static constexpr Text kZeros;
+        if (value == nullptr) value = &kZeros;
+      }
+      ByCellBits<WriteCell>(column, &column, at, value);
       if constexpr (kJoins) column.Resize(at.row + 1);
     }
   }
@@ -218,7 +237,7 @@ template <Edge::Kind kKind>
 [[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
                                                             std::uint32_t row, RowCells cells,
                                                             bool may_fail_later) {
-  if (edge.has_extras || undoable_ || may_fail_later)
+  if (edge.has_extras || undoable_ || may_fail_later || GivesNull(edge, cells))
     return FollowWithExtras<kKind>(edge, id, row, cells, may_fail_later);
   Follow<kKind, false>(edge, id, row, cells, false);
 }
