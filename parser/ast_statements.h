@@ -57,6 +57,12 @@ struct Delete {
   List<SelectItem> returning;
 };
 
+struct Clone {
+  Pattern target;
+  Name alias;
+  const Expr* where = nullptr;
+};
+
 // ---- Schema ----
 
 enum class OnDelete : std::uint8_t { kUnspecified, kSetNull, kCascade, kRestrict };
@@ -238,6 +244,9 @@ struct Save {
 struct Load {
   const Expr* path = nullptr;
 };
+struct ImportWorld {
+  const Expr* path = nullptr;
+};
 struct ImportFlecs {
   const Expr* path = nullptr;
 };
@@ -265,7 +274,7 @@ struct Statement {
   std::variant<QueryStatement, Insert, Update, Delete, CreateComponent, CreateBundle, CreateView,
                CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
                Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
-               ExplainNormalForm, Normalize>
+               ExplainNormalForm, Normalize, Clone, ImportWorld>
       node;
   Span span;  // without the semicolon
 };

@@ -110,8 +110,13 @@ bool ReadCopyAfterKeyword(Cursor& in, Statement& statement) {
 
 constexpr auto kSave = Build<ast::Save>("SAVE"_t > kFilePath<ast::Save>);
 constexpr auto kLoad = Build<ast::Load>("LOAD"_t > kFilePath<ast::Load>);
-constexpr auto kImportFlecs =
-    Build<ast::ImportFlecs>("IMPORT"_t > "FLECS"_t > kFilePath<ast::ImportFlecs>);
+constexpr auto kImportFlecs = Build<ast::ImportFlecs>("FLECS"_t > kFilePath<ast::ImportFlecs>);
+constexpr auto kImportWorld = Build<ast::ImportWorld>("WORLD"_t > kFilePath<ast::ImportWorld>);
+constexpr auto kImport = "IMPORT"_t > (kImportFlecs[kAsStatement] | kImportWorld[kAsStatement]);
+
+constexpr auto kClone = Build<ast::Clone>("CLONE"_t > kPattern[Into(&ast::Clone::target)] >
+                                          -Rule(ReadTableAlias)[Into(&ast::Clone::alias)] >
+                                          -("WHERE"_t > kExpression[Into(&ast::Clone::where)]));
 
 // ---- EXPLAIN and NORMALIZE ----
 
@@ -148,7 +153,7 @@ bool ReadCommand(Cursor& in, Statement& statement) {
   static constexpr auto kGrammar =
       kTransaction[kAsStatement] | kSet[kAsStatement] | kTick[kAsStatement] | kRun[kAsStatement] |
       kSnapshot[kAsStatement] | kRestore[kAsStatement] | ("COPY"_t > Part(ReadCopyAfterKeyword)) |
-      kSave[kAsStatement] | kLoad[kAsStatement] | kImportFlecs[kAsStatement] |
+      kSave[kAsStatement] | kLoad[kAsStatement] | kImport | kClone[kAsStatement] |
       ("EXPLAIN"_t > (kExplainNormalForm[kAsStatement] | kExplainStatement[kAsStatement])) |
       kNormalize[kAsStatement];
   return Match(in, kGrammar, statement);

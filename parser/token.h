@@ -22,7 +22,8 @@ inline constexpr auto kSymbols = std::to_array<std::string_view>({
 inline constexpr auto kKeywords = std::to_array<std::string_view>({
     "ADD", "ADDED", "AFTER", "ALL", "ALTER", "ANALYZE", "AND", "ANY", "ARCHETYPE", "AS", "ASC",
     "ATOMIC", "BEFORE", "BEGIN", "BETWEEN", "BIGINT", "BOOL", "BOTH", "BUNDLE", "BY", "CASCADE",
-    "CASE", "CAST", "CHANGED", "CHECK", "COLUMN", "COMMIT", "COMPONENT", "CONFLICT", "CONSTRAINT",
+    "CASE", "CAST", "CHANGED", "CHECK", "CLONE", "COLUMN", "COMMIT", "COMPONENT", "CONFLICT",
+    "CONSTRAINT",
     "COPY", "CREATE", "CROSS", "DEFAULT", "DELETE", "DESC", "DISABLE", "DISTINCT", "DO", "DOUBLE",
     "DOWN", "DROP", "ELSE", "ENABLE", "END", "ENTITY", "ESCAPE", "EVERY", "EXCEPT", "EXISTS",
     "EXPLAIN", "FALSE", "FILTER", "FIRST", "FLECS", "FLOAT", "FOR", "FOREIGN", "FORM", "FROM",
@@ -35,7 +36,7 @@ inline constexpr auto kKeywords = std::to_array<std::string_view>({
     "SET", "SINGLETON", "SNAPSHOT", "SOME", "SPARSE", "START", "STORAGE", "SUBSTRING", "SYSTEM",
     "SYSTEMS", "TABLE", "TEMP", "TEMPORARY", "TEXT", "THEN", "TICK", "TICKS", "TO", "TOP",
     "TRACKED", "TRAILING", "TRANSACTION", "TRIM", "TRUE", "UNION", "UNIQUE", "UNKNOWN", "UPDATE",
-    "USING", "VALUES", "VARYING", "VIEW", "WHEN", "WHERE", "WITH", "WORK",
+    "USING", "VALUES", "VARYING", "VIEW", "WHEN", "WHERE", "WITH", "WORK", "WORLD",
 });
 
 // Names only in quotes.

@@ -37,7 +37,9 @@ class NodeTitles {
                   Clause(" by ", range.step));
   }
 
-  std::string operator()(const ExternalScan& scan) const { return "Read " + scan.table->name(); }
+  std::string operator()(const ExternalScan& scan) const {
+    return Concat("Read ", scan.table->name(), Clause(" of ", scan.argument));
+  }
   std::string operator()(const Filter& filter) const { return Clause("Filter ", filter.predicate); }
   std::string operator()(const Project& project) const {
     return "Compute " + ComputedList(project.columns);
@@ -232,6 +234,7 @@ class Explainer {
   std::string WriteTitle(const Write& write) const {
     const std::string target = write.table ? printer_.Name(*write.table) : "entities";
     if (write.kind == Write::Kind::kUpdate) return "Update " + target;
+    if (write.kind == Write::Kind::kClone) return "Clone entities";
     if (write.kind == Write::Kind::kDelete) {
       return write.table ? "Delete from " + target : "Destroy entities";
     }

@@ -140,6 +140,10 @@ class ExternalTable {
   virtual const std::vector<Column>& columns() const = 0;
   // Called once each time that a statement runs.
   virtual std::shared_ptr<const Rows> Read(const State& state) const = 0;
+  // For a scan with an argument, called instead each time that it starts.
+  virtual std::shared_ptr<const Rows> ReadFor(const State& state, const Value& /*argument*/) const {
+    return Read(state);
+  }
   virtual double EstimatedRows() const { return 100; }
 };
 
@@ -147,6 +151,7 @@ class ExternalTable {
 struct ExternalScan {
   std::shared_ptr<const ExternalTable> table;
   std::vector<ColumnId> columns;
+  ExprPtr argument;  // fixed; may be null
 };
 
 // Keeps the rows for which `predicate` is true.

@@ -61,6 +61,7 @@ struct OnConflict {
 
 // The rows that a Write leaves for a CteScan of `cte`, one for each row written. Their columns are
 // the id, then `fields` (after the write; before it for a delete), then `source_columns`.
+// The id of a clone is that of the copy.
 struct Returned {
   CteId cte{};
   std::vector<FieldId> fields;
@@ -75,7 +76,7 @@ struct TopDown {
 };
 
 struct Write {
-  enum class Kind : std::uint8_t { kInsert, kUpdate, kDelete };
+  enum class Kind : std::uint8_t { kInsert, kUpdate, kDelete, kClone };
 
   Kind kind = Kind::kInsert;
   Span span;

@@ -38,6 +38,8 @@ void VisitNodeExprs(PlanType& plan, Visitor visit) {
     for (auto& row : values->rows) std::ranges::for_each(row, each);
   } else if (auto* range = std::get_if<Range>(&plan.node)) {
     each(range->start, range->stop, range->step);
+  } else if (auto* external = std::get_if<ExternalScan>(&plan.node)) {
+    each(external->argument);
   } else if (auto* join = std::get_if<Join>(&plan.node)) {
     for (auto& key : join->keys) each(key.left, key.right);
     each(join->condition);

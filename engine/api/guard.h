@@ -22,6 +22,21 @@ inline std::shared_ptr<Session> Hold(Session* session) {
   return session == nullptr ? nullptr : session->shared_from_this();
 }
 
+// Turns what `call` throws into an Error.
+template <typename Call>
+Result<std::invoke_result_t<Call>> Catching(Call call) {
+  try {
+    if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
+      call();
+      return {};
+    } else {
+      return call();
+    }
+  } catch (...) {
+    return CurrentError({});
+  }
+}
+
 // Runs `call`, which can be cancelled, and turns what it throws into an Error placed in `sql`. The
 // session is held meanwhile, since the host's code may destroy the World.
 template <typename Call>

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "common/object.h"
 #include "common/strings.h"
+#include "engine/api/guard.h"
 #include "engine/exec/cache/result_data.h"
 
 namespace entable {
@@ -31,10 +33,33 @@ Value QueryResult::at(std::size_t row, std::size_t column) const {
   return rows.columns[column].view().ValueAt(row);
 }
 
-void QueryResult::throw_at(std::size_t row, std::size_t column, Error error) const {
-  error.message =
-      internal::Concat("column ", columns()[column].name, ", row ", row, ": ", error.message);
-  throw Exception(std::move(error));
+Result<Value> QueryResult::try_at(std::size_t row, std::size_t column) const {
+  return internal::Catching([&] { return at(row, column); });
 }
 
+Result<void> QueryResult::placed(std::size_t row, std::size_t column, Error error) const {
+  error.message =
+      internal::Concat("column ", columns()[column].name, ", row ", row, ": ", error.message);
+  return error;
+}
+
+namespace detail {
+
+// These take their errors from Value::as, so that the two forms say the same.
+
+Result<void> WrongType(const Value& value) {
+  return internal::Catching(
+      [&] { value.type() == Type::entity ? void(value.as<bool>()) : void(value.as<Entity>()); });
+}
+
+Result<void> OutOfRange() {
+  return internal::Catching([] { Value(-1).as<unsigned>(); });
+}
+
+bool HoldsObject(const Value& value, const void* type) {
+  return value.type() == Type::object &&
+         internal::OwnerOfObject(internal::CellOfObject(value), type) != nullptr;
+}
+
+}  // namespace detail
 }  // namespace entable

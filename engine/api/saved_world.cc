@@ -1,4 +1,4 @@
-// World::save and World::load.
+// World::save, load and merge.
 #include "engine/api/guard.h"
 #include "engine/session/save/save_load.h"
 #include "engine/session/session.h"
@@ -35,6 +35,17 @@ Result<std::vector<std::string>> World::load(std::string_view bytes) {
     std::vector<std::string> warnings = LoadForHost(*session, bytes);
     session->subscriptions().Notify();
     return warnings;
+  });
+}
+
+Result<QueryResult> World::merge(std::string_view bytes) {
+  internal::Session* const session = session_.get();
+  return internal::Guard(session, {}, [&] {
+    session->RequireNoCallback();
+    session->BeginCall();
+    internal::ResultPtr merged = internal::MergeFromMemory(*session, bytes);
+    session->subscriptions().Notify();
+    return internal::ResultAccess::Wrap(std::move(merged));
   });
 }
 

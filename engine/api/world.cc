@@ -203,6 +203,14 @@ World World::snapshot() const {
   return copy;
 }
 
+Result<World> World::try_fork() const {
+  return internal::Catching([&] { return fork(); });
+}
+
+Result<World> World::try_snapshot() const {
+  return internal::Catching([&] { return snapshot(); });
+}
+
 Result<void> World::check() const {
   return internal::Guard(session_.get(), {}, [&] {
     session_->BeginCall();

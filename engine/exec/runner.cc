@@ -24,6 +24,8 @@ std::unique_ptr<Writer> MakeWriter(const Write& write, const Scope& scope, Claim
       return MakeInserter(write, scope, claimed);
     case Write::Kind::kUpdate:
       return write.top_down ? MakeTopDownUpdater(write, scope) : MakeUpdater(write, scope);
+    case Write::Kind::kClone:
+      return MakeCloner(write, scope);
     case Write::Kind::kDelete:
       break;
   }

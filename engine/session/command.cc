@@ -14,7 +14,8 @@ bool IsPlanned(const ast::Statement& statement) {
   return std::holds_alternative<ast::QueryStatement>(statement.node) ||
          std::holds_alternative<ast::Insert>(statement.node) ||
          std::holds_alternative<ast::Update>(statement.node) ||
-         std::holds_alternative<ast::Delete>(statement.node);
+         std::holds_alternative<ast::Delete>(statement.node) ||
+         std::holds_alternative<ast::Clone>(statement.node);
 }
 
 bool FreesMemory(const ast::Statement& statement) {

@@ -9,6 +9,7 @@
 #include "engine/formats/table_file.h"
 #include "engine/session/session.h"
 #include "engine/session/sys/system_tables.h"
+#include "storage/state/entity_parts.h"
 
 namespace entable::internal {
 namespace {
@@ -73,6 +74,25 @@ class LossTable final : public ExternalTable {
   const Session& session_;
 };
 
+class EntityComponentsTable final : public ExternalTable {
+ public:
+  std::string name() const override { return "components"; }
+  const std::vector<Column>& columns() const override { return columns_; }
+  double EstimatedRows() const override { return 4; }
+
+  std::shared_ptr<const Rows> Read(const State& state) const override { return ReadFor(state, {}); }
+  std::shared_ptr<const Rows> ReadFor(const State& state, const Value& entity) const override {
+    auto rows = std::make_shared<Rows>(std::array{Type::text});
+    if (entity.is_null()) return rows;
+    for (const ComponentId id : ComponentsOf(state, entity.as<Entity>()))
+      rows->AppendRow(std::array{Value(state.catalog().component(id).name)});
+    return rows;
+  }
+
+ private:
+  std::vector<Column> columns_ = {{"name", Type::text}};
+};
+
 }  // namespace
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::SystemTable(std::string_view name) {
@@ -109,6 +129,10 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::RemovedTable(const Component& component) {
   return std::make_shared<LossTable>(component, session_);
+}
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::ComponentsTable() {
+  return std::make_shared<EntityComponentsTable>();
 }
 
 // Copies, so that a plan keeps no data of the past alive.

@@ -25,6 +25,7 @@ class SessionEnvironment : public Environment {
   std::shared_ptr<const ExternalTable> OpenFile(const FileRequest& request,
                                                 std::vector<std::string>& warnings) override;
   std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) override;
+  std::shared_ptr<const ExternalTable> ComponentsTable() override;
   std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const override;
   std::shared_ptr<const Catalog> TickCatalog(std::int64_t tick) const override;
 

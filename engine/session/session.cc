@@ -74,6 +74,7 @@ std::shared_ptr<Session> Session::Fork() const {
   fork->timeline_ = timeline_;
   fork->systems_.CopyStatistics(systems_);
   fork->extensions_ = extensions_.Fork();
+  if (attachment_ != nullptr) fork->attachment_ = attachment_->ForFork(*fork);
   return fork;
 }
 

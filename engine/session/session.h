@@ -37,10 +37,11 @@ inline constexpr std::string_view kOpenedReadOnly = "it was opened read-only";
 
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  // What a layer above keeps for each world. A fork starts without.
+  // What a layer above keeps for each world.
   class Attachment {
    public:
     virtual ~Attachment() = default;
+    virtual std::unique_ptr<Attachment> ForFork(Session& fork) const = 0;
   };
 
   // The host's code that the world is waiting for: a C++ system, or the body of a loop.

@@ -72,7 +72,10 @@ std::pair<ResultPtr, ResultPtr> DifferingRows(const ResultData& before, const Re
 
 Subscriber::Subscriber(Session& session, std::string_view sql, OnChange on_change,
                        std::span<const Value> values)
-    : sql_(sql), parameters_(values.begin(), values.end()), on_change_(std::move(on_change)) {
+    : session_(session.weak_from_this()),
+      sql_(sql),
+      parameters_(values.begin(), values.end()),
+      on_change_(std::move(on_change)) {
   if (!on_change_) Fail(ErrorCode::misuse, "a subscription needs a callback");
   ScriptReader reader(sql_);
   parsed_ = reader.Next();
@@ -93,6 +96,12 @@ void Subscriber::Plan(Session& session) {
     Fail(ErrorCode::invalid_statement, "a subscription's query cannot write");
   reads_.emplace(compiled_->plan(), session.state(), compiled_->matches());
   basis_ = session.plan_basis();
+}
+
+Result<void> Subscriber::status() const {
+  if (!session_.expired()) return status_;
+  return Error{ErrorCode::misuse, "the world of this subscription has been destroyed or replaced",
+               "a world that is assigned to is another world: subscribe again"};
 }
 
 ResultPtr Subscriber::RunIfChanged(Session& session, const Touched& touched) {

@@ -30,13 +30,14 @@ class Subscriber {
   // `touched` covers the writes since the last call.
   void Update(Session& session, const Touched& touched) noexcept;
   Touched interest() const { return last_versions_ ? reads_->interest() : Touched::All(); }
-  const Result<void>& status() const { return status_; }
+  Result<void> status() const;
 
  private:
   void Plan(Session& session);
   // nullptr if the result is known to be the same.
   ResultPtr RunIfChanged(Session& session, const Touched& touched);
 
+  std::weak_ptr<const Session> session_;
   std::string sql_;
   std::optional<ParsedStatement> parsed_;
   std::vector<Value> parameters_;

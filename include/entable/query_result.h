@@ -7,12 +7,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "entable/detail/conversion.h"
 #include "entable/value.h"
 
 namespace entable {
@@ -26,6 +28,13 @@ struct Column {
   std::string name;
   Type type = Type::null;
 };
+
+// Value::as, with its error as a Result.
+template <typename T>
+Result<T> try_as(const Value& value) {
+  if (Result<void> fits = detail::CheckConversion<T>(value); !fits) return fits.error();
+  return value.as<T>();
+}
 
 template <typename... Ts>
 class RowRange;
@@ -49,7 +58,20 @@ class QueryResult {
   //   for (auto [id, x] : result.rows<Entity, float>()) ...
   template <typename... Ts>
   RowRange<Ts...> rows() const {
+    (detail::RequireCellType<Ts>(), ...);
     return RowRange<Ts...>(*this);
+  }
+
+  // For programs built without exceptions. try_rows checks every cell first.
+  Result<Value> try_at(std::size_t row, std::size_t column) const;
+  template <typename... Ts>
+  Result<RowRange<Ts...>> try_rows() const {
+    for (std::size_t row = 0; row < row_count(); ++row) {
+      Result<void> fits;
+      [[maybe_unused]] std::size_t column = 0;
+      if (!((fits = check<Ts>(row, column++)) && ...)) return fits.error();
+    }
+    return rows<Ts...>();
   }
 
  private:
@@ -60,15 +82,24 @@ class QueryResult {
   explicit QueryResult(std::shared_ptr<const internal::ResultData> data) : data_(std::move(data)) {}
 
   template <typename T>
+  Result<void> check(std::size_t row, std::size_t column) const {
+    const Result<Value> value = try_at(row, column);
+    if (!value) return value.error();
+    const Result<void> fits = detail::CheckConversion<T>(*value);
+    return fits ? fits : placed(row, column, fits.error());
+  }
+  template <typename T>
   T convert(std::size_t row, std::size_t column) const {
-    const Value value = at(row, column);
-    try {
+    if constexpr (detail::IsCellType<T>()) {
+      const Value value = at(row, column);
+      if (const Result<void> fits = detail::CheckConversion<T>(value); !fits)
+        placed(row, column, fits.error()).value();
       return value.as<T>();
-    } catch (const Exception& exception) {
-      throw_at(row, column, exception.error());
+    } else {
+      std::abort();
     }
   }
-  [[noreturn]] void throw_at(std::size_t row, std::size_t column, Error error) const;
+  Result<void> placed(std::size_t row, std::size_t column, Error error) const;
 
   std::shared_ptr<const internal::ResultData> data_;
 };

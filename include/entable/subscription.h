@@ -31,7 +31,8 @@ class [[nodiscard]] Subscription {
   Subscription& operator=(Subscription&&) noexcept = default;
 
   // An error if the query failed, or the callback threw, the last time that the query ran. Neither
-  // fails the statement that made the change, and neither ends the subscription.
+  // fails the statement that made the change, and neither ends the subscription. Also an error once
+  // its world has been destroyed, or replaced by assignment.
   Result<void> status() const;
 
  private:

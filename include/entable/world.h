@@ -11,9 +11,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -45,6 +47,12 @@ struct SystemOptions {
   std::string before = {};
   std::string after = {};
   std::int64_t every = 1;
+};
+
+struct DeclareOptions {
+  // Brings stored components into line with the structs: new members take their defaults, numbers
+  // convert, and fields that a struct lacks stay, and are no error from then on.
+  bool migrate = false;
 };
 
 struct Options {
@@ -115,21 +123,36 @@ class World {
 
   // Entities and C++ components; see component.h, which defines these templates. Each call that
   // writes is like a statement: it keeps indexes, constraints and tracking right, and happens
-  // wholly or not at all. Those that return no Result throw their error as an Exception.
+  // wholly or not at all. Those that return no Result throw their error as an Exception, and have
+  // a form that does return one: see the end of the class.
 
-  // Creates the components that the world lacks, as spawn, add and reserve do too.
+  // Creates the components that the world lacks, as spawn, add and reserve do too. Relation<R> and
+  // Singleton<S> stand for the other two kinds.
   template <typename... Cs>
   Result<void> declare();
+  // The same, and gives a line for each thing that it did.
+  template <typename... Cs>
+  Result<std::vector<std::string>> declare(const DeclareOptions& options);
   // Allocates ahead for spawning `count` entities with just these components.
   template <typename... Cs>
   Result<void> reserve(std::size_t count);
   template <typename... Cs>
   Entity spawn(const Cs&... components);
+  // As INSERT INTO a bundle. The components are added to it, or take the place of its own.
+  template <typename... Cs>
+  Result<Entity> spawn_bundle(std::string_view name, const Cs&... components);
+  // As CLONE: copies the entity, its links and what would be destroyed with it.
+  Result<Entity> clone(Entity entity);
   Result<void> destroy(Entity entity);
   bool alive(Entity entity) const;
   // False for a dead entity.
   template <typename C>
   bool has(Entity entity) const;
+  // Their names, in order of creation.
+  Result<std::vector<std::string>> components(Entity entity) const;
+  // Empty where has would be false.
+  template <typename C>
+  std::optional<C> try_get(Entity entity) const;
   // These two fail if the entity lacks the component.
   template <typename C>
   Result<C> get(Entity entity) const;
@@ -142,11 +165,29 @@ class World {
   template <typename C, typename... Cs>
   Result<void> remove(Entity entity);
 
+  // The struct of a relation has the fields besides its two ends. link creates a relation that the
+  // world lacks, and overwrites a link that is present; unlink ignores one that is absent.
+  template <typename R>
+  Result<void> link(Entity source, Entity target, const R& values = {});
+  template <typename R>
+  Result<void> unlink(Entity source, Entity target);
+  // The other ends of its links, in order of id.
+  template <typename R>
+  Result<std::vector<Entity>> targets(Entity source) const;
+  template <typename R>
+  Result<std::vector<Entity>> sources(Entity target) const;
+
+  // Fails if the world lacks it; set_singleton then creates it.
+  template <typename S>
+  Result<S> singleton() const;
+  template <typename S>
+  Result<void> set_singleton(const S& values);
+
   // Calls `callback` on this thread for each entity that fits the terms: C, const C, Optional<C>,
   // Optional<const C> and Not<C>. It takes the Entity if it likes, then a reference for each C that
   // is not a tag and a pointer for each Optional. They are good until it returns.
   //
-  // Meanwhile spawn, destroy, set, add and remove are queued until the loop ends, SQL and inner
+  // Meanwhile the calls above that write are queued until the loop ends, SQL and inner
   // loops may only read, and fork and snapshot throw. If the callback throws, the entities before
   // keep their new values, the queue is dropped, and the exception passes on.
   template <typename... Terms, typename F>
@@ -161,6 +202,12 @@ class World {
   // INSERT, UPDATE and DELETE. If it throws, the tick fails.
   Result<void> add_system(std::string_view name, std::function<void(World&)> function,
                           const SystemOptions& options = {});
+  // The same for a function that returns Result<void>. An error fails the tick.
+  template <typename F>
+    requires std::same_as<std::invoke_result_t<F&, World&>, Result<void>>
+  Result<void> add_system(std::string_view name, F function, const SystemOptions& options = {}) {
+    return add_fallible_system(name, std::move(function), options);
+  }
 
   // An independent world that starts as this one is now, with its settings, named snapshots and
   // history, and with what an open transaction has done so far. The two share memory until one of
@@ -186,6 +233,8 @@ class World {
   // SAVE and LOAD in memory, which need no access to files. Loading gives its warnings.
   Result<SavedWorld> save() const;
   Result<std::vector<std::string>> load(std::string_view bytes);
+  // IMPORT WORLD from memory.
+  Result<QueryResult> merge(std::string_view bytes);
 
   // Verifies the directory, archetypes, sparse sets, links and indexes against each other, reading
   // every row. A failure with ErrorCode::internal means a fault in Entable, or damaged memory.
@@ -195,10 +244,26 @@ class World {
   // from any thread and from a signal handler.
   void cancel() noexcept;
 
+  // For programs built without exceptions. What a callback throws comes back as an error too.
+  template <typename... Cs>
+  Result<Entity> try_spawn(const Cs&... components);
+  template <typename C>
+  Result<bool> try_has(Entity entity) const;
+  template <typename... Terms, typename F>
+  Result<void> try_each(F&& callback);
+  template <typename... Terms, typename F>
+  Result<void> try_each_page(F&& callback);
+  Result<World> try_fork() const;
+  Result<World> try_snapshot() const;
+
  private:
   friend struct internal::WorldAccess;
 
   explicit World(std::shared_ptr<internal::Session> session) : session_(std::move(session)) {}
+
+  Result<void> add_fallible_system(std::string_view name,
+                                   std::function<Result<void>(World&)> function,
+                                   const SystemOptions& options);
 
   std::shared_ptr<internal::Session> session_;
 };

@@ -107,6 +107,9 @@ StatementPlan BindStatement(const BindContext& context, const ParsedStatement& p
     if (const auto* deletion = std::get_if<ast::Delete>(&statement.node)) {
       return BindChange(binding, *deletion, statement.span, binder::BindDelete);
     }
+    if (const auto* clone = std::get_if<ast::Clone>(&statement.node)) {
+      return binder::BindClone(binding, *clone, statement.span);
+    }
     const ast::Query& syntax = *std::get<ast::QueryStatement>(statement.node).query;
     BoundQuery query = binder::BindTopQuery(binding, syntax);
     if (query.columns.empty()) {

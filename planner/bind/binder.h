@@ -58,6 +58,8 @@ class Environment {
 
   // removed(component), which is tracked.
   virtual std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) = 0;
+  // components(e), to be read for an entity.
+  virtual std::shared_ptr<const ExternalTable> ComponentsTable() = 0;
 
   // The schemas that AS OF reads by. These fail if there is no such moment.
   virtual std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const = 0;
@@ -88,7 +90,7 @@ struct BindContext {
 
 // Below, `parsed` is the tree that holds the node to bind. Its text names result columns.
 
-// `statement` is a QueryStatement, an Insert, an Update or a Delete.
+// `statement` is a QueryStatement, an Insert, an Update, a Delete or a Clone.
 StatementPlan BindStatement(const BindContext& context, const ParsedStatement& parsed,
                             const ast::Statement& statement);
 // For CREATE COMPONENT ... AS.

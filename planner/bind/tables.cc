@@ -155,6 +155,18 @@ BoundQuery BindRemoved(Binding& binding, const ast::FunctionTable& call, Span sp
                            binding.Place(span));
 }
 
+BoundQuery BindComponentsOf(Scope& scope, const ast::FunctionTable& call, Span span) {
+  if (call.arguments.size() != 1 || !call.options.empty()) {
+    Fail(ErrorCode::invalid_argument, "components takes one entity", span, "as in components(#12)");
+  }
+  Binding& binding = scope.binding;
+  ExprPtr entity = Expect(binding, BindExpr(scope, *call.arguments[0]), Type::entity, "components");
+  BoundQuery query = ScanExternalTable(binding, binding.context().environment.ComponentsTable(),
+                                       binding.Place(span));
+  std::get<ExternalScan>(query.plan->node).argument = std::move(entity);
+  return query;
+}
+
 [[gnu::noinline]] BoundQuery BindFunctionTable(Scope& scope, const ast::FunctionTable& call,
                                                Span span) {
   scope.clause = {"FROM"};
@@ -164,10 +176,11 @@ BoundQuery BindRemoved(Binding& binding, const ast::FunctionTable& call, Span sp
     return BindFileFunction(scope, call, span);
   }
   if (SameName(name, "removed")) return BindRemoved(scope.binding, call, span);
+  if (SameName(name, "components")) return BindComponentsOf(scope, call, span);
   Fail(ErrorCode::unknown_name, Concat("unknown table function ", Abbreviate(name)), call.name.span,
        scope.binding.catalog().HasName(name)
            ? Concat("a term goes in braces: {", name, "(...)}")
-           : "the table functions are range, removed, read_csv and read_json");
+           : "the table functions are range, removed, read_csv and read_json, and components");
 }
 
 [[gnu::noinline]] BoundQuery BindFileTable(Binding& binding, const ast::String& path) {

@@ -163,4 +163,22 @@ BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) 
   return returning;
 }
 
+BoundQuery BindClone(Binding& binding, const ast::Clone& clone, Span span) {
+  Write write = {.kind = Write::Kind::kClone, .span = span};
+  Scope scope(binding, nullptr);
+  BindMatches(scope, clone.target, clone.alias, {}, clone.where, write);
+  if (write.table) {
+    const Component& table = binding.catalog().component(*write.table);
+    Fail(ErrorCode::invalid_statement,
+         Concat(table.name, " is a ", KindName(table), ", whose rows are not entities"),
+         clone.target.span, "CLONE copies entities, and their links with them");
+  }
+  const NamedColumn original = {"original", binding.AddColumn("original", Type::entity), span};
+  const NamedColumn copy = {"copy", binding.AddColumn("copy", Type::entity), span};
+  write.returned = Returned{binding.NewCte(), {}, {write.id->column}};
+  PlanPtr pairs = binding.NewPlan(CteScan{write.returned->cte, {copy.id, original.id}, "copies"});
+  binding.plan().writes.push_back(std::move(write));
+  return {std::move(pairs), {original, copy}};
+}
+
 }  // namespace entable::internal::binder

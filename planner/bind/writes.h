@@ -1,4 +1,5 @@
-// INSERT and COPY FROM (insert.cc), UPDATE and DELETE (update.cc), and what they share (writes.cc).
+// INSERT and COPY FROM (insert.cc), UPDATE, DELETE and CLONE (update.cc), and what they share
+// (writes.cc).
 #ifndef ENTABLE_PLANNER_BIND_WRITES_H_
 #define ENTABLE_PLANNER_BIND_WRITES_H_
 
@@ -18,6 +19,7 @@ namespace entable::internal::binder {
 BoundQuery BindInsert(Binding& binding, const ast::Insert& insert, Span span);
 BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span);
 BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span);
+BoundQuery BindClone(Binding& binding, const ast::Clone& clone, Span span);
 
 std::vector<CopyTarget> ListCopyTargets(Binding& binding, const ast::CopyFrom& copy);
 void BindCopy(Binding& binding, const ast::CopyFrom& copy,

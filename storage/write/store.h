@@ -27,7 +27,8 @@ class Store {
   // Fails unless the component's CHECKs hold for these rows. Storage itself runs no SQL.
   using VerifyChecks = std::function<void(ComponentId, std::span<const Entity>)>;
 
-  // `verify_checks` is for the rows that ON DELETE SET NULL changes. Other writes are the caller's.
+  // `verify_checks` is for copies, and the rows that ON DELETE SET NULL changes. Other writes are
+  // the caller's.
   explicit Store(
       int page_shift = kMaxPageShift, VerifyChecks verify_checks = [](auto, auto) {})
       : state_(page_shift), verify_checks_(std::move(verify_checks)) {}

@@ -80,9 +80,7 @@ std::size_t WriteTransaction::Destroy(std::span<const Entity> ids) {
     Update(store_.ClearPlan(referrers.reference.field), referrers.ids, {&null, 1});
   }
   for (const Referrers& referrers : all) {
-    const ComponentId component = referrers.reference.field.component;
-    if (!referrers.ids.empty() && !state_.catalog().component(component).checks_sql.empty())
-      store_.verify_checks_(component, referrers.ids);
+    if (!referrers.ids.empty()) VerifyChecks(referrers.reference.field.component, referrers.ids);
   }
   return count;
 }

@@ -96,6 +96,11 @@ class WriteTransaction {
   Array<Entity> SourcesOf(ComponentId relation, std::span<const Entity> links) const;
   // Moves each living source to the archetype that its links in the relation now call for.
   void Regroup(ComponentId relation, Array<Entity> sources);
+  // For storage's own clients. Fails unless the component's CHECKs hold for these rows.
+  void VerifyChecks(ComponentId component, std::span<const Entity> ids) const {
+    if (!state_.catalog().component(component).checks_sql.empty())
+      store_.verify_checks_(component, ids);
+  }
   // Allocates ahead for inserting `count` entities. A table that shrinks gives the room back.
   void MakeRoom(ChangePlan& plan, std::size_t count);
 

@@ -138,3 +138,12 @@ SAVE 'sample.entable';
 LOAD 'sample.entable';
 
 IMPORT FLECS 'scene.json';
+
+CLONE {Kin} WHERE entity = #10;
+SELECT name FROM Kin k, components(k.entity);
+
+SAVE 'merged.entable';
+UPDATE Crew SET nick = NULL;
+DROP COMPONENT Heat;
+ALTER COMPONENT Kin ADD luck INT DEFAULT 3;
+IMPORT WORLD 'merged.entable';

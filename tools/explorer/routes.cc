@@ -38,7 +38,7 @@ Job JobOf(const Call& call) { return {Field(call, "job"), std::string(call.sql)}
 // TICK or RUN on a copy would call the host's C++ systems from one of the server's threads.
 void RequireQueryOrChange(const std::string& sql) {
   static constexpr auto kStarts = std::to_array<std::string_view>(
-      {"(", "SELECT", "WITH", "VALUES", "INSERT", "UPDATE", "DELETE", "EXPLAIN"});
+      {"(", "SELECT", "WITH", "VALUES", "INSERT", "UPDATE", "DELETE", "CLONE", "EXPLAIN"});
   const auto starts_with = [&](std::string_view start) {
     return strncasecmp(sql.c_str(), start.data(), start.size()) == 0;
   };

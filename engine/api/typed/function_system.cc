@@ -78,4 +78,15 @@ Result<void> World::add_system(std::string_view name, std::function<void(World&)
   });
 }
 
+Result<void> World::add_fallible_system(std::string_view name,
+                                        std::function<Result<void>(World&)> function,
+                                        const SystemOptions& options) {
+  return internal::Catching([&] {
+    std::function<void(World&)> throwing;
+    if (function)
+      throwing = [fallible = std::move(function)](World& world) { fallible(world).value(); };
+    add_system(name, std::move(throwing), options).value();
+  });
+}
+
 }  // namespace entable

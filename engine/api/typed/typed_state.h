@@ -25,6 +25,10 @@ struct TypedState final : Session::Attachment {
     session.Attach(std::make_unique<TypedState>(session));
   }
 
+  std::unique_ptr<Attachment> ForFork(Session& fork) const override {
+    return std::make_unique<TypedState>(fork);
+  }
+
   Mappings mappings;
   // By the number of their terms. One that is in use is taken out.
   std::vector<std::unique_ptr<LoopPlan>> loop_plans;

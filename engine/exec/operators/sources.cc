@@ -85,11 +85,16 @@ class RangeOperator final : public Operator {
 class ExternalScanOperator final : public HeldRowsOperator {
  public:
   ExternalScanOperator(const Plan& plan, const ExternalScan& node, const Scope& scope)
-      : HeldRowsOperator(plan, node.columns, scope), table_(*node.table), freshness_(execution_) {}
+      : HeldRowsOperator(plan, node.columns, scope), table_(*node.table), freshness_(execution_) {
+    if (node.argument != nullptr)
+      argument_.emplace(node.argument->type, std::span(&node.argument, 1), scope);
+  }
 
  private:
   const Rows& Hold() override {
-    if (freshness_.stale()) {
+    if (argument_) {
+      rows_ = table_.ReadFor(*execution_.state, argument_->Evaluate().view().ValueAt(0));
+    } else if (freshness_.stale()) {
       rows_ = table_.Read(*execution_.state);
       execution_.held_bytes += rows_->bytes();
       freshness_.MarkFresh();
@@ -98,6 +103,7 @@ class ExternalScanOperator final : public HeldRowsOperator {
   }
 
   const ExternalTable& table_;
+  std::optional<FixedList> argument_;
   Freshness freshness_;
   std::shared_ptr<const Rows> rows_;
 };

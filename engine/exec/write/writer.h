@@ -1,4 +1,4 @@
-// The operators of INSERT, UPDATE and DELETE.
+// The operators of INSERT, UPDATE, DELETE and CLONE.
 #ifndef ENTABLE_ENGINE_EXEC_WRITE_WRITER_H_
 #define ENTABLE_ENGINE_EXEC_WRITE_WRITER_H_
 
@@ -70,6 +70,7 @@ std::unique_ptr<Writer> MakeInserter(const Write& write, const Scope& scope, Cla
 std::unique_ptr<Writer> MakeUpdater(const Write& write, const Scope& scope);
 std::unique_ptr<Writer> MakeTopDownUpdater(const Write& write, const Scope& scope);
 std::unique_ptr<Writer> MakeDeleter(const Write& write, const Scope& scope);
+std::unique_ptr<Writer> MakeCloner(const Write& write, const Scope& scope);
 
 }  // namespace entable::internal
 

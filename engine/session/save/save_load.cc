@@ -11,6 +11,8 @@
 #include "engine/formats/file_access.h"
 #include "engine/session/save/blocks.h"
 #include "engine/session/save/loaded_sql.h"
+#include "engine/session/save/merge.h"
+#include "engine/session/save/schema_differences.h"
 #include "engine/session/save/world_format.h"
 #include "engine/session/session.h"
 
@@ -39,6 +41,18 @@ void WarnOfDroppedSystems(const Catalog& open, const Catalog& loaded,
     warnings.push_back(Concat("the C++ system ", system->name,
                               " is dropped: the world that was saved did not have it"));
   }
+}
+
+void WarnOfReplacedLogic(const Catalog& open, const Catalog& loaded,
+                         std::vector<std::string>& warnings) {
+  const auto warn = [&](std::string_view what, const std::vector<std::string>& names) {
+    if (names.empty()) return;
+    warnings.push_back(Concat("the saved world's ", what,
+                              " replace this one's, which drops or changes ", ListNames(names),
+                              "; IMPORT WORLD keeps them"));
+  };
+  warn("systems", SystemsLacking(loaded, open));
+  warn("indexes", IndexesLacking(loaded, open));
 }
 
 void RequireFreeNames(const Session& session, const Catalog& loaded) {
@@ -93,26 +107,48 @@ void Install(Session& session, WorldContent content) {
   session.store().Restore(std::move(content.state));
 }
 
-std::vector<std::string> LoadFrom(Session& session, std::string_view name, std::uint64_t size,
-                                  ByteSource source) {
+// A saved world that is yet to be read.
+struct Saved {
+  std::string_view name;
+  std::uint64_t size;
+  ByteSource source;
+};
+
+WorldContent ReadReporting(const Session& session, const Saved& saved,
+                           std::vector<std::string>& warnings) {
   session.RequireWritable();
-  const std::string activity = Concat("loading ", name);
+  const std::string activity = Concat("loading ", saved.name);
   std::uint64_t done = 0;
   const auto reporting = [&](std::span<char> bytes) {
     // The last step is the indexes, which come after the last byte.
-    if (done < size) session.ReportProgress({activity, done, size});
-    const std::size_t count = source(bytes);
+    if (done < saved.size) session.ReportProgress({activity, done, saved.size});
+    const std::size_t count = saved.source(bytes);
     done += count;
     return count;
   };
+  WorldContent content = ReadChecked(session, saved.name, reporting, warnings);
+  session.ReportProgress({activity, saved.size, saved.size});
+  CheckInterrupt();
+  return content;
+}
+
+std::vector<std::string> LoadFrom(Session& session, const Saved& saved) {
   std::vector<std::string> warnings;
-  WorldContent content = ReadChecked(session, name, reporting, warnings);
+  WorldContent content = ReadReporting(session, saved, warnings);
   RequireFreeNames(session, content.state.catalog());
   WarnOfDroppedSystems(session.catalog(), content.state.catalog(), warnings);
-  session.ReportProgress({activity, size, size});
-  CheckInterrupt();
+  WarnOfReplacedLogic(session.catalog(), content.state.catalog(), warnings);
   Install(session, std::move(content));
   return warnings;
+}
+
+ResultPtr MergeFrom(Session& session, const Saved& saved) {
+  std::vector<std::string> warnings;
+  const WorldContent content = ReadReporting(session, saved, warnings);
+  // The others are about SQL that a merge leaves out.
+  std::erase_if(warnings,
+                [](const std::string& each) { return each.find(" is left out") == each.npos; });
+  return MergeWorld(session, content.state, std::move(warnings));
 }
 
 std::size_t ReadFully(int file, const std::string& path, std::span<char> bytes) {
@@ -124,6 +160,23 @@ std::size_t ReadFully(int file, const std::string& path, std::span<char> bytes) 
     if (count > 0) done += static_cast<std::size_t>(count);
   }
   return done;
+}
+
+template <typename Use>
+auto WithFile(Session& session, const std::string& path, Use use) {
+  const InputFile file(path);
+  return use(session, {Concat('\'', path, '\''), file.size(), [&](std::span<char> bytes) {
+                         return ReadFully(file.descriptor(), path, bytes);
+                       }});
+}
+
+template <typename Use>
+auto WithMemory(Session& session, std::string_view bytes, Use use) {
+  return use(session, {"the world", bytes.size(), [&](std::span<char> wanted) {
+                         const std::size_t count = bytes.copy(wanted.data(), wanted.size());
+                         bytes.remove_prefix(count);
+                         return count;
+                       }});
 }
 
 }  // namespace
@@ -141,17 +194,19 @@ std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes
 }
 
 std::vector<std::string> LoadFromFile(Session& session, const std::string& path) {
-  const InputFile file(path);
-  return LoadFrom(session, Concat('\'', path, '\''), file.size(),
-                  [&](std::span<char> bytes) { return ReadFully(file.descriptor(), path, bytes); });
+  return WithFile(session, path, LoadFrom);
 }
 
 std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes) {
-  return LoadFrom(session, "the world", bytes.size(), [&](std::span<char> wanted) {
-    const std::size_t count = bytes.copy(wanted.data(), wanted.size());
-    bytes.remove_prefix(count);
-    return count;
-  });
+  return WithMemory(session, bytes, LoadFrom);
+}
+
+ResultPtr MergeFromFile(Session& session, const std::string& path) {
+  return WithFile(session, path, MergeFrom);
+}
+
+ResultPtr MergeFromMemory(Session& session, std::string_view bytes) {
+  return WithMemory(session, bytes, MergeFrom);
 }
 
 }  // namespace entable::internal

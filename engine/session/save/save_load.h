@@ -1,4 +1,4 @@
-// Saving a session's world and replacing it, to and from a file or memory.
+// Saving a session's world, replacing it and adding to it, to and from a file or memory.
 //
 // Each call returns its warnings, and can be cancelled. A load builds the new world beside the open
 // one, which it leaves as it was if anything fails. Time and memory are linear in the world.
@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "engine/exec/cache/result_data.h"
 
 namespace entable::internal {
 
@@ -19,6 +21,10 @@ std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes
 
 std::vector<std::string> LoadFromFile(Session& session, const std::string& path);
 std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes);
+
+// These give what MergeWorld does.
+ResultPtr MergeFromFile(Session& session, const std::string& path);
+ResultPtr MergeFromMemory(Session& session, std::string_view bytes);
 
 }  // namespace entable::internal
 

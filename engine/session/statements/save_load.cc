@@ -1,4 +1,4 @@
-// SAVE and LOAD.
+// SAVE, LOAD and IMPORT WORLD.
 #include "engine/session/save/save_load.h"
 
 #include "engine/session/statements/statements.h"
@@ -17,6 +17,11 @@ ResultPtr Execute(const Request& request, const ast::Load& load) {
   auto result = std::make_shared<ResultData>();
   result->warnings = At(load.path->span, [&] { return LoadFromFile(request.session, path); });
   return result;
+}
+
+ResultPtr Execute(const Request& request, const ast::ImportWorld& import) {
+  const std::string path = request.FilePath(*import.path);
+  return At(import.path->span, [&] { return MergeFromFile(request.session, path); });
 }
 
 }  // namespace entable::internal

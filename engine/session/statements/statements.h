@@ -73,6 +73,7 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy);
 ResultPtr Execute(const Request& request, const ast::CopyTo& copy);
 ResultPtr Execute(const Request& request, const ast::Save& save);
 ResultPtr Execute(const Request& request, const ast::Load& load);
+ResultPtr Execute(const Request& request, const ast::ImportWorld& import);
 ResultPtr Execute(const Request& request, const ast::Explain& explain);
 
 }  // namespace entable::internal

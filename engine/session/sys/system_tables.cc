@@ -75,12 +75,19 @@ void ListEdges(const Session& /*session*/, const State& state, AddRow add) {
   }
 }
 
+Value NameOfRule(DeleteRule rule) {
+  if (rule == DeleteRule::kKeep) return {};
+  return rule == DeleteRule::kCascade   ? "cascade"
+         : rule == DeleteRule::kSetNull ? "set null"
+                                        : "restrict";
+}
+
 void ListFields(const Session& /*session*/, const State& state, AddRow add) {
   for (const Component* component : state.catalog().components()) {
     std::int64_t position = 0;
     for (const Field& field : component->fields) {
       add({component->name, field.name, to_string(field.type), field.not_null,
-           TextOrNull(field.default_sql), ++position});
+           TextOrNull(field.default_sql), ++position, NameOfRule(field.on_delete)});
     }
   }
 }
@@ -161,7 +168,7 @@ const std::vector<SystemTableInfo>& SystemTables() {
        ListEdges},
       {"fields",
        {text("component"), text("name"), text("type"), flag("not_null"), text("default_value"),
-        number("position")},
+        number("position"), text("on_delete")},
        ListFields},
       {"functions", {text("name"), text("kind"), text("signature"), text("help")}, ListFunctions},
       {"indexes",

@@ -59,7 +59,7 @@ void NoteWrite(const Write& write, SystemAccess& access) {
   const Plan* plan = write.source.get();
   while (!plan->inputs.empty()) plan = plan->inputs[0].get();
   const Pattern& target = access.targets.emplace_back(std::get<Scan>(plan->node).pattern);
-  if (write.kind == Write::Kind::kDelete)
+  if (write.kind != Write::Kind::kUpdate)
     access.writes.insert(target.all.begin(), target.all.end());
 }
 
