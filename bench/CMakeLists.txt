@@ -33,9 +33,10 @@ function(entable_peer name)
   target_compile_definitions(bench_${name} PRIVATE NDEBUG)
 endfunction()
 
-entable_contender(entable entable::entable)
+find_package(glm REQUIRED)
+entable_contender(entable entable::entable glm::glm)
 # The loop of `each` is the host's own code.
-set_source_files_properties(entable_typed.cc entable_members.cc
+set_source_files_properties(entable_typed.cc entable_members.cc entable_structs.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 entable_peer(loop)
 entable_peer(heap)

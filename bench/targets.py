@@ -193,6 +193,10 @@ ANALYTIC = """pricing cheapest unshipped late_orders local_volume forecast trade
 ROWS = (
     Row("move", "loop", 1.25, other_limits={1_000: 2.5}, shown_sizes=LINEAR_SIZES),
     Row("move_each", "loop", 1.25, beside="move"),
+    Row("move_vectors", "loop", 1.25, beside="move"),
+    Row("move_vectors_each", "loop", 1.25, beside="move"),
+    Row("filter_enum", "entable", NO_SLOWER, beside="filter_integer"),
+    Row("merge_scene", "entable", 3, beside="load_scene", shown_sizes=JUDGED_SIZES),
     Row("move_tracked", "entable", 2, beside="move"),
     Row("move_each_tracked", "entable", 2, beside="move_each"),
     Row("move_history", "entable", 2.5, beside="move_tick"),

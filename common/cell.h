@@ -20,7 +20,7 @@ namespace entable::internal {
 using Bool = std::uint8_t;
 
 // Calls `visit` with a zero cell of `type`. The cells of Type::null are Bools, and those of
-// Type::object Texts.
+// Type::object and Type::blob Texts.
 template <typename Visitor>
 constexpr decltype(auto) VisitCell(Type type, Visitor&& visit) {
   switch (type) {
@@ -34,6 +34,7 @@ constexpr decltype(auto) VisitCell(Type type, Visitor&& visit) {
       return visit(double{});
     case Type::text:
     case Type::object:
+    case Type::blob:
       return visit(Text{});
     case Type::entity:
       return visit(Entity{});
@@ -58,8 +59,9 @@ constexpr std::size_t CellBytes(Type type) {
   return VisitCell(type, [](auto cell) { return sizeof cell; });
 }
 
+inline bool HoldsBytes(Type type) { return type == Type::text || type == Type::blob; }
 // Whether a cell may point to something that has to be kept alive.
-inline bool HasTextCells(Type type) { return type == Type::text || type == Type::object; }
+inline bool HasTextCells(Type type) { return HoldsBytes(type) || type == Type::object; }
 inline bool IsInteger(Type type) { return type == Type::int32 || type == Type::int64; }
 inline bool IsFloat(Type type) { return type == Type::float32 || type == Type::float64; }
 inline bool IsNumeric(Type type) { return IsInteger(type) || IsFloat(type); }

@@ -4,8 +4,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <type_traits>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -106,7 +109,31 @@ bool ParseCell(std::string_view text, Entity& cell) {
   return generation <= kLargestGenerationInText;
 }
 
+std::string_view BytesOf(const Value& value) {
+  if (value.type() != Type::blob) return value.text();
+  return {reinterpret_cast<const char*>(value.blob().data()), value.blob().size()};
+}
+
+Value BlobOf(std::string_view bytes) { return std::as_bytes(std::span(bytes)); }
+
+void AppendBlobText(std::string& out, std::string_view bytes) {
+  out.append("\\x").append(absl::BytesToHexString({bytes.data(), bytes.size()}));
+}
+
+bool ParseHexBytes(std::string_view digits, std::string& bytes) {
+  if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, absl::ascii_isxdigit)) return false;
+  bytes.resize(digits.size() / 2);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    unsigned char byte = 0;
+    std::from_chars(&digits[2 * i], &digits[2 * i] + 2, byte, 16);
+    bytes[i] = static_cast<char>(byte);
+  }
+  return true;
+}
+
 std::string DescribeValue(const Value& value) {
+  if (value.type() == Type::blob)
+    return Abbreviate(to_string(BlobOf(BytesOf(value).substr(0, 64))));
   return value.type() == Type::text ? Quote(Abbreviate(value.text()), '\'') : to_string(value);
 }
 

@@ -28,6 +28,15 @@ bool ParseCell(std::string_view text, float& cell);
 bool ParseCell(std::string_view text, double& cell);
 bool ParseCell(std::string_view text, Entity& cell);
 
+// Those of a TEXT or a BLOB.
+std::string_view BytesOf(const Value& value);
+Value BlobOf(std::string_view bytes);
+
+// As \x00ff.
+void AppendBlobText(std::string& out, std::string_view bytes);
+// False unless `digits` are hexadecimal, two for each byte.
+bool ParseHexBytes(std::string_view digits, std::string& bytes);
+
 // For a message: text is quoted, and cut short if long.
 std::string DescribeValue(const Value& value);
 

@@ -14,6 +14,11 @@ inline constexpr int kMaxExpressionHeight = 500;
 inline constexpr std::size_t kMaxJoinedTables = 128;
 // Fields of a component, and columns of a result or a file.
 inline constexpr std::size_t kMaxColumns = 4096;
+// Composite types inside one another, and the bytes in the name of a composite field or a member.
+inline constexpr std::size_t kMaxTypeDepth = 16;
+inline constexpr std::size_t kMaxMemberNameBytes = 255;
+inline constexpr std::size_t kMaxLabels = 32'768;
+inline constexpr std::size_t kMaxLabelBytes = 255;
 inline constexpr std::size_t kMaxParameters = 100'000;
 inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
 // Rows of one table, and of one intermediate result that has to be held.

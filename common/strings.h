@@ -39,6 +39,13 @@ std::string CountOf(std::size_t count, std::string_view noun);
 // At most about `bytes` of `text`, cut between characters, with "..." if some is missing.
 std::string Abbreviate(std::string_view text, std::size_t bytes = 60);
 
+// Without the spaces and tabs around it.
+inline std::string_view TrimBlanks(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
 std::string FoldCase(std::string_view name);
 bool SameName(std::string_view a, std::string_view b);
 

@@ -9,7 +9,7 @@ namespace entable {
 
 std::string_view to_string(Type type) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"NULL", "BOOL", "INT", "BIGINT", "FLOAT", "DOUBLE", "TEXT", "ENTITY", "OBJECT"});
+      {"NULL", "BOOL", "INT", "BIGINT", "FLOAT", "DOUBLE", "TEXT", "ENTITY", "OBJECT", "BLOB"});
   const auto index = static_cast<std::size_t>(type);
   return index < kNames.size() ? kNames[index] : "?";
 }
@@ -22,7 +22,11 @@ std::string to_string(const Value& value) {
   std::string text;
   internal::VisitCell(value.type(), [&]<typename T>(T) {
     if constexpr (std::same_as<T, internal::Text>) {
-      text = value.text();
+      if (value.type() == Type::text) {
+        text = value.text();
+      } else {
+        internal::AppendBlobText(text, internal::BytesOf(value));
+      }
     } else if constexpr (std::same_as<T, internal::Bool>) {
       internal::AppendCell(text, static_cast<internal::Bool>(value.as<bool>()));
     } else {

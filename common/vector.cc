@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "common/cell_text.h"
 #include "common/failure.h"
 #include "common/limits.h"
 #include "common/object.h"
@@ -39,6 +40,7 @@ Value Vector::ValueAt(std::size_t row) const {
   return VisitCell(type, [&]<typename T>(T) -> Value {
     const T& cell = cells<T>()[row];
     if constexpr (std::same_as<T, Text>) {
+      if (type == Type::blob) return BlobOf(cell.view());
       return type == Type::object ? ObjectOfCell(cell) : cell.view();
     } else if constexpr (std::same_as<T, Bool>) {
       return cell != 0;
@@ -74,7 +76,7 @@ void ColumnBuffer::Append(const Value& value) {
   if (value.is_null()) return AppendNulls(1);
   VisitCell(type_, [&]<typename T>(T cell) {
     if constexpr (std::same_as<T, Text>) {
-      cell = type_ == Type::object ? arena_.Copy(CellOfObject(value)) : arena_.Copy(value.text());
+      cell = type_ == Type::object ? arena_.Copy(CellOfObject(value)) : arena_.Copy(BytesOf(value));
     } else {
       cell = CellOf<T>(value);
     }

@@ -11,16 +11,12 @@ SELECT random() * Sky.size, random() * Sky.size, random() - 0.5, random() - 0.5 
 -- The three rules: towards the others, along with them, and away from those too close.
 CREATE SYSTEM steer AS
   UPDATE Bird a
-  SET dx = a.dx + 0.005 * avg(b.x - a.x) + 0.1 * avg(b.dx - a.dx)
-                + sum((a.x - b.x) / (1 + distance(a.Position, b.Position) ^ 2)),
-      dy = a.dy + 0.005 * avg(b.y - a.y) + 0.1 * avg(b.dy - a.dy)
-                + sum((a.y - b.y) / (1 + distance(a.Position, b.Position) ^ 2))
+  SET Velocity = a.Velocity + 0.005 * avg(b.Position - a.Position) + 0.1 * avg(b.Velocity - a.Velocity)
+               + sum((a.Position - b.Position) / (1 + distance(a.Position, b.Position) ^ 2))
   FROM Bird b
   WHERE a.entity <> b.entity AND distance(a.Position, b.Position) < Sky.sight;
 
-CREATE SYSTEM keep_speed AS
-  UPDATE Velocity SET dx = dx * Sky.speed / hypot(dx, dy), dy = dy * Sky.speed / hypot(dx, dy)
-  WHERE hypot(dx, dy) > 0;
+CREATE SYSTEM keep_speed AS UPDATE Velocity SET Velocity = normalize(Velocity) * Sky.speed;
 
 CREATE SYSTEM fly AS
   UPDATE Bird SET x = (x + dx + Sky.size) % Sky.size, y = (y + dy + Sky.size) % Sky.size;
@@ -29,9 +25,9 @@ SNAPSHOT scattered;
 TICK 200;
 
 -- How alike the headings of neighbours are: 0 is chance, and 1 is a flock.
-SELECT 'at first' AS moment, round(avg(cos(atan2(a.dy, a.dx) - atan2(b.dy, b.dx))), 1) AS alignment
+SELECT 'at first' AS moment, round(avg(dot(normalize(a.Velocity), normalize(b.Velocity))), 1) AS alignment
 FROM Bird AS OF SNAPSHOT scattered a JOIN Bird AS OF SNAPSHOT scattered b
   ON a.entity < b.entity AND distance(a.Position, b.Position) < Sky.sight
 UNION ALL
-SELECT 'now', round(avg(cos(atan2(a.dy, a.dx) - atan2(b.dy, b.dx))), 1)
+SELECT 'now', round(avg(dot(normalize(a.Velocity), normalize(b.Velocity))), 1)
 FROM Bird a JOIN Bird b ON a.entity < b.entity AND distance(a.Position, b.Position) < Sky.sight;

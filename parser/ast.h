@@ -34,6 +34,11 @@ struct String {
   Span span;
 };
 
+struct TypeName {
+  Name name;
+  Type builtin = Type::null;  // if it is not one that the catalogue has to know
+};
+
 struct Expr;
 struct Query;
 struct Statement;
@@ -57,6 +62,9 @@ struct DecimalLiteral {
 struct TextLiteral {
   std::string_view value;
 };
+struct BlobLiteral {
+  std::string_view digits;  // two for each byte
+};
 struct EntityLiteral {
   Entity value;
 };
@@ -66,9 +74,15 @@ struct Parameter {
 // DEFAULT, which is only ever a whole item of a VALUES row or the whole value of an Assignment.
 struct Default {};
 
-// x, Position.x, e.Position.x; also a whole component, as in distance(a.Position, Position).
+// x, Position.x, e.Position.x or e.pos.x; also a whole component, as in length(a.Position).
 struct ColumnRef {
-  List<Name> parts;  // 1 to 3
+  List<Name> parts;
+};
+
+// (operand).path
+struct Member {
+  const Expr* operand = nullptr;
+  Name path;
 };
 // *, t.* or e.Position.*, which is only ever a whole SelectItem.
 struct Star {
@@ -78,10 +92,10 @@ struct Star {
 struct Follow {
   const Expr* reference = nullptr;
   Name component;
-  Name field;
+  Name field;  // may be a path, such as pos.x
 };
 
-enum class UnaryOp : std::uint8_t { kPlus, kMinus, kNot };
+enum class UnaryOp : std::uint8_t { kPlus, kMinus, kInvert, kNot };
 struct Unary {
   UnaryOp op{};
   const Expr* operand = nullptr;
@@ -94,6 +108,10 @@ enum class BinaryOp : std::uint8_t {
   kDivide,
   kModulo,
   kPower,  // ^
+  kBitAnd,
+  kBitOr,
+  kShiftLeft,
+  kShiftRight,
   kConcat,
   kEqual,
   kNotEqual,
@@ -171,7 +189,7 @@ struct Case {
 };
 struct Cast {
   const Expr* operand = nullptr;
-  Type type{};
+  TypeName type;
 };
 struct Tuple {
   ExprList items;  // two or more
@@ -200,14 +218,16 @@ struct Call {
 struct Expr {
   std::variant<NullLiteral, BoolLiteral, IntegerLiteral, DecimalLiteral, TextLiteral, EntityLiteral,
                Parameter, Default, ColumnRef, Star, Follow, Unary, Binary, Logical, Is, Has,
-               Between, Like, InList, Quantified, Exists, Subquery, Case, Cast, Tuple, Call>
+               Between, Like, InList, Quantified, Exists, Subquery, Case, Cast, Tuple, Call,
+               BlobLiteral, Member>
       node;
   Span span;  // includes any parentheses around it, so its text parses alone
 };
 
 // ---- Patterns ----
 
-// `f` or `C.f`, as a statement names the field that it writes.
+// `f` or `C.f`, as a statement names the field that it writes. All after the first dot is `field`,
+// and `qualifier` may yet turn out to be a composite.
 struct FieldName {
   Name qualifier;
   Name field;

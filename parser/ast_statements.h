@@ -70,7 +70,7 @@ enum class Storage : std::uint8_t { kUnspecified, kArchetype, kSparse };
 
 struct FieldDefinition {
   Name name;
-  Type type{};
+  TypeName type;
   bool not_null = false;  // as written: PRIMARY KEY does not set it
   const Expr* default_value = nullptr;
   OnDelete on_delete = OnDelete::kUnspecified;  // only on an ENTITY field
@@ -97,6 +97,7 @@ enum class ObjectKind : std::uint8_t {
   kIndex,
   kSystem,
   kSnapshot,
+  kType,
 };
 
 struct CreateComponent {
@@ -122,6 +123,25 @@ struct CreateView {
   Name name;
   List<Name> columns;
   const Query* query = nullptr;
+};
+
+struct TypeMember {
+  Name name;
+  TypeName type;
+};
+// An enum, unless it has members.
+struct CreateType {
+  bool if_not_exists = false;
+  Name name;
+  List<String> labels;
+  List<TypeMember> members;
+};
+
+// ADD VALUE.
+struct AlterType {
+  Name name;
+  bool if_not_exists = false;
+  String label;
 };
 
 struct IndexField {
@@ -156,6 +176,17 @@ struct RenameField {
   Name from;
   Name to;
 };
+struct AlterField {
+  enum class Action : std::uint8_t { kType, kSetDefault, kDropDefault, kSetNotNull, kDropNotNull };
+
+  Name name;
+  Action action{};
+  TypeName type;
+  const Expr* value = nullptr;  // of USING or DEFAULT
+};
+struct RenameComponent {
+  Name to;
+};
 struct AddConstraint {
   Constraint constraint;
 };
@@ -167,7 +198,9 @@ struct SetTracked {};
 struct AlterComponent {
   ObjectKind kind{};  // kComponent, kRelation or kSingleton
   Name name;
-  std::variant<AddField, DropField, RenameField, AddConstraint, SetStorage, SetTracked> action;
+  std::variant<AddField, DropField, RenameField, AddConstraint, SetStorage, SetTracked, AlterField,
+               RenameComponent>
+      action;
 };
 
 // ---- Transactions and settings ----
@@ -274,7 +307,7 @@ struct Statement {
   std::variant<QueryStatement, Insert, Update, Delete, CreateComponent, CreateBundle, CreateView,
                CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
                Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
-               ExplainNormalForm, Normalize, Clone, ImportWorld>
+               ExplainNormalForm, Normalize, Clone, ImportWorld, CreateType, AlterType>
       node;
   Span span;  // without the semicolon
 };

@@ -47,7 +47,7 @@ constexpr auto kReturningClause =
     -("RETURNING"_t > Rule(ReadSelectItems)[Into(&Change::returning)]);
 
 constexpr auto kOnConflict = Build<OnConflict>(
-    "ON"_t > "CONFLICT"_t > -kNamesInParentheses[Into(&OnConflict::fields)] > "DO"_t >
+    "ON"_t > "CONFLICT"_t > -kPathsInParentheses[Into(&OnConflict::fields)] > "DO"_t >
     ("NOTHING"_t | ("UPDATE"_t > "SET"_t > Rule(ReadAssignments)[Into(&OnConflict::set)] >
                     -("WHERE"_t > kExpression[Into(&OnConflict::where)]))));
 

@@ -120,6 +120,8 @@ struct TighterThan : TokenParser<TighterThan, const ast::Expr*> {
 };
 
 inline constexpr Rule kName(ReadName);
+inline constexpr Rule kPath(ReadPath);
+inline constexpr Rule kPathsInParentheses(ReadPathsInParentheses);
 inline constexpr Rule kNames(ReadNames);
 inline constexpr Rule kNamesInParentheses(ReadNamesInParentheses);
 inline constexpr Rule kExpression(ReadExpression);

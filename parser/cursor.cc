@@ -36,6 +36,15 @@ ast::Name Cursor::TakeName() {
   return name;
 }
 
+ast::Name Cursor::JoinNames(const ast::Name& head, const ast::Name& tail) {
+  const std::string text = Concat(head.text, '.', tail.text);
+  const Span span = {head.span.begin, tail.span.end};
+  if (text.size() > (kMaxTypeDepth + 1) * (kMaxMemberNameBytes + 1))
+    Fail(ErrorCode::limit, "this name is longer than that of any field can be", span);
+  char* bytes = arena_.Allocate<char>(text.size());
+  return {{bytes, text.copy(bytes, text.size())}, span};
+}
+
 bool Cursor::TookBareAlias(std::string_view word) const {
   return bare_alias_ == &Previous() && SameName(Text(Previous()), word);
 }

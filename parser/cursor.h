@@ -54,6 +54,8 @@ class Cursor {
   }
   std::string_view Unquote(const Token& token);
   ast::Name TakeName();
+  // `head`.`tail`
+  ast::Name JoinNames(const ast::Name& head, const ast::Name& tail);
   ast::Name TakeBareAlias() {
     bare_alias_ = position_;
     return TakeName();

@@ -47,7 +47,7 @@ bool AtTableConstraint(const Cursor& in) {
 bool ReadTableConstraint(Cursor& in, Constraint& constraint) {
   static constexpr auto kGrammar =
       If(AtTableConstraint) > -kConstraintName >
-      (kCheckConstraint | (kKeyWords > kNamesInParentheses[Into(&Constraint::fields)]));
+      (kCheckConstraint | (kKeyWords > kPathsInParentheses[Into(&Constraint::fields)]));
   return Match(in, kGrammar, constraint);
 }
 
@@ -67,7 +67,7 @@ void CheckFirstDefault(Cursor& in, FieldDefinition& field) {
 }
 
 void CheckDeleteRuleFits(Cursor& in, FieldDefinition& field) {
-  if (field.type != Type::entity) {
+  if (field.type.builtin != Type::entity) {
     Fail(ErrorCode::type_mismatch, "only an ENTITY field takes ON DELETE", in.Previous().span);
   }
   if (field.on_delete != ast::OnDelete::kUnspecified) {
@@ -155,7 +155,7 @@ constexpr auto kCreateView = Build<CreateView>(
     -kNamesInParentheses[Into(&CreateView::columns)] > "AS"_t > kQuery[Into(&CreateView::query)]);
 
 constexpr auto kIndexField =
-    Build<ast::IndexField>(kName[Into(&ast::IndexField::name)] >>
+    Build<ast::IndexField>(kPath[Into(&ast::IndexField::name)] >>
                            -("ASC"_t | "DESC"_t[Put(&ast::IndexField::descending, true)]));
 constexpr auto kPartialIndex = If([](const Cursor& in) { return in.Peek() == Id("WHERE"); }) >>
                                "WHERE"_t >>
@@ -194,6 +194,24 @@ bool ReadCreateSystem(Cursor& in, CreateSystem& system) {
   return Match(in, kGrammar, system);
 }
 
+bool ReadLabel(Cursor& in, ast::String& label) {
+  if (in.Peek() != kStringToken) return in.Miss(kStringToken);
+  const Token& token = in.Take();
+  label = {in.Unquote(token), token.span};
+  return true;
+}
+
+bool ReadCreateType(Cursor& in, ast::CreateType& create) {
+  using ast::CreateType;
+  static constexpr auto kMember = Build<ast::TypeMember>(
+      kName[Into(&ast::TypeMember::name)] > Rule(ReadType)[Into(&ast::TypeMember::type)]);
+  static constexpr auto kGrammar =
+      "TYPE"_t > kNewName<CreateType> > "AS"_t >
+      (("ENUM"_t > Parenthesized(-(Rule(ReadLabel)[Onto(&CreateType::labels)] % ","_t))) |
+       Parenthesized(kMember[Onto(&CreateType::members)] % ","_t));
+  return Match(in, kGrammar, create);
+}
+
 // ---- ALTER and DROP ----
 
 // COLUMN may be left out, and may be the field's own name.
@@ -210,20 +228,35 @@ constexpr auto kDropConstraint =
     If([](const Cursor& in) { return in.Peek(1) != kEndToken; }) >> ("CONSTRAINT"_t | "CHECK"_t) >>
     Refuse(ErrorCode::unsupported, "dropping a constraint is not supported",
            "DROP INDEX drops a UNIQUE; a CHECK goes with a field that it names");
-constexpr auto kAlterField =
-    "ALTER"_t >> Refuse(ErrorCode::unsupported, "altering a field is not supported",
-                        "add a new field, fill it, drop the old one and rename the new");
+bool ReadAlterField(Cursor& in, ast::AlterField& alter) {
+  using ast::AlterField;
+  using enum AlterField::Action;
+  static constexpr auto kValue = kExpression[Into(&AlterField::value)];
+  static constexpr auto kNewType = "TYPE"_t[Put(&AlterField::action, kType)] >
+                                   Rule(ReadType)[Into(&AlterField::type)] > -("USING"_t > kValue);
+  static constexpr auto kSet =
+      "SET"_t >
+      (("DEFAULT"_t[Put(&AlterField::action, kSetDefault)] > kValue) |
+       ("NOT"_t > "NULL"_t[Put(&AlterField::action, kSetNotNull)]) | ("DATA"_t > kNewType));
+  static constexpr auto kDrop =
+      "DROP"_t > ("DEFAULT"_t[Put(&AlterField::action, kDropDefault)] |
+                  ("NOT"_t > "NULL"_t[Put(&AlterField::action, kDropNotNull)]));
+  static constexpr auto kGrammar = "ALTER"_t[kNoParameters] > kColumnWord >
+                                   kPath[Into(&AlterField::name)] > (kNewType | kSet | kDrop);
+  return Match(in, kGrammar, alter);
+}
+
 constexpr auto kDropAction = Build<ast::DropField>(
     "DROP"_t > -kDropConstraint > kColumnWord >
-    -kIfExistsWords[Put(&ast::DropField::if_exists, true)] > kName[Into(&ast::DropField::name)]);
-constexpr auto kRenameComponent = If([](const Cursor& in) {
-                                    return in.Peek() == Id("TO") && in.Peek(2) == kEndToken;
-                                  }) >>
-                                  "TO"_t >> Refuse(ErrorCode::unsupported,
-                                                   "renaming a component is not supported");
-constexpr auto kRenameAction = Build<ast::RenameField>(
-    "RENAME"_t > -kRenameComponent > kColumnWord > kName[Into(&ast::RenameField::from)] > "TO"_t >
-    kName[Into(&ast::RenameField::to)]);
+    -kIfExistsWords[Put(&ast::DropField::if_exists, true)] > kPath[Into(&ast::DropField::name)]);
+// A field may be named TO.
+constexpr If kAtNewName([](const Cursor& in) { return in.Peek(2) == kEndToken; });
+constexpr auto kRenameAction =
+    "RENAME"_t > (Build<ast::RenameComponent>((kAtNewName >> "TO"_t) >
+                                              kName[Into(&ast::RenameComponent::to)])[kAsAction] |
+                  Build<ast::RenameField>((kColumnWord >> kPath[Into(&ast::RenameField::from)]) >
+                                          "TO"_t > kName[Into(&ast::RenameField::to)])[kAsAction]);
+
 constexpr auto kSetAction =
     "SET"_t >
     (Build<ast::SetStorage>(Rule(ReadStorage)[Into(&ast::SetStorage::storage)])[kAsAction] |
@@ -231,7 +264,12 @@ constexpr auto kSetAction =
 
 constexpr auto kAlterComponent = Build<AlterComponent>(
     Rule(ReadComponentKind)[Into(&AlterComponent::kind)] > kName[Into(&AlterComponent::name)] >
-    -kAlterField > (kAddAction | kDropAction[kAsAction] | kRenameAction[kAsAction] | kSetAction));
+    (kAddAction | kDropAction[kAsAction] | kRenameAction | kSetAction |
+     Rule(ReadAlterField)[kAsAction]));
+
+constexpr auto kAlterType = Build<ast::AlterType>(
+    "TYPE"_t > kName[Into(&ast::AlterType::name)] > "ADD"_t > "VALUE"_t >
+    kIfNotExists<ast::AlterType> > Rule(ReadLabel)[Into(&ast::AlterType::label)]);
 
 constexpr auto kAlterSystem =
     Build<ast::AlterSystem>("SYSTEM"_t > kName[Into(&ast::AlterSystem::name)] >
@@ -242,6 +280,7 @@ constexpr auto kDroppedKind = Rule(ReadComponentKind)[Into(&ast::Drop::kind)] |
                               "VIEW"_t[Put(&ast::Drop::kind, ObjectKind::kView)] |
                               "INDEX"_t[Put(&ast::Drop::kind, ObjectKind::kIndex)] |
                               "SYSTEM"_t[Put(&ast::Drop::kind, ObjectKind::kSystem)] |
+                              "TYPE"_t[Put(&ast::Drop::kind, ObjectKind::kType)] |
                               "SNAPSHOT"_t[Put(&ast::Drop::kind, ObjectKind::kSnapshot)];
 constexpr auto kDrop =
     Build<ast::Drop>(kDroppedKind > -kIfExistsWords[Put(&ast::Drop::if_exists, true)] >
@@ -255,8 +294,8 @@ bool ReadDefinition(Cursor& in, ast::Statement& statement) {
   static constexpr auto kGrammar =
       ("CREATE"_t >
        (Rule(ReadCreateComponent)[kAsNode] | kCreateBundle[kAsNode] | kCreateIndex[kAsNode] |
-        Rule(ReadCreateSystem)[kAsNode] | kCreateView[kAsNode])) |
-      ("ALTER"_t > (kAlterComponent[kAsNode] | kAlterSystem[kAsNode])) |
+        Rule(ReadCreateSystem)[kAsNode] | kCreateView[kAsNode] | Rule(ReadCreateType)[kAsNode])) |
+      ("ALTER"_t > (kAlterComponent[kAsNode] | kAlterSystem[kAsNode] | kAlterType[kAsNode])) |
       ("DROP"_t > kDrop[kAsNode]);
   return Match(in, kGrammar, statement);
 }

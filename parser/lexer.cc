@@ -70,6 +70,8 @@ constexpr auto kWord = (kLetter | kForeignByte) >> *kWordRest;
 
 constexpr auto kFraction = OneOf(".") >> *kDigit;
 constexpr auto kExponent = OneOf("eE") >> -OneOf("+-") >> +kDigit;
+constexpr auto kHexNumber = OneOf("0") >> OneOf("xX") >>
+                            +Range('a', 'f', Range('A', 'F', kDigit)) >> !kWordRest;
 constexpr auto kNumber = (((+kDigit)[Is{kIntegerToken}] >> -kFraction[Is{kDecimalToken}]) |
                           (OneOf(".") >> +kDigit)[Is{kDecimalToken}]) >>
                          -kExponent[Is{kDecimalToken}] >> -(+kWordRest)[Is{kBadNumberToken}];
@@ -79,15 +81,16 @@ constexpr auto Quoted(std::string_view quote, TokenId id) {
          -OneOf(quote)[Is{id}];
 }
 
-constexpr auto kSymbol = OneOf("(),.;{}+*/%^=") | (OneOf("<") >> -OneOf("=>")) |
-                         (OneOf(">") >> -OneOf("=")) | (OneOf("-") >> -OneOf(">")) |
-                         (OneOf("!") >> OneOf("=")) | (OneOf("|") >> OneOf("|")) |
+constexpr auto kSymbol = OneOf("(),.;{}+*/%^=&~") | (OneOf("<") >> -OneOf("=><")) |
+                         (OneOf(">") >> -OneOf("=>")) | (OneOf("-") >> -OneOf(">")) |
+                         (OneOf("!") >> OneOf("=")) | (OneOf("|") >> -OneOf("|")) |
                          (OneOf(":") >> OneOf(":"));
 constexpr auto kParameter = OneOf("?") | (OneOf(":") >> kWord) | (OneOf("$") >> +kDigit);
 
 constexpr auto kToken =
-    kWord[Is{kWordToken}] | kNumber | kSymbol[Is{kFirstSymbol}] | Quoted("'", kStringToken) |
-    Quoted("\"", kQuotedNameToken) | kParameter[Is{kParameterToken}] |
+    (OneOf("xX") >> Quoted("'", kBlobToken)) | kWord[Is{kWordToken}] |
+    kHexNumber[Is{kIntegerToken}] | kNumber | kSymbol[Is{kFirstSymbol}] |
+    Quoted("'", kStringToken) | Quoted("\"", kQuotedNameToken) | kParameter[Is{kParameterToken}] |
     (OneOf("#") >> *kWordRest)[Is{kEntityToken}] | (NoneOf("") >> *kContinuation)[Is{kStrayToken}];
 
 constexpr auto kBlanks = *(OneOf(" \t\n\r\f\v") | (OneOf("-") >> OneOf("-") >> *NoneOf("\n\r")));

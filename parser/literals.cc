@@ -1,4 +1,4 @@
-// Literals, parameters and the names of types.
+// Literals and parameters.
 #include <array>
 #include <charconv>
 #include <limits>
@@ -18,7 +18,16 @@ bool ConvertDigits(std::string_view digits, T& value) {
   return std::from_chars(digits.data(), digits.data() + digits.size(), value).ec == std::errc();
 }
 
+// Its digits are the 64 bits, so the first may be the sign.
+ast::IntegerLiteral ToHexLiteral(std::string_view text, bool negative, Span span) {
+  std::uint64_t bits = 0;
+  if (std::from_chars(text.data() + 2, text.data() + text.size(), bits, 16).ec != std::errc())
+    Fail(ErrorCode::out_of_range, Concat(Abbreviate(text), " has more than 64 bits"), span);
+  return {static_cast<std::int64_t>(negative ? 0 - bits : bits)};
+}
+
 ast::IntegerLiteral ToIntegerLiteral(std::string_view digits, bool negative, Span span) {
+  if (digits.find_first_of("xX") == 1) return ToHexLiteral(digits, negative, span);
   constexpr std::uint64_t kLargest = std::numeric_limits<std::int64_t>::max();
   std::uint64_t magnitude = 0;
   if (!ConvertDigits(digits, magnitude) || magnitude > kLargest + (negative ? 1 : 0)) {
@@ -61,6 +70,15 @@ ast::EntityLiteral ToEntityLiteral(std::string_view text, Span span) {
   return literal;
 }
 
+ast::BlobLiteral ToBlobLiteral(std::string_view text, Span span) {
+  const ast::BlobLiteral literal{text.substr(2, text.size() - 3)};
+  if (std::string bytes; !ParseHexBytes(literal.digits, bytes)) {
+    Fail(ErrorCode::syntax, Concat(Abbreviate(text), " is not a BLOB"), span,
+         "write two hexadecimal digits for each byte, as in x'00ff'");
+  }
+  return literal;
+}
+
 const ast::Expr* TakeLiteral(Cursor& in) {
   const Span span = in.position()->span;
   switch (in.Peek()) {
@@ -74,6 +92,8 @@ const ast::Expr* TakeLiteral(Cursor& in) {
       return TakeNumber(in);
     case kStringToken:
       return in.NewLeaf(ast::TextLiteral{in.Unquote(in.Take())}, span);
+    case kBlobToken:
+      return in.NewLeaf(ToBlobLiteral(in.Text(in.Take()), span), span);
     case kEntityToken:
       return in.NewLeaf(ToEntityLiteral(in.Text(in.Take()), span), span);
     case kParameterToken:
@@ -89,88 +109,11 @@ const ast::Expr* TakeLiteral(Cursor& in) {
   }
 }
 
-struct TypeSpelling {
-  std::string_view name;
-  Type type;
-};
-
-constexpr auto kTypeSpellings = std::to_array<TypeSpelling>({
-    {"INT", Type::int32},      {"INTEGER", Type::int32},  {"INT4", Type::int32},
-    {"INT2", Type::int32},     {"SMALLINT", Type::int32}, {"TINYINT", Type::int32},
-    {"BIGINT", Type::int64},   {"INT8", Type::int64},     {"FLOAT", Type::float32},
-    {"REAL", Type::float32},   {"FLOAT4", Type::float32}, {"DOUBLE", Type::float64},
-    {"FLOAT8", Type::float64}, {"BOOL", Type::boolean},   {"BOOLEAN", Type::boolean},
-    {"TEXT", Type::text},      {"VARCHAR", Type::text},   {"CHAR", Type::text},
-    {"CHARACTER", Type::text}, {"ENTITY", Type::entity},  {"OBJECT", Type::object},
-});
-
-struct MissingType {
-  std::string_view name;
-  std::string_view hint;
-};
-
-constexpr std::string_view kExactNumberHint = "use DOUBLE, or BIGINT for a count of small units";
-constexpr std::string_view kTimeHint = "use BIGINT for seconds or ticks, or TEXT";
-constexpr std::string_view kSerialHint = "each row has an id already, in the entity column";
-
-constexpr auto kMissingTypes = std::to_array<MissingType>({
-    {"DECIMAL", kExactNumberHint},
-    {"NUMERIC", kExactNumberHint},
-    {"MONEY", kExactNumberHint},
-    {"DATE", kTimeHint},
-    {"TIME", kTimeHint},
-    {"DATETIME", kTimeHint},
-    {"TIMESTAMP", kTimeHint},
-    {"TIMESTAMPTZ", kTimeHint},
-    {"INTERVAL", kTimeHint},
-    {"SERIAL", kSerialHint},
-    {"BIGSERIAL", kSerialHint},
-    {"STRING", "use TEXT"},
-    {"BLOB", "use TEXT"},
-    {"BYTEA", "use TEXT"},
-    {"JSON", "use TEXT"},
-    {"JSONB", "use TEXT"},
-    {"UUID", "use TEXT"},
-});
-
-[[noreturn]] void RefuseType(const ast::Name& name) {
-  for (const MissingType& missing : kMissingTypes) {
-    if (SameName(missing.name, name.text)) {
-      Fail(ErrorCode::unsupported, Concat("the type ", missing.name, " is not supported"),
-           name.span, std::string(missing.hint));
-    }
-  }
-  std::vector<std::string> names;
-  names.reserve(kTypeSpellings.size());
-  for (const TypeSpelling& spelling : kTypeSpellings) names.emplace_back(spelling.name);
-  std::string hint = SuggestName(name.text, names);
-  if (hint.empty())
-    hint = "the types are BOOL, INT, BIGINT, FLOAT, DOUBLE, TEXT, ENTITY and OBJECT";
-  Fail(ErrorCode::unknown_name, Concat("there is no type ", Quote(Abbreviate(name.text), '"')),
-       name.span, hint);
-}
-
-Type TypeNamed(const ast::Name& name) {
-  for (const TypeSpelling& spelling : kTypeSpellings) {
-    if (SameName(spelling.name, name.text)) return spelling.type;
-  }
-  RefuseType(name);
-}
-
 }  // namespace
 
 bool ReadLiteral(Cursor& in, const ast::Expr*& expr) {
   expr = TakeLiteral(in);
   return expr != nullptr;
-}
-
-bool ReadType(Cursor& in, Type& type) {
-  static constexpr auto kAfterDouble = -"PRECISION"_t;
-  static constexpr auto kAfterText = -"VARYING"_t >> -Parenthesized(Terminal{{}, kIntegerToken});
-  if (!IsName(in.Peek())) return in.Miss(kAType);
-  type = TypeNamed(in.TakeName());
-  if (type == Type::float64) return Fill(in, kAfterDouble, type);
-  return type != Type::text || Fill(in, kAfterText, type);
 }
 
 }  // namespace entable::internal::grammar

@@ -23,6 +23,10 @@ bool ReadReservedLabel(Cursor& in, ast::Name& alias) {
   return true;
 }
 
+void ExtendPath(Cursor& in, ast::Name& path, const ast::Name& member) {
+  path = in.JoinNames(path, member);
+}
+
 void QualifyFieldName(Cursor&, ast::FieldName& name, const ast::Name& field) {
   name.qualifier = name.field;
   name.field = field;
@@ -34,6 +38,21 @@ bool ReadName(Cursor& in, ast::Name& name) {
   if (!IsName(in.Peek())) return in.Miss(kWordToken);
   name = in.TakeName();
   return true;
+}
+
+bool ReadPath(Cursor& in, ast::Name& path) {
+  static constexpr auto kGrammar = kName[kKeep] >> *("."_t > kName[Do(ExtendPath)]);
+  return Fill(in, kGrammar, path);
+}
+
+bool ReadPaths(Cursor& in, ast::List<ast::Name>& paths) {
+  static constexpr auto kGrammar = kPath[kCollect] % ","_t;
+  return Match(in, kGrammar, paths);
+}
+
+bool ReadPathsInParentheses(Cursor& in, ast::List<ast::Name>& paths) {
+  static constexpr auto kGrammar = Parenthesized(Part(ReadPaths));
+  return Match(in, kGrammar, paths);
 }
 
 bool ReadNames(Cursor& in, ast::List<ast::Name>& names) {
@@ -48,7 +67,7 @@ bool ReadNamesInParentheses(Cursor& in, ast::List<ast::Name>& names) {
 
 bool ReadFieldName(Cursor& in, ast::FieldName& name) {
   static constexpr auto kGrammar =
-      kName[Into(&ast::FieldName::field)] >> -("."_t > kName[Do(QualifyFieldName)]);
+      kName[Into(&ast::FieldName::field)] >> -("."_t > kPath[Do(QualifyFieldName)]);
   return Match(in, kGrammar, name);
 }
 

@@ -28,6 +28,9 @@ constexpr auto kTupleExpression = Parenthesized(Nested(kExpressions[Into(&ast::T
 constexpr auto kSignedOperand = ("+"_t[Put(&ast::Unary::op, ast::UnaryOp::kPlus)] |
                                  "-"_t[Put(&ast::Unary::op, ast::UnaryOp::kMinus)]) >
                                 Nested(TighterThan(Precedence::kSign)[Into(&ast::Unary::operand)]);
+constexpr auto kInvertedOperand =
+    "~"_t[Put(&ast::Unary::op, ast::UnaryOp::kInvert)] >
+    Nested(TighterThan(Precedence::kConcat)[Into(&ast::Unary::operand)]);
 constexpr auto kNegatedOperand = "NOT"_t[Put(&ast::Unary::op, ast::UnaryOp::kNot)] >
                                  Nested(TighterThan(Precedence::kNot)[Into(&ast::Unary::operand)]);
 
@@ -142,7 +145,7 @@ bool ReadCallOperand(Cursor& in, const Expr*& expr) {
   ast::ColumnRef column;
   in.Append(column.parts, in.TakeName());
   static constexpr auto kPart = kName[Onto(&ast::ColumnRef::parts)];
-  static constexpr auto kMoreParts = "."_t > kPart > -("."_t > kPart);
+  static constexpr auto kMoreParts = +("."_t > kPart);
   if (in.Peek() == Id(".")) Fill(in, kMoreParts, column);
   expr = in.NewLeaf(column, in.SpanFrom(start));
   return true;
@@ -161,6 +164,8 @@ bool ReadOperand(Cursor& in, const Expr*& expr) {
     case Id("+"):
     case Id("-"):
       return ReadOperandAs<ast::Unary>(in, kSignedOperand, expr);
+    case Id("~"):
+      return ReadOperandAs<ast::Unary>(in, kInvertedOperand, expr);
     case Id("NOT"):
       return ReadOperandAs<ast::Unary>(in, kNegatedOperand, expr);
     case Id("CASE"):

@@ -29,6 +29,10 @@ constexpr auto kOperatorsByToken = []() consteval {
   table[Id(">=")] = {kComparison, BinaryOp::kGreaterEqual};
   for (const auto* word : {"BETWEEN", "IN", "LIKE", "ILIKE"}) table[Id(word)] = {kMembership};
   table[Id("||")] = {kConcat, BinaryOp::kConcat};
+  table[Id("&")] = {kConcat, BinaryOp::kBitAnd};
+  table[Id("|")] = {kConcat, BinaryOp::kBitOr};
+  table[Id("<<")] = {kConcat, BinaryOp::kShiftLeft};
+  table[Id(">>")] = {kConcat, BinaryOp::kShiftRight};
   table[Id("+")] = {kSum, BinaryOp::kAdd};
   table[Id("-")] = {kSum, BinaryOp::kSubtract};
   table[Id("*")] = {kProduct, BinaryOp::kMultiply};
@@ -37,6 +41,7 @@ constexpr auto kOperatorsByToken = []() consteval {
   table[Id("^")] = {kPower, BinaryOp::kPower};
   table[Id("::")] = {kPostfix};
   table[Id("->")] = {kPostfix};
+  table[Id(".")] = {kPostfix};
   return table;
 }();
 
@@ -62,7 +67,8 @@ constexpr auto kAfterIsDistinct = -"NOT"_t[Put(&ast::Binary::op, BinaryOp::kNotD
 constexpr auto kAfterHas = kName[Into(&ast::Has::component)];
 constexpr auto kAfterCast = Rule(ReadType)[Into(&ast::Cast::type)];
 constexpr auto kAfterArrow = kName[Into(&ast::Follow::component)] >
-                             -("."_t > kName[Into(&ast::Follow::field)]);
+                             -("."_t > kPath[Into(&ast::Follow::field)]);
+constexpr auto kAfterDot = kPath[Into(&ast::Member::path)];
 
 template <typename Node, typename Parser>
 void Complete(Cursor& in, Expr& expr, const Node& known, const Parser& rest) {
@@ -146,6 +152,8 @@ void CompleteOperation(Cursor& in, Expr& expr, const Expr* left) {
       return Complete(in, expr, ast::Cast{left}, kAfterCast);
     case Id("->"):
       return Complete(in, expr, ast::Follow{left}, kAfterArrow);
+    case Id("."):
+      return Complete(in, expr, ast::Member{left}, kAfterDot);
     default:
       return CompleteBinary(in, expr, left, kOperatorsByToken[id]);
   }

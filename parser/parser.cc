@@ -12,6 +12,7 @@
 #include "parser/cursor.h"
 #include "parser/lexer.h"
 #include "parser/rules.h"
+#include "parser/type_names.h"
 
 namespace entable::internal {
 namespace {
@@ -85,7 +86,7 @@ Parsed<Node> ParseStoredSql(std::string_view sql, bool (*read)(grammar::Cursor&,
 
 struct TypedName {
   ast::Name name;
-  Type type = Type::null;
+  ast::TypeName type;
 };
 
 bool ReadTypedNames(grammar::Cursor& in, const ast::List<TypedName>*& root) {
@@ -97,6 +98,7 @@ bool ReadTypedNames(grammar::Cursor& in, const ast::List<TypedName>*& root) {
     }
     TypedName item{in.TakeName()};
     if (!grammar::ReadType(in, item.type)) return false;
+    if (item.type.builtin == Type::null) FailUnknownType(item.type.name, {});
     in.Append(*list, item);
   } while (in.Accept(grammar::Id(",")));
   return true;
@@ -128,7 +130,8 @@ Parsed<ast::Query> ParseQuery(std::string_view sql) {
 std::vector<Column> ParseColumnTypes(std::string_view text) {
   const Parsed<ast::List<TypedName>> parsed = ParseStoredSql(text, ReadTypedNames);
   std::vector<Column> columns;
-  for (const TypedName& item : *parsed) columns.push_back({std::string(item.name.text), item.type});
+  for (const TypedName& item : *parsed)
+    columns.push_back({std::string(item.name.text), item.type.builtin});
   return columns;
 }
 

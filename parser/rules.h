@@ -23,7 +23,7 @@ enum class Precedence : std::uint8_t {
   kIs,
   kComparison,
   kMembership,  // BETWEEN, IN, LIKE
-  kConcat,
+  kConcat,      // and the operators on bits
   kSum,
   kProduct,
   kPower,
@@ -43,10 +43,16 @@ bool ReadOptionValue(Cursor& in, const ast::Expr*& expr);
 
 // literals.cc
 bool ReadLiteral(Cursor& in, const ast::Expr*& expr);
-bool ReadType(Cursor& in, Type& type);
+
+// type_names.cc
+bool ReadType(Cursor& in, ast::TypeName& type);
 
 // names.cc
 bool ReadName(Cursor& in, ast::Name& name);
+// Names with dots between them, as one.
+bool ReadPath(Cursor& in, ast::Name& path);
+bool ReadPaths(Cursor& in, ast::List<ast::Name>& paths);
+bool ReadPathsInParentheses(Cursor& in, ast::List<ast::Name>& paths);
 bool ReadNames(Cursor& in, ast::List<ast::Name>& names);
 bool ReadNamesInParentheses(Cursor& in, ast::List<ast::Name>& names);
 bool ReadFieldName(Cursor& in, ast::FieldName& name);

@@ -145,9 +145,9 @@ void SetDependentFields(Cursor&, ast::Normalize& normalize, ast::List<ast::Name>
 
 constexpr auto kNormalize =
     Build<ast::Normalize>("NORMALIZE"_t > kName[Into(&ast::Normalize::component)] >
-                          Parenthesized(kNames[Into(&ast::Normalize::fields)] >
-                                        -("->"_t > kNames[Do(SetDependentFields)])) > "INTO"_t >
-                          kName[Into(&ast::Normalize::into)]);
+                          Parenthesized(Rule(ReadPaths)[Into(&ast::Normalize::fields)] >
+                                        -("->"_t > Rule(ReadPaths)[Do(SetDependentFields)])) >
+                          "INTO"_t > kName[Into(&ast::Normalize::into)]);
 
 bool ReadCommand(Cursor& in, Statement& statement) {
   static constexpr auto kGrammar =

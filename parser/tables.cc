@@ -18,7 +18,9 @@ constexpr auto kTermValues = Rule(ReadAssignment)[Onto(&Term::values)] % ","_t;
 
 // Tells Health(hp = 20) from Likes(:e).
 constexpr If kAtAssignment([](const Cursor& in) {
-  return IsName(in.Peek()) && in.Peek(in.Peek(1) == Id(".") ? 3 : 1) == Id("=");
+  int ahead = 1;
+  while (in.Peek(ahead) == Id(".")) ahead += 2;
+  return IsName(in.Peek()) && in.Peek(ahead) == Id("=");
 });
 constexpr auto kLinkTarget =
     ("*"_t | kExpression[Into(&Term::link_target)])[Put(&Term::link, true)];

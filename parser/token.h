@@ -15,7 +15,7 @@ namespace entable::internal::grammar {
 // clang-format off
 inline constexpr auto kSymbols = std::to_array<std::string_view>({
     "(", ")", ",", ".", ";", "{", "}", "+", "-", "*", "/", "%", "^", "=", "<", ">",
-    "<=", ">=", "<>", "!=", "||", "::", "->",
+    "<=", ">=", "<>", "!=", "||", "::", "->", "&", "|", "~", "<<", ">>",
 });
 
 // Sorted.
@@ -23,20 +23,20 @@ inline constexpr auto kKeywords = std::to_array<std::string_view>({
     "ADD", "ADDED", "AFTER", "ALL", "ALTER", "ANALYZE", "AND", "ANY", "ARCHETYPE", "AS", "ASC",
     "ATOMIC", "BEFORE", "BEGIN", "BETWEEN", "BIGINT", "BOOL", "BOTH", "BUNDLE", "BY", "CASCADE",
     "CASE", "CAST", "CHANGED", "CHECK", "CLONE", "COLUMN", "COMMIT", "COMPONENT", "CONFLICT",
-    "CONSTRAINT",
-    "COPY", "CREATE", "CROSS", "DEFAULT", "DELETE", "DESC", "DISABLE", "DISTINCT", "DO", "DOUBLE",
-    "DOWN", "DROP", "ELSE", "ENABLE", "END", "ENTITY", "ESCAPE", "EVERY", "EXCEPT", "EXISTS",
-    "EXPLAIN", "FALSE", "FILTER", "FIRST", "FLECS", "FLOAT", "FOR", "FOREIGN", "FORM", "FROM",
-    "FULL", "GROUP", "HAS", "HAVING", "IF", "ILIKE", "IMPORT", "IN", "INDEX", "INNER", "INSERT",
-    "INT", "INTERSECT", "INTO", "IS", "ISNULL", "JOIN", "KEY", "LAST", "LATERAL", "LEADING", "LEFT",
-    "LIKE", "LIMIT", "LOAD", "NATURAL", "NORMAL", "NORMALIZE", "NOT", "NOTHING", "NOTNULL", "NULL",
-    "NULLS", "OF", "OFFSET", "ON", "ONLY", "OPTIONAL", "OR", "ORDER", "OUTER", "POSITION",
-    "PRECISION", "PRIMARY", "RECURSIVE", "RELATION", "RELEASE", "REMOVE", "RENAME", "REPLACE",
-    "RESTORE", "RESTRICT", "RETURNING", "RIGHT", "ROLLBACK", "RUN", "SAVE", "SAVEPOINT", "SELECT",
-    "SET", "SINGLETON", "SNAPSHOT", "SOME", "SPARSE", "START", "STORAGE", "SUBSTRING", "SYSTEM",
-    "SYSTEMS", "TABLE", "TEMP", "TEMPORARY", "TEXT", "THEN", "TICK", "TICKS", "TO", "TOP",
-    "TRACKED", "TRAILING", "TRANSACTION", "TRIM", "TRUE", "UNION", "UNIQUE", "UNKNOWN", "UPDATE",
-    "USING", "VALUES", "VARYING", "VIEW", "WHEN", "WHERE", "WITH", "WORK", "WORLD",
+    "CONSTRAINT", "COPY", "CREATE", "CROSS", "DATA", "DEFAULT", "DELETE", "DESC", "DISABLE",
+    "DISTINCT", "DO", "DOUBLE", "DOWN", "DROP", "ELSE", "ENABLE", "END", "ENTITY", "ENUM", "ESCAPE",
+    "EVERY", "EXCEPT", "EXISTS", "EXPLAIN", "FALSE", "FILTER", "FIRST", "FLECS", "FLOAT", "FOR",
+    "FOREIGN", "FORM", "FROM", "FULL", "GROUP", "HAS", "HAVING", "IF", "ILIKE", "IMPORT", "IN",
+    "INDEX", "INNER", "INSERT", "INT", "INTERSECT", "INTO", "IS", "ISNULL", "JOIN", "KEY", "LAST",
+    "LATERAL", "LEADING", "LEFT", "LIKE", "LIMIT", "LOAD", "NATURAL", "NORMAL", "NORMALIZE", "NOT",
+    "NOTHING", "NOTNULL", "NULL", "NULLS", "OF", "OFFSET", "ON", "ONLY", "OPTIONAL", "OR", "ORDER",
+    "OUTER", "POSITION", "PRECISION", "PRIMARY", "RECURSIVE", "RELATION", "RELEASE", "REMOVE",
+    "RENAME", "REPLACE", "RESTORE", "RESTRICT", "RETURNING", "RIGHT", "ROLLBACK", "RUN", "SAVE",
+    "SAVEPOINT", "SELECT", "SET", "SINGLETON", "SNAPSHOT", "SOME", "SPARSE", "START", "STORAGE",
+    "SUBSTRING", "SYSTEM", "SYSTEMS", "TABLE", "TEMP", "TEMPORARY", "TEXT", "THEN", "TICK", "TICKS",
+    "TO", "TOP", "TRACKED", "TRAILING", "TRANSACTION", "TRIM", "TRUE", "TYPE", "UNION", "UNIQUE",
+    "UNKNOWN", "UPDATE", "USING", "VALUE", "VALUES", "VARYING", "VIEW", "WHEN", "WHERE", "WITH",
+    "WORK", "WORLD",
 });
 
 // Names only in quotes.
@@ -65,6 +65,7 @@ enum : TokenId {
   kWordToken,  // not a keyword
   kQuotedNameToken,
   kStringToken,
+  kBlobToken,
   kIntegerToken,
   kDecimalToken,
   kEntityToken,

@@ -16,11 +16,13 @@
 
 namespace entable::internal {
 
-// Unique within a statement: exactly one plan node, kLet or Write defines each column.
+// Unique within a statement: one plan node, kLet or Write defines each column. The leaves of a
+// vector may each have a copy of one kLet.
 enum class ColumnId : std::uint32_t {};
 
 struct Expr;
 struct Plan;
+struct UserType;
 using ExprPtr = std::shared_ptr<const Expr>;
 using PlanPtr = std::shared_ptr<Plan>;
 
@@ -58,6 +60,8 @@ enum class ExprKind : std::uint8_t {
   kExists,
   // args[0] IN (the `column` of `subquery`), both of one type.
   kInSubquery,
+  // A tuple, a composite or a vector, whose args are its leaves. It never leaves the binder.
+  kRow,
 };
 
 struct Expr {
@@ -72,6 +76,8 @@ struct Expr {
   const Signature* function = nullptr;
   FieldId field;
   PlanPtr subquery;
+  // Set if the INT is the code of a label. Only the binder and EXPLAIN look at it.
+  std::shared_ptr<const UserType> enumeration;
 };
 
 }  // namespace entable::internal

@@ -5,6 +5,7 @@
 #include "common/cell_text.h"
 #include "planner/mixed_comparison.h"
 #include "planner/walk.h"
+#include "storage/schema/user_types.h"
 
 namespace entable::internal {
 namespace {
@@ -54,6 +55,7 @@ ExprPrinter::Level ExprPrinter::LevelOf(const Expr& expr) {
   const std::string_view name = expr.function->name;
   if (name == "not") return Level::kNot;
   if (name.starts_with("is ")) return Level::kIs;
+  if (name == "&" || name == "|" || name == "~") return Level::kCompare;
   if (name == "like" || name == "ilike" || name.find_first_of("<=>") == 0) return Level::kCompare;
   if (name == "+" || name == "-" || name == "||") {
     return expr.args.size() == 1 ? Level::kProduct : Level::kSum;
@@ -107,7 +109,7 @@ void ExprPrinter::AppendBare(const Expr& expr) {
 
 void ExprPrinter::AppendLeaf(const Expr& expr) {
   if (expr.kind == ExprKind::kConstant) {
-    out_ += DescribeValue(expr.value);
+    out_ += DescribeCell({.enumeration = expr.enumeration}, expr.value);
   } else if (expr.kind == ExprKind::kColumn) {
     out_ += Name(expr.column);
   } else if (expr.kind == ExprKind::kSingleton) {
@@ -137,10 +139,10 @@ void ExprPrinter::AppendSuffix(const Expr& expr) {
 void ExprPrinter::AppendCall(const Expr& call) {
   const std::string_view name = call.function->name;
   const Level level = LevelOf(call);
-  if (name == "cast") {
+  if (name == "cast" || name == "$label" || name == "$code") {
     out_ += "CAST(";
     Append(*call.args[0], Level::kOr);
-    out_.append(" AS ").append(to_string(call.type)).append(")");
+    out_ += Concat(" AS ", TypeNameOf({.type = call.type, .enumeration = call.enumeration}), ')');
   } else if (level == Level::kAtom) {
     out_.append(name.substr(name.starts_with('$') ? 1 : 0)).append("(");
     AppendJoined(call.args, ", ", Level::kOr);

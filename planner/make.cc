@@ -1,6 +1,7 @@
 #include "planner/make.h"
 
 #include <algorithm>
+#include <span>
 
 namespace entable::internal {
 namespace {
@@ -41,6 +42,10 @@ ExprPtr MakeConstant(Value value, Type type, Span span) {
 }
 
 ExprPtr MakeBool(bool value) { return MakeConstant(value, Type::boolean); }
+
+ExprPtr MakeBlob(std::string_view bytes, Span span) {
+  return MakeConstant(std::as_bytes(std::span(bytes)), Type::blob, span);
+}
 
 ExprPtr MakeColumn(ColumnId id, Type type, Span span) {
   auto expr = NewExprNode(ExprKind::kColumn, type, span);

@@ -16,6 +16,7 @@ namespace entable::internal {
 // `value` is NULL or of `type`.
 ExprPtr MakeConstant(Value value, Type type, Span span = {});
 ExprPtr MakeBool(bool value);
+ExprPtr MakeBlob(std::string_view bytes, Span span = {});
 ExprPtr MakeColumn(ColumnId id, Type type, Span span = {});
 // A node that has nothing but arguments, such as kCase or kCoalesce.
 ExprPtr MakeExpr(ExprKind kind, Type type, std::vector<ExprPtr> args, Span span = {});

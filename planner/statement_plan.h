@@ -103,11 +103,16 @@ struct Write {
 struct ResultColumn {
   std::string name;
   ColumnId id{};
+  // What a component that is made from the result keeps: the enum whose labels the TEXT gives, and
+  // that this is a leaf of a composite or a vector.
+  std::shared_ptr<const UserType> enumeration;
+  bool is_leaf = false;
 };
 
 struct ColumnInfo {
   std::string name;  // for EXPLAIN
   Type type = Type::null;
+  std::shared_ptr<const UserType> enumeration;  // as in Expr
 };
 
 // A WITH item of a writing statement, held once for all of its writes and its result.

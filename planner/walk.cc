@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "common/cell.h"
+#include "common/cell_text.h"
 #include "planner/make.h"
 
 namespace entable::internal {
@@ -144,7 +145,7 @@ bool SameConstant(const Value& a, const Value& b) {
 std::uint64_t HashConstant(const Value& value) {
   if (IsInteger(value.type())) return static_cast<std::uint64_t>(value.as<std::int64_t>());
   if (IsFloat(value.type())) return std::bit_cast<std::uint64_t>(value.as<double>());
-  if (value.type() == Type::text) return std::hash<std::string_view>()(value.text());
+  if (HoldsBytes(value.type())) return std::hash<std::string_view>()(BytesOf(value));
   if (value.type() == Type::entity) return value.as<Entity>().bits();
   return 0;
 }

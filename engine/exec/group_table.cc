@@ -294,7 +294,7 @@ void GroupTable::ListMismatches(const Batch& keys, Lookup& lookup) const {
     const Vector& given = keys.columns[i];
     const Vector held = keys_.columns[i].view();
     // The hash of one number is a bijection.
-    if (keys.columns.size() == 1 && given.type != Type::text && given.nulls == nullptr &&
+    if (keys.columns.size() == 1 && !HasTextCells(given.type) && given.nulls == nullptr &&
         held.nulls == nullptr) {
       return;
     }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <variant>
 
+#include "common/cell_text.h"
 #include "engine/exec/cache/key_hash.h"
 #include "planner/make.h"
 
@@ -100,7 +101,7 @@ inline Vector PointRead::Key::Evaluate(const Execution& execution) {
   if (parameter.is_null()) return NullVector(expr->type);
   VisitCell(expr->type, [&]<typename T>(T) {
     if constexpr (std::same_as<T, Text>) {
-      cell = Text(parameter.text());
+      cell = Text(BytesOf(parameter));
     } else {
       const T fixed = CellOf<T>(parameter);
       std::memcpy(static_cast<void*>(&cell), &fixed, sizeof fixed);

@@ -138,7 +138,7 @@ class RowSorter {
   void Sort(const Execution& execution) {
     // One number sorts so quickly that moving its rows between cores eats much of the gain.
     const auto slices_of = [&](const Run& run) {
-      const bool one_number = run.key + 1 == keys_.size() && ColumnOf(run).type != Type::text;
+      const bool one_number = run.key + 1 == keys_.size() && !HasTextCells(ColumnOf(run).type);
       return Slices(execution, {run.size(), (one_number ? 1 : 4) * run.size()});
     };
     Array<Run> short_runs;

@@ -85,12 +85,17 @@ FieldMatcher::FieldMatcher(SourceText& source, std::span<const WantedField> want
     by_field_[field].push_back(i);
     by_qualified_name_[Concat(component, '.', field)].push_back(i);
     by_qualified_name_[Concat(component, '_', field)].push_back(i);
+    std::string flattened = field;
+    std::ranges::replace(flattened, '.', '_');
+    if (flattened == field) continue;
+    by_flattened_path_[flattened].push_back(i);
+    by_flattened_path_[Concat(component, '_', flattened)].push_back(i);
   }
 }
 
 std::optional<std::size_t> FieldMatcher::Find(std::string_view column) const {
   const std::string key = MatchingKey(column);
-  for (const Index* index : {&by_field_, &by_qualified_name_}) {
+  for (const Index* index : {&by_field_, &by_qualified_name_, &by_flattened_path_}) {
     const auto found = index->find(key);
     if (found == index->end()) continue;
     if (found->second.size() == 1) return found->second[0];

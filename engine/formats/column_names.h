@@ -42,8 +42,8 @@ class FieldMatcher {
  public:
   FieldMatcher(SourceText& source, std::span<const WantedField> wanted);
 
-  // Looks for "x", "Position.x", "Position_x" and the name of a tag, in this order. Fails if
-  // several fields have the name.
+  // Looks for "x", "Position.x", "Position_x", "pos_x" for pos.x, and the name of a tag, in this
+  // order. Fails if several fields have the name.
   std::optional<std::size_t> Find(std::string_view column) const;
   bool IsComponent(std::string_view name) const;
   // The entry for the component itself.
@@ -65,6 +65,7 @@ class FieldMatcher {
   std::span<const WantedField> wanted_;
   Index by_field_;
   Index by_qualified_name_;
+  Index by_flattened_path_;
   std::unordered_map<std::string, Component> components_;
   std::unordered_map<std::size_t, std::string> column_of_field_;
   std::vector<std::string> unmatched_;

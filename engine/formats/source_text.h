@@ -52,13 +52,6 @@ class SourceText {
   std::size_t unreported_warnings_ = 0;
 };
 
-// Without the spaces and tabs around it.
-inline std::string_view TrimBlanks(std::string_view text) {
-  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
-  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
-  return text;
-}
-
 // Part of a file as a message shows it: quoted, cut short, and without control characters.
 std::string ShowText(std::string_view text);
 

@@ -22,6 +22,10 @@ void AddLike(FunctionRegistry& registry);
 void AddFoldingAggregates(FunctionRegistry& registry);
 void AddPickingAggregates(FunctionRegistry& registry);
 void AddCollectingAggregates(FunctionRegistry& registry);
+void AddBitFunctions(FunctionRegistry& registry);
+void AddEnumFunctions(FunctionRegistry& registry);
+// After those whose TEXT overloads it borrows.
+void AddBlobFunctions(FunctionRegistry& registry);
 
 // The types that a function "of any type" has overloads for.
 inline constexpr std::array kOverloadTypes = {Type::boolean, Type::int32,   Type::int64,

@@ -14,7 +14,7 @@ bool IsHiddenFunction(std::string_view name) { return name == "cast" || name.sta
 
 bool IsOperatorName(std::string_view name) {
   return name == "not" || name == "like" || name == "ilike" || name.starts_with("is ") ||
-         name.find_first_of("+-*/%|<=>") == 0;
+         name.find_first_of("+-*/%|<=>&~") == 0;
 }
 
 std::string SignatureText(const Signature& function) {
@@ -35,7 +35,14 @@ void AddSpecialForms(FunctionRegistry& registry) {
   registry.AddSpecialForm("current_tick", "current_tick() -> BIGINT",
                           "The number of finished ticks.");
   registry.AddSpecialForm("distance", "distance(point, point) -> FLOAT or DOUBLE",
-                          "The distance between components or tuples of two or three numbers.");
+                          "The distance between two vectors.");
+  registry.AddSpecialForm("dot", "dot(vector, vector) -> number", "The dot product.");
+  registry.AddSpecialForm("cross", "cross(vector, vector) -> vector",
+                          "The cross product; of two numbers each, its one number.");
+  registry.AddSpecialForm("normalize", "normalize(vector) -> vector",
+                          "The same direction with length 1. Zero stays zero.");
+  registry.AddSpecialForm("hash", "hash(any, ...) -> BIGINT",
+                          "64 mixed bits, the same on every platform and in every release.");
 }
 
 std::unique_ptr<FunctionRegistry> MakeBuiltins() {
@@ -43,7 +50,8 @@ std::unique_ptr<FunctionRegistry> MakeBuiltins() {
   for (const auto add :
        {AddArithmetic, AddComparisons, AddCasts, AddMixedComparisons, AddRandomDraws,
         AddJsonFunctions, AddMathematics, AddTextFunctions, AddLike, AddFoldingAggregates,
-        AddPickingAggregates, AddCollectingAggregates, AddSpecialForms}) {
+        AddPickingAggregates, AddCollectingAggregates, AddBitFunctions, AddEnumFunctions,
+        AddBlobFunctions, AddSpecialForms}) {
     add(*registry);
   }
   return registry;

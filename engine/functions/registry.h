@@ -54,7 +54,7 @@ class FunctionRegistry : public FunctionSignatures {
   void AddSpecialForm(std::string_view name, std::string_view signature, std::string_view help);
 
  private:
-  static constexpr std::size_t kTypes = static_cast<std::size_t>(Type::object) + 1;
+  static constexpr std::size_t kTypes = static_cast<std::size_t>(Type::blob) + 1;
   struct NameHash : std::hash<std::string_view> {
     using is_transparent = void;
   };

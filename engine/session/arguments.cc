@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/cell.h"
+#include "common/cell_text.h"
 #include "common/failure.h"
 #include "common/limits.h"
 #include "common/strings.h"
@@ -13,11 +15,13 @@ std::string SpellParameter(const std::string& name) {
   return Concat(name[0] >= '0' && name[0] <= '9' ? "" : ":", name);
 }
 
-void CheckTextArgument(const std::string& name, std::string_view text) {
+void CheckTextArgument(const std::string& name, const Value& value) {
+  const std::string_view text = BytesOf(value);
   if (text.size() > kMaxTextBytes) {
     Fail(ErrorCode::limit,
          Concat("parameter ", SpellParameter(name), " is longer than ", kMaxTextBytes, " bytes"));
   }
+  if (value.type() == Type::blob) return;
   if (const std::size_t at = FindInvalidUtf8(text); at != std::string_view::npos) {
     Fail(ErrorCode::invalid_argument,
          Concat("parameter ", SpellParameter(name), " is not valid UTF-8 at byte ", at));
@@ -37,7 +41,7 @@ std::span<const Value> Arrange(std::span<const std::string> names, std::span<con
                                              names.size(), " and was given ", values.size()));
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (values[i].type() == Type::text) CheckTextArgument(names[i], values[i].text());
+    if (HoldsBytes(values[i].type())) CheckTextArgument(names[i], values[i]);
   }
   return values;
 }

@@ -40,7 +40,7 @@ class AttachedColumn {
   template <typename Range>
   static auto follow(const Range* range) {
     return [range]() -> const Range& {
-      if (range == nullptr) throw Exception({ErrorCode::invalid_argument, "its pointer is null"});
+      if (range == nullptr) internal::ThrowNullRange();
       return *range;
     };
   }

@@ -5,7 +5,8 @@
 //
 // Ownership. The caller frees each handle that it is given, in any order. A handle is checked on
 // every use: one that is NULL, freed or of another kind gives ENTABLE_MISUSE, and freeing it does
-// nothing. Text is UTF-8, and the library keeps no pointer that it was passed.
+// nothing. Text is UTF-8, and the library keeps no pointer that it was passed, but for the data of
+// a callback.
 //
 // Threads. A world and its statements serve one call at a time, from any thread; a call that
 // overlaps another gives ENTABLE_MISUSE. Cancelling, closing, freeing and reading results are
@@ -27,6 +28,7 @@ extern "C" {
 typedef struct entable_world entable_world;
 typedef struct entable_statement entable_statement;
 typedef struct entable_result entable_result;
+typedef struct entable_subscription entable_subscription;
 
 // The library's version, such as "0.1.0".
 const char* entable_version(void);
@@ -91,7 +93,8 @@ enum {
   ENTABLE_TEXT = 6,
   ENTABLE_ENTITY = 7,
   // Only C++ makes or reads one. Here it may be a column's type, and its cells have no content.
-  ENTABLE_OBJECT = 8
+  ENTABLE_OBJECT = 8,
+  ENTABLE_BLOB = 9
 };
 typedef int32_t entable_type;
 
@@ -110,6 +113,7 @@ typedef struct entable_value {
     float float32;
     double float64;
     entable_text text;
+    entable_text blob;
     uint64_t entity;  // the slot in the upper 32 bits, the generation in the lower
   } as;
 } entable_value;
@@ -125,6 +129,23 @@ enum {
 
 // Makes an empty world. `flags` is 0, or any of the above joined by `|`.
 entable_status entable_open(uint32_t flags, entable_world** world);
+
+// What SQL can tighten with SET, but not loosen. With 0 it may set them as it likes.
+typedef struct entable_limits {
+  size_t memory_limit;  // bytes
+  uint32_t timeout_ms;
+  uint32_t threads;  // that a statement may use, counting the one that runs it
+  bool forbid_jit;   // no expression is compiled to machine code
+} entable_limits;
+entable_status entable_open_limited(uint32_t flags, const entable_limits* limits,
+                                    entable_world** world);
+
+// An independent world that starts as this one is now, with its functions and systems. The two
+// share memory until one of them writes, so it costs microseconds whatever the size.
+entable_status entable_fork(entable_world* world, entable_world** copy);
+// The same, but read-only. Another thread may query it while this world goes on.
+entable_status entable_snapshot(entable_world* world, entable_world** copy);
+
 // Its results stay valid, and its statements give ENTABLE_MISUSE. A running call finishes first.
 void entable_close(entable_world* world);
 
@@ -184,6 +205,72 @@ entable_status entable_result_bytes(const entable_result* result, const void** b
 // Replaces the whole world or changes nothing. `result` may be NULL.
 entable_status entable_load(entable_world* world, const void* bytes, size_t size,
                             entable_result** result);
+
+// IMPORT WORLD from memory. `result` may be NULL.
+entable_status entable_merge(entable_world* world, const void* bytes, size_t size,
+                             entable_result** result);
+
+// ---- Callbacks ----
+//
+// A callback is handed its `data`, and returns ENTABLE_OK or fails: with the status of a call that
+// has just failed, or that of entable_fail. It must not jump out. `release`, unless it is NULL, is
+// called once with `data` when nothing can call back any more, which is at once if registering
+// fails.
+
+// Makes this the last error, and gives ENTABLE_HOST.
+entable_status entable_fail(const char* message);
+
+// It is called for each row, with a value for each parameter, and must not use the world. `result`
+// starts as NULL. Bytes in `arguments` are good during the call; those in `result` are copied when
+// it returns, so they must outlive it.
+typedef entable_status (*entable_function_callback)(void* data, const entable_value* arguments,
+                                                    entable_value* result);
+typedef struct entable_function {
+  const char* name;
+  const entable_type* parameters;
+  size_t parameter_count;
+  entable_type result;
+  // A promise that the result follows from the arguments alone, and that several threads may call
+  // it at once.
+  bool pure;
+  // Otherwise the result is NULL, without a call, where an argument is.
+  bool takes_nulls;
+  const char* help;  // may be NULL
+  entable_function_callback call;
+  void* data;
+  void (*release)(void* data);
+} entable_function;
+// It replaces the function of this name and these parameters, and hides a built-in one of this
+// name.
+entable_status entable_create_function(entable_world* world, const entable_function* function);
+
+// `world` is the one that the system runs in, which may be a fork, and is good until it returns. It
+// may run queries, INSERT, UPDATE and DELETE there. A failure fails the tick.
+typedef entable_status (*entable_system_callback)(void* data, entable_world* world);
+typedef struct entable_system {
+  const char* name;
+  // As in CREATE SYSTEM; each may be NULL, or 0.
+  const char* before;
+  const char* after;
+  int64_t every;
+  entable_system_callback run;
+  void* data;
+  void (*release)(void* data);
+} entable_system;
+entable_status entable_add_system(entable_world* world, const entable_system* system);
+
+// The rows that entered and left a query's result; both are good until it returns. It may query the
+// world, but not change it.
+typedef entable_status (*entable_change_callback)(void* data, const entable_result* entered,
+                                                  const entable_result* left);
+// Calls back at once with the rows that the query has, and then after each tick or committed change
+// that makes a difference to them, until the subscription is freed.
+entable_status entable_subscribe(entable_world* world, const char* sql, const entable_value* values,
+                                 size_t count, entable_change_callback on_change, void* data,
+                                 void (*release)(void* data), entable_subscription** subscription);
+// Fails as the query or the callback did, the last time that the query ran.
+entable_status entable_subscription_status(const entable_subscription* subscription);
+void entable_subscription_free(entable_subscription* subscription);
 
 // ---- Arrow ----
 

@@ -14,12 +14,15 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "entable/detail/enum_labels.h"
 #include "entable/detail/object_ref.h"
 #include "entable/error.h"
 
@@ -35,11 +38,15 @@ enum class Type : std::uint8_t {
   float64,
   text,
   entity,
-  object
+  object,
+  blob
 };
 
 // The name in SQL, such as "BIGINT".
 std::string_view to_string(Type type);
+
+// The bytes of a BLOB.
+using Blob = std::vector<std::byte>;
 
 // A slot and the number of times that it has been reused. An id never names a later entity, unless
 // a rollback or a restore has undone its making, and Entity{} names none. Ids order by slot, then
@@ -80,6 +87,8 @@ class Value {
     if (value != nullptr) data_ = std::string(value);
   }
   Value(Entity value) : data_(value) {}
+  Value(Blob value) : data_(std::move(value)) {}
+  Value(std::span<const std::byte> value) : data_(Blob(value.begin(), value.end())) {}
 
   // An OBJECT, or NULL for a null pointer.
   template <typename T>
@@ -102,9 +111,16 @@ class Value {
     }
   }
 
+  // An integer; with ENTABLE_ENUM, its label. A value that has none throws Exception.
   template <typename T>
     requires std::is_enum_v<T>
-  Value(T value) : Value(static_cast<std::underlying_type_t<T>>(value)) {}
+  Value(T value) {
+    if constexpr (detail::LabelledEnum<T>) {
+      data_ = std::string(detail::LabelOf(value));
+    } else {
+      *this = Value(static_cast<std::underlying_type_t<T>>(value));
+    }
+  }
 
   template <typename T>
   Value(const std::optional<T>& value) : Value(value ? Value(*value) : Value()) {}
@@ -112,7 +128,7 @@ class Value {
   Type type() const noexcept { return static_cast<Type>(data_.index()); }
   bool is_null() const noexcept { return type() == Type::null; }
 
-  // The value as bool, an integer, an enum, float, double, std::string or Entity, or as a
+  // The value as bool, an integer, an enum, float, double, std::string, Blob or Entity, or as a
   // std::optional of one, which is empty for NULL. Integers convert to any number that holds them,
   // and float and double to each other. An OBJECT comes out as the std::shared_ptr<T> that went in,
   // or one to const T, and NULL as a null pointer. Anything else throws Exception.
@@ -122,6 +138,8 @@ class Value {
       return is_null() ? T() : T(as<typename T::value_type>());
     } else if constexpr (internal::kIsSharedPtr<T>) {
       return is_null() ? nullptr : object<typename T::element_type>();
+    } else if constexpr (detail::LabelledEnum<T>) {
+      return detail::EnumeratorNamed<T>(text());
     } else if constexpr (std::is_enum_v<T>) {
       return static_cast<T>(as<std::underlying_type_t<T>>());
     } else if constexpr (std::floating_point<T>) {
@@ -141,6 +159,8 @@ class Value {
 
   // The text of a TEXT value, valid while this Value is unchanged. Throws Exception otherwise.
   std::string_view text() const { return get<std::string>(); }
+  // The same for a BLOB.
+  std::span<const std::byte> blob() const { return get<Blob>(); }
 
   // Same type and same value, as C++ compares them.
   friend bool operator==(const Value&, const Value&) = default;
@@ -166,12 +186,13 @@ class Value {
   [[noreturn]] static void throw_out_of_range();
 
   std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string, Entity,
-               internal::ObjectRef>
+               internal::ObjectRef, Blob>
       data_;
 };
 
 // As CAST(value AS TEXT) gives it, and "NULL" for NULL. Floats take the shortest form that reads
-// back exactly, or are "NaN", "Infinity" or "-Infinity". An OBJECT is "<object>".
+// back exactly, or are "NaN", "Infinity" or "-Infinity". An OBJECT is "<object>", and a BLOB
+// \x and two hexadecimal digits a byte.
 std::string to_string(const Value& value);
 
 }  // namespace entable

@@ -150,7 +150,7 @@ class World {
   bool has(Entity entity) const;
   // Their names, in order of creation.
   Result<std::vector<std::string>> components(Entity entity) const;
-  // Empty where has would be false.
+  // Empty where has would be false. get is its form with a Result.
   template <typename C>
   std::optional<C> try_get(Entity entity) const;
   // These two fail if the entity lacks the component.

@@ -7,12 +7,16 @@
 #include <variant>
 
 #include "common/strings.h"
+#include "entable/syntax.h"
+#include "parser/type_names.h"
 #include "planner/bind/binding.h"
 #include "planner/bind/ctes.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/patterns.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
@@ -23,6 +27,31 @@ namespace {
 using binder::Binding;
 using binder::BoundQuery;
 
+void SetResult(Binding& binding, BoundQuery query) {
+  StatementPlan& plan = binding.plan();
+  plan.result.reserve(query.columns.size());
+  bool has_enums = false;
+  for (const binder::NamedColumn& column : query.columns) {
+    plan.result.push_back(
+        {std::string(column.name), column.id, binding.EnumOf(column.id), column.is_leaf});
+    has_enums |= plan.result.back().enumeration != nullptr;
+  }
+  if (has_enums) {
+    binder::ConvertColumns(binding, query, [&](std::size_t, const ExprPtr& value) {
+      return binder::AsLabel(binding, value);
+    });
+    for (std::size_t i = 0; i < plan.result.size(); ++i) plan.result[i].id = query.columns[i].id;
+  }
+  plan.query = std::move(query.plan);
+}
+
+// The items of a tuple, through any tuples inside it.
+void AppendTupleItems(const ast::Expr& value, std::vector<const ast::Expr*>& out) {
+  const auto* tuple = std::get_if<ast::Tuple>(&value.node);
+  if (tuple == nullptr) return out.push_back(&value);
+  for (const ast::Expr* item : tuple->items) AppendTupleItems(*item, out);
+}
+
 // Plans a statement with `bind`, which takes a Binding and gives the query of the result.
 template <typename Bind>
 StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed, Bind bind) {
@@ -30,11 +59,7 @@ StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed
   Binding binding(context, parsed, plan);
   plan.carries_objects = std::ranges::count(context.parameter_types, Type::object) > 0;
   BoundQuery query = bind(binding);
-  plan.query = std::move(query.plan);
-  plan.result.reserve(query.columns.size());
-  for (const binder::NamedColumn& column : query.columns) {
-    plan.result.push_back({std::string(column.name), column.id});
-  }
+  SetResult(binding, std::move(query));
   binding.CheckDepthOfWrites();
   return plan;
 }
@@ -59,6 +84,7 @@ void CheckBundleTerms(Binding& binding, const ast::Pattern& pattern) {
   Write write;
   binder::Scope scope(binding, nullptr, {"a bundle", binder::Allowed::kStored});
   binder::AssignTermValues(scope, additions, write);
+  binder::RefuseShared(scope.shared, "a bundle");
 }
 
 void CheckViewColumns(std::span<binder::NamedColumn> columns, const ast::CreateView& view) {
@@ -129,9 +155,15 @@ StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parse
 
 StatementPlan BindCopyTo(const BindContext& context, const ParsedStatement& parsed,
                          const ast::CopyTo& copy, bool has_header) {
-  if (copy.pattern == nullptr || !has_header) return BindQuery(context, parsed, *copy.query);
   return PlanWith(context, &parsed, [&](Binding& binding) {
-    return binder::BindCopiedPattern(binding, std::get<ast::Select>(copy.query->body));
+    BoundQuery rows =
+        copy.pattern == nullptr || !has_header
+            ? binder::BindOperandQuery(binding, nullptr, *copy.query)
+            : binder::BindCopiedPattern(binding, std::get<ast::Select>(copy.query->body));
+    binder::ConvertColumns(binding, rows, [&](std::size_t, const ExprPtr& value) {
+      return value->type == Type::blob ? binder::Convert(binding, value, Type::text) : value;
+    });
+    return rows;
   });
 }
 
@@ -160,6 +192,20 @@ StatementPlan BindValueQuery(const BindContext& context, const ParsedStatement& 
   });
 }
 
+StatementPlan BindDefaultRow(const BindContext& context, const Component& component) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  std::vector<Computed> columns;
+  for (std::uint32_t i = 0; i < component.fields.size(); ++i) {
+    const Field& field = component.fields[i];
+    columns.push_back({binding.AddColumn(field.name, field.type),
+                       binder::BindDefault(binding, {&component, i}, {}, {})});
+    plan.result.push_back({field.name, columns.back().id});
+  }
+  plan.query = binding.NewProject(MakeSingleRow(), std::move(columns));
+  return plan;
+}
+
 std::vector<CopyTarget> CopyTargets(const BindContext& context, const ast::CopyFrom& copy) {
   StatementPlan plan;
   Binding binding(context, nullptr, plan);
@@ -185,11 +231,38 @@ StatementPlan BindTableInsert(const BindContext& context, ComponentId component,
   });
 }
 
-void ValidateDefault(const BindContext& context, const ParsedStatement& parsed, const Field& field,
-                     const ast::Expr& value) {
+DeclaredType ResolveType(const Catalog& catalog, const ast::TypeName& type) {
+  if (type.builtin != Type::null) return {type.builtin};
+  if (const UserTypePtr found = catalog.FindType(type.name.text)) return {.user_type = found->name};
+  std::vector<std::string> names = {"VEC2", "VEC3", "VEC4"};
+  for (const UserTypePtr& other : catalog.types()) names.push_back(other->name);
+  FailUnknownType(type.name, std::move(names));
+}
+
+std::vector<std::string> SplitDefault(const BindContext& context, const ParsedStatement& parsed,
+                                      const Component& component, std::string_view field,
+                                      const ast::Expr& value) {
   StatementPlan plan;
   Binding binding(context, &parsed, plan);
-  binder::BindStoredValue(binding, field, value, "DEFAULT");
+  const binder::FieldRun run = binder::FindRun(component, field);
+  binder::BindStoredValue(binding, run, value, "DEFAULT");
+  const std::string_view text = parsed.Text(value.span);
+  if (!run.is_row) return {std::string(text)};
+  if (std::holds_alternative<ast::NullLiteral>(value.node))
+    return std::vector<std::string>(run.range.count);
+  std::vector<const ast::Expr*> items;
+  AppendTupleItems(value, items);
+  std::vector<std::string> defaults;
+  binder::Scope scope(binding, nullptr, {"DEFAULT", binder::Allowed::kStored});
+  for (const ast::Expr* item : items) {
+    const ExprPtr bound = binder::BindValue(scope, *item);
+    const std::string_view sql = parsed.Text(item->span);
+    if (!binder::IsRow(bound)) defaults.emplace_back(sql);
+    for (std::size_t i = 0; binder::IsRow(bound) && i < bound->args.size(); ++i)
+      defaults.push_back(Concat('(', sql, ").", quote_name(binder::LeafName(binding, bound, i))));
+  }
+  defaults.resize(run.range.count);
+  return defaults;
 }
 
 void ValidateCheck(const BindContext& context, const ParsedStatement& parsed,

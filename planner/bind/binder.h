@@ -8,6 +8,8 @@
 #define ENTABLE_PLANNER_BIND_BINDER_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -75,6 +77,8 @@ struct Dependencies {
   std::set<ComponentId> removals;  // read by removed()
   std::set<std::string> views;
   std::set<std::string> bundles;
+  // Where the statement's own text names each component: from the start of a name to its end.
+  std::map<ComponentId, std::map<std::uint32_t, std::uint32_t>> mentions;
 };
 
 struct BindContext {
@@ -105,6 +109,8 @@ StatementPlan BindPatternQuery(const BindContext& context, const ParsedStatement
 // `SELECT expr`, as it would be stored in a field of `type`, or as it is for Type::null.
 StatementPlan BindValueQuery(const BindContext& context, const ParsedStatement& parsed,
                              const ast::Expr& expr, Type type);
+// One row: the default of each field of `component`, or NULL, as storage holds it.
+StatementPlan BindDefaultRow(const BindContext& context, const Component& component);
 
 // Something that a column of a file may feed. With an empty `field` it is an OPTIONAL component
 // itself, and BOOL: where that is not NULL, it decides whether the entity gets the component. With
@@ -125,9 +131,15 @@ StatementPlan BindCopyFrom(const BindContext& context, const ParsedStatement& pa
 StatementPlan BindTableInsert(const BindContext& context, ComponentId component,
                               std::shared_ptr<const ExternalTable> table, Span span);
 
-// For the time of CREATE and ALTER. `field` and `component` need not be in the catalogue yet.
-void ValidateDefault(const BindContext& context, const ParsedStatement& parsed, const Field& field,
-                     const ast::Expr& value);
+// For the time of CREATE and ALTER. `component` need not be in the catalogue yet.
+
+// Fails if there is no such type.
+DeclaredType ResolveType(const Catalog& catalog, const ast::TypeName& type);
+// Gives Field::default_sql for each of the leaves, or the one field, that `value` is the default
+// of.
+std::vector<std::string> SplitDefault(const BindContext& context, const ParsedStatement& parsed,
+                                      const Component& component, std::string_view field,
+                                      const ast::Expr& value);
 void ValidateCheck(const BindContext& context, const ParsedStatement& parsed,
                    const Component& component, const ast::Expr& predicate);
 void ValidateView(const BindContext& context, const ParsedStatement& parsed,

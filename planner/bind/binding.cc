@@ -6,6 +6,7 @@
 #include "common/limits.h"
 #include "common/strings.h"
 #include "planner/bind/depth.h"
+#include "planner/bind/enums.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
@@ -36,14 +37,18 @@ Binding::Binding(const BindContext& context, const ParsedStatement* parsed, Stat
   plan.columns.reserve(kUsualColumns);
 }
 
-ColumnId Binding::AddColumn(std::string_view name, Type type) {
+ColumnId Binding::AddColumn(std::string_view name, Type type, UserTypePtr enumeration) {
   if (origins_.size() >= kMaxPlanColumns) FailTooLarge({});
   origins_.emplace_back();
   if (type == Type::object) plan_.carries_objects = true;
-  return plan_.AddColumn(Abbreviate(name), type);
+  const ColumnId id = plan_.AddColumn(Abbreviate(name), type);
+  plan_.columns.back().enumeration = std::move(enumeration);
+  return id;
 }
 
-ExprPtr Binding::Read(ColumnId id, Span span) const { return MakeColumn(id, TypeOf(id), span); }
+ExprPtr Binding::Read(ColumnId id, Span span) const {
+  return Tagged(MakeColumn(id, TypeOf(id), span), EnumOf(id));
+}
 
 void Binding::Warn(std::string warning) {
   constexpr std::size_t kMostWarnings = 20;
@@ -163,10 +168,20 @@ void Binding::UseDefault(FieldId field) const {
   if (context_.dependencies != nullptr) context_.dependencies->defaulted.insert(field);
 }
 
-const Component* Binding::FindComponent(std::string_view name) const {
-  const Component* component = catalog().FindComponent(name);
-  if (component != nullptr) Use(*component);
+const Component* Binding::FindComponent(const ast::Name& name) const {
+  const Component* component = catalog().FindComponent(name.text);
+  if (component == nullptr) return nullptr;
+  Use(*component);
+  Mention(*component, name);
   return component;
+}
+
+void Binding::Mention(const Component& component, const ast::Name& name) const {
+  Dependencies* uses = context_.dependencies;
+  const Component* present =
+      uses == nullptr || place_ ? nullptr : context_.catalog.FindComponent(name.text);
+  // The past is read by the names that it had.
+  if (present == &component) uses->mentions[component.id].emplace(name.span.begin, name.span.end);
 }
 
 void Binding::FailNoSuch(std::string_view wanted, const ast::Name& name) const {

@@ -21,6 +21,7 @@
 #include "absl/functional/function_ref.h"
 #include "common/reservation.h"
 #include "planner/bind/binder.h"
+#include "storage/schema/user_types.h"
 
 namespace entable::internal::binder {
 
@@ -44,6 +45,9 @@ struct NamedColumn {
   bool in_star = true;
   // If it is an integer, a FLOAT holds each of its values.
   bool fits_float = false;
+  bool is_leaf = false;
+  // For the first leaf of a row that was selected whole, how many it has.
+  std::size_t width = 1;
 };
 
 struct BoundQuery {
@@ -67,7 +71,11 @@ class Binding {
   const FunctionSignatures& functions() const { return context_.functions; }
   StatementPlan& plan() { return plan_; }
 
-  ColumnId AddColumn(std::string_view name, Type type);
+  ColumnId AddColumn(std::string_view name, Type type, UserTypePtr enumeration = nullptr);
+  ColumnId AddColumnFor(std::string_view name, const Expr& value) {
+    return AddColumn(name, value.type, value.enumeration);
+  }
+  const UserTypePtr& EnumOf(ColumnId id) const { return plan_.columns[ToIndex(id)].enumeration; }
   Type TypeOf(ColumnId id) const { return plan_.TypeOf(id); }
   ExprPtr Read(ColumnId id, Span span = {}) const;
   ColumnOrigin& origin(ColumnId id) { return origins_[ToIndex(id)]; }
@@ -119,7 +127,9 @@ class Binding {
   void Use(FieldId field) const;
   void UseDefault(FieldId field) const;
   // nullptr if there is none. Also finds relations and singletons.
-  const Component* FindComponent(std::string_view name) const;
+  const Component* FindComponent(const ast::Name& name) const;
+  // Says that `name` was taken to mean `component`.
+  void Mention(const Component& component, const ast::Name& name) const;
   // For a name that the catalogue lacks, or has as something that is not a `wanted`.
   [[noreturn]] void FailNoSuch(std::string_view wanted, const ast::Name& name) const;
 
@@ -135,6 +145,8 @@ class Binding {
   std::unordered_map<ExprPtr, ExprPtr> narrowed_constants;
   // The rare decimals whose nearest FLOAT is not that of their nearest DOUBLE.
   std::unordered_map<ExprPtr, float> exact_floats;
+  // The paths of a row's leaves, below the name of the whole.
+  std::unordered_map<ExprPtr, std::vector<std::string_view>> leaf_names;
 
  private:
   void CountPlanNode();

@@ -7,10 +7,13 @@
 
 #include "common/cell.h"
 #include "common/strings.h"
+#include "planner/bind/choices.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/grouping.h"
 #include "planner/bind/precision.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
+#include "planner/bind/vectors.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
@@ -27,29 +30,31 @@ void RequireArgumentCount(const ast::Call& call, std::size_t count, Span span) {
 std::vector<ExprPtr> BindArguments(Scope& scope, const ast::Call& call) {
   std::vector<ExprPtr> args;
   args.reserve(call.arguments.size());
-  for (const ast::Expr* argument : call.arguments) args.push_back(BindExpr(scope, *argument));
+  for (const ast::Expr* argument : call.arguments) args.push_back(BindValue(scope, *argument));
   return args;
 }
 
-ExprPtr BindCoalesce(Scope& scope, const ast::Call& call, Span span) {
+void RequireSingleValues(Binding& binding, std::span<const ExprPtr> args) {
+  const auto row = std::ranges::find_if(args, IsRow);
+  if (row != args.end()) FailNotSingle(binding, *row);
+}
+
+ExprPtr BindCoalesceCall(Scope& scope, const ast::Call& call, Span span) {
   if (call.arguments.empty()) RequireArgumentCount(call, 2, span);
-  std::vector<ExprPtr> args = BindArguments(scope, call);
-  const Type type = Unify(scope.binding, args, Purpose::kValue, "coalesce");
-  if (args.size() == 1 || type == Type::null) return args[0];
-  return MakeExpr(ExprKind::kCoalesce, type, std::move(args), span);
+  return BindCoalesce(scope, call.arguments, span);
 }
 
 ExprPtr BindIfNull(Scope& scope, const ast::Call& call, Span span) {
   RequireArgumentCount(call, 2, span);
-  return BindCoalesce(scope, call, span);
+  return BindCoalesce(scope, call.arguments, span);
 }
 
 ExprPtr BindAlive(Scope& scope, const ast::Call& call, Span span) {
   RequireArgumentCount(call, 1, span);
   RequireAllowed(scope, Allowed::kStored, "alive()", span);
-  std::vector<ExprPtr> args = BindArguments(scope, call);
-  args[0] = Expect(scope.binding, std::move(args[0]), Type::entity, "alive");
-  return MakeExpr(ExprKind::kAlive, Type::boolean, std::move(args), span);
+  ExprPtr entity =
+      Expect(scope.binding, BindExpr(scope, *call.arguments[0]), Type::entity, "alive");
+  return MakeExpr(ExprKind::kAlive, Type::boolean, {std::move(entity)}, span);
 }
 
 ExprPtr BindCurrentTick(Scope& scope, const ast::Call& call, Span span) {
@@ -58,67 +63,24 @@ ExprPtr BindCurrentTick(Scope& scope, const ast::Call& call, Span span) {
   return MakeExpr(ExprKind::kCurrentTick, Type::int64, {}, span);
 }
 
-[[noreturn, gnu::noinline]] void FailNotAPoint(Span span) {
-  Fail(ErrorCode::type_mismatch, "distance needs points of two or three numbers", span,
-       "give a component of two or three numeric fields, such as a.Position, or a tuple: (x, y)");
-}
-
-std::vector<ExprPtr> BindPoint(Scope& scope, const ast::Expr& point, SharedOperands& shared) {
-  Binding& binding = scope.binding;
-  std::vector<ExprPtr> axes;
-  if (const auto* name = std::get_if<ast::ColumnRef>(&point.node)) {
-    const bool is_field =
-        name->parts.size() == 3 ||
-        (name->parts.size() == 1 && !binding.catalog().HasName(name->parts[0].text) &&
-         FindColumn(scope, 0, scope.sources.size(), name->parts[0]));
-    if (!is_field) axes = ResolveComponent(scope, name->parts, point.span);
-  } else if (const auto* follow = std::get_if<ast::Follow>(&point.node);
-             follow != nullptr && follow->field.empty()) {
-    const ExprPtr reference = shared.ShareUnlessSmall(BindReference(scope, *follow));
-    const Component& component = FollowedComponent(binding, *follow);
-    for (std::uint32_t i = 0; i < component.fields.size(); ++i) {
-      axes.push_back(MakeFollow(binding, reference, component, i, binding.Place(point.span)));
+ExprPtr BindHash(Scope& scope, const ast::Call& call, Span span) {
+  if (call.arguments.empty()) RequireArgumentCount(call, 1, span);
+  std::vector<ExprPtr> hashes;
+  for (const ExprPtr& arg : BindArguments(scope, call)) {
+    for (const ExprPtr& leaf : Leaves(arg)) {
+      RequireComparable(leaf->type, "hash", leaf->span);
+      hashes.push_back(Apply(scope.binding, "$hash", span, leaf));
     }
-  } else {
-    axes = BindRow(scope, point);
   }
-  const auto is_number = [](const ExprPtr& e) {
-    return IsNumeric(e->type) || e->type == Type::null;
-  };
-  if (axes.size() < 2 || axes.size() > 3 || !std::ranges::all_of(axes, is_number)) {
-    FailNotAPoint(point.span);
-  }
-  return axes;
+  return hashes.size() == 1 ? hashes[0] : Apply(scope.binding, "$mix", span, std::move(hashes));
 }
 
-[[gnu::noinline]] ExprPtr MakeDistance(Binding& binding, std::vector<ExprPtr>& axes,
-                                       const std::vector<ExprPtr>& to, Span span) {
-  const std::size_t count = axes.size();
-  if (to.size() != count) {
-    Fail(ErrorCode::type_mismatch,
-         Concat("distance cannot compare a point of ", count, " numbers with one of ", to.size()),
-         span, "write one of them as a tuple, such as (x, y, 0)");
-  }
-  axes.insert(axes.end(), to.begin(), to.end());
-  const Type type = StaysFloat(binding, axes) ? Type::float32 : Type::float64;
-  for (ExprPtr& axis : axes) axis = Convert(binding, std::move(axis), type);
-  ExprPtr sum;
-  for (std::size_t i = 0; i < count; ++i) {
-    SharedOperands shared(binding);
-    const ExprPtr gap =
-        shared.ShareUnlessSmall(Apply(binding, "-", span, axes[i], axes[count + i]));
-    ExprPtr square = shared.Wrap(Apply(binding, "*", span, gap, gap));
-    sum = i == 0 ? std::move(square) : Apply(binding, "+", span, std::move(sum), std::move(square));
-  }
-  return Apply(binding, "sqrt", span, std::move(sum));
-}
-
-ExprPtr BindDistance(Scope& scope, const ast::Call& call, Span span) {
-  RequireArgumentCount(call, 2, span);
-  SharedOperands shared(scope.binding);
-  std::vector<ExprPtr> from = BindPoint(scope, *call.arguments[0], shared);
-  const std::vector<ExprPtr> to = BindPoint(scope, *call.arguments[1], shared);
-  return shared.Wrap(MakeDistance(scope.binding, from, to, span));
+template <std::size_t kCount, ExprPtr (*kMake)(Scope&, std::span<ExprPtr>, Span)>
+ExprPtr BindVectorFunction(Scope& scope, const ast::Call& call, Span span) {
+  RequireArgumentCount(call, kCount, span);
+  std::array<ExprPtr, kCount> args;
+  for (std::size_t i = 0; i < kCount; ++i) args[i] = BindVector(scope, *call.arguments[i]);
+  return kMake(scope, args, span);
 }
 
 struct SpecialForm {
@@ -128,10 +90,14 @@ struct SpecialForm {
 
 constexpr auto kSpecialForms = std::to_array<SpecialForm>({
     {"alive", BindAlive},
-    {"coalesce", BindCoalesce},
+    {"coalesce", BindCoalesceCall},
+    {"cross", BindVectorFunction<2, MakeCross>},
     {"current_tick", BindCurrentTick},
-    {"distance", BindDistance},
+    {"distance", BindVectorFunction<2, MakeDistance>},
+    {"dot", BindVectorFunction<2, MakeDot>},
+    {"hash", BindHash},
     {"ifnull", BindIfNull},
+    {"normalize", BindVectorFunction<1, MakeNormalized>},
 });
 
 [[noreturn, gnu::noinline]] void FailUnknownFunction(const Binding& binding,
@@ -189,6 +155,11 @@ bool MayRoundTogether(const Binding& binding, std::span<const ExprPtr> args) {
 [[gnu::noinline]] ExprPtr BindScalarCall(Scope& scope, const ast::Call& call, std::string_view name,
                                          Span span) {
   std::vector<ExprPtr> args = BindArguments(scope, call);
+  if (name == "length" && args.size() == 1 && IsRow(args[0]))
+    return MakeLength(scope.binding, args[0], span);
+  if (name == "lerp" && args.size() == 3 && std::ranges::any_of(args, IsRow))
+    return MakeLerp(scope, args, span);
+  RequireSingleValues(scope.binding, args);
   if (name == "concat" || name == "concat_ws") {
     for (ExprPtr& arg : args) arg = Convert(scope.binding, std::move(arg), Type::text);
   }
@@ -217,24 +188,57 @@ bool MayRoundTogether(const Binding& binding, std::span<const ExprPtr> args) {
   }
 }
 
+// One call for each leaf of the first argument.
+[[gnu::noinline]] ExprPtr AggregateLeaves(Scope& scope, std::string_view name, AggregateCall& call,
+                                          std::vector<OrderKey>& order, std::size_t first_shared) {
+  const ExprPtr row = call.args[0];
+  if (name == "sum" || name == "avg") {
+    RequireVector(row, name);
+  } else if (name != "arg_min" && name != "arg_max") {
+    FailNotSingle(scope.binding, row);
+  }
+  if (call.distinct) FailNotSingle(scope.binding, row);
+  const auto share = [&](ExprPtr& operand) {
+    operand = ShareAmongLeaves(scope, std::move(operand), row->args.size());
+  };
+  std::for_each(call.args.begin() + 1, call.args.end(), share);
+  if (call.filter != nullptr) share(call.filter);
+  for (OrderKey& key : order) share(key.expr);
+  ShareWithAggregates(scope, first_shared, call.span);
+  std::vector<ExprPtr> leaves;
+  for (const ExprPtr& leaf : row->args) {
+    AggregateCall own = call;
+    std::vector<OrderKey> own_order = order;
+    own.args[0] = leaf;
+    leaves.push_back(RegisterAggregate(scope, name, own, own_order));
+  }
+  return MakeRowLike(scope.binding, std::move(leaves), call.span, {&row, 1});
+}
+
 [[gnu::noinline]] ExprPtr BindAggregateCall(Scope& scope, const ast::Call& call,
                                             std::string_view name, Span span) {
   CheckAggregateForm(call, name, span);
-  AggregateCall bound = {.distinct = call.distinct, .span = span};
+  const std::size_t first_shared = scope.shared.size();
+  AggregateCall bound = {
+      .args = BindArguments(scope, call), .distinct = call.distinct, .span = span};
   if (name == "arg_min" || name == "arg_max") {
-    ExprPtr value = BindExpr(scope, *call.arguments[0]);
-    bound.args = BindRow(scope, *call.arguments[1]);
-    bound.args.insert(bound.args.begin(), std::move(value));
-  } else {
-    bound.args = BindArguments(scope, call);
+    const ExprPtr key = std::move(bound.args[1]);
+    bound.args.pop_back();
+    bound.args.insert(bound.args.end(), Leaves(key).begin(), Leaves(key).end());
   }
   if (call.filter != nullptr) {
     bound.filter = Expect(scope.binding, BindExpr(scope, *call.filter), Type::boolean, "FILTER");
   }
   std::vector<OrderKey> order;
   for (const ast::OrderItem& item : call.order_by) {
-    order.push_back(MakeOrderKey(item, BindExpr(scope, *item.expr)));
+    for (ExprPtr& leaf : BindRow(scope, *item.expr))
+      order.push_back(MakeOrderKey(item, std::move(leaf)));
   }
+  if (!bound.args.empty()) {
+    RequireSingleValues(scope.binding, std::span(bound.args).subspan(1));
+    if (IsRow(bound.args[0])) return AggregateLeaves(scope, name, bound, order, first_shared);
+  }
+  ShareWithAggregates(scope, first_shared, span);
   return RegisterAggregate(scope, name, bound, order);
 }
 

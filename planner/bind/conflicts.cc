@@ -1,12 +1,14 @@
 #include "planner/bind/conflicts.h"
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "common/strings.h"
 #include "planner/bind/expressions.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
 
@@ -24,12 +26,15 @@ std::vector<IndexId> UniqueIndexes(const Catalog& catalog, const Members& member
 }
 
 bool IsKeyedBy(const Catalog& catalog, const IndexSchema& index, ast::List<ast::Name> names) {
-  return index.keys.size() == names.size() &&
-         std::ranges::all_of(index.keys, [&](const IndexKey& key) {
-           const std::string& field = catalog.field({index.component, key.field}).name;
-           return std::ranges::any_of(
-               names, [&](const ast::Name& name) { return SameName(name.text, field); });
-         });
+  std::set<std::uint32_t> named;
+  for (const ast::Name& name : names) {
+    const FieldRange range = FindFields(catalog.component(index.component), name.text);
+    if (range.count == 0) return false;
+    for (std::uint32_t i = range.first; i < range.end(); ++i) named.insert(i);
+  }
+  return index.keys.size() == named.size() &&
+         std::ranges::all_of(index.keys,
+                             [&](const IndexKey& key) { return named.contains(key.field); });
 }
 
 std::string ListKeys(const Catalog& catalog, const OnConflict& possible) {
@@ -117,10 +122,11 @@ void BindOnConflict(Scope& scope, const ast::OnConflict& clause, const Members& 
 
   scope.clause = {"DO UPDATE"};
   for (const ast::Assignment& assignment : clause.set) {
-    const FieldRef field = ResolveWrittenField(binding, members, assignment.target, target.name);
-    Assign(conflict.assignments, field, BindFieldValue(scope, field, *assignment.value),
-           assignment.target.span);
+    AssignValue(scope, conflict.assignments,
+                ResolveWrittenField(binding, members, assignment.target, target.name),
+                *assignment.value, assignment.target.span);
   }
+  RefuseShared(scope.shared, "DO UPDATE");
   conflict.where = BindCondition(scope, clause.where, {"WHERE"});
   conflict.existing = FieldsAmong(existing);
   conflict.proposed = ProposedColumns(binding, proposed, write);

@@ -1,5 +1,6 @@
 #include "planner/bind/expressions.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -7,12 +8,18 @@
 #include <variant>
 
 #include "common/cell.h"
+#include "common/cell_text.h"
 #include "common/strings.h"
+#include "planner/bind/choices.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/patterns.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
+#include "planner/bind/vectors.h"
 #include "planner/make.h"
+#include "planner/walk.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -29,6 +36,13 @@ ExprPtr DecimalConstant(Binding& binding, double value, float as_float, Span spa
 }
 
 [[gnu::noinline]] ExprPtr Negate(Binding& binding, ExprPtr operand, Span span) {
+  if (IsRow(operand)) {
+    RequireVector(operand, "-");
+    std::vector<ExprPtr> leaves;
+    for (const ExprPtr& leaf : operand->args) leaves.push_back(Negate(binding, leaf, span));
+    return MakeRowLike(binding, std::move(leaves), span, {&operand, 1});
+  }
+  operand = AsLabel(binding, std::move(operand));
   const Value& value = operand->value;
   if (value.type() == Type::int32) return IntegerConstant(-value.as<std::int64_t>(), span);
   if (value.type() == Type::int64 && value != std::numeric_limits<std::int64_t>::min()) {
@@ -43,6 +57,10 @@ ExprPtr DecimalConstant(Binding& binding, double value, float as_float, Span spa
 }
 
 [[gnu::noinline]] ExprPtr Concatenate(Binding& binding, ExprPtr left, ExprPtr right, Span span) {
+  if (WiderType(left->type, right->type) == Type::blob)
+    return Apply(binding, "||", span, std::move(left), std::move(right));
+  left = AsLabel(binding, std::move(left));
+  right = AsLabel(binding, std::move(right));
   if (!WiderType(left->type, Type::text) && !WiderType(right->type, Type::text)) {
     Fail(ErrorCode::type_mismatch,
          Concat("cannot apply || to ", to_string(left->type), " and ", to_string(right->type)),
@@ -60,6 +78,103 @@ void RefuseBareField(const Binding& binding, const ast::Name& name) {
     Fail(ErrorCode::unknown_name, Concat("unknown component ", Abbreviate(name.text)), name.span,
          Concat("name the component too: ->", component->name, ".", name.text));
   }
+}
+
+const Component& FollowedComponent(const Binding& binding, const ast::Follow& follow) {
+  const Component* component = binding.FindComponent(follow.component);
+  if (component == nullptr && follow.field.empty()) RefuseBareField(binding, follow.component);
+  if (component == nullptr || component->kind != ComponentKind::kComponent) {
+    binding.FailNoSuch("component", follow.component);
+  }
+  return *component;
+}
+
+ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
+                   std::uint32_t position, Span span) {
+  auto expr = std::make_shared<Expr>();
+  expr->kind = ExprKind::kFollow;
+  expr->type = component.fields[position].type;
+  expr->enumeration = component.fields[position].enumeration;
+  expr->span = span;
+  expr->args.push_back(std::move(reference));
+  expr->field = {component.id, position};
+  binding.Use(expr->field);
+  return expr;
+}
+
+[[gnu::noinline]] ExprPtr Follow(Scope& scope, const ast::Follow& follow, ExprPtr reference,
+                                 Span span) {
+  Binding& binding = scope.binding;
+  reference = Expect(binding, std::move(reference), Type::entity, "->");
+  const Component& component = FollowedComponent(binding, follow);
+  if (follow.field.empty() && !IsVector(component)) {
+    Fail(ErrorCode::type_mismatch, Concat("->", component.name, " is not a single value"), span,
+         component.fields.empty()
+             ? Concat("test for it with HAS ", component.name)
+             : Concat("name a field, as in ->", component.name, ".", component.fields[0].name));
+  }
+  const FieldRun run = follow.field.empty() ? WholeComponent(component)
+                                            : ResolveRun(binding, component, follow.field);
+  if (run.is_row) reference = ShareAmongLeaves(scope, std::move(reference), run.range.count);
+  return ReadRun(binding, run, span, [&](std::uint32_t position) {
+    return MakeFollow(binding, reference, component, position, span);
+  });
+}
+
+[[gnu::noinline]] ExprPtr CastValue(Binding& binding, ExprPtr value, const ast::TypeName& name,
+                                    Span span) {
+  const std::vector<Field> fields =
+      LeavesOf(binding.catalog(), "v", ResolveType(binding.catalog(), name));
+  if (fields[0].composite.empty()) {
+    if (IsRow(value)) FailNotSingle(binding, value);
+    return CastExplicitly(binding, std::move(value), fields[0], span);
+  }
+  const std::span<const ExprPtr> given = Leaves(value);
+  const bool is_null = !IsRow(value) && value->type == Type::null;
+  if (!is_null && given.size() != fields.size()) {
+    Fail(ErrorCode::type_mismatch,
+         Concat(fields[0].composite, " has ", CountOf(fields.size(), "value"), ", but this has ",
+                given.size()),
+         span);
+  }
+  binding.Expand(fields.size(), span);
+  std::vector<ExprPtr> leaves;
+  std::vector<std::string_view> names;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    leaves.push_back(CastExplicitly(binding, given[is_null ? 0 : i], fields[i], span));
+    names.push_back(binding.Keep(fields[i].name.substr(2)));
+  }
+  return MakeRow(binding, std::move(leaves), span, std::move(names));
+}
+
+ExprPtr MakeScalarSubquery(const Binding& binding, BoundQuery query, std::size_t position,
+                           Span span) {
+  const ColumnId column = query.columns[position].id;
+  auto value = MakeSubquery(ExprKind::kScalarSubquery, binding.TypeOf(column),
+                            std::move(query.plan), column, span);
+  value->enumeration = binding.EnumOf(column);
+  return value;
+}
+
+// A subquery gives one column, so each leaf has a plan of its own.
+[[gnu::noinline]] ExprPtr BindRowSubquery(Scope& scope, const ast::Query& syntax, BoundQuery query,
+                                          Span span) {
+  Binding& binding = scope.binding;
+  if (IsVolatile(*query.plan)) {
+    Fail(ErrorCode::unsupported, "a subquery that draws random numbers must give a single value",
+         span, "select the entity and follow it with ->, or join the subquery with LATERAL");
+  }
+  std::vector<ExprPtr> leaves;
+  std::vector<std::string_view> names;
+  for (const NamedColumn& column : query.columns)
+    names.push_back(column.name.substr(column.name.find('.', column.name.rfind(')') + 1) + 1));
+  leaves.push_back(MakeScalarSubquery(binding, std::move(query), 0, span));
+  while (leaves.size() < names.size()) {
+    binding.Expand(syntax.span.end - syntax.span.begin, span);
+    leaves.push_back(
+        MakeScalarSubquery(binding, BindExprQuery(scope, syntax, 0), leaves.size(), span));
+  }
+  return MakeRow(binding, std::move(leaves), span, std::move(names));
 }
 
 // Whether `expr` is pure and has at most `budget` nodes, which it counts off.
@@ -99,6 +214,11 @@ struct NodeBinder {
   [[gnu::noinline]] ExprPtr operator()(const ast::TextLiteral& literal) const {
     return MakeConstant(literal.value, Type::text, span);
   }
+  [[gnu::noinline]] ExprPtr operator()(const ast::BlobLiteral& literal) const {
+    std::string bytes;
+    ParseHexBytes(literal.digits, bytes);
+    return MakeBlob(bytes, span);
+  }
   [[gnu::noinline]] ExprPtr operator()(const ast::EntityLiteral& literal) const {
     return MakeConstant(literal.value, Type::entity, span);
   }
@@ -124,46 +244,51 @@ struct NodeBinder {
   [[gnu::noinline]] ExprPtr operator()(const ast::Star&) const {
     Fail(ErrorCode::invalid_statement, "* is not allowed here", span);
   }
-  [[gnu::noinline]] ExprPtr operator()(const ast::Tuple&) const {
-    Fail(ErrorCode::type_mismatch, "a tuple is not a single value", span,
-         "tuples go in =, <>, IN, distance, arg_min and arg_max");
+  [[gnu::noinline]] ExprPtr operator()(const ast::Tuple& tuple) const {
+    std::vector<ExprPtr> leaves;
+    for (const ast::Expr* item : tuple.items) {
+      const ExprPtr value = BindValue(scope, *item);
+      leaves.insert(leaves.end(), Leaves(value).begin(), Leaves(value).end());
+      CheckColumnCount(leaves.size(), "value", span);
+    }
+    return MakeRow(binding, std::move(leaves), span);
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::ColumnRef& column) const {
     return ResolveColumn(scope, column.parts, span).expr;
   }
-
-  [[gnu::noinline]] ExprPtr operator()(const ast::Follow& follow) const {
-    ExprPtr reference = BindReference(scope, follow);
-    const Component& component = FollowedComponent(binding, follow);
-    if (follow.field.empty()) FailWholeComponent(component);
-    return MakeFollow(binding, std::move(reference), component,
-                      ResolveField(binding, component, follow.field), span);
+  [[gnu::noinline]] ExprPtr operator()(const ast::Member& member) const {
+    return SelectMember(binding, BindValue(scope, *member.operand), member.path, span);
   }
 
-  [[noreturn, gnu::noinline]] void FailWholeComponent(const Component& component) const {
-    Fail(ErrorCode::type_mismatch, Concat("->", component.name, " is not a single value"), span,
-         component.fields.empty()
-             ? Concat("test for it with HAS ", component.name)
-             : Concat("name a field, as in ->", component.name, ".", component.fields[0].name));
+  [[gnu::noinline]] ExprPtr operator()(const ast::Follow& follow) const {
+    RequireAllowed(scope, Allowed::kStored, "->", follow.component.span);
+    return Follow(scope, follow, BindExpr(scope, *follow.reference), span);
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Unary& unary) const {
+    if (unary.op == ast::UnaryOp::kPlus) return BindValue(scope, *unary.operand);
+    if (unary.op == ast::UnaryOp::kMinus)
+      return Negate(binding, BindValue(scope, *unary.operand), span);
     ExprPtr operand = BindExpr(scope, *unary.operand);
-    if (unary.op == ast::UnaryOp::kPlus) return operand;
-    if (unary.op == ast::UnaryOp::kMinus) return Negate(binding, std::move(operand), span);
+    if (unary.op == ast::UnaryOp::kInvert) return Apply(binding, "~", span, std::move(operand));
     return Apply(binding, "not", span, Expect(binding, std::move(operand), Type::boolean, "NOT"));
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Binary& binary) const {
     if (binary.op >= ast::BinaryOp::kEqual) return BindComparison(scope, binary, span);
-    ExprPtr left = BindExpr(scope, *binary.left);
-    ExprPtr right = BindExpr(scope, *binary.right);
-    if (binary.op == ast::BinaryOp::kConcat) {
+    ExprPtr left = BindValue(scope, *binary.left);
+    ExprPtr right = BindValue(scope, *binary.right);
+    return Operate(binary.op, left, right);
+  }
+
+  [[gnu::noinline]] ExprPtr Operate(ast::BinaryOp op, ExprPtr& left, ExprPtr& right) const {
+    if (IsRow(left) || IsRow(right))
+      return ApplyToVectors(scope, op, std::move(left), std::move(right), span);
+    if (op == ast::BinaryOp::kConcat)
       return Concatenate(binding, std::move(left), std::move(right), span);
-    }
-    WarnOfCoarseRandom(binding, OperatorName(binary.op), std::array{left, right});
-    return Apply(binding, OperatorName(binary.op), span, std::move(left), std::move(right));
+    WarnOfCoarseRandom(binding, OperatorName(op), std::array{left, right});
+    return Apply(binding, OperatorName(op), span, std::move(left), std::move(right));
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Logical& logical) const {
@@ -178,14 +303,18 @@ struct NodeBinder {
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Is& is) const {
+    if (is.test == ast::IsTest::kNull) return TestForNull(BindRow(scope, *is.operand), is.negated);
     ExprPtr operand = BindExpr(scope, *is.operand);
-    if (is.test == ast::IsTest::kNull) {
-      return Apply(binding, is.negated ? "is not null" : "is null", span, std::move(operand));
-    }
     const bool truth = is.test == ast::IsTest::kTrue;
     operand = Expect(binding, std::move(operand), Type::boolean, truth ? "IS TRUE" : "IS FALSE");
     return Apply(binding, is.negated ? "is distinct from" : "is not distinct from", span,
                  std::move(operand), MakeBool(truth));
+  }
+
+  [[gnu::noinline]] ExprPtr TestForNull(std::vector<ExprPtr> leaves, bool negated) const {
+    for (ExprPtr& leaf : leaves)
+      leaf = Apply(binding, negated ? "is not null" : "is null", span, std::move(leaf));
+    return MakeAnd(std::move(leaves), span);
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Has& has) const {
@@ -228,71 +357,55 @@ struct NodeBinder {
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Subquery& subquery) const {
-    BoundQuery query = BindExprQuery(scope, *subquery.query, 1);
-    const ColumnId column = query.columns[0].id;
-    return MakeSubquery(ExprKind::kScalarSubquery, binding.TypeOf(column), std::move(query.plan),
-                        column, span);
+    BoundQuery query = BindExprQuery(scope, *subquery.query, 0);
+    if (query.columns.size() > 1 && query.columns[0].width == query.columns.size())
+      return BindRowSubquery(scope, *subquery.query, std::move(query), span);
+    RequireWidth(query, 1, subquery.query->span);
+    return MakeScalarSubquery(binding, std::move(query), 0, span);
   }
 
-  [[gnu::noinline]] ExprPtr operator()(const ast::Case& node) const {
-    SharedOperands shared(binding);
-    const ExprPtr operand =
-        node.operand == nullptr ? nullptr : shared.Share(BindExpr(scope, *node.operand));
-    std::vector<ExprPtr> conditions;
-    std::vector<ExprPtr> results;
-    for (const ast::When& arm : node.arms) {
-      conditions.push_back(ArmCondition(operand, BindExpr(scope, *arm.condition)));
-      results.push_back(BindExpr(scope, *arm.result));
-    }
-    results.push_back(node.otherwise != nullptr ? BindExpr(scope, *node.otherwise)
-                                                : (*this)(ast::NullLiteral{}));
-    return shared.Wrap(AssembleCase(conditions, results));
-  }
-
-  [[gnu::noinline]] ExprPtr ArmCondition(const ExprPtr& operand, ExprPtr when) const {
-    if (operand == nullptr) return Expect(binding, std::move(when), Type::boolean, "WHEN");
-    const Span place = when->span;
-    return Compare(binding, "=", place, operand, std::move(when));
-  }
-
-  [[gnu::noinline]] ExprPtr AssembleCase(std::vector<ExprPtr>& conditions,
-                                         std::vector<ExprPtr>& results) const {
-    const Type type = Unify(binding, results, Purpose::kValue, "CASE");
-    if (type == Type::null) return MakeConstant({}, type, span);
-    std::vector<ExprPtr> args;
-    args.reserve(conditions.size() + results.size());
-    for (std::size_t i = 0; i < conditions.size(); ++i) {
-      args.push_back(std::move(conditions[i]));
-      args.push_back(std::move(results[i]));
-    }
-    args.push_back(std::move(results.back()));
-    return MakeExpr(ExprKind::kCase, type, std::move(args), span);
-  }
+  ExprPtr operator()(const ast::Case& node) const { return BindCase(scope, node, span); }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Cast& cast) const {
-    return CastExplicitly(binding, BindExpr(scope, *cast.operand), cast.type, span);
+    return CastValue(binding, BindValue(scope, *cast.operand), cast.type, span);
   }
 };
 
+[[gnu::noinline]] void FinishValue(Scope& scope, std::size_t first_shared, ExprPtr& value) {
+  for (const ExprPtr& leaf : Leaves(value)) {
+    if (leaf->type == Type::object) scope.binding.plan().carries_objects = true;
+  }
+  if (scope.shared.size() > first_shared && !IsRow(value))
+    value = WrapInLets(TakeShared(scope, first_shared), std::move(value));
+}
+
 }  // namespace
 
-ExprPtr BindExpr(Scope& scope, const ast::Expr& expr) {
+ExprPtr BindValue(Scope& scope, const ast::Expr& expr) {
   Binding& binding = scope.binding;
   binding.Descend(expr.span);
+  const std::size_t first_shared = scope.shared.size();
   ExprPtr bound = std::visit(NodeBinder{scope, binding, binding.Place(expr.span)}, expr.node);
   binding.Ascend();
-  if (bound->type == Type::object) binding.plan().carries_objects = true;
+  FinishValue(scope, first_shared, bound);
   return bound;
 }
 
+ExprPtr BindExpr(Scope& scope, const ast::Expr& expr) {
+  ExprPtr value = BindValue(scope, expr);
+  if (IsRow(value)) FailNotSingle(scope.binding, value);
+  return value;
+}
+
+ExprPtr BindVector(Scope& scope, const ast::Expr& expr) {
+  const auto* column = std::get_if<ast::ColumnRef>(&expr.node);
+  if (column == nullptr) return BindValue(scope, expr);
+  return ResolveColumn(scope, column->parts, expr.span, true).expr;
+}
+
 std::vector<ExprPtr> BindRow(Scope& scope, const ast::Expr& expr) {
-  std::vector<ExprPtr> row;
-  if (const auto* tuple = std::get_if<ast::Tuple>(&expr.node)) {
-    for (const ast::Expr* item : tuple->items) row.push_back(BindExpr(scope, *item));
-  } else {
-    row.push_back(BindExpr(scope, expr));
-  }
-  return row;
+  const ExprPtr value = BindValue(scope, expr);
+  return {Leaves(value).begin(), Leaves(value).end()};
 }
 
 BoundQuery BindExprQuery(Scope& scope, const ast::Query& query, std::size_t width) {
@@ -313,36 +426,10 @@ std::shared_ptr<Expr> MakeSubquery(ExprKind kind, Type type, PlanPtr plan, Colum
   return expr;
 }
 
-const Component& FollowedComponent(const Binding& binding, const ast::Follow& follow) {
-  const Component* component = binding.FindComponent(follow.component.text);
-  if (component == nullptr && follow.field.empty()) RefuseBareField(binding, follow.component);
-  if (component == nullptr || component->kind != ComponentKind::kComponent) {
-    binding.FailNoSuch("component", follow.component);
-  }
-  return *component;
-}
-
-ExprPtr BindReference(Scope& scope, const ast::Follow& follow) {
-  RequireAllowed(scope, Allowed::kStored, "->", follow.component.span);
-  return Expect(scope.binding, BindExpr(scope, *follow.reference), Type::entity, "->");
-}
-
-ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
-                   std::uint32_t position, Span span) {
-  auto expr = std::make_shared<Expr>();
-  expr->kind = ExprKind::kFollow;
-  expr->type = component.fields[position].type;
-  expr->span = span;
-  expr->args.push_back(std::move(reference));
-  expr->field = {component.id, position};
-  binding.Use(expr->field);
-  return expr;
-}
-
 std::string_view OperatorName(ast::BinaryOp op) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"+", "-", "*", "/", "%", "pow", "||", "=", "<>", "<", "<=", ">", ">=", "is distinct from",
-       "is not distinct from"});
+      {"+", "-", "*", "/", "%", "pow", "&", "|", "<<", ">>", "||", "=", "<>", "<", "<=", ">",
+       ">=", "is distinct from", "is not distinct from"});
   static_assert(kNames.size() == ToIndex(ast::BinaryOp::kNotDistinct) + 1);
   return kNames[ToIndex(op)];
 }
@@ -372,24 +459,14 @@ ExprPtr SharedOperands::ShareUnlessSmall(ExprPtr operand) {
 
 ExprPtr SharedOperands::Name(ExprPtr operand) {
   if (operand->type == Type::null) return MakeConstant({}, Type::null, operand->span);
-  const ColumnId id = binding_.AddColumn("operand", operand->type);
+  const ColumnId id = binding_.AddColumnFor("operand", *operand);
   ExprPtr name = binding_.Read(id, operand->span);
   named_.push_back({id, std::move(operand)});
   return name;
 }
 
 ExprPtr SharedOperands::Wrap(ExprPtr body) {
-  if (body->type == Type::null) return body;
-  for (std::size_t i = named_.size(); i-- > 0;) {
-    auto let = std::make_shared<Expr>();
-    let->kind = ExprKind::kLet;
-    let->type = body->type;
-    let->span = body->span;
-    let->column = named_[i].id;
-    let->args = {std::move(named_[i].expr), std::move(body)};
-    body = std::move(let);
-  }
-  return body;
+  return WrapInLets(std::move(named_), std::move(body));
 }
 
 }  // namespace entable::internal::binder

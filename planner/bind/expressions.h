@@ -13,10 +13,15 @@
 
 namespace entable::internal::binder {
 
+// A single value.
 ExprPtr BindExpr(Scope& scope, const ast::Expr& expr);
+// A single value or a row, as planner/bind/rows.h has it.
+ExprPtr BindValue(Scope& scope, const ast::Expr& expr);
+// The same, for an argument that has to be a vector.
+ExprPtr BindVector(Scope& scope, const ast::Expr& expr);
 // Starts `clause` and binds its condition, in which NULL counts as false. nullptr for nullptr.
 ExprPtr BindCondition(Scope& scope, const ast::Expr* condition, Clause clause);
-// The items of a tuple, or else the one expression.
+// The leaves of BindValue.
 std::vector<ExprPtr> BindRow(Scope& scope, const ast::Expr& expr);
 
 ExprPtr BindComparison(Scope& scope, const ast::Binary& comparison, Span span);
@@ -30,10 +35,6 @@ BoundQuery BindExprQuery(Scope& scope, const ast::Query& query, std::size_t widt
 // kScalarSubquery, kExists or kInSubquery.
 std::shared_ptr<Expr> MakeSubquery(ExprKind kind, Type type, PlanPtr plan, ColumnId column,
                                    Span span);
-const Component& FollowedComponent(const Binding& binding, const ast::Follow& follow);
-ExprPtr BindReference(Scope& scope, const ast::Follow& follow);
-ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
-                   std::uint32_t position, Span span);
 std::string_view OperatorName(ast::BinaryOp op);
 ExprPtr NegateIf(Binding& binding, bool negated, ExprPtr condition);
 OrderKey MakeOrderKey(const ast::OrderItem& item, ExprPtr expr);

@@ -6,6 +6,7 @@
 
 #include "common/interrupt.h"
 #include "common/strings.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 #include "planner/walk.h"
@@ -17,7 +18,7 @@ using LetPairs = std::vector<std::pair<ColumnId, ColumnId>>;
 
 bool EquivalentUnder(const Expr& a, const Expr& b, LetPairs& lets) {
   if (a.kind != b.kind || a.type != b.type || a.function != b.function || a.field != b.field ||
-      a.args.size() != b.args.size()) {
+      a.enumeration != b.enumeration || a.args.size() != b.args.size()) {
     return false;
   }
   if (a.kind == ExprKind::kColumn) {
@@ -48,6 +49,11 @@ bool SameOrderKey(const OrderKey& a, const OrderKey& b) {
          Equivalent(*a.expr, *b.expr);
 }
 
+[[noreturn]] void FailNestedAggregate(Span span) {
+  Fail(ErrorCode::invalid_statement, "an aggregate cannot hold another", span,
+       "compute the inner one in a subquery in FROM");
+}
+
 // The innermost scope whose columns the call reads.
 Scope& OwnerOf(Scope& scope, const AggregateCall& call, std::span<const OrderKey> order) {
   int innermost = 0;
@@ -63,10 +69,7 @@ Scope& OwnerOf(Scope& scope, const AggregateCall& call, std::span<const OrderKey
   if (call.filter != nullptr) note(call.filter);
   for (const OrderKey& key : order) note(key.expr);
   if (innermost == 0) return scope;
-  if (innermost == innermost_aggregate) {
-    Fail(ErrorCode::invalid_statement, "an aggregate cannot hold another", call.span,
-         "compute the inner one in a subquery in FROM");
-  }
+  if (innermost == innermost_aggregate) FailNestedAggregate(call.span);
   Scope* owner = &scope;
   while (owner->number > innermost) owner = owner->outer;
   return *owner;
@@ -84,7 +87,8 @@ void AdoptOrder(Scope& owner, std::vector<OrderKey>& order, Span span) {
 }
 
 // That of an earlier call that is the same, or else a new one. May move from `call`.
-ColumnId ColumnOfAggregate(Scope& owner, std::string_view name, AggregateCall& call) {
+ColumnId ColumnOfAggregate(Scope& owner, std::string_view name, AggregateCall& call,
+                           const UserTypePtr& enumeration) {
   std::size_t hash = call.filter != nullptr ? HashExpr(*call.filter) : 0;
   for (const ExprPtr& arg : call.args) hash = hash * 31 + HashExpr(*arg);
   for (auto [each, end] = owner.aggregates_by_hash.equal_range(hash); each != end; ++each) {
@@ -92,7 +96,7 @@ ColumnId ColumnOfAggregate(Scope& owner, std::string_view name, AggregateCall& c
     if (SameAggregate(earlier, call)) return earlier.id;
   }
   CheckColumnCount(owner.aggregates.size() + 1, "aggregate", call.span);
-  call.id = owner.binding.AddColumn(name, call.function->result);
+  call.id = owner.binding.AddColumn(name, call.function->result, enumeration);
   owner.binding.origin(call.id) = {nullptr, owner.number, true};
   owner.aggregates_by_hash.emplace(hash, owner.aggregates.size());
   return owner.aggregates.emplace_back(std::move(call)).id;
@@ -121,8 +125,19 @@ void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replaceme
   AdoptOrder(owner, order, span);
 
   CheckInterrupt();
-  const ColumnId id = ColumnOfAggregate(owner, name, call);
+  const ColumnId id = ColumnOfAggregate(owner, name, call, overload.enumeration);
   return overload.is_open ? MakeConstant({}, Type::null, span) : binding.Read(id, span);
+}
+
+void ShareWithAggregates(Scope& scope, std::size_t first, Span span) {
+  for (Computed& operand : TakeShared(scope, first)) {
+    for (const ColumnId id : ColumnsRead(*operand.expr)) {
+      const ColumnOrigin& origin = scope.binding.origin(id);
+      if (origin.is_aggregate && origin.scope == scope.number) FailNestedAggregate(span);
+    }
+    scope.binding.origin(operand.id) = {nullptr, scope.number};
+    scope.shared_by_aggregates.push_back(std::move(operand));
+  }
 }
 
 bool Equivalent(const Expr& a, const Expr& b) {
@@ -146,20 +161,21 @@ void Grouping::AddKey(const ExprPtr& key) {
     if (origin.is_aggregate && origin.scope == scope_.number) {
       Fail(ErrorCode::invalid_statement, "an aggregate is not allowed in GROUP BY", key->span);
     }
+    const auto shared = std::ranges::find(scope_.shared, id, &Computed::id);
+    RefuseShared({shared, scope_.shared.end()}, "GROUP BY");
   }
   RequireComparable(key->type, "GROUP BY", key->span);
   CheckColumnCount(keys_.size() + 1, "grouping key", key->span);
   if (key->kind != ExprKind::kColumn) {
     if (computed_keys_.contains(key.get())) return;
-    keys_.push_back({binding.AddColumn("key", key->type), key});
+    keys_.push_back({binding.AddColumnFor("key", *key), key});
     // A literal stays as it is above the groups, where an IN list may need it to be one.
     if (!IsLiteral(binding, key)) computed_keys_.emplace(key.get(), keys_.back().id);
     return;
   }
   if (lifted_.contains(key->column)) return;
   const ColumnOrigin origin = binding.origin(key->column);
-  const ColumnId id =
-      binding.AddColumn(binding.plan().columns[ToIndex(key->column)].name, key->type);
+  const ColumnId id = binding.AddColumnFor(binding.plan().columns[ToIndex(key->column)].name, *key);
   keys_.push_back({id, key});
   if (origin.scope != scope_.number) return;
   lifted_.emplace(key->column, id);
@@ -223,13 +239,14 @@ ColumnId Grouping::Carry(const Expr& column) {
   AggregateCall call = {.args = {binding.Read(column.column, column.span)}, .span = column.span};
   call.function =
       ResolveOverload(binding, determined ? "$first" : "$only", call.args, column.span).function;
-  call.id = binding.AddColumn(name, call.function->result);
+  call.id = binding.AddColumn(name, call.function->result, column.enumeration);
   return scope_.aggregates.emplace_back(std::move(call)).id;
 }
 
 PlanPtr Grouping::Finish(PlanPtr input) {
   Binding& binding = scope_.binding;
   scope_.aggregates_by_hash.clear();
+  input = ProjectShared(binding, std::move(input), std::move(scope_.shared_by_aggregates));
   if (!scope_.aggregate_order.empty()) {
     Sort sort;
     std::vector<Computed> columns;

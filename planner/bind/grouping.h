@@ -21,6 +21,9 @@ namespace entable::internal::binder {
 ExprPtr RegisterAggregate(Scope& scope, std::string_view name, AggregateCall& call,
                           std::vector<OrderKey>& order);
 
+// Has the operands of Scope::shared from `first` on computed for each row, before it is grouped.
+void ShareWithAggregates(Scope& scope, std::size_t first, Span span);
+
 // SameExpr, where it does not matter which column a kLet defines.
 bool Equivalent(const Expr& a, const Expr& b);
 // Finds an Equivalent expression in one step. The expressions must outlive it.

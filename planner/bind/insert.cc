@@ -10,6 +10,7 @@
 #include "planner/bind/from.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
@@ -21,11 +22,41 @@ namespace {
 struct Slot {
   std::optional<FieldRef> target;
   Span span;
+  // For the first leaf of a composite, how many it has here; 0 for the others.
+  std::size_t width = 1;
 };
 
 const Field& FieldOf(const Slot& slot) {
   static const Field kEntity = {std::string(kEntityName), Type::entity};
   return slot.target ? slot.target->field() : kEntity;
+}
+
+// Makes one composite of the slots from `first` on.
+void Gather(std::vector<Slot>& slots, std::size_t first) {
+  for (std::size_t i = first; i < slots.size(); ++i)
+    slots[i].width = i == first ? slots.size() - i : 0;
+}
+
+void CheckValueCount(std::size_t values, std::span<const Slot> slots, bool listed, Span span) {
+  if (values == slots.size() || (values < slots.size() && !listed && slots[values].width > 0))
+    return;
+  std::vector<std::string> names;
+  for (const Slot& slot : slots) names.push_back(FieldOf(slot).name);
+  Fail(ErrorCode::invalid_statement,
+       Concat("INSERT has ", CountOf(values, "value"), " for ", CountOf(slots.size(), "field")),
+       span,
+       names.empty() ? "write DEFAULT VALUES, or list (entity) to add to entities that exist"
+                     : Concat("the fields are ", ListNames(names)));
+}
+
+// A row of `width` leaves fills one composite, or else plain fields. It starts at slots[0].
+void RequireAligned(std::span<const Slot> slots, std::size_t width, Span span) {
+  if (width == 1 || slots.empty() || slots[0].width == width) return;
+  const std::span<const Slot> filled = slots.first(std::min(width, slots.size()));
+  if (std::ranges::all_of(filled, [](const Slot& slot) { return slot.width == 1; })) return;
+  const std::string_view name = FieldOf(slots[0]).name;
+  const bool is_whole = slots[0].width > 1;
+  RequireLeafCount(is_whole ? PathHead(name) : name, is_whole ? slots[0].width : 1, width, span);
 }
 
 class Insertion {
@@ -62,20 +93,28 @@ class Insertion {
   std::vector<Slot> Slots(ast::List<ast::FieldName> listed) const {
     std::vector<Slot> slots;
     for (const ast::FieldName& name : listed) {
-      Slot& slot = slots.emplace_back(Slot{.span = name.span});
-      if (write_.table || !name.qualifier.empty() || !SameName(name.field.text, kEntityName)) {
-        slot.target = ResolveWrittenField(binding_, members(), name);
+      if (!write_.table && name.qualifier.empty() && SameName(name.field.text, kEntityName)) {
+        slots.push_back({.span = name.span});
+        continue;
       }
+      const FieldRun run = ResolveWrittenField(binding_, members(), name);
+      for (std::uint32_t i = run.range.first; i < run.range.end(); ++i)
+        slots.push_back({FieldRef{run.component, i}, name.span});
+      Gather(slots, slots.size() - run.range.count);
     }
     if (!listed.empty()) return slots;
     for (const Member& member : members()) {
-      for (std::uint32_t i = 0; i < member.component->fields.size(); ++i) {
-        const FieldRef field = {member.component, i};
-        const auto gives_it = [&](const TermValue& value) {
-          return value.bundle == nullptr && value.target.id() == field.id();
-        };
-        if (std::ranges::none_of(additions_.values, gives_it))
-          slots.push_back({field, write_.span});
+      for (std::uint32_t i = 0; i < member.component->fields.size();) {
+        const std::size_t first = slots.size();
+        for (const std::uint32_t end = WholeField(*member.component, i).end(); i < end; ++i) {
+          const FieldRef field = {member.component, i};
+          const auto gives_it = [&](const TermValue& value) {
+            return value.bundle == nullptr && value.Gives(field);
+          };
+          if (std::ranges::none_of(additions_.values, gives_it))
+            slots.push_back({field, write_.span});
+        }
+        Gather(slots, first);
       }
     }
     return slots;
@@ -95,36 +134,40 @@ class Insertion {
   }
 
   // Each cell goes straight to its field's type, never through one common to its column.
-  BoundQuery BindRows(const ast::Values& values, std::span<const Slot> slots) {
+  BoundQuery BindRows(const ast::Values& values, std::span<const Slot> slots, bool listed) {
     Scope scope(binding_, nullptr, {"VALUES"});
     Values node;
     node.rows.reserve(values.rows.size());
     for (const ast::Row& row : values.rows) {
-      std::vector<ExprPtr>& cells = node.rows.emplace_back();
-      cells.reserve(row.items.size());
-      for (std::size_t i = 0; i < row.items.size(); ++i) {
-        const ast::Expr& cell = *row.items[i];
-        cells.push_back(slots[i].target
-                            ? BindFieldValue(scope, *slots[i].target, cell, additions_.values)
-                            : ConvertForStore(binding_, BindExpr(scope, cell), FieldOf(slots[i])));
-      }
+      const std::size_t count = node.rows.emplace_back(BindCells(scope, row, slots)).size();
+      CheckValueCount(count, slots, listed, row.span);
+      if (count == node.rows[0].size()) continue;
+      Fail(ErrorCode::invalid_statement,
+           Concat("this row has ", CountOf(count, "value"), ", but the first has ",
+                  node.rows[0].size()),
+           row.span);
     }
     BoundQuery query;
     for (std::size_t i = 0; i < node.rows[0].size(); ++i) {
       const Field& field = FieldOf(slots[i]);
-      const Span span = values.rows.size() == 1 ? values.rows[0].items[i]->span : slots[i].span;
-      query.columns.push_back({field.name, binding_.AddColumn(field.name, field.type), span});
+      const Span span = values.rows.size() == 1 ? node.rows[0][i]->span : slots[i].span;
+      query.columns.push_back(
+          {field.name, binding_.AddColumn(field.name, field.type, field.enumeration), span});
     }
     node.columns = IdsOf(query.columns);
     query.plan = binding_.NewPlan(std::move(node));
+    if (scope.shared.empty()) return query;
+    query.plan = binding_.NewPlan(Join{JoinKind::kInner, JoinMethod::kLateral},
+                                  ProjectShared(binding_, MakeSingleRow(), TakeShared(scope)),
+                                  std::move(query.plan));
     return query;
   }
 
   // Gives the fields that nothing feeds their values, and adds the checks.
   void Complete(PlanPtr source) {
-    write_.source = std::move(source);
     Scope scope(binding_, nullptr, {"a pattern"});
     AssignTermValues(scope, additions_, write_);
+    write_.source = ProjectShared(binding_, std::move(source), TakeShared(scope));
     AssignStartingValues(binding_, additions_, write_);
     for (const Member& member : members()) {
       if (!member.optional && !write_.table) write_.add.push_back(member.component->id);
@@ -135,21 +178,41 @@ class Insertion {
   void Submit() { binding_.plan().writes.push_back(std::move(write_)); }
 
  private:
+  // One for each leaf. NULL or DEFAULT stands for a whole composite, unless each leaf has an item.
+  // Those that have no slot are nullptr.
+  std::vector<ExprPtr> BindCells(Scope& scope, const ast::Row& row, std::span<const Slot> slots) {
+    std::vector<ExprPtr> cells;
+    cells.reserve(row.items.size());
+    for (const ast::Expr* item : row.items) {
+      const std::span<const Slot> rest = slots.subspan(std::min(cells.size(), slots.size()));
+      if (rest.empty()) {
+        cells.emplace_back();
+        continue;
+      }
+      const std::size_t whole =
+          row.items.size() == slots.size() ? 1 : std::max<std::size_t>(rest[0].width, 1);
+      if (rest[0].target && std::holds_alternative<ast::Default>(item->node)) {
+        for (const Slot& slot : rest.first(whole))
+          cells.push_back(BindDefault(binding_, *slot.target, additions_.values, item->span));
+        continue;
+      }
+      const ExprPtr value = BindValue(scope, *item);
+      const bool is_null = !IsRow(value) && value->type == Type::null;
+      const std::size_t width = is_null ? whole : Leaves(value).size();
+      RequireAligned(rest, width, value->span);
+      for (std::size_t i = 0; i < width; ++i) {
+        cells.push_back(i >= rest.size() ? nullptr
+                                         : ConvertForStore(binding_, Leaves(value)[is_null ? 0 : i],
+                                                           FieldOf(rest[i])));
+      }
+    }
+    return cells;
+  }
+
   Binding& binding_;
   Write write_;
   Additions additions_;
 };
-
-void CheckValueCount(std::size_t values, std::span<const Slot> slots, bool listed, Span span) {
-  if (values == slots.size() || (values < slots.size() && !listed)) return;
-  std::vector<std::string> names;
-  for (const Slot& slot : slots) names.push_back(FieldOf(slot).name);
-  Fail(ErrorCode::invalid_statement,
-       Concat("INSERT has ", CountOf(values, "value"), " for ", CountOf(slots.size(), "field")),
-       span,
-       names.empty() ? "write DEFAULT VALUES, or list (entity) to add to entities that exist"
-                     : Concat("the fields are ", ListNames(names)));
-}
 
 const ast::Values* PlainValues(const ast::Query& query) {
   const bool is_plain = query.with.tables.empty() && query.order_by.empty() &&
@@ -163,13 +226,14 @@ PlanPtr BindInsertSource(Binding& binding, const ast::Insert& insert, Insertion&
   const bool listed = !insert.fields.empty();
   BoundQuery rows;
   if (const ast::Values* values = PlainValues(*insert.source)) {
-    CheckValueCount(values->rows[0].items.size(), slots, listed, values->rows[0].span);
-    rows = insertion.BindRows(*values, slots);
+    rows = insertion.BindRows(*values, slots, listed);
   } else {
     rows = BindOperandQuery(binding, nullptr, *insert.source);
+    for (std::size_t i = 0; i < std::min(rows.columns.size(), slots.size()); ++i)
+      RequireAligned(std::span(slots).subspan(i), rows.columns[i].width, rows.columns[i].span);
     CheckValueCount(rows.columns.size(), slots, listed, insert.source->span);
     for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-      if (IsInteger(FieldOf(slots[i]).type))
+      if (IsInteger(FieldOf(slots[i]).type) && FieldOf(slots[i]).enumeration == nullptr)
         WidenForInteger(binding, *rows.plan, rows.columns[i].id);
     }
   }
@@ -227,7 +291,9 @@ std::vector<CopyTarget> ListCopyTargets(Binding& binding, const ast::CopyFrom& c
   std::vector<CopyTarget> targets;
   for (const Slot& slot : insertion.Slots(copy.fields)) {
     const Field& field = FieldOf(slot);
-    targets.push_back({slot.target ? slot.target->component->name : "", field.name, field.type});
+    const bool is_spelled = field.enumeration != nullptr || field.type == Type::blob;
+    targets.push_back({slot.target ? slot.target->component->name : "", field.name,
+                       is_spelled ? Type::text : field.type});
   }
   for (const Member& member : insertion.members()) {
     if (member.optional) targets.push_back({member.component->name, "", Type::boolean});
@@ -241,7 +307,7 @@ void BindCopy(Binding& binding, const ast::CopyFrom& copy,
   const std::vector<Slot> slots = insertion.Slots(copy.fields);
   BoundQuery file = ScanExternalTable(binding, std::move(table), copy.path->span);
   for (std::size_t i = 0; i < feeds.size(); ++i) {
-    file.columns[i].is_literal = true;  // a file has no other way to write an entity than as text
+    file.columns[i].is_literal = true;  // a file has no other way to write an entity or bytes
     if (feeds[i] < slots.size()) insertion.Feed(slots[feeds[i]], file.columns[i]);
   }
   std::size_t own_target = slots.size();

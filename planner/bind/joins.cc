@@ -8,8 +8,10 @@
 #include "common/interrupt.h"
 #include "common/limits.h"
 #include "common/strings.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 #include "planner/walk.h"
@@ -85,6 +87,20 @@ NamedExpr UsingColumn(Scope& scope, std::size_t first, std::size_t last, const a
   FailUnknownField(scope.binding, name, Concat("the ", side, " side of the join"), known);
 }
 
+// With the names of its leaves in the place of a composite's.
+std::vector<ast::Name> UsingNames(Scope& scope, Sides sides, ast::List<ast::Name> listed) {
+  Binding& binding = scope.binding;
+  std::vector<ast::Name> names;
+  for (const ast::Name& name : listed) {
+    const ExprPtr value = UsingColumn(scope, sides.left, sides.right, name, "left").expr;
+    if (!IsRow(value)) names.push_back(name);
+    for (std::size_t i = 0; IsRow(value) && i < value->args.size(); ++i)
+      names.push_back(
+          {binding.Keep(Concat(name.text, '.', LeafName(binding, value, i))), name.span});
+  }
+  return names;
+}
+
 ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right) {
   std::vector<ExprPtr> both = {std::move(left), std::move(right)};
   // A key that no float matches is kept too, and a FLOAT would round it.
@@ -98,8 +114,7 @@ ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right
   const Type type = Unify(binding, both, Purpose::kValue, "USING");
   if (kind == JoinKind::kRight) return both[1];
   if (kind != JoinKind::kFull || type == Type::null) return both[0];
-  const Span span = both[0]->span;
-  return MakeExpr(ExprKind::kCoalesce, type, std::move(both), span);
+  return Tagged(MakeExpr(ExprKind::kCoalesce, type, both, both[0]->span), both[0]->enumeration);
 }
 
 bool StarShowsEntity(Scope& scope, Sides sides) {
@@ -110,8 +125,9 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
                                        const ast::Join& syntax, Span span) {
   Binding& binding = scope.binding;
   auto& join = std::get<Join>(plan->node);
-  std::vector<ast::Name> names(syntax.using_columns.begin(), syntax.using_columns.end());
-  if (syntax.natural) names = NaturalNames(scope, sides, span);
+  const std::vector<ast::Name> names = syntax.natural
+                                           ? NaturalNames(scope, sides, span)
+                                           : UsingNames(scope, sides, syntax.using_columns);
 
   auto merge = std::make_unique<Source>();
   merge->is_merge = true;
@@ -125,15 +141,17 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
     }
     const NamedExpr left = UsingColumn(scope, sides.left, sides.right, name, "left");
     const NamedExpr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right");
+    if (IsRow(right.expr)) FailNotSingle(binding, right.expr);
     equalities.push_back(Compare(binding, "=", left.expr->span, left.expr, right.expr));
     ExprPtr value = MergedValue(binding, join.kind, left.expr, right.expr);
     ColumnId id = value->column;
     if (value->kind != ExprKind::kColumn) {
-      id = binding.AddColumn(left.name, value->type);
+      id = binding.AddColumnFor(left.name, *value);
       computed.push_back({id, std::move(value)});
     }
     const bool in_star = !SameName(name.text, kEntityName) || StarShowsEntity(scope, sides);
-    merge->columns.push_back({.name = left.name, .id = id, .in_star = in_star});
+    merge->columns.push_back(
+        {.name = left.name, .id = id, .in_star = in_star, .is_leaf = left.is_leaf});
   }
   join.condition = MakeAnd(std::move(equalities));
 

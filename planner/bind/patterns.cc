@@ -15,7 +15,7 @@ namespace {
 using ast::TermKind;
 
 const Component& PlainComponent(const Binding& binding, const ast::Name& name) {
-  const Component* component = binding.FindComponent(name.text);
+  const Component* component = binding.FindComponent(name);
   if (component != nullptr && component->kind == ComponentKind::kComponent) return *component;
   if (component != nullptr && component->kind == ComponentKind::kRelation) {
     Fail(ErrorCode::invalid_statement, Concat(component->name, " is a relation, not a component"),
@@ -39,7 +39,7 @@ void AddBundle(Binding& binding, const Bundle& bundle, Span span, Additions& out
 // A component or a bundle, with the values that it carries. `owner` is the bundle it stands in.
 void AddNamed(Binding& binding, const ast::Term& term, const Bundle* owner, Additions& out) {
   Additions own;
-  const Component* component = binding.FindComponent(term.name.text);
+  const Component* component = binding.FindComponent(term.name);
   const Bundle* bundle =
       component == nullptr ? binding.catalog().FindBundle(term.name.text) : nullptr;
   if (bundle != nullptr && term.kind == TermKind::kWith) {
@@ -53,14 +53,14 @@ void AddNamed(Binding& binding, const ast::Term& term, const Bundle* owner, Addi
   for (const Member& member : own.members) AddMember(out.members, member);
   out.values.insert(out.values.end(), own.values.begin(), own.values.end());
   for (const ast::Assignment& value : term.values) {
-    const FieldRef target = ResolveWrittenField(binding, own.members, value.target);
+    const FieldRun target = ResolveWrittenField(binding, own.members, value.target);
     out.values.push_back({target, value.value, value.target.span, owner});
   }
 }
 
 LinkTerm BindLink(Scope& scope, const ast::Term& term) {
   Binding& binding = scope.binding;
-  const Component* relation = binding.FindComponent(term.name.text);
+  const Component* relation = binding.FindComponent(term.name);
   if (relation == nullptr || relation->kind != ComponentKind::kRelation) {
     binding.FailNoSuch("relation", term.name);
   }
@@ -125,7 +125,7 @@ Members MatchTerms(Scope& scope, const ast::Pattern& syntax, Pattern& pattern) {
 
 [[noreturn]] void RefuseUnnamedValue(const Binding& binding, const ast::Term& term,
                                      std::string_view statement) {
-  const Component* named = binding.FindComponent(term.name.text);
+  const Component* named = binding.FindComponent(term.name);
   if (named == nullptr || named->kind != ComponentKind::kRelation) {
     Fail(ErrorCode::invalid_statement, "this value needs the name of its field", term.span,
          Concat("write ", term.name.text, "(field = value)"));
@@ -146,14 +146,52 @@ Members MatchTerms(Scope& scope, const ast::Pattern& syntax, Pattern& pattern) {
   FailUnknownField(binding, field, members.size() == 1 ? members[0].component->name : "", known);
 }
 
-FieldRef ResolveQualifiedField(const Binding& binding, const Members& members,
-                               const ast::FieldName& name) {
-  std::vector<std::string> known;
+using FieldRuns = absl::InlinedVector<FieldRun, 2>;
+
+// Fields that merely have dots in their names come after all others.
+FieldRuns FindRuns(const Members& members, std::string_view path) {
+  FieldRuns declared;
+  FieldRuns dotted;
   for (const Member& member : members) {
-    if (SameName(member.component->name, name.qualifier.text)) {
-      return {member.component, ResolveField(binding, *member.component, name.field)};
-    }
+    const FieldRun run = FindRun(*member.component, path);
+    if (run.range.count == 0) continue;
+    (run.is_row && run.field().composite.empty() ? dotted : declared).push_back(run);
   }
+  return declared.empty() ? dotted : declared;
+}
+
+const Component* FindWritten(const Binding& binding, const Members& members,
+                             const ast::Name& name) {
+  for (const Member& member : members) {
+    if (!SameName(member.component->name, name.text)) continue;
+    binding.Mention(*member.component, name);
+    return member.component;
+  }
+  return nullptr;
+}
+
+FieldRuns FindUnqualifiedRuns(const Binding& binding, const Members& members,
+                              const ast::Name& path) {
+  FieldRuns found = FindRuns(members, path.text);
+  const Component* whole = found.empty() ? FindWritten(binding, members, path) : nullptr;
+  if (whole != nullptr && IsVector(*whole)) found.push_back(WholeComponent(*whole));
+  if (found.empty()) FailUnknownWrittenField(binding, members, path);
+  return found;
+}
+
+FieldRuns FindQualifiedRuns(const Binding& binding, const Members& members,
+                            const ast::FieldName& name, std::string_view alias) {
+  const std::string path = Concat(name.qualifier.text, '.', name.field.text);
+  FieldRuns found = FindRuns(members, path);
+  if (!found.empty() && !found[0].field().composite.empty()) return found;
+  if (SameName(name.qualifier.text, alias))
+    return FindUnqualifiedRuns(binding, members, name.field);
+  if (const Component* component = FindWritten(binding, members, name.qualifier))
+    return {ResolveRun(binding, *component, name.field)};
+  if (!found.empty()) return found;
+  if (!FindRuns(members, name.qualifier.text).empty())
+    FailUnknownWrittenField(binding, members, {path, name.span});
+  std::vector<std::string> known;
   for (const Member& member : members) known.push_back(member.component->name);
   std::string hint = SuggestName(name.qualifier.text, known);
   if (hint.empty() && !known.empty()) hint = Concat("they are ", ListNames(known));
@@ -168,7 +206,7 @@ const Component* TableOf(const Binding& binding, const ast::Pattern& pattern) {
   if (pattern.terms.size() != 1 || pattern.only) return nullptr;
   const ast::Term& term = pattern.terms[0];
   if (term.kind != TermKind::kWith || term.link) return nullptr;
-  const Component* table = binding.FindComponent(term.name.text);
+  const Component* table = binding.FindComponent(term.name);
   return table != nullptr && table->kind != ComponentKind::kComponent ? table : nullptr;
 }
 
@@ -227,7 +265,7 @@ Additions BindAdditions(Binding& binding, ast::List<ast::Term> terms, std::strin
 }
 
 Members MembersOfName(Binding& binding, const ast::Name& name, bool allows_relation) {
-  const Component* component = binding.FindComponent(name.text);
+  const Component* component = binding.FindComponent(name);
   if (allows_relation && component != nullptr && component->kind == ComponentKind::kRelation) {
     return {{component}};
   }
@@ -246,29 +284,21 @@ void AddMember(Members& members, Member member) {
   }
 }
 
-FieldRef ResolveWrittenField(const Binding& binding, const Members& members,
+FieldRun ResolveWrittenField(const Binding& binding, const Members& members,
                              const ast::FieldName& name, std::string_view alias) {
-  absl::InlinedVector<FieldRef, 2> found;
-  if (!name.qualifier.empty() && !SameName(name.qualifier.text, alias)) {
-    found.push_back(ResolveQualifiedField(binding, members, name));
-  } else {
-    for (const Member& member : members) {
-      if (const auto position = FindField(*member.component, name.field.text)) {
-        found.push_back({member.component, *position});
-      }
-    }
-  }
-  if (found.empty()) FailUnknownWrittenField(binding, members, name.field);
+  const FieldRuns found = name.qualifier.empty() ? FindUnqualifiedRuns(binding, members, name.field)
+                                                 : FindQualifiedRuns(binding, members, name, alias);
   if (found.size() > 1) {
     std::vector<std::string> spellings;
-    for (const FieldRef& each : found) {
-      spellings.push_back(Concat(each.component->name, ".", each.field().name));
+    for (const FieldRun& each : found) {
+      spellings.push_back(Concat(each.component->name, ".", each.name()));
     }
     Fail(ErrorCode::ambiguous_name,
          Concat(name.field.text, " is ambiguous: it could be ", ListNames(spellings)), name.span,
          Concat("write ", spellings[0], ", for example"));
   }
-  binding.Use(found[0].id());
+  for (std::uint32_t i = found[0].range.first; i < found[0].range.end(); ++i)
+    binding.Use({found[0].component->id, i});
   return found[0];
 }
 

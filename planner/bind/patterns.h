@@ -20,7 +20,11 @@ struct FieldRef {
 
 // The `hp = 20` of Health(hp = 20).
 struct TermValue {
-  FieldRef target;
+  bool Gives(FieldRef field) const {
+    return target.component == field.component && target.range.Contains(field.position);
+  }
+
+  FieldRun target;
   const ast::Expr* value = nullptr;
   Span span;
   // The bundle whose text holds `value`; nullptr for the statement's own.
@@ -53,8 +57,8 @@ Members MembersOfName(Binding& binding, const ast::Name& name, bool allows_relat
 // Adds it once, and as optional only if it always was.
 void AddMember(Members& members, Member member);
 
-// `f` or `C.f` among `members`. An `alias` may qualify it too.
-FieldRef ResolveWrittenField(const Binding& binding, const Members& members,
+// `f`, `C.f` or, for a vector, `C` among `members`. An `alias` may qualify it too.
+FieldRun ResolveWrittenField(const Binding& binding, const Members& members,
                              const ast::FieldName& name, std::string_view alias = {});
 
 }  // namespace entable::internal::binder

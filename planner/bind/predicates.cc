@@ -7,8 +7,10 @@
 #include "common/cell.h"
 #include "common/limits.h"
 #include "common/strings.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 
@@ -16,8 +18,6 @@ namespace entable::internal::binder {
 namespace {
 
 using ast::BinaryOp;
-
-bool IsTuple(const ast::Expr& expr) { return std::holds_alternative<ast::Tuple>(expr.node); }
 
 [[gnu::noinline]] ExprPtr CompareRows(Binding& binding, BinaryOp op, std::span<const ExprPtr> left,
                                       std::span<const ExprPtr> right, Span span) {
@@ -49,6 +49,7 @@ void ShareRow(SharedOperands& shared, std::vector<ExprPtr>& row, Span span) {
 ExprPtr MakeInList(Binding& binding, std::vector<ExprPtr> args, Span span) {
   const auto is_integer = [](const ExprPtr& item) { return IsInteger(item->type); };
   const auto is_float = [](const ExprPtr& item) { return IsFloat(item->type); };
+  UnifyEnums(binding, args, Purpose::kComparison, "IN");
   const auto items = std::span(args).subspan(1);
   if (std::ranges::none_of(items, is_integer) || std::ranges::none_of(items, is_float) ||
       UnifiesExactly(binding, args, "IN")) {
@@ -142,9 +143,9 @@ PlanPtr Held(Binding& binding, PlanPtr rows) {
 
 ExprPtr AddAggregate(Binding& binding, Aggregate& node, std::string_view name,
                      std::vector<ExprPtr> args, Span span) {
-  const Signature* function = ResolveOverload(binding, name, args, span).function;
-  const ColumnId id = binding.AddColumn(name, function->result);
-  node.calls.push_back({id, function, std::move(args), nullptr, false, span});
+  const Overload overload = ResolveOverload(binding, name, args, span);
+  const ColumnId id = binding.AddColumn(name, overload.function->result, overload.enumeration);
+  node.calls.push_back({id, overload.function, std::move(args), nullptr, false, span});
   return binding.Read(id, span);
 }
 
@@ -171,6 +172,7 @@ ExprPtr SelectOne(Binding& binding, PlanPtr input, ExprPtr value, Span span) {
 // For any operator but `=`, the least and the greatest row decide.
 ExprPtr AnyByExtremes(Binding& binding, BinaryOp op, ExprPtr operand, BoundQuery query, Span span) {
   std::array<ExprPtr, 2> sides = {std::move(operand), ReadRow(binding, query)[0]};
+  UnifyEnums(binding, sides, Purpose::kComparison, "ANY");
   if (UnifiesExactly(binding, sides, "ANY")) Unify(binding, sides, Purpose::kComparison, "ANY");
   Aggregate node;
   std::vector<ExprPtr> terms;
@@ -256,30 +258,37 @@ ExprPtr TupleIn(Binding& binding, std::span<const ExprPtr> operand, BoundQuery q
 }
 
 // Where NULL counts as false, `(a, b) IN (query)` is an EXISTS, which can become a hash join.
-[[gnu::noinline]] ExprPtr BindTupleInAsExists(Scope& scope, const ast::Quantified& in, Span span) {
+[[gnu::noinline]] ExprPtr BindAnyAsCondition(Scope& scope, const ast::Quantified& in, Span span) {
   Binding& binding = scope.binding;
+  const std::size_t first_shared = scope.shared.size();
   std::vector<ExprPtr> operand = BindRow(scope, *in.operand);
   BoundQuery query = BindExprQuery(scope, *in.query, operand.size());
+  if (operand.size() == 1 || operand.size() > kMaxNesting) {
+    ExprPtr any = MakeQuantified(binding, in, operand, query, span);
+    return WrapInLets(TakeShared(scope, first_shared), std::move(any));
+  }
   SharedOperands shared(binding);
   for (ExprPtr& item : operand) item = shared.ShareUnlessSmall(std::move(item));
   ExprPtr equal = CompareRows(binding, in.op, operand, ReadRow(binding, query), span);
   PlanPtr matches = binding.NewFilter(std::move(query.plan), std::move(equal));
-  return shared.Wrap(MakeSubquery(ExprKind::kExists, Type::boolean, std::move(matches), {}, span));
+  return WrapInLets(
+      TakeShared(scope, first_shared),
+      shared.Wrap(MakeSubquery(ExprKind::kExists, Type::boolean, std::move(matches), {}, span)));
 }
 
 ExprPtr BindConjunct(Scope& scope, const ast::Expr& term) {
   const auto* in = std::get_if<ast::Quantified>(&term.node);
-  const auto* tuple = in == nullptr ? nullptr : std::get_if<ast::Tuple>(&in->operand->node);
-  if (tuple != nullptr && tuple->items.size() <= kMaxNesting && !in->all) {
-    return BindTupleInAsExists(scope, *in, scope.binding.Place(term.span));
-  }
+  if (in != nullptr && !in->all)
+    return BindAnyAsCondition(scope, *in, scope.binding.Place(term.span));
   return Expect(scope.binding, BindExpr(scope, term), Type::boolean, scope.clause.name);
 }
 
-[[gnu::noinline]] ExprPtr BindTupleComparison(Scope& scope, const ast::Binary& comparison,
-                                              Span span) {
-  const std::vector<ExprPtr> left = BindRow(scope, *comparison.left);
-  return CompareRows(scope.binding, comparison.op, left, BindRow(scope, *comparison.right), span);
+[[gnu::noinline]] ExprPtr CompareValues(Binding& binding, BinaryOp op,
+                                        std::array<ExprPtr, 2>& sides, Span span) {
+  const auto is_null = [](const ExprPtr& side) { return !IsRow(side) && side->type == Type::null; };
+  if (std::ranges::any_of(sides, IsRow) && std::ranges::any_of(sides, is_null))
+    RequireOneWidth(binding, sides, OperatorName(op));
+  return CompareRows(binding, op, Leaves(sides[0]), Leaves(sides[1]), span);
 }
 
 }  // namespace
@@ -298,13 +307,9 @@ ExprPtr BindCondition(Scope& scope, const ast::Expr* condition, Clause clause) {
 }
 
 [[gnu::noinline]] ExprPtr BindComparison(Scope& scope, const ast::Binary& comparison, Span span) {
-  if (IsTuple(*comparison.left) || IsTuple(*comparison.right)) {
-    return BindTupleComparison(scope, comparison, span);
-  }
-  ExprPtr left = BindExpr(scope, *comparison.left);
-  ExprPtr right = BindExpr(scope, *comparison.right);
-  return Compare(scope.binding, OperatorName(comparison.op), span, std::move(left),
-                 std::move(right));
+  std::array<ExprPtr, 2> sides = {BindValue(scope, *comparison.left),
+                                  BindValue(scope, *comparison.right)};
+  return CompareValues(scope.binding, comparison.op, sides, span);
 }
 
 [[gnu::noinline]] ExprPtr BindBetween(Scope& scope, const ast::Between& between, Span span) {
@@ -317,10 +322,9 @@ ExprPtr BindCondition(Scope& scope, const ast::Expr* condition, Clause clause) {
   std::vector<ExprPtr> args = BindRow(scope, *in.operand);
   const std::size_t width = args.size();
   for (const ast::Expr* item : in.items) {
-    const auto* tuple = std::get_if<ast::Tuple>(&item->node);
-    const ast::ExprList values = tuple != nullptr ? tuple->items : ast::ExprList(&item, 1);
-    if (values.size() != width) FailItemWidth(width, item->span);
-    for (const ast::Expr* value : values) args.push_back(BindExpr(scope, *value));
+    const ExprPtr value = BindValue(scope, *item);
+    if (Leaves(value).size() != width) FailItemWidth(width, item->span);
+    args.insert(args.end(), Leaves(value).begin(), Leaves(value).end());
   }
   return NegateIf(scope.binding, in.negated, MakeIn(scope.binding, std::move(args), width, span));
 }

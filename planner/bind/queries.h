@@ -31,6 +31,9 @@ BoundQuery BindValues(Binding& binding, Scope* outer, const ast::Values& values)
 std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items);
 // Computes `items` over `input`.
 BoundQuery ProjectItems(Scope& scope, PlanPtr input, std::span<const NamedExpr> items);
+// Replaces each column for which `convert` gives another expression than it is handed.
+void ConvertColumns(Binding& binding, BoundQuery& query,
+                    absl::FunctionRef<ExprPtr(std::size_t, const ExprPtr&)> convert);
 // Keeps the first of each set of equal rows.
 void RemoveDuplicates(Binding& binding, BoundQuery& query);
 

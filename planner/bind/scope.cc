@@ -7,6 +7,7 @@
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "entable/syntax.h"
+#include "planner/bind/rows.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
@@ -34,10 +35,10 @@ void ForEachTarget(const Source& source, Visitor visit) {
   for (const Member& member : source.members) {
     const std::vector<Field>& fields = member.component->fields;
     for (std::uint32_t i = 0; i < fields.size(); ++i)
-      visit(NameTarget{Kind::kField, &member, i, fields[i].name});
+      visit(NameTarget{Kind::kField, &member, i, fields[i].name, !fields[i].composite.empty()});
   }
   for (std::uint32_t i = 0; i < source.columns.size(); ++i)
-    visit(NameTarget{Kind::kColumn, nullptr, i, source.columns[i].name});
+    visit(NameTarget{Kind::kColumn, nullptr, i, source.columns[i].name, source.columns[i].is_leaf});
 }
 
 // Visits `target`, unless it is a field of another member than `owner` names.
@@ -99,15 +100,16 @@ ExprPtr ReadColumn(Scope& scope, Source& source, ColumnId id, Span span) {
   return scope.binding.Read(id, scope.binding.Place(span));
 }
 
-ExprPtr ReadScanned(Scope& scope, Source& source, ScanColumn wanted, std::string_view name,
-                    Type type, Span span) {
+ExprPtr ReadScanned(Scope& scope, Source& source, ScanColumn wanted, const Field& field,
+                    Span span) {
   for (const ScanColumn& column : *source.scanned) {
     if (column.kind == wanted.kind && column.field == wanted.field) {
       return ReadColumn(scope, source, column.id, span);
     }
   }
-  wanted.id = source.has_alias ? scope.binding.AddColumn(Concat(source.name, ".", name), type)
-                               : scope.binding.AddColumn(name, type);
+  wanted.id =
+      scope.binding.AddColumn(source.has_alias ? Concat(source.name, ".", field.name) : field.name,
+                              field.type, field.enumeration);
   source.scanned->push_back(wanted);
   return ReadColumn(scope, source, wanted.id, span);
 }
@@ -119,7 +121,7 @@ ExprPtr EntityIfPresent(const Qualified& owner, const ExprPtr& entity, Span span
   if (owner.source->is_past) {
     has = ReadScanned(*owner.scope, *owner.source,
                       {{}, ScanColumn::Kind::kPastPresence, {component.id}},
-                      Concat("has(", component.name, ")"), Type::boolean, span);
+                      {Concat("has(", component.name, ")"), Type::boolean}, span);
   } else {
     has = MakeHas(entity, component.id, entity->span);
   }
@@ -131,11 +133,13 @@ NamedExpr ReadCandidate(const Candidate& candidate, Span span) {
   const auto& [scope, source, member] = candidate.owner;
   if (candidate.kind == Candidate::Kind::kField) {
     return {candidate.name,
-            ReadField(*scope, *source, *member->component, candidate.position, span)};
+            ReadField(*scope, *source, *member->component, candidate.position, span),
+            candidate.is_leaf};
   }
   if (candidate.kind == Candidate::Kind::kColumn) {
     return {candidate.name,
-            ReadColumn(*scope, *source, source->columns[candidate.position].id, span)};
+            ReadColumn(*scope, *source, source->columns[candidate.position].id, span),
+            candidate.is_leaf};
   }
   ExprPtr entity = ReadId(*scope, *source, span);
   if (member != nullptr && member->optional)
@@ -164,14 +168,68 @@ std::string Spell(const Qualified& owner) {
        alike ? "tell them apart with aliases" : Concat("write ", spellings[0], ", for example"));
 }
 
-NamedExpr ReadOnlyCandidate(const Candidates& found, Span span) {
-  if (found.size() == 1) return ReadCandidate(found[0], span);
+// `found` are at `path` or below it. Unless they are one field or the leaves of one, it fails.
+NamedExpr ReadCandidates(const Candidates& found, std::string_view path, Span span) {
+  const Candidate& first = found[0];
+  const auto is_exact = [&](const Candidate& each) { return each.name.size() == path.size(); };
+  if (found.size() == 1 && is_exact(first)) return ReadCandidate(first, span);
   std::vector<std::string> spellings;
-  for (const Candidate& each : found) {
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Candidate& each = found[i];
+    const bool goes_on = i > 0 && each.owner.source == found[i - 1].owner.source &&
+                         each.member == found[i - 1].member && !is_exact(each) &&
+                         !is_exact(found[i - 1]) && !SameName(each.name, first.name);
+    if (goes_on) continue;
     const std::string owner = Spell(each.owner);
-    spellings.push_back(Concat(owner, owner.empty() ? "" : ".", each.name));
+    spellings.push_back(Concat(owner, owner.empty() ? "" : ".", each.name.substr(0, path.size())));
   }
-  FailAmbiguous(found[0].name, std::move(spellings), span);
+  const std::string_view name = first.name.substr(0, path.size());
+  if (spellings.size() > 1) FailAmbiguous(name, std::move(spellings), span);
+  std::vector<ExprPtr> leaves;
+  std::vector<std::string_view> names;
+  for (const Candidate& each : found) {
+    leaves.push_back(ReadCandidate(each, span).expr);
+    names.push_back(each.name.substr(path.size() + 1));
+  }
+  Binding& binding = first.owner.scope->binding;
+  return {name, MakeRow(binding, std::move(leaves), binding.Place(span), std::move(names))};
+}
+
+// What a path may lead to. A field may have a dot in its name without being a leaf, as one from a
+// file does, and such names count last.
+enum class Reach : std::uint8_t { kLeaves, kFieldOrLeaves, kAnyName };
+
+bool HasDottedNames(Source& source) {
+  if (!source.has_dotted_names) {
+    source.has_dotted_names = false;
+    ForEachTarget(source, [&](const NameTarget& each) {
+      if (each.name.find('.') != std::string_view::npos) source.has_dotted_names = true;
+    });
+  }
+  return *source.has_dotted_names;
+}
+
+void AddAtPath(const Qualified& owner, std::string_view path, Reach reach, Candidates& out) {
+  if (reach != Reach::kLeaves) AddCandidates(owner, path, out);
+  if (!HasDottedNames(*owner.source)) return;
+  ForEachCandidate(owner, [&](const Candidate& each) {
+    if (!each.is_leaf && reach != Reach::kAnyName) return;
+    if (IsBelowPath(each.name, path) || (reach == Reach::kLeaves && SameName(each.name, path)))
+      out.push_back(each);
+  });
+}
+
+std::optional<NamedExpr> FindUnqualified(Scope& scope, std::size_t first, std::size_t last,
+                                         const ast::Name& path, Reach reach) {
+  Candidates found;
+  for (std::size_t i = first; i < last; ++i)
+    AddAtPath({&scope, scope.sources[i].get()}, path.text, reach, found);
+  const auto is_hidden = [](const Candidate& each) {
+    return !AnswersUnqualified(*each.owner.source, each.name);
+  };
+  found.erase(std::ranges::remove_if(found, is_hidden).begin(), found.end());
+  if (found.empty()) return std::nullopt;
+  return ReadCandidates(found, path.text, path.span);
 }
 
 const Qualified& OnlyQualified(const Qualifieds& found, const ast::Name& name) {
@@ -253,6 +311,7 @@ Qualifieds FindQualifier(Scope& innermost, std::string_view name) {
 
 Qualified MemberOf(const Qualified& owner, const ast::Name& alias, const ast::Name& component) {
   if (const Member* member = FindMember(*owner.source, component.text)) {
+    owner.scope->binding.Mention(*member->component, component);
     return {owner.scope, owner.source, member};
   }
   std::vector<std::string> known;
@@ -273,6 +332,7 @@ std::optional<Qualified> ResolveQualifier(Scope& scope, ast::List<ast::Name> par
     return std::nullopt;
   }
   const Qualified& owner = OnlyQualified(found, parts[0]);
+  if (owner.member != nullptr) scope.binding.Mention(*owner.member->component, parts[0]);
   return parts.size() == 1 ? owner : MemberOf(owner, parts[0], parts[1]);
 }
 
@@ -291,11 +351,7 @@ void RefuseResultColumn(const Scope& scope, const ast::Name& name) {
   }
 }
 
-NamedExpr ResolveUnqualified(Scope& innermost, const ast::Name& name) {
-  for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
-    auto found = FindColumn(*scope, scope->first_visible, scope->sources.size(), name);
-    if (found) return *std::move(found);
-  }
+[[noreturn]] void FailUnknownUnqualified(Scope& innermost, const ast::Name& name) {
   RefuseResultColumn(innermost, name);
   std::vector<std::string> known;
   for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
@@ -304,26 +360,88 @@ NamedExpr ResolveUnqualified(Scope& innermost, const ast::Name& name) {
   FailUnknownField(innermost.binding, name, "", known);
 }
 
-std::string HintFromCatalog(const Catalog& catalog, std::string_view name) {
-  for (const Component* component : catalog.components()) {
-    if (component->kind == ComponentKind::kRelation || !FindField(*component, name)) continue;
-    if (component->kind == ComponentKind::kSingleton) {
-      return Concat("did you mean ", component->name, ".", name, "?");
-    }
-    return Concat(name, " is a field of ", component->name, "; is that missing from the pattern?");
+// With a `qualifier`, it looks no further than the scope that has one of that name.
+std::optional<NamedExpr> FindInSight(Scope& innermost, const ast::Name& path, Reach reach,
+                                     std::string_view qualifier = {}) {
+  for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+    if (auto found =
+            FindUnqualified(*scope, scope->first_visible, scope->sources.size(), path, reach))
+      return found;
+    if (qualifier.empty() || scope->outer == nullptr) continue;
+    if (!FindSources(*scope, qualifier).empty() || !FindMembers(*scope, qualifier, false).empty())
+      break;
   }
-  const Component* component = catalog.FindComponent(name);
-  if (component == nullptr || component->kind != ComponentKind::kComponent) return "";
-  return Concat(component->name, " is a component: name a field of it, or write entity HAS ",
-                component->name, ".");
+  return std::nullopt;
+}
+
+const Component* OnlyComponent(const Qualified& owner) {
+  if (owner.member != nullptr) return owner.member->component;
+  return owner.source->members.size() == 1 ? owner.source->members[0].component : nullptr;
+}
+
+NamedExpr ReadWhole(const Qualified& owner, const ast::Name& name, Span span) {
+  const Component* component = OnlyComponent(owner);
+  if (component == nullptr) {
+    Fail(ErrorCode::type_mismatch, Concat(name.text, " is not one component"), span,
+         Concat("write ", name.text, ".Component, or a tuple of its fields"));
+  }
+  const auto read = [&](std::uint32_t position) {
+    return ReadField(*owner.scope, *owner.source, *component, position, span);
+  };
+  return {owner.member != nullptr ? component->name : name.text,
+          ReadRun(owner.scope->binding, WholeComponent(*component), span, read)};
+}
+
+NamedExpr ReadSingletonRun(Scope& scope, const FieldRun& run, Span span) {
+  const auto read = [&](std::uint32_t i) { return ReadSingleton(scope, *run.component, i, span); };
+  return {run.name(), ReadRun(scope.binding, run, span, read),
+          !run.is_row && !run.field().composite.empty()};
+}
+
+// For the first part of a name. It is that of a source, a member of one, or else of a singleton.
+bool IsQualifier(Scope& scope, std::string_view name) {
+  const Component* component = scope.binding.catalog().FindComponent(name);
+  return (component != nullptr && component->kind == ComponentKind::kSingleton) ||
+         !FindQualifier(scope, name).empty();
+}
+
+bool NamesVector(Scope& scope, std::string_view name) {
+  const Qualifieds found = FindQualifier(scope, name);
+  const Component* component =
+      found.empty() ? scope.binding.catalog().FindComponent(name) : OnlyComponent(found[0]);
+  return component != nullptr && IsVector(*component);
+}
+
+// `parts` are those after the ones that gave `owner`, the last of which is `owner_name`.
+NamedExpr ResolveWithin(const Qualified& owner, const ast::Name& owner_name,
+                        ast::List<ast::Name> parts, Span span, bool needs_vector) {
+  Binding& binding = owner.scope->binding;
+  const ast::Name path = JoinPath(binding, parts);
+  Candidates found;
+  AddAtPath(owner, path.text,
+            parts.size() > 1 || needs_vector ? Reach::kLeaves : Reach::kFieldOrLeaves, found);
+  const Member* member = found.empty() ? FindMember(*owner.source, parts[0].text) : nullptr;
+  if (member != nullptr && parts.size() == 1 && (needs_vector || IsVector(*member->component)))
+    return ReadWhole(MemberOf(owner, owner_name, parts[0]), parts[0], span);
+  if (member != nullptr && parts.size() > 1 && (owner.member == nullptr || parts.size() == 2)) {
+    return ResolveWithin(MemberOf(owner, owner_name, parts[0]), parts[0], parts.subspan(1), span,
+                         needs_vector);
+  }
+  if (found.empty()) AddAtPath(owner, path.text, Reach::kAnyName, found);
+  if (!found.empty()) return ReadCandidates(found, path.text, span);
+  AddAtPath(owner, parts[0].text, Reach::kAnyName, found);
+  if (found.empty() && (parts.size() > 1 || needs_vector)) MemberOf(owner, owner_name, parts[0]);
+  std::vector<std::string> known;
+  AddKnownNames(owner, known);
+  FailUnknownField(binding, path, owner_name.text, known);
 }
 
 }  // namespace
 
 ExprPtr ReadId(Scope& scope, Source& source, Span span) {
   const auto kind = source.is_past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
-  return ReadScanned(scope, source, {{}, kind}, source.has_entity ? kEntityName : "row",
-                     Type::entity, span);
+  return ReadScanned(scope, source, {{}, kind},
+                     {std::string(source.has_entity ? kEntityName : "row"), Type::entity}, span);
 }
 
 ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std::uint32_t position,
@@ -332,7 +450,7 @@ ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std:
   const Field& field = component.fields[position];
   if (!source.is_past) scope.binding.Use(id);
   const auto kind = source.is_past ? ScanColumn::Kind::kPastField : ScanColumn::Kind::kField;
-  return ReadScanned(scope, source, {{}, kind, id}, field.name, field.type, span);
+  return ReadScanned(scope, source, {{}, kind, id}, field, span);
 }
 
 ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t position, Span span) {
@@ -340,6 +458,7 @@ ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t po
   auto expr = std::make_shared<Expr>();
   expr->kind = ExprKind::kSingleton;
   expr->type = singleton.fields[position].type;
+  expr->enumeration = singleton.fields[position].enumeration;
   expr->span = scope.binding.Place(span);
   expr->field = {singleton.id, position};
   scope.binding.Use(expr->field);
@@ -348,50 +467,40 @@ ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t po
 
 std::optional<NamedExpr> FindColumn(Scope& scope, std::size_t first, std::size_t last,
                                     const ast::Name& name) {
-  Candidates found;
-  for (std::size_t i = first; i < last; ++i) {
-    Source& source = *scope.sources[i];
-    if (AnswersUnqualified(source, name.text)) AddCandidates({&scope, &source}, name.text, found);
-  }
-  if (found.empty()) return std::nullopt;
-  return ReadOnlyCandidate(found, name.span);
+  return FindUnqualified(scope, first, last, name, Reach::kFieldOrLeaves);
 }
 
-NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span) {
-  const ast::Name& name = parts.back();
-  if (parts.size() == 1) return ResolveUnqualified(scope, name);
-  const std::optional<Qualified> owner = ResolveQualifier(scope, parts.first(parts.size() - 1));
-  if (!owner) {
-    const Component& singleton = *scope.binding.FindComponent(parts[0].text);
-    const std::uint32_t position = ResolveField(scope.binding, singleton, name);
-    return {singleton.fields[position].name, ReadSingleton(scope, singleton, position, span)};
-  }
-  Candidates found;
-  AddCandidates(*owner, name.text, found);
-  if (!found.empty()) return ReadOnlyCandidate(found, span);
-  std::vector<std::string> known;
-  AddKnownNames(*owner, known);
-  FailUnknownField(scope.binding, name, parts[parts.size() - 2].text, known);
+ast::Name JoinPath(Binding& binding, ast::List<ast::Name> parts) {
+  if (parts.size() == 1) return parts[0];
+  std::string path(parts[0].text);
+  for (const ast::Name& part : parts.subspan(1)) path.append(1, '.').append(part.text);
+  return {binding.Keep(std::move(path)), {parts[0].span.begin, parts.back().span.end}};
 }
 
-std::vector<ExprPtr> ResolveComponent(Scope& scope, ast::List<ast::Name> parts, Span span) {
-  std::vector<ExprPtr> fields;
-  const std::optional<Qualified> owner = ResolveQualifier(scope, parts);
-  if (!owner) {
-    const Component& singleton = *scope.binding.FindComponent(parts[0].text);
-    for (std::uint32_t i = 0; i < singleton.fields.size(); ++i) {
-      fields.push_back(ReadSingleton(scope, singleton, i, span));
-    }
-    return fields;
+NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span, bool needs_vector) {
+  Binding& binding = scope.binding;
+  const ast::Name path = JoinPath(binding, parts);
+  const ast::Name& head = parts[0];
+  const bool is_bare = parts.size() == 1 && !needs_vector;
+  std::optional<NamedExpr> found = is_bare ? FindInSight(scope, path, Reach::kFieldOrLeaves)
+                                           : FindInSight(scope, path, Reach::kLeaves, head.text);
+  if (found) return *std::move(found);
+  if (!IsQualifier(scope, head.text) || (is_bare && !NamesVector(scope, head.text))) {
+    found = FindInSight(scope, path, Reach::kAnyName);
+    if (found) return *std::move(found);
+    if (is_bare || FindInSight(scope, head, Reach::kLeaves)) FailUnknownUnqualified(scope, path);
   }
-  if (owner->member == nullptr && owner->source->members.size() != 1) {
-    Fail(ErrorCode::type_mismatch, Concat(parts[0].text, " is not one component"), span,
-         Concat("write ", parts[0].text, ".Component, or a tuple of its fields"));
+  const std::optional<Qualified> owner = ResolveQualifier(scope, parts.first(1));
+  if (owner) {
+    return parts.size() == 1 ? ReadWhole(*owner, head, span)
+                             : ResolveWithin(*owner, head, parts.subspan(1), span, needs_vector);
   }
-  ForEachCandidate(*owner, [&](const Candidate& each) {
-    if (IsInStar(each)) fields.push_back(ReadCandidate(each, span).expr);
-  });
-  return fields;
+  const Component& singleton = *binding.FindComponent(head);
+  return ReadSingletonRun(scope,
+                          parts.size() == 1
+                              ? WholeComponent(singleton)
+                              : ResolveRun(binding, singleton, JoinPath(binding, parts.subspan(1))),
+                          span);
 }
 
 std::vector<std::string_view> StarNames(Scope& scope, std::size_t first, std::size_t last) {
@@ -411,9 +520,9 @@ void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span spa
                          std::vector<NamedExpr>& out) {
   const std::optional<Qualified> owner = ResolveQualifier(scope, qualifiers);
   if (!owner) {
-    const Component& singleton = *scope.binding.FindComponent(qualifiers[0].text);
+    const Component& singleton = *scope.binding.FindComponent(qualifiers[0]);
     for (std::uint32_t i = 0; i < singleton.fields.size(); ++i) {
-      out.push_back({singleton.fields[i].name, ReadSingleton(scope, singleton, i, span)});
+      out.push_back(ReadSingletonRun(scope, {&singleton, {i, 1}}, span));
     }
     return;
   }
@@ -441,37 +550,11 @@ std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers) {
       if (IsInStar(each)) add(each);
     });
   } else {
-    const Component& singleton = *scope.binding.FindComponent(qualifiers[0].text);
+    const Component& singleton = *scope.binding.FindComponent(qualifiers[0]);
     for (const Field& field : singleton.fields)
       names.push_back(Concat(quote_name(singleton.name), '.', quote_name(field.name)));
   }
   return JoinStrings(names, ", ");
-}
-
-std::uint32_t ResolveField(const Binding& binding, const Component& component,
-                           const ast::Name& field) {
-  if (const auto position = FindField(component, field.text)) return *position;
-  std::vector<std::string> known;
-  for (const Field& each : component.fields) known.push_back(each.name);
-  FailUnknownField(binding, field, component.name, known);
-}
-
-void FailUnknownField(const Binding& binding, const ast::Name& field, std::string_view owner,
-                      std::span<const std::string> known) {
-  std::string hint = HintFromCatalog(binding.catalog(), field.text);
-  if (hint.ends_with(Concat(' ', owner, '.', field.text, '?')))
-    hint = "an alias hides the singleton of that name.";
-  if (hint.empty() && owner.empty() && SameName(field.text, "current_tick"))
-    hint = "did you mean current_tick()?";
-  if (hint.empty()) hint = SuggestName(field.text, known);
-  const bool is_quoted = field.span.end - field.span.begin > field.text.size();
-  if (hint.empty() && is_quoted && owner.empty()) hint = "text goes in single quotes.";
-  if (!known.empty())
-    hint += Concat(hint.empty() ? "the" : " The", " fields here are ", ListNames(known));
-  const std::string name = Abbreviate(field.text);
-  Fail(ErrorCode::unknown_name,
-       owner.empty() ? Concat("unknown field ", name) : Concat(owner, " has no field ", name),
-       field.span, std::move(hint));
 }
 
 void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span) {

@@ -17,6 +17,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "planner/bind/binding.h"
+#include "planner/bind/field_runs.h"
 #include "planner/bind/name_table.h"
 
 namespace entable::internal::binder {
@@ -37,6 +38,7 @@ struct NameTarget {
   const Member* member = nullptr;  // of a field
   std::uint32_t position = 0;
   std::string_view name;
+  bool is_leaf = false;
 };
 
 // An item of FROM: stored components, or the columns of some other table.
@@ -62,7 +64,9 @@ struct Source {
   std::size_t reads = 0;
 
   std::size_t lookups = 0;
-  // Empty until it is needed. Whoever changes `members` or `columns` after a lookup clears it.
+  // These are empty until they are needed. Whoever changes `members` or `columns` after a lookup
+  // clears them.
+  std::optional<bool> has_dotted_names;
   NameMap<std::vector<NameTarget>> index;
 };
 
@@ -108,11 +112,18 @@ struct Scope {
   std::vector<AggregateCall> aggregates;
   std::unordered_multimap<std::size_t, std::size_t> aggregates_by_hash;  // their positions
   std::vector<OrderKey> aggregate_order;
+
+  // See planner/bind/rows.h. Each may read those before it.
+  std::vector<Computed> shared;
+  std::vector<Computed> shared_by_aggregates;
 };
 
 struct NamedExpr {
   std::string_view name;
   ExprPtr expr;
+  // As in NamedColumn.
+  bool is_leaf = false;
+  std::size_t width = 1;
 };
 
 ExprPtr ReadId(Scope& scope, Source& source, Span span);
@@ -120,13 +131,15 @@ ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std:
                   Span span);
 ExprPtr ReadSingleton(Scope& scope, const Component& singleton, std::uint32_t position, Span span);
 
-// x, Position.x, e.x, e.Position.x or Clock.dt, here or in a scope around this one.
-NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span);
+// x, Position.x, e.x, e.Position.x or Clock.dt, here or in a scope around this one. It is a row if
+// it names a composite or a whole component. Where it `needs_vector`, no single field hides those.
+NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span,
+                        bool needs_vector = false);
 // An unqualified name among the sources [first, last); nothing if they lack it.
 std::optional<NamedExpr> FindColumn(Scope& scope, std::size_t first, std::size_t last,
                                     const ast::Name& name);
-// The fields of `Position`, `e.Position` or a singleton.
-std::vector<ExprPtr> ResolveComponent(Scope& scope, ast::List<ast::Name> parts, Span span);
+// The parts, with dots between them.
+ast::Name JoinPath(Binding& binding, ast::List<ast::Name> parts);
 
 // The names that `*` gives for the sources [first, last), without reading them.
 std::vector<std::string_view> StarNames(Scope& scope, std::size_t first, std::size_t last);
@@ -138,12 +151,6 @@ void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span spa
 
 // What one of those two gives, as a select list. `qualifiers` are empty for the first.
 std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers);
-
-// These fail with a hint: a near miss, or another component that has such a field.
-std::uint32_t ResolveField(const Binding& binding, const Component& component,
-                           const ast::Name& field);
-[[noreturn]] void FailUnknownField(const Binding& binding, const ast::Name& field,
-                                   std::string_view owner, std::span<const std::string> known);
 
 // Fails unless the clause allows at least `needed`, which `what` takes.
 void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span);

@@ -12,6 +12,7 @@
 #include "planner/bind/grouping.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 
@@ -43,7 +44,9 @@ std::string_view NameOfExpr(const ast::Expr& root) {
   for (const ast::Expr* expr = &root;;) {
     if (const auto* column = std::get_if<ast::ColumnRef>(&expr->node))
       return column->parts.back().text;
-    if (const auto* follow = std::get_if<ast::Follow>(&expr->node)) return follow->field.text;
+    if (const auto* follow = std::get_if<ast::Follow>(&expr->node))
+      return follow->field.empty() ? follow->component.text : follow->field.text;
+    if (const auto* member = std::get_if<ast::Member>(&expr->node)) return member->path.text;
     if (const auto* call = std::get_if<ast::Call>(&expr->node)) return call->name.text;
     if (const auto* cast = std::get_if<ast::Cast>(&expr->node)) {
       expr = cast->operand;
@@ -58,12 +61,30 @@ std::string_view NameOfExpr(const ast::Expr& root) {
   }
 }
 
-[[gnu::noinline]] std::string_view NameOfItem(Binding& binding, const ast::SelectItem& item) {
-  if (!item.alias.empty()) return item.alias.text;
-  const std::string_view name = NameOfExpr(*item.expr);
-  if (name.empty()) return binding.Text(item.expr->span);
-  const bool is_call = std::holds_alternative<ast::Call>(item.expr->node);
-  return is_call ? binding.Keep(FoldCase(name)) : name;
+[[gnu::noinline]] std::string_view NameOfItem(Binding& binding, const ast::Expr& expr,
+                                              bool is_row) {
+  const std::string_view name = NameOfExpr(expr);
+  if (std::holds_alternative<ast::Call>(expr.node)) return binding.Keep(FoldCase(name));
+  if (!name.empty()) return name;
+  const std::string_view text = binding.Text(expr.span);
+  const bool needs_parentheses = is_row && !std::holds_alternative<ast::Tuple>(expr.node);
+  return needs_parentheses ? binding.Keep(Concat('(', text, ')')) : text;
+}
+
+// A row gives a column for each leaf.
+[[gnu::noinline]] void AppendItem(Binding& binding, const ast::SelectItem& syntax, NamedExpr item,
+                                  std::vector<NamedExpr>& out) {
+  if (!syntax.alias.empty()) {
+    item = {syntax.alias.text, std::move(item.expr)};
+  } else if (item.name.empty()) {
+    item.name = NameOfItem(binding, *syntax.expr, IsRow(item.expr));
+  }
+  if (!IsRow(item.expr)) return out.push_back(std::move(item));
+  const std::vector<ExprPtr>& leaves = item.expr->args;
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    out.push_back({binding.Keep(Concat(item.name, '.', LeafName(binding, item.expr, i))), leaves[i],
+                   true, i == 0 ? leaves.size() : 1});
+  }
 }
 
 [[gnu::noinline]] void BindStar(Scope& scope, const ast::Star& star, Span span,
@@ -80,28 +101,35 @@ const ast::Name* BareName(const ast::Expr& expr) {
   return column != nullptr && column->parts.size() == 1 ? column->parts.data() : nullptr;
 }
 
-// The result column that `expr` gives the number or the name of.
-[[gnu::noinline]] std::optional<std::size_t> FindItem(const Selection& selection,
-                                                      const ast::Expr& expr,
-                                                      std::string_view clause) {
+// The result columns that `expr` gives the number or the name of: several, for a row.
+[[gnu::noinline]] std::vector<std::size_t> FindItems(const Selection& selection,
+                                                     const ast::Expr& expr,
+                                                     std::string_view clause) {
   if (const auto* number = std::get_if<ast::IntegerLiteral>(&expr.node)) {
     if (number->value < 1 || std::cmp_greater(number->value, selection.shown)) {
       Fail(ErrorCode::invalid_statement,
            Concat(clause, " ", number->value, " names no column: the result has ", selection.shown),
            expr.span);
     }
-    return number->value - 1;
+    return {static_cast<std::size_t>(number->value - 1)};
   }
-  const ast::Name* name = BareName(expr);
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; name != nullptr && i < selection.shown; ++i) {
-    if (!SameName(selection.items[i].name, name->text)) continue;
-    if (!found) found = i;
-    if (!Equivalent(*selection.items[*found].expr, *selection.items[i].expr)) {
-      Fail(
-          ErrorCode::ambiguous_name,
-          Concat(name->text, " is ambiguous: it names result columns ", *found + 1, " and ", i + 1),
-          name->span, Concat("write its number, as in ", clause, " ", *found + 1));
+  const auto* column = std::get_if<ast::ColumnRef>(&expr.node);
+  if (column == nullptr) return {};
+  const ast::Name name = JoinPath(selection.scope.binding, column->parts);
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < selection.shown; ++i) {
+    const NamedExpr& item = selection.items[i];
+    const bool is_named =
+        (item.is_leaf || column->parts.size() == 1) && SameName(item.name, name.text);
+    if (!is_named && !(item.is_leaf && IsBelowPath(item.name, name.text))) continue;
+    const auto twin = std::ranges::find_if(
+        found, [&](std::size_t other) { return SameName(selection.items[other].name, item.name); });
+    if (twin == found.end()) {
+      found.push_back(i);
+    } else if (!Equivalent(*selection.items[*twin].expr, *item.expr)) {
+      Fail(ErrorCode::ambiguous_name,
+           Concat(name.text, " is ambiguous: it names result columns ", *twin + 1, " and ", i + 1),
+           name.span, Concat("write its number, as in ", clause, " ", *twin + 1));
     }
   }
   return found;
@@ -111,25 +139,30 @@ const ast::Name* BareName(const ast::Expr& expr) {
 [[gnu::noinline]] void BindGroupKey(Selection& selection, const ast::Expr& key) {
   Scope& scope = selection.scope;
   const ast::Name* name = BareName(key);
-  if (name == nullptr || !FindColumn(scope, 0, scope.sources.size(), *name)) {
-    if (const auto item = FindItem(selection, key, "GROUP BY")) {
-      return selection.keys.push_back(selection.items[*item].expr);
-    }
+  if (name != nullptr ? !FindColumn(scope, 0, scope.sources.size(), *name)
+                      : std::holds_alternative<ast::IntegerLiteral>(key.node)) {
+    const std::vector<std::size_t> items = FindItems(selection, key, "GROUP BY");
+    for (const std::size_t item : items) selection.keys.push_back(selection.items[item].expr);
+    if (!items.empty()) return;
   }
   for (ExprPtr& part : BindRow(scope, key)) selection.keys.push_back(std::move(part));
 }
 
-std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std::size_t>& items) {
-  if (const auto item = FindItem(selection, key, "ORDER BY")) return *item;
-  ExprPtr expr = BindExpr(selection.scope, key);
-  const auto [item, is_new] = items.emplace(expr.get(), selection.items.size());
-  if (!is_new) return item->second;
-  if (selection.distinct) {
-    Fail(ErrorCode::invalid_statement, "SELECT DISTINCT can be ordered only by its own columns",
-         key.span, "add this to the select list, or use GROUP BY and order by an aggregate");
+std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& key,
+                                       ExprMap<std::size_t>& items) {
+  std::vector<std::size_t> found = FindItems(selection, key, "ORDER BY");
+  if (!found.empty()) return found;
+  for (ExprPtr& leaf : BindRow(selection.scope, key)) {
+    const auto [item, is_new] = items.emplace(leaf.get(), selection.items.size());
+    found.push_back(item->second);
+    if (!is_new) continue;
+    if (selection.distinct) {
+      Fail(ErrorCode::invalid_statement, "SELECT DISTINCT can be ordered only by its own columns",
+           key.span, "add this to the select list, or use GROUP BY and order by an aggregate");
+    }
+    selection.items.push_back({"order", std::move(leaf)});
   }
-  selection.items.push_back({"order", std::move(expr)});
-  return selection.items.size() - 1;
+  return found;
 }
 
 [[gnu::noinline]] void BindOrder(Selection& selection, ast::List<ast::OrderItem> order) {
@@ -138,9 +171,10 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std
   for (std::size_t i = 0; i < selection.items.size(); ++i)
     items.emplace(selection.items[i].expr.get(), i);
   for (const ast::OrderItem& item : order) {
-    CheckColumnCount(order.size(), "sort key", item.expr->span);
     CheckInterrupt();
-    selection.order.push_back({ItemToSortBy(selection, *item.expr, items), &item});
+    for (const std::size_t position : ItemsToSortBy(selection, *item.expr, items))
+      selection.order.push_back({position, &item});
+    CheckColumnCount(std::max(order.size(), selection.order.size()), "sort key", item.expr->span);
   }
 }
 
@@ -150,6 +184,7 @@ std::size_t ItemToSortBy(Selection& selection, const ast::Expr& key, ExprMap<std
   Grouping grouping(scope);
   for (const ExprPtr& key : selection.keys) grouping.AddKey(key);
   for (NamedExpr& item : selection.items) item.expr = grouping.Lift(item.expr);
+  for (Computed& operand : scope.shared) operand.expr = grouping.Lift(operand.expr);
   ExprPtr having = grouping.Lift(selection.having);
   selection.plan =
       scope.binding.NewFilter(grouping.Finish(std::move(selection.plan)), std::move(having));
@@ -287,10 +322,9 @@ std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items)
     if (const auto* star = std::get_if<ast::Star>(&expr.node)) {
       BindStar(scope, *star, expr.span, bound);
     } else if (const auto* column = std::get_if<ast::ColumnRef>(&expr.node)) {
-      bound.push_back(ResolveColumn(scope, column->parts, expr.span));
-      if (!item.alias.empty()) bound.back().name = item.alias.text;
+      AppendItem(scope.binding, item, ResolveColumn(scope, column->parts, expr.span), bound);
     } else {
-      bound.push_back({NameOfItem(scope.binding, item), BindExpr(scope, expr)});
+      AppendItem(scope.binding, item, {{}, BindValue(scope, expr)}, bound);
     }
     CheckColumnCount(bound.size(), "column", expr.span);
   }
@@ -302,18 +336,38 @@ BoundQuery ProjectItems(Scope& scope, PlanPtr input, std::span<const NamedExpr> 
   BoundQuery query;
   query.columns.reserve(items.size());
   std::vector<Computed> computed;
-  for (const auto& [name, expr] : items) {
+  for (const auto& [name, expr, is_leaf, width] : items) {
     ColumnId id = expr->column;
     const int owner = expr->kind == ExprKind::kColumn ? binding.origin(id).scope : -1;
     if (owner != 0 && owner != scope.number) {
-      id = binding.AddColumn(name, expr->type);
+      id = binding.AddColumnFor(name, *expr);
       computed.push_back({id, expr});
     }
-    query.columns.push_back({name, id, expr->span, IsLiteral(binding, expr)});
-    query.columns.back().fits_float = FitsExactly(*expr, Type::float32);
+    query.columns.push_back({.name = name,
+                             .id = id,
+                             .span = expr->span,
+                             .is_literal = IsLiteral(binding, expr),
+                             .fits_float = FitsExactly(*expr, Type::float32),
+                             .is_leaf = is_leaf,
+                             .width = width});
   }
+  input = ProjectShared(binding, std::move(input), TakeShared(scope));
   query.plan = binding.NewProject(std::move(input), std::move(computed));
   return query;
+}
+
+void ConvertColumns(Binding& binding, BoundQuery& query,
+                    absl::FunctionRef<ExprPtr(std::size_t, const ExprPtr&)> convert) {
+  std::vector<Computed> computed;
+  for (std::size_t i = 0; i < query.columns.size(); ++i) {
+    NamedColumn& column = query.columns[i];
+    const ExprPtr value = binding.Read(column.id, column.span);
+    ExprPtr converted = convert(i, value);
+    if (converted == value) continue;
+    column.id = binding.AddColumnFor(column.name, *converted);
+    computed.push_back({column.id, std::move(converted)});
+  }
+  query.plan = binding.NewProject(std::move(query.plan), std::move(computed));
 }
 
 void RemoveDuplicates(Binding& binding, BoundQuery& query) {
@@ -325,7 +379,7 @@ void RemoveDuplicates(Binding& binding, BoundQuery& query) {
   Aggregate distinct;
   for (NamedColumn& column : query.columns) {
     ExprPtr key = binding.Read(column.id, column.span);
-    column.id = binding.AddColumn(column.name, key->type);
+    column.id = binding.AddColumnFor(column.name, *key);
     distinct.keys.push_back({column.id, std::move(key)});
   }
   query.plan = binding.NewPlan(std::move(distinct), std::move(query.plan));
@@ -352,12 +406,16 @@ void RenameColumns(std::span<NamedColumn> columns, ast::List<ast::Name> names) {
                 CountOf(columns.size(), "column")),
          names[columns.size()].span);
   }
-  for (std::size_t i = 0; i < names.size(); ++i) columns[i].name = names[i].text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    columns[i].name = names[i].text;
+    columns[i].is_leaf = false;
+  }
 }
 
 std::vector<NamedColumn> CopyColumns(Binding& binding, std::span<const NamedColumn> columns) {
   std::vector<NamedColumn> copies(columns.begin(), columns.end());
-  for (NamedColumn& copy : copies) copy.id = binding.AddColumn(copy.name, binding.TypeOf(copy.id));
+  for (NamedColumn& copy : copies)
+    copy.id = binding.AddColumn(copy.name, binding.TypeOf(copy.id), binding.EnumOf(copy.id));
   return copies;
 }
 

@@ -5,6 +5,7 @@
 #include "common/cell.h"
 #include "common/strings.h"
 #include "planner/bind/ctes.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/queries.h"
@@ -89,23 +90,36 @@ void AppendRoundingErrors(Binding& binding, std::span<BoundQuery> inputs,
   types.resize(types.size() + rounded.size(), Type::int64);
 }
 
-void ConvertColumns(Binding& binding, BoundQuery& query, std::span<const Type> types) {
-  std::vector<Computed> casts;
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    NamedColumn& column = query.columns[i];
-    if (binding.TypeOf(column.id) == types[i]) continue;
-    ExprPtr cast = Convert(binding, binding.Read(column.id, column.span), types[i]);
-    column.id = binding.AddColumn(column.name, types[i]);
-    casts.push_back({column.id, std::move(cast)});
+// Where a column has an enum, makes it that enum in all of `inputs`, or else a text in all.
+void UnifyEnumColumns(Binding& binding, std::span<BoundQuery> inputs) {
+  std::vector<UserTypePtr> common(inputs[0].columns.size());
+  bool has_enums = false;
+  for (std::size_t i = 0; i < common.size(); ++i) {
+    bool is_mixed = false;
+    for (const BoundQuery& input : inputs) {
+      const ColumnId id = input.columns[i].id;
+      const UserTypePtr& own = binding.EnumOf(id);
+      has_enums |= own != nullptr;
+      if (own != nullptr) common[i] = common[i] == nullptr ? own : WiderEnum(common[i], own);
+      is_mixed |= own != nullptr ? common[i] == nullptr : binding.TypeOf(id) != Type::null;
+    }
+    if (is_mixed) common[i] = nullptr;
   }
-  query.plan = binding.NewProject(std::move(query.plan), std::move(casts));
+  if (!has_enums) return;
+  for (BoundQuery& input : inputs) {
+    ConvertColumns(binding, input, [&](std::size_t i, const ExprPtr& value) {
+      return common[i] != nullptr ? AsCode(binding, value, common[i]) : AsLabel(binding, value);
+    });
+  }
 }
 
 void ConvertOperands(Binding& binding, const ast::SetOperation& operation,
                      std::span<BoundQuery> inputs, std::span<const Type> types) {
   for (BoundQuery& input : inputs) {
     if (ComparesRows(operation)) RequireComparableRows(binding, input, SetOpName(operation.op));
-    ConvertColumns(binding, input, types);
+    ConvertColumns(binding, input, [&](std::size_t i, const ExprPtr& value) {
+      return Convert(binding, value, types[i]);
+    });
   }
 }
 
@@ -154,6 +168,7 @@ BoundQuery CombineConverted(Binding& binding, const ast::SetOperation& operation
 
 [[gnu::noinline]] BoundQuery CombineOperands(Binding& binding, const ast::SetOperation& operation,
                                              std::span<BoundQuery> inputs) {
+  UnifyEnumColumns(binding, inputs);
   std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
   const std::size_t width = types.size();
   if (ComparesRows(operation)) AppendRoundingErrors(binding, inputs, types);
@@ -173,7 +188,8 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
                                         const BoundQuery& seed, std::span<const Type> types) {
   table.rows.columns = seed.columns;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    table.rows.columns[i].id = binding.AddColumn(seed.columns[i].name, types[i]);
+    table.rows.columns[i].id =
+        binding.AddColumn(seed.columns[i].name, types[i], binding.EnumOf(seed.columns[i].id));
   }
   RenameColumns(table.rows.columns, table.syntax->columns);
   table.state = CommonTable::State::kInStep;
@@ -204,6 +220,7 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
                                                 CommonTable& table, std::vector<BoundQuery>& inputs,
                                                 Span span) {
   const ast::Query& step = *operation.operands.back();
+  UnifyEnumColumns(binding, inputs);
   std::vector<Type> types = CommonTypes(binding, inputs, operation.op);
   table.working_cte = binding.NewCte();
   while (true) {
@@ -211,8 +228,12 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
     AddOperand(binding, outer, step, inputs);
     table.state = CommonTable::State::kInSeed;
     if (table.working_reads == 0) return CombineOperands(binding, operation, inputs);
-    std::vector<Type> wider = CommonTypes(binding, inputs, operation.op, types);
-    if (wider == types) break;
+    const std::vector<ColumnId> offered = IdsOf(inputs[0].columns);
+    UnifyEnumColumns(binding, inputs);
+    const bool is_same_seed = offered == IdsOf(inputs[0].columns);
+    std::vector<Type> wider =
+        CommonTypes(binding, inputs, operation.op, is_same_seed ? types : std::vector<Type>());
+    if (is_same_seed && wider == types) break;
     types = std::move(wider);
     inputs.pop_back();
     binding.Expand(step.span.end - step.span.begin, span);
@@ -249,7 +270,8 @@ void AddOperand(Binding& binding, Scope* outer, const ast::Query& operand,
     const bool is_literal =
         std::ranges::all_of(cells, [&](const ExprPtr& cell) { return IsLiteral(binding, cell); });
     const std::string_view name = binding.Keep(Concat("column", i + 1));
-    const ColumnId id = binding.AddColumn(name, Unify(binding, cells, Purpose::kValue, "VALUES"));
+    Unify(binding, cells, Purpose::kValue, "VALUES");
+    const ColumnId id = binding.AddColumnFor(name, *cells[0]);
     query.columns.push_back({name, id, cells[0]->span, is_literal});
     query.columns.back().fits_float = std::ranges::all_of(
         cells, [](const ExprPtr& cell) { return FitsExactly(*cell, Type::float32); });

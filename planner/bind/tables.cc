@@ -209,7 +209,9 @@ PlanPtr BindTable(Scope& scope, const ast::TableRef& table) {
   std::vector<NamedExpr> items;
   ExpandStar(scope, first, table.span, items);
   BoundQuery renamed;
-  for (const NamedExpr& item : items) renamed.columns.push_back({item.name, item.expr->column});
+  for (const NamedExpr& item : items)
+    renamed.columns.push_back(
+        {.name = item.name, .id = item.expr->column, .is_leaf = item.is_leaf});
   RenameColumns(renamed.columns, table.column_aliases);
 
   for (std::size_t i = first; i < scope.sources.size(); ++i) {

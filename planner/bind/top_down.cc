@@ -18,6 +18,15 @@ class Inheritance {
   Inheritance(Binding& binding, const Write& write, ExprPtr parent)
       : binding_(binding), write_(write), parent_(std::move(parent)) {}
 
+  // For what is computed before any entity is written.
+  void RequireOld(const ExprPtr& operand) {
+    if (Rewrite(operand) == operand) return;
+    Fail(ErrorCode::unsupported,
+         "the members of a vector cannot share this operand, which reads the new values that TOP "
+         "DOWN hands on",
+         operand->span, "write the vector as a tuple");
+  }
+
   ExprPtr Rewrite(const ExprPtr& value) {
     ForEachSubquery(*value, [&](const Expr& holder) {
       ForEachNode(*holder.subquery, [&](const Plan& node) {
@@ -48,7 +57,7 @@ class Inheritance {
     auto found = std::ranges::find(inherited_, follow.field, &FetchedField::field);
     if (found == inherited_.end()) {
       const std::string name = Concat("parent's ", binding_.catalog().field(follow.field).name);
-      found = inherited_.insert(found, {binding_.AddColumn(name, follow.type), follow.field});
+      found = inherited_.insert(found, {binding_.AddColumnFor(name, follow), follow.field});
     }
     ExprPtr value = binding_.Read(found->id, follow.span);
     const Pattern& pattern = std::get<Scan>(BelowRowByRow(*write_.source).node).pattern;
@@ -82,6 +91,7 @@ void BindTopDown(Scope& scope, const ast::Update& update, Write& write) {
          span);
   }
   Inheritance inheritance(binding, write, parent);
+  for (const Computed& operand : scope.shared) inheritance.RequireOld(operand.expr);
   for (Assignment& assignment : write.assignments)
     assignment.value = inheritance.Rewrite(assignment.value);
   if (parent->kind != ExprKind::kColumn) {

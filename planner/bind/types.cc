@@ -11,6 +11,7 @@
 #include "common/cell.h"
 #include "common/cell_text.h"
 #include "common/strings.h"
+#include "planner/bind/enums.h"
 #include "planner/bind/precision.h"
 #include "planner/make.h"
 #include "planner/mixed_comparison.h"
@@ -52,6 +53,7 @@ std::optional<Value> FoldCast(const Binding& binding, const ExprPtr& constant, T
 }
 
 ExprPtr ConvertAt(Binding& binding, ExprPtr expr, Type type, Span span) {
+  if (type == Type::text) expr = AsLabel(binding, std::move(expr));
   if (expr->type == type) return expr;
   if (expr->type == Type::null) {
     if (expr->kind != ExprKind::kParameter) return MakeConstant({}, type, span);
@@ -62,7 +64,7 @@ ExprPtr ConvertAt(Binding& binding, ExprPtr expr, Type type, Span span) {
   const Signature* cast = binding.functions().Cast(expr->type, type);
   if (cast == nullptr) {
     Fail(ErrorCode::type_mismatch,
-         Concat("cannot cast ", to_string(expr->type), " to ", to_string(type)), span,
+         Concat("cannot cast ", DescribeType(*expr), " to ", to_string(type)), span,
          expr->type == Type::object ? kObjectHint : "");
   }
   if (expr->kind == ExprKind::kConstant) {
@@ -137,7 +139,7 @@ std::string ConversionHint(Type from, Type to) {
 [[noreturn]] void FailNoOverload(const Binding& binding, std::string_view name,
                                  std::span<const ExprPtr> args, Span span) {
   std::vector<std::string> given;
-  for (const ExprPtr& arg : args) given.emplace_back(to_string(arg->type));
+  for (const ExprPtr& arg : args) given.push_back(DescribeType(*arg));
   const bool is_word = name[0] >= 'a' && name[0] <= 'z';
   if (!is_word) {
     const bool has_object = args.front()->type == Type::object || args.back()->type == Type::object;
@@ -216,6 +218,7 @@ bool FirstComparesExactlyAs(Type type, std::span<const ExprPtr> exprs) {
 
 // For the two sides of <, <=, > or >=.
 void UnifyForOrder(Binding& binding, std::span<ExprPtr> sides, std::string_view name) {
+  UnifyEnums(binding, sides, Purpose::kComparison, name);
   const Type type = CommonType(binding, sides, Purpose::kComparison, name);
   if (!FirstComparesExactlyAs(type, sides)) {
     const bool on_right = IsInteger(sides[1]->type);
@@ -258,31 +261,47 @@ ExprPtr Convert(Binding& binding, ExprPtr expr, Type type) {
   return ConvertAt(binding, std::move(expr), type, span);
 }
 
-ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, Type type, Span span) {
-  expr = ConvertAt(binding, std::move(expr), type, span);
-  if (IsFloat(type)) binding.explicit_casts.insert(expr);
+ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, const Field& field, Span span) {
+  if (field.enumeration != nullptr) {
+    if (!IsInteger(expr->type) && !WiderType(expr->type, Type::text)) {
+      Fail(ErrorCode::type_mismatch,
+           Concat("cannot cast ", DescribeType(*expr), " to ", field.enumeration->name), span,
+           "give a label, or its position as an integer");
+    }
+    return AsCode(binding, std::move(expr), field.enumeration);
+  }
+  // A real operation, since a bare column would be taken for its enum again.
+  if (expr->enumeration != nullptr && IsNumeric(field.type))
+    expr = ConvertAt(binding, std::move(expr), Type::int64, span);
+  expr = ConvertAt(binding, AsLabel(binding, std::move(expr)), field.type, span);
+  if (IsFloat(field.type)) binding.explicit_casts.insert(expr);
   return expr;
 }
 
 ExprPtr Expect(Binding& binding, ExprPtr expr, Type type, std::string_view what) {
+  expr = AsLabel(binding, std::move(expr));
   if (ConversionCost(binding, expr, type, false) == kNoConversion) {
     Fail(ErrorCode::type_mismatch,
-         Concat(what, " needs ", to_string(type), ", not ", to_string(expr->type)), expr->span,
+         Concat(what, " needs ", to_string(type), ", not ", DescribeType(*expr)), expr->span,
          ConversionHint(expr->type, type));
   }
   return Convert(binding, std::move(expr), type);
 }
 
 ExprPtr ConvertForStore(Binding& binding, ExprPtr expr, const Field& field, bool is_literal) {
-  const bool fits = WiderType(expr->type, field.type).has_value() ||
-                    (expr->type == Type::text && field.type == Type::entity &&
-                     (is_literal || IsLiteral(binding, expr)));
-  if (!fits) {
+  const bool is_enum = field.enumeration != nullptr;
+  if (is_enum && (expr->enumeration != nullptr || WiderType(expr->type, Type::text)))
+    return AsCode(binding, std::move(expr), field.enumeration);
+  expr = AsLabel(binding, std::move(expr));
+  const bool is_spelled = (field.type == Type::entity || field.type == Type::blob) &&
+                          expr->type == Type::text && (is_literal || IsLiteral(binding, expr));
+  if (is_enum || !(is_spelled || WiderType(expr->type, field.type))) {
     Fail(ErrorCode::type_mismatch,
-         Concat(field.name, " is ", to_string(field.type), ", but this is ", to_string(expr->type)),
+         Concat(field.name, " is ", TypeNameOf(field), ", but this is ", DescribeType(*expr)),
          expr->span,
-         field.type == Type::boolean ? "write TRUE, FALSE or a condition"
-                                     : ConversionHint(expr->type, field.type));
+         is_enum                       ? "write a label, in single quotes"
+         : field.type == Type::boolean ? "write TRUE, FALSE or a condition"
+                                       : ConversionHint(expr->type, field.type));
   }
   if (IsInteger(field.type)) expr = WidenForInteger(binding, expr);
   return Convert(binding, std::move(expr), field.type);
@@ -311,6 +330,7 @@ bool UnifiesExactly(const Binding& binding, std::span<const ExprPtr> exprs, std:
 }
 
 Type UnifyForEquality(Binding& binding, std::span<ExprPtr> exprs, std::string_view what) {
+  UnifyEnums(binding, exprs, Purpose::kComparison, what);
   const Type type = CommonType(binding, exprs, Purpose::kComparison, what);
   const bool exact = FirstComparesExactlyAs(type, exprs);
   for (ExprPtr& expr : exprs) {
@@ -321,6 +341,7 @@ Type UnifyForEquality(Binding& binding, std::span<ExprPtr> exprs, std::string_vi
 }
 
 Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::string_view what) {
+  UnifyEnums(binding, exprs, purpose, what);
   const Type type = CommonType(binding, exprs, purpose, what);
   for (ExprPtr& expr : exprs) expr = ConvertOperand(binding, std::move(expr), type);
   return type;
@@ -328,6 +349,7 @@ Type Unify(Binding& binding, std::span<ExprPtr> exprs, Purpose purpose, std::str
 
 Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<ExprPtr>& args,
                          Span span) {
+  UserTypePtr enumeration = PassEnums(binding, name, args);
   const bool as_float = StaysFloat(binding, args);
   Overload best;
   int lowest = std::numeric_limits<int>::max();
@@ -343,6 +365,7 @@ Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<Ex
     }
   }
   if (best.function == nullptr) FailNoOverload(binding, name, args, span);
+  if (best.function->result == Type::int32) best.enumeration = std::move(enumeration);
   for (std::size_t i = 0; i < args.size(); ++i) {
     const Type type = ParameterType(*best.function, i, args[i]->type);
     args[i] = ConvertOperand(binding, std::move(args[i]), type);
@@ -353,7 +376,7 @@ Overload ResolveOverload(Binding& binding, std::string_view name, std::vector<Ex
 ExprPtr Apply(Binding& binding, std::string_view name, Span span, std::vector<ExprPtr> args) {
   const Overload overload = ResolveOverload(binding, name, args, span);
   if (overload.is_open) return MakeConstant({}, Type::null, span);
-  return MakeCall(overload.function, std::move(args), span);
+  return Tagged(MakeCall(overload.function, std::move(args), span), overload.enumeration);
 }
 
 ExprPtr Apply(Binding& binding, std::string_view name, Span span, ExprPtr arg) {

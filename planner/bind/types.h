@@ -1,8 +1,8 @@
 // Which types meet in which, and the casts that take them there.
 //
-// Numbers widen, a NULL fits anywhere, and a literal text may be an ENTITY. A literal, here, is
-// any expression of only literals and parameters: it is FLOAT beside a FLOAT, unless it is an
-// integer beyond 2^24. Nothing else changes type unasked. Integers and floats compare exactly.
+// Numbers widen, a NULL fits anywhere, and a literal text may be an ENTITY or a label. A literal,
+// here, is any expression of only literals and parameters: it is FLOAT beside a FLOAT, unless it is
+// an integer beyond 2^24. Nothing else changes type unasked. Integers and floats compare exactly.
 #ifndef ENTABLE_PLANNER_BIND_TYPES_H_
 #define ENTABLE_PLANNER_BIND_TYPES_H_
 
@@ -20,8 +20,8 @@ bool IsLiteral(const Binding& binding, const ExprPtr& expr);
 
 // `expr` as `type`, by any cast that exists. A plain literal is converted at once if it fits.
 ExprPtr Convert(Binding& binding, ExprPtr expr, Type type);
-// CAST(expr AS type).
-ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, Type type, Span span);
+// CAST(expr AS the type of `field`).
+ExprPtr CastExplicitly(Binding& binding, ExprPtr expr, const Field& field, Span span);
 // `expr` as the `type` that `what` needs, if it gets there unasked.
 ExprPtr Expect(Binding& binding, ExprPtr expr, Type type, std::string_view what);
 // `expr` as it is stored in `field`: any number fits a numeric one, subject to its range.
@@ -51,6 +51,7 @@ struct Overload {
   const Signature* function = nullptr;
   // Untyped NULLs leave the type of the result open, and the result NULL.
   bool is_open = false;
+  UserTypePtr enumeration;  // of the result
 };
 
 // Chooses among the overloads of `name`, and converts `args` to fit.

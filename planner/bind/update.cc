@@ -6,6 +6,7 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/top_down.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
@@ -79,11 +80,14 @@ BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members&
   for (Assignment& assignment : write.assignments)
     assignment.value = grouping.Lift(assignment.value);
   having = grouping.Lift(having);
+  std::vector<Computed> shared = TakeShared(scope);
+  for (Computed& operand : shared) operand.expr = grouping.Lift(operand.expr);
   BoundQuery returning = BindUpdateReturning(scope, update, added, write, [&](const Expr& column) {
     return grouping.Lift(scope.binding.Read(column.column, column.span))->column;
   });
   write.source =
       scope.binding.NewFilter(grouping.Finish(std::move(write.source)), std::move(having));
+  write.source = ProjectShared(scope.binding, std::move(write.source), std::move(shared));
   return returning;
 }
 
@@ -113,10 +117,9 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
                                      : Clause{"UPDATE", Allowed::kAggregates};
   write.assignments.reserve(update.set.size());
   for (const ast::Assignment& assignment : update.set) {
-    const FieldRef field =
-        ResolveWrittenField(binding, target.members, assignment.target, target.name);
-    Assign(write.assignments, field, BindFieldValue(scope, field, *assignment.value),
-           assignment.target.span);
+    AssignValue(scope, write.assignments,
+                ResolveWrittenField(binding, target.members, assignment.target, target.name),
+                *assignment.value, assignment.target.span);
   }
   if (update.top_down_by != nullptr) BindTopDown(scope, update, write);
   const Additions additions = BindAdditions(binding, update.add, "ADD");
@@ -124,6 +127,8 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
   AssignTermValues(scope, additions, write);
   BindRemovals(binding, update.remove, write);
 
+  if (update.from.empty())
+    write.source = ProjectShared(binding, std::move(write.source), TakeShared(scope));
   BoundQuery returning =
       update.from.empty() ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
                           : GroupByTarget(scope, update, additions.members, write);
@@ -145,7 +150,7 @@ BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) 
   }
   if (!write.table && !deletion.target.braces) {
     const ast::Name& name = deletion.target.terms[0].name;
-    const Component* component = binding.FindComponent(name.text);
+    const Component* component = binding.FindComponent(name);
     if (component == nullptr) {
       Fail(ErrorCode::invalid_statement,
            Concat("DELETE destroys whole entities, and ", name.text, " is a bundle"), name.span,

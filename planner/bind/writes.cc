@@ -11,10 +11,26 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/grouping.h"
 #include "planner/bind/queries.h"
+#include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
+namespace {
+
+std::vector<ExprPtr> BindForStore(Scope& scope, const FieldRun& target, const ast::Expr& syntax) {
+  Binding& binding = scope.binding;
+  const ExprPtr value = target.is_row ? BindValue(scope, syntax) : BindExpr(scope, syntax);
+  const bool is_null = !IsRow(value) && value->type == Type::null;
+  if (!is_null)
+    RequireLeafCount(target.name(), target.range.count, Leaves(value).size(), value->span);
+  std::vector<ExprPtr> leaves;
+  for (std::size_t i = 0; i < target.range.count; ++i)
+    leaves.push_back(ConvertForStore(binding, Leaves(value)[is_null ? 0 : i], target.field(i)));
+  return leaves;
+}
+
+}  // namespace
 
 void RequireWritable(Binding& binding, const ast::Pattern& target) {
   if (target.braces) return;
@@ -32,10 +48,12 @@ void RequireWritable(Binding& binding, const ast::Pattern& target) {
   }
 }
 
-ExprPtr BindStoredValue(Binding& binding, const Field& field, const ast::Expr& value,
-                        std::string_view clause) {
+std::vector<ExprPtr> BindStoredValue(Binding& binding, const FieldRun& target,
+                                     const ast::Expr& value, std::string_view clause) {
   Scope scope(binding, nullptr, {clause, Allowed::kStored});
-  return ConvertForStore(binding, BindExpr(scope, value), field);
+  std::vector<ExprPtr> leaves = BindForStore(scope, target, value);
+  RefuseShared(scope.shared, clause);
+  return leaves;
 }
 
 ExprPtr BindStartingValue(Binding& binding, FieldRef target, std::span<const TermValue> values,
@@ -43,28 +61,37 @@ ExprPtr BindStartingValue(Binding& binding, FieldRef target, std::span<const Ter
   const Field& field = target.field();
   ExprPtr bound;
   const auto given = std::find_if(values.rbegin(), values.rend(), [&](const TermValue& each) {
-    return each.bundle != nullptr && each.target.id() == target.id();
+    return each.bundle != nullptr && each.Gives(target);
   });
   if (given != values.rend() && !std::holds_alternative<ast::Default>(given->value->node)) {
     binding.InStoredSql("bundle", given->bundle->name, given->span, [&] {
-      bound = BindStoredValue(binding, field, *given->value, "a bundle");
+      const FieldRun& run = given->target;
+      binding.Expand(run.range.count - 1, span);
+      bound = BindStoredValue(binding, run, *given->value,
+                              "a bundle")[target.position - run.range.first];
     });
   } else if (!field.default_sql.empty()) {
     binding.InExpression(
-        field.default_sql, "the default of", field.name, span,
-        [&](const ast::Expr& value) { bound = BindStoredValue(binding, field, value, "DEFAULT"); });
+        field.default_sql, "the default of", field.name, span, [&](const ast::Expr& value) {
+          bound = BindStoredValue(binding, {target.component, {target.position, 1}}, value,
+                                  "DEFAULT")[0];
+        });
   }
   if (bound != nullptr) binding.UseDefault(target.id());
   return bound;
 }
 
-ExprPtr BindFieldValue(Scope& scope, FieldRef target, const ast::Expr& value,
-                       std::span<const TermValue> values) {
-  if (!std::holds_alternative<ast::Default>(value.node)) {
-    return ConvertForStore(scope.binding, BindExpr(scope, value), target.field());
-  }
-  ExprPtr start = BindStartingValue(scope.binding, target, values, value.span);
-  return start != nullptr ? start : MakeConstant({}, target.field().type, value.span);
+ExprPtr BindDefault(Binding& binding, FieldRef target, std::span<const TermValue> values,
+                    Span span) {
+  ExprPtr start = BindStartingValue(binding, target, values, span);
+  return start != nullptr ? start : MakeConstant({}, target.field().type, span);
+}
+
+void RequireLeafCount(std::string_view name, std::size_t width, std::size_t given, Span span) {
+  if (given == width) return;
+  Fail(ErrorCode::type_mismatch,
+       Concat(name, " has ", CountOf(width, "value"), ", but this has ", given), span,
+       width == 1 ? "" : "write a tuple of as many");
 }
 
 bool IsAssigned(std::span<const Assignment> assignments, FieldId field) {
@@ -79,11 +106,22 @@ void Assign(std::vector<Assignment>& assignments, FieldRef target, ExprPtr value
   assignments.push_back({target.id(), std::move(value)});
 }
 
+void AssignValue(Scope& scope, std::vector<Assignment>& assignments, const FieldRun& target,
+                 const ast::Expr& value, Span span, std::span<const TermValue> values) {
+  const bool is_default = std::holds_alternative<ast::Default>(value.node);
+  const std::vector<ExprPtr> leaves =
+      is_default ? std::vector<ExprPtr>() : BindForStore(scope, target, value);
+  for (std::uint32_t i = 0; i < target.range.count; ++i) {
+    const FieldRef field = {target.component, target.range.first + i};
+    Assign(assignments, field,
+           is_default ? BindDefault(scope.binding, field, values, value.span) : leaves[i], span);
+  }
+}
+
 void AssignTermValues(Scope& scope, const Additions& additions, Write& write) {
   for (const TermValue& given : additions.values) {
     if (given.bundle != nullptr) continue;
-    Assign(write.assignments, given.target,
-           BindFieldValue(scope, given.target, *given.value, additions.values), given.span);
+    AssignValue(scope, write.assignments, given.target, *given.value, given.span, additions.values);
   }
 }
 
@@ -104,6 +142,7 @@ void AssignStartingValues(Binding& binding, const Additions& additions, Write& w
 void ShowMembers(Source& source, Members members, std::vector<ScanColumn>& scanned) {
   source.members = std::move(members);
   source.scanned = &scanned;
+  source.has_dotted_names.reset();
   source.index.clear();
 }
 
@@ -186,12 +225,14 @@ BoundQuery BindReturning(Scope& scope, ast::List<ast::SelectItem> items, Members
     if (!copies.contains(expr.column)) {
       returned.source_columns.push_back(carry(expr));
       scan.columns.push_back(
-          binding.AddColumn(binding.plan().columns[ToIndex(expr.column)].name, expr.type));
+          binding.AddColumnFor(binding.plan().columns[ToIndex(expr.column)].name, expr));
       copies.emplace(expr.column, scan.columns.back());
     }
     return binding.Read(copies.at(expr.column), expr.span);
   };
   for (NamedExpr& item : bound) item.expr = ReplaceEverywhere(item.expr, copy_from_column);
+  for (Computed& operand : scope.shared)
+    operand.expr = ReplaceEverywhere(operand.expr, copy_from_column);
   return ProjectItems(scope, binding.NewPlan(std::move(scan)), bound);
 }
 

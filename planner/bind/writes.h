@@ -30,19 +30,24 @@ void BindInsertOfTable(Binding& binding, const Component& component,
 // Fails for a view or a table of the catalogue.
 void RequireWritable(Binding& binding, const ast::Pattern& target);
 
-// A value that is, or will be, kept in the catalogue for `field`.
-ExprPtr BindStoredValue(Binding& binding, const Field& field, const ast::Expr& value,
-                        std::string_view clause);
+// A value that is, or will be, kept in the catalogue for `target`: one for each of its fields.
+std::vector<ExprPtr> BindStoredValue(Binding& binding, const FieldRun& target,
+                                     const ast::Expr& value, std::string_view clause);
 // The value of a bundle among `values`, else the field's default; nullptr if it has neither.
 ExprPtr BindStartingValue(Binding& binding, FieldRef target, std::span<const TermValue> values,
                           Span span);
-// `value`, which may be DEFAULT, as it is stored in `target`.
-ExprPtr BindFieldValue(Scope& scope, FieldRef target, const ast::Expr& value,
-                       std::span<const TermValue> values = {});
+// The same, or else NULL.
+ExprPtr BindDefault(Binding& binding, FieldRef target, std::span<const TermValue> values,
+                    Span span);
+// Fails unless `given` is `width`, the number of leaves that `name` has.
+void RequireLeafCount(std::string_view name, std::size_t width, std::size_t given, Span span);
 
 bool IsAssigned(std::span<const Assignment> assignments, FieldId field);
 // Fails if the field has a value already.
 void Assign(std::vector<Assignment>& assignments, FieldRef target, ExprPtr value, Span span);
+// Binds `value`, which may be DEFAULT, and assigns it to the fields of `target`, named at `span`.
+void AssignValue(Scope& scope, std::vector<Assignment>& assignments, const FieldRun& target,
+                 const ast::Expr& value, Span span, std::span<const TermValue> values = {});
 // Assigns the values that the statement's own terms carry.
 void AssignTermValues(Scope& scope, const Additions& additions, Write& write);
 // Assigns starting values to the fields that have none yet.

@@ -150,8 +150,7 @@ bool ReadsOnly(const Expr& expr, const ColumnSet& columns) {
 }
 
 const Expr& Unwidened(const Expr& expr) {
-  if (!IsCall(expr, "cast")) return expr;
-  const Type from = expr.args[0]->type;
+  const Type from = IsCall(expr, "cast") ? expr.args[0]->type : Type::null;
   const bool widens = expr.type == Type::float64 ? from == Type::int32 || from == Type::float32
                                                  : expr.type == Type::int64 && from == Type::int32;
   return widens ? *expr.args[0] : expr;

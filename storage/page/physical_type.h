@@ -43,6 +43,7 @@ constexpr PhysicalType PhysicalTypeOf(Type type) {
       return PhysicalType::kFloat64;
     case Type::text:
     case Type::object:
+    case Type::blob:
       return PhysicalType::kHandle;
   }
   return PhysicalType::kBits8;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/assert.h"
 #include "common/failure.h"
 #include "common/strings.h"
 #include "storage/page/stamp.h"
+#include "storage/schema/user_types.h"
 
 namespace entable::internal {
 namespace {
@@ -97,6 +99,12 @@ ComponentId Catalog::AddComponent(Component component) {
   return id;
 }
 
+void Catalog::RenameComponent(ComponentId id, std::string name) {
+  names_.Erase(FoldCase(component(id).name));
+  Claim(name, {Named::Kind::kComponent, ToIndex(id)});
+  AlterComponent(id).name = std::move(name);
+}
+
 Component& Catalog::AlterComponent(ComponentId id) {
   version_ = NewStamp();
   return components_.Mutable(ToIndex(id)).Mutable().component;
@@ -157,6 +165,12 @@ void Catalog::SetViewQuery(std::string_view name, std::string query_sql) {
   version_ = NewStamp();
 }
 
+void Catalog::SetBundlePattern(std::string_view name, std::string pattern_sql) {
+  bundles_.Mutable(Find(name, Named::Kind::kBundle).value()).Mutable().pattern_sql =
+      std::move(pattern_sql);
+  version_ = NewStamp();
+}
+
 void Catalog::DropView(std::string_view name) {
   const auto position = Find(name, Named::Kind::kView);
   if (!position) Fail(ErrorCode::unknown_name, Concat("there is no view named ", name));
@@ -203,6 +217,56 @@ void Catalog::DropSystem(SystemId id) {
   system_names_.Erase(FoldCase(systems_[ToIndex(id)]->name));
   std::erase(system_order_.Mutable(), id);
   systems_.Erase(ToIndex(id));
+}
+
+UserTypePtr Catalog::FindType(std::string_view name) const {
+  const std::size_t* position = type_names_.Find(FoldCase(name));
+  return position != nullptr ? *types_[*position] : BuiltinVectorType(name);
+}
+
+std::vector<UserTypePtr> Catalog::types() const {
+  std::vector<UserTypePtr> all;
+  for (const UserTypePtr* type : ListUndropped(types_)) all.push_back(*type);
+  return all;
+}
+
+void Catalog::AddType(UserType type) {
+  if (FindType(type.name) != nullptr) {
+    Fail(ErrorCode::duplicate_name, Concat("there is a type named ", type.name, " already"));
+  }
+  const std::string key = FoldCase(type.name);
+  UserTypePtr complete = CompleteType(*this, std::move(type));
+  version_ = NewStamp();
+  type_names_.Mutable(key) = types_.size();
+  types_.push_back(Cow(std::move(complete)));
+}
+
+void Catalog::AddLabel(std::string_view enumeration, std::string label) {
+  const UserTypePtr before = FindType(enumeration);
+  ENTABLE_ASSERT(before != nullptr && before->is_enum());
+  UserType longer = {before->name, before->labels};
+  longer.labels.push_back(std::move(label));
+  const UserTypePtr after = CompleteType(*this, std::move(longer));
+  version_ = NewStamp();
+  types_.Mutable(*type_names_.Find(FoldCase(enumeration))) = Cow(after);
+  for (std::size_t i = 0; i < components_.size(); ++i) {
+    if (!components_.Holds(i) ||
+        std::ranges::count(components_[i]->component.fields, before, &Field::enumeration) == 0)
+      continue;
+    for (Field& field : components_.Mutable(i).Mutable().component.fields) {
+      if (field.enumeration == before) field.enumeration = after;
+    }
+  }
+}
+
+void Catalog::DropType(std::string_view name) {
+  const std::size_t* found = type_names_.Find(FoldCase(name));
+  if (found == nullptr) Fail(ErrorCode::unknown_name, Concat("there is no type named ", name));
+  const std::size_t position = *found;
+  RequireUnusedType(*this, **types_[position]);
+  version_ = NewStamp();
+  type_names_.Erase(FoldCase(name));
+  types_.Erase(position);
 }
 
 }  // namespace entable::internal

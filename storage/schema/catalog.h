@@ -1,9 +1,9 @@
 // The schema of a world, as a value that is cheap to copy.
 //
 // Components, relations, singletons, views and bundles share one namespace; indexes have their own,
-// and so do systems. Names ignore case. Ids are never reused. Lookups are O(1), and a change costs
-// little however much the catalogue holds. What a lookup returns is valid until this Catalog next
-// changes.
+// and so do systems and types. Names ignore case. Ids are never reused. Lookups are O(1), and a
+// change costs little however much the catalogue holds. What a lookup returns is valid until this
+// Catalog next changes.
 #ifndef ENTABLE_STORAGE_SCHEMA_CATALOG_H_
 #define ENTABLE_STORAGE_SCHEMA_CATALOG_H_
 
@@ -46,6 +46,8 @@ class Catalog {
   const Bundle* FindBundle(std::string_view name) const;
   const IndexSchema* FindIndex(std::string_view name) const;
   const System* FindSystem(std::string_view name) const;
+  // Also finds VEC2, VEC3 and VEC4.
+  UserTypePtr FindType(std::string_view name) const;
   // Whether a component, relation, singleton, view or bundle has this name.
   bool HasName(std::string_view name) const;
 
@@ -62,12 +64,15 @@ class Catalog {
   std::vector<const View*> views() const;
   std::vector<const Bundle*> bundles() const;
   std::vector<const IndexSchema*> indexes() const;
+  // Without the built-in ones. Each comes after those that it uses.
+  std::vector<UserTypePtr> types() const;
   // In the order in which they run.
   std::vector<const System*> systems() const;
 
   // Changes, for Store, which keeps the data in step. One that throws may be half done. The Add
   // calls choose the id, and fail with ErrorCode::duplicate_name.
   ComponentId AddComponent(Component component);
+  void RenameComponent(ComponentId id, std::string name);
   // Its id and name must stay.
   Component& AlterComponent(ComponentId id);
   // Drops its indexes too.
@@ -78,7 +83,8 @@ class Catalog {
   void DropIndex(IndexId id);
   void AddView(View view);
   void AddBundle(Bundle bundle);
-  // The view must exist.
+  // The view or the bundle must exist.
+  void SetBundlePattern(std::string_view name, std::string pattern_sql);
   void SetViewQuery(std::string_view name, std::string query_sql);
   // These fail with ErrorCode::unknown_name.
   void DropView(std::string_view name);
@@ -87,6 +93,10 @@ class Catalog {
   // the others. These two cost in proportion to the number of systems.
   SystemId PutSystem(System system, std::size_t position);
   void DropSystem(SystemId id);
+  // These fail if the type would be unsound, or a field or a type still needs it.
+  void AddType(UserType type);
+  void AddLabel(std::string_view enumeration, std::string label);
+  void DropType(std::string_view name);
 
  private:
   struct Entry {
@@ -110,10 +120,12 @@ class Catalog {
   CowVector<Cow<Bundle>> bundles_;
   CowVector<Cow<IndexSchema>> indexes_;
   CowVector<Cow<System>> systems_;
+  CowVector<Cow<UserTypePtr>> types_;
   Cow<std::vector<SystemId>> system_order_;
   CowMap<std::string, Named> names_;
   CowMap<std::string, IndexId> index_names_;
   CowMap<std::string, SystemId> system_names_;
+  CowMap<std::string, std::size_t> type_names_;
 };
 
 }  // namespace entable::internal

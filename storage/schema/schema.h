@@ -17,12 +17,44 @@ namespace entable::internal {
 // What becomes of a reference when its target is destroyed.
 enum class DeleteRule : std::uint8_t { kKeep, kSetNull, kCascade, kRestrict };
 
+// A built-in type, or else the name of an enum or a composite.
+struct DeclaredType {
+  Type type = Type::null;
+  std::string user_type;
+};
+
+struct TypeMember {
+  std::string name;
+  DeclaredType type;
+};
+
+// An enum or a composite. See storage/schema/user_types.h.
+struct UserType {
+  bool is_enum() const { return members.empty(); }
+
+  std::string name;
+  std::vector<std::string> labels;
+  std::vector<TypeMember> members;
+
+  // The catalogue derives these.
+  std::string packed_labels;  // a LabelTable
+  std::size_t leaf_count = 1;
+  std::size_t depth = 0;
+};
+using UserTypePtr = std::shared_ptr<const UserType>;
+
+// One column. A composite field is a run of them, its leaves, which are named by their paths:
+// pos.x.
 struct Field {
   std::string name;
   Type type = Type::null;
   bool not_null = false;
   std::string default_sql;  // empty: NULL
   DeleteRule on_delete = DeleteRule::kKeep;
+  // If set, `type` is INT and each cell is the position of its label.
+  UserTypePtr enumeration;
+  // For a leaf, the type of the whole field.
+  std::string composite;
 };
 
 enum class ComponentKind : std::uint8_t {

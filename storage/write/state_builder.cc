@@ -9,6 +9,7 @@
 
 #include "common/interrupt.h"
 #include "common/limits.h"
+#include "storage/schema/user_types.h"
 #include "storage/write/index_update.h"
 
 namespace entable::internal {
@@ -128,8 +129,12 @@ const Component& StateBuilder::RequireComponent(ComponentId id) const {
   return state_.catalog().component(id);
 }
 
+void StateBuilder::AddType(UserType type) { state_.mutable_catalog().AddType(std::move(type)); }
+
 void StateBuilder::AddComponent(Component component) {
   RequireSoundFields(component);
+  RequireSound(HasWholeComposites(state_.catalog(), component), "the fields of ", component.name,
+               " do not match their types");
   const bool singleton = component.kind == ComponentKind::kSingleton;
   const ComponentId id = state_.mutable_catalog().AddComponent(std::move(component));
   state_.ResetSideTable(id);
@@ -229,6 +234,15 @@ void StateBuilder::Fill(PagedArray& column, FieldId field, Selection rows, const
   const bool nulls = values.nulls != nullptr;
   RequireSound(!nulls || !component.fields[field.position].not_null, component.name, '.',
                component.fields[field.position].name, " is NOT NULL but holds a NULL");
+  if (const UserType* enumeration = component.fields[field.position].enumeration.get()) {
+    bool sound = true;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      sound &=
+          values.is_null(row) || values.cells<std::uint32_t>()[row] < enumeration->labels.size();
+    }
+    RequireSound(sound, component.name, '.', component.fields[field.position].name,
+                 " holds what is no label of ", enumeration->name);
+  }
   if (nulls) column.ReserveNulls(rows, state_.BeginWrite());
   column.Write(rows, values, Selection::Run(0, rows.count));
   if (nulls) column.TrimNulls(rows);

@@ -47,6 +47,7 @@ class StateBuilder {
   const State& state() const { return state_; }
 
   void SetCounters(const Counters& counters);
+  void AddType(UserType type);
   void AddComponent(Component component);
   // Implicit ones too.
   void AddIndex(IndexSchema index);

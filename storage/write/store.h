@@ -65,8 +65,15 @@ class Store {
   FieldId AddField(ComponentId id, Field field);
   // Fails if a row holds NULL.
   void SetNotNull(FieldId field);
+  void DropNotNull(FieldId field);
+  void SetDefault(FieldId field, std::string default_sql);
+  // Like AddField, but before the field at `place`, which moves down with all after it.
+  void InsertField(FieldId place, Field field);
+  void RenameComponent(ComponentId id, std::string name);
   // Drops the indexes that have it as a key. Later fields move up. Refuses the ends of a link.
   void DropField(FieldId field);
+  // The leaves of a composite that has lost some become plain fields.
+  void DissolveBrokenComposites(ComponentId id);
   void RenameField(FieldId field, std::string name);
   void SetChecks(ComponentId id, std::vector<std::string> checks_sql);
   // Converts a component or a relation in place.
@@ -80,7 +87,12 @@ class Store {
   void SetViewQuery(std::string_view name, std::string query_sql);
   void DropView(std::string_view name);
   void CreateBundle(Bundle bundle);
+  void SetBundlePattern(std::string_view name, std::string pattern_sql);
   void DropBundle(std::string_view name);
+  // See Catalog::AddType.
+  void CreateType(UserType type);
+  void AddLabel(std::string_view enumeration, std::string label);
+  void DropType(std::string_view name);
   // See Catalog::PutSystem. One that is new, or newly enabled, has seen every change so far.
   void PutSystem(System system, std::size_t position);
   void DropSystem(SystemId id);

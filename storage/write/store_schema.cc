@@ -6,6 +6,7 @@
 #include "common/failure.h"
 #include "common/limits.h"
 #include "common/strings.h"
+#include "storage/schema/user_types.h"
 #include "storage/write/archetype_collection.h"
 #include "storage/write/index_update.h"
 #include "storage/write/store.h"
@@ -228,16 +229,30 @@ void Store::DropComponent(ComponentId id) {
 
 FieldId Store::AddField(ComponentId id, Field field) {
   const FieldId added{id, static_cast<std::uint32_t>(catalog().component(id).fields.size())};
+  InsertField(added, std::move(field));
+  return added;
+}
+
+void Store::InsertField(FieldId place, Field field) {
+  const ComponentId id = place.component;
   const Type type = field.type;
   field.not_null = false;
   Atomically(*this, [&] {
-    state_.mutable_catalog().AlterComponent(id).fields.push_back(std::move(field));
+    std::vector<Field>& fields = state_.mutable_catalog().AlterComponent(id).fields;
+    const bool moves_others = place.position < fields.size();
+    fields.insert(fields.begin() + place.position, std::move(field));
     RequireValidFields(catalog().component(id));
-    InsertColumnOf(state_, added, NullVector(type));
-    IndexIfReference(state_, added);
+    for (const IndexId index : CopyIndexIds(catalog(), id)) {
+      if (!moves_others) break;
+      for (IndexKey& key : state_.mutable_catalog().AlterIndexKeys(index)) {
+        if (key.field >= place.position) ++key.field;
+      }
+      state_.mutable_index(index).RenumberFields(catalog().index(index).keys);
+    }
+    InsertColumnOf(state_, place, NullVector(type));
+    IndexIfReference(state_, place);
     RefreshReferences(state_, id);
   });
-  return added;
 }
 
 void Store::SetNotNull(FieldId field) {
@@ -250,6 +265,26 @@ void Store::SetNotNull(FieldId field) {
   Atomically(*this, [&] {
     state_.mutable_catalog().AlterComponent(field.component).fields[field.position].not_null = true;
   });
+}
+
+void Store::DropNotNull(FieldId field) {
+  RefuseLinkEnd(catalog(), field, "alter");
+  Atomically(*this, [&] {
+    state_.mutable_catalog().AlterComponent(field.component).fields[field.position].not_null =
+        false;
+  });
+}
+
+void Store::SetDefault(FieldId field, std::string default_sql) {
+  RefuseLinkEnd(catalog(), field, "alter");
+  Atomically(*this, [&] {
+    state_.mutable_catalog().AlterComponent(field.component).fields[field.position].default_sql =
+        std::move(default_sql);
+  });
+}
+
+void Store::RenameComponent(ComponentId id, std::string name) {
+  Atomically(*this, [&] { state_.mutable_catalog().RenameComponent(id, std::move(name)); });
 }
 
 void Store::DropField(FieldId field) {
@@ -271,6 +306,13 @@ void Store::DropField(FieldId field) {
     fields.erase(fields.begin() + field.position);
     RefreshReferences(state_, id);
   });
+}
+
+void Store::DissolveBrokenComposites(ComponentId id) {
+  std::vector<Field> fields = catalog().component(id).fields;
+  MatchComposites(catalog(), fields);
+  Atomically(*this,
+             [&] { state_.mutable_catalog().AlterComponent(id).fields = std::move(fields); });
 }
 
 void Store::RenameField(FieldId field, std::string name) {
@@ -365,6 +407,23 @@ void Store::DropView(std::string_view name) {
 
 void Store::CreateBundle(Bundle bundle) {
   Atomically(*this, [&] { state_.mutable_catalog().AddBundle(std::move(bundle)); });
+}
+
+void Store::SetBundlePattern(std::string_view name, std::string pattern_sql) {
+  Atomically(*this,
+             [&] { state_.mutable_catalog().SetBundlePattern(name, std::move(pattern_sql)); });
+}
+
+void Store::CreateType(UserType type) {
+  Atomically(*this, [&] { state_.mutable_catalog().AddType(std::move(type)); });
+}
+
+void Store::AddLabel(std::string_view enumeration, std::string label) {
+  Atomically(*this, [&] { state_.mutable_catalog().AddLabel(enumeration, std::move(label)); });
+}
+
+void Store::DropType(std::string_view name) {
+  Atomically(*this, [&] { state_.mutable_catalog().DropType(name); });
 }
 
 void Store::DropBundle(std::string_view name) {

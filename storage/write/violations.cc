@@ -6,6 +6,7 @@
 #include "common/cell_text.h"
 #include "common/failure.h"
 #include "common/strings.h"
+#include "storage/schema/user_types.h"
 #include "storage/state/slot_set.h"
 
 namespace entable::internal {
@@ -37,7 +38,7 @@ void FailNotUnique(const State& state, const IndexSchema& index, Entity first, E
   for (const IndexKey& key : index.keys) {
     const FieldId field{index.component, key.field};
     names.push_back(QualifiedName(state.catalog(), field));
-    values.push_back(DescribeValue(state.ValueOf(first, field)));
+    values.push_back(DescribeCell(state.catalog().field(field), state.ValueOf(first, field)));
   }
   const auto tuple = [](const std::vector<std::string>& items) {
     return items.size() == 1 ? items[0] : Concat('(', JoinStrings(items, ", "), ')');

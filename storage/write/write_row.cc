@@ -261,7 +261,7 @@ template <Edge::Kind kKind>
 [[gnu::noinline]] RowCells WriteTransaction::StoreHandles(const ChangePlan& plan, RowCells cells) {
   const std::span<const Type> types = plan.types();
   const auto is_long = [&](std::size_t i) {
-    return types[i] == Type::text && cells[i] != nullptr &&
+    return HoldsBytes(types[i]) && cells[i] != nullptr &&
            !static_cast<const Text*>(cells[i])->is_inline();
   };
   const std::size_t first = scratch().texts.size();

@@ -325,6 +325,130 @@ static void AWorldIsSavedToMemoryAndLoadedReadOnly(void) {
   entable_close(world);
 }
 
+typedef struct {
+  int calls;
+  int releases;
+  size_t entered;
+  entable_statement* statement;
+} Tally;
+
+static void CountRelease(void* data) { ++((Tally*)data)->releases; }
+
+static entable_status FirstBytes(void* data, const entable_value* arguments,
+                                 entable_value* result) {
+  ++((Tally*)data)->calls;
+  if (arguments[1].as.int32 < 0) return entable_fail("a count is not negative");
+  *result = arguments[0];
+  if (result->as.blob.size > (size_t)arguments[1].as.int32)
+    result->as.blob.size = arguments[1].as.int32;
+  return ENTABLE_OK;
+}
+
+static void AFunctionTakesBlobsAndMayFail(void) {
+  Tally tally = {0};
+  const entable_type parameters[] = {ENTABLE_BLOB, ENTABLE_INT};
+  entable_function function = {.name = "first_bytes",
+                               .parameters = parameters,
+                               .parameter_count = 2,
+                               .result = ENTABLE_BLOB,
+                               .call = FirstBytes,
+                               .data = &tally,
+                               .release = CountRelease};
+  entable_world* world = Open("CREATE COMPONENT Bag (b BLOB); INSERT INTO Bag VALUES (NULL)");
+  OK(entable_create_function(world, &function));
+  const entable_value bytes = {ENTABLE_BLOB, {.blob = {"\xff\0\xfe", 3}}};
+  OK(entable_query(world, "INSERT INTO Bag VALUES (?)", &bytes, 1, NULL));
+  entable_result* result = NULL;
+  OK(entable_query(world, "SELECT first_bytes(b, 2) FROM Bag", NULL, 0, &result));
+  const entable_value first = Cell(result, 1, 0);
+  CHECK(Cell(result, 0, 0).type == ENTABLE_NULL && tally.calls == 1);
+  CHECK(first.type == ENTABLE_BLOB && first.as.blob.size == 2 &&
+        memcmp(first.as.blob.data, "\xff", 2) == 0);
+  entable_result_free(result);
+  CHECK(entable_query(world, "UPDATE Bag SET b = first_bytes(b, -1)", NULL, 0, NULL) ==
+        ENTABLE_HOST);
+  CHECK(strstr(entable_last_error()->message, "first_bytes failed: a count is not negative"));
+
+  function.result = ENTABLE_OBJECT;
+  CHECK(entable_create_function(world, &function) == ENTABLE_INVALID_ARGUMENT &&
+        tally.releases == 1);
+  function.result = ENTABLE_TEXT;
+  OK(entable_create_function(world, &function));
+  CHECK(entable_query(world, "SELECT first_bytes(b, 1) FROM Bag", NULL, 0, NULL) ==
+        ENTABLE_TYPE_MISMATCH);
+  entable_close(world);
+  CHECK(tally.releases == 3);
+}
+
+static entable_status Grow(void* data, entable_world* world) {
+  Tally* tally = data;
+  ++tally->calls;
+  if (tally->statement != NULL) return entable_run(tally->statement, NULL, 0, NULL);
+  return entable_query(world, "UPDATE C SET n = n + 1", NULL, 0, NULL);
+}
+
+static entable_status CountEntered(void* data, const entable_result* entered,
+                                   const entable_result* left) {
+  size_t rows = 0;
+  OK(entable_result_size(left, &rows, NULL));
+  OK(entable_result_size(entered, &rows, NULL));
+  ((Tally*)data)->entered += rows;
+  return ((Tally*)data)->entered > 1 ? entable_fail("enough") : ENTABLE_OK;
+}
+
+static void SystemsAndSubscriptionsCallBackInForksToo(void) {
+  Tally tally = {0};
+  entable_world* world =
+      Open("CREATE COMPONENT C (n BIGINT CHECK (n < 9)); INSERT INTO C VALUES (0), (1)");
+  const entable_system system = {
+      .name = "grow", .run = Grow, .data = &tally, .release = CountRelease};
+  OK(entable_add_system(world, &system));
+  entable_subscription* subscription = NULL;
+  OK(entable_subscribe(world, "SELECT entity FROM C WHERE n > 1", NULL, 0, CountEntered, &tally,
+                       CountRelease, &subscription));
+  entable_world* fork = NULL;
+  entable_world* snapshot = NULL;
+  OK(entable_fork(world, &fork));
+  OK(entable_snapshot(world, &snapshot));
+  OK(entable_query(fork, "TICK 3", NULL, 0, NULL));
+  CHECK(entable_query(snapshot, "TICK", NULL, 0, NULL) == ENTABLE_NOT_ALLOWED);
+  CHECK(Bigint(fork, "SELECT max(n) FROM C") == 4 && Bigint(world, "SELECT max(n) FROM C") == 1);
+
+  OK(entable_query(world, "TICK", NULL, 0, NULL));
+  OK(entable_subscription_status(subscription));
+  OK(entable_prepare(world, "UPDATE C SET n = n + 5", &tally.statement));
+  OK(entable_query(world, "TICK", NULL, 0, NULL));
+  CHECK(tally.entered == 2 && entable_subscription_status(subscription) == ENTABLE_HOST);
+  CHECK(entable_query(world, "TICK", NULL, 0, NULL) == ENTABLE_CONSTRAINT);
+  entable_statement_free(tally.statement);
+  entable_subscription_free(subscription);
+  MISUSE(entable_subscription_status(subscription));
+  entable_close(world);
+  entable_close(snapshot);
+  CHECK(tally.releases == 1);
+  entable_close(fork);
+  CHECK(tally.releases == 2 && tally.calls == 6);
+}
+
+static void LimitsHoldAndASavedWorldIsMerged(void) {
+  const entable_limits limits = {.memory_limit = 1 << 24, .timeout_ms = 60000};
+  entable_world* world = NULL;
+  OK(entable_open_limited(0, &limits, &world));
+  CHECK(entable_query(world, "SET timeout_ms = 0", NULL, 0, NULL) == ENTABLE_NOT_ALLOWED);
+  CHECK(entable_query(world, "CREATE COMPONENT Big AS SELECT i FROM range(10000000)", NULL, 0,
+                      NULL) == ENTABLE_OUT_OF_MEMORY);
+  OK(entable_query(world, "CREATE COMPONENT C AS SELECT i FROM range(5)", NULL, 0, NULL));
+  entable_result* saved = NULL;
+  const void* bytes = NULL;
+  size_t size = 0;
+  OK(entable_save(world, &saved));
+  OK(entable_result_bytes(saved, &bytes, &size));
+  OK(entable_merge(world, bytes, size, NULL));
+  CHECK(Bigint(world, "SELECT sum(i) FROM C") == 20);
+  entable_result_free(saved);
+  entable_close(world);
+}
+
 int main(void) {
   CHECK(entable_last_error()->status == ENTABLE_OK && strchr(entable_version(), '.'));
   ValuesOfEveryTypeComeBackAndOutliveTheWorld();
@@ -334,6 +458,9 @@ int main(void) {
   AnArrowColumnOutlivesAllThatItCameFrom();
   ArrowStreamsGoInWhollyOrNotAtAll();
   AWorldIsSavedToMemoryAndLoadedReadOnly();
+  AFunctionTakesBlobsAndMayFail();
+  SystemsAndSubscriptionsCallBackInForksToo();
+  LimitsHoldAndASavedWorldIsMerged();
   AnotherThreadIsRefusedButMayCancel(false);
   AnotherThreadIsRefusedButMayCancel(true);
   return failures == 0 ? 0 : 1;

@@ -9,6 +9,7 @@ import time
 from command_case import COMMAND, PATIENCE_SECONDS, ROOT, CommandCase, Finished
 
 VERSION_1 = str(ROOT / "tests/saved/version1.entable")
+VERSION_2 = str(ROOT / "tests/saved/version2.entable")
 OLD_WORLD = "CREATE COMPONENT C AS SELECT 7 AS n; SAVE 'w.entable'"
 NEW_WORLD = "CREATE COMPONENT C AS SELECT random() AS n FROM range(200000);"
 
@@ -73,6 +74,27 @@ class VersionOneTest(CommandCase):
             with self.subTest(sql):
                 reply = self.entable(VERSION_1, "--pipe", stdin=f'{{"sql": "{sql}"}}').stdout
                 self.assertIn('"constraint"', reply)
+
+
+class VersionTwoTest(CommandCase):
+    def test_it_is_the_world_that_its_script_makes(self) -> None:
+        queries = "SELECT * FROM sys.schema; SELECT * FROM sys.labels; SELECT * FROM Pack"
+        script = str(ROOT / "tests/saved/version2.sql")
+        self.assertEqual(self.csv(VERSION_2, stdin=queries), self.csv(script, "-", stdin=queries))
+
+    def test_its_content(self) -> None:
+        self.assertEqual(
+            self.csv(VERSION_2, stdin="TICK; SELECT * FROM Wolf ORDER BY mood").splitlines()[1:],
+            [
+                "0,1,2,idle,,,,,",
+                r"3,2,3,hunt,4,5,a label too long for a cell,\xff,\x000102030405060708090a0b0c0dfe",
+            ],
+        )
+
+    def test_its_dump_makes_it_again(self) -> None:
+        queries = "SELECT * FROM sys.schema; SELECT * FROM Wolf; SELECT * FROM Pack"
+        dump = self.entable(VERSION_2, stdin=".dump").stdout
+        self.assertEqual(self.csv(stdin=dump + queries), self.csv(VERSION_2, stdin=queries))
 
 
 class UnfinishedSaveTest(CommandCase):

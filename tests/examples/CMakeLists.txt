@@ -43,10 +43,27 @@ endfunction()
 
 entable_page_examples(host)
 entable_page_program(cpp)
+entable_page_program(structs)
 
 entable_example(example_typed ${PROJECT_SOURCE_DIR}/examples/typed.cc)
 set_tests_properties(example_typed PROPERTIES PASS_REGULAR_EXPRESSION
                      "^Skua at 5\nTern at 12\ndead_entity\n$")
+
+entable_example(example_inspector ${PROJECT_SOURCE_DIR}/examples/inspector.c)
+set_tests_properties(example_inspector PROPERTIES PASS_REGULAR_EXPRESSION
+  "mood = flee.*is not a label of Mood.*#3 is a copy.*#3.*mood = flee.*undone.*undone.*mood = idle")
+
+find_package(glm REQUIRED)
+target_link_libraries(example_structs PRIVATE glm::glm)
+# As game engines are built, which the precompiled header is not.
+set(ENTABLE_PRECOMPILE OFF)
+entable_example(example_colony ${PROJECT_SOURCE_DIR}/examples/colony.cc)
+target_link_libraries(example_colony PRIVATE glm::glm)
+target_compile_options(example_colony PRIVATE -fno-exceptions -fno-rtti)
+
+add_test(NAME compiler_messages
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_compiler_messages.py)
+set_tests_properties(compiler_messages PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
 
 find_path(ENTT_INCLUDE_DIR entt/entity/registry.hpp
           HINTS ${ENTABLE_PEERS}/include ${PROJECT_SOURCE_DIR}/.cache/peers/include)

@@ -147,3 +147,16 @@ UPDATE Crew SET nick = NULL;
 DROP COMPONENT Heat;
 ALTER COMPONENT Kin ADD luck INT DEFAULT 3;
 IMPORT WORLD 'merged.entable';
+
+CREATE TYPE Temper AS ENUM ('calm', 'a label that is long');
+CREATE TYPE Stance AS (facing VEC2, temper Temper);
+CREATE COMPONENT Beast (pos VEC2 DEFAULT (1, 2), stance Stance, bag BLOB, CHECK (pos.x > -99));
+INSERT INTO Beast VALUES (normalize((random(), 1)), (0, 1, 'calm'), x'00112233445566778899aabbccddeeff');
+UPDATE Beast SET pos = pos * random() + stance.facing, stance.temper = 'a label that is long' RETURNING *;
+SELECT stance.temper, avg(pos), hash(min(bag)) & 0xff FROM Beast GROUP BY stance;
+ALTER TYPE Temper ADD VALUE 'wild';
+ALTER COMPONENT Beast ALTER COLUMN pos TYPE VEC3 USING (pos, 0);
+CREATE VIEW Calm AS SELECT Beast.pos FROM Beast WHERE stance.temper = 'calm';
+ALTER COMPONENT Beast RENAME TO Creature;
+SAVE 'typed.entable';
+IMPORT WORLD 'typed.entable';

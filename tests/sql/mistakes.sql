@@ -37,9 +37,6 @@ CREATE INDEX ON Shop (name);
 
 CREATE COMPONENT Gear (teeth INT CHECK (teeth > 0), driven ENTITY, "check" INT);
 CREATE SINGLETON Motor (rpm INT);
-ALTER COMPONENT Gear ALTER COLUMN teeth SET DEFAULT 1;
--- error: unsupported
--- hint: add a new field
 ALTER COMPONENT Gear DROP CONSTRAINT positive;
 -- error: unsupported
 ALTER COMPONENT Gear DROP check;
@@ -68,3 +65,8 @@ CREATE SYSTEM wear AS UPDATE Gear SET teeth = teeth - 1;
 TICK;
 -- error: constraint
 -- hint: history on
+
+CREATE TABLE t (a FLAOT);
+-- error: unknown_name
+-- at: FLAOT
+-- hint: did you mean FLOAT?

@@ -123,7 +123,6 @@ TEST(Parser, NamesTheFaultAndItsPlace) {
       {"SELECT 9223372036854775808", out_of_range, "9223372036854775808", "BIGINT"},
       {"SELECT $100001", limit, "$100001", "parameters"},
       {"CREATE VIEW v AS SELECT :x", invalid_statement, ":x", "parameters"},
-      {"CREATE TABLE t (a FLAOT)", unknown_name, "FLAOT", "did you mean FLOAT?"},
       {"CREATE TABLE t (a DECIMAL(9, 2))", unsupported, "DECIMAL", "DOUBLE"},
       {"CREATE TABLE t (a INT REFERENCES u)", unsupported, "REFERENCES", "ENTITY"},
       {"SELECT sum(x) OVER (ORDER BY y)", unsupported, "OVER", "window"},

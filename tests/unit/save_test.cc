@@ -233,9 +233,9 @@ TEST(Load, ReportsProgressAndCanBeCancelledAtEachReport) {
 TEST(Load, RefusesWhatIsNotAWholeWorld) {
   const std::string content = ContentOfSaved(SampleBytes());
   World world;
-  EXPECT_TRUE(world.load(HandMadeFile(1, content.size(), content)));
-  EXPECT_THAT(RefusalOf(HandMadeFile(2, content.size(), content)),
-              HasSubstr("newer format version 2"));
+  EXPECT_TRUE(world.load(HandMadeFile(2, content.size(), content)));
+  EXPECT_THAT(RefusalOf(HandMadeFile(3, content.size(), content)),
+              HasSubstr("newer format version 3"));
   EXPECT_THAT(RefusalOf(""), HasSubstr("empty"));
   EXPECT_THAT(RefusalOf("x,y\n1,2\n"), HasSubstr("not a saved Entable world"));
   EXPECT_THAT(RefusalOf(SampleBytes() + "x"), HasSubstr("other bytes follow"));
@@ -289,7 +289,7 @@ TEST(Load, WarnsOfSqlThatDoesNotBind) {
               ElementsAre(HasSubstr("bundle P cannot be used")));
   EXPECT_FALSE(world.query("INSERT INTO P DEFAULT VALUES"));
   EXPECT_THAT(world.load(SampleWith("n + 1", "m + 1")).value(),
-              ElementsAre(HasSubstr("system Grow cannot be used")));
+              ElementsAre(HasSubstr("system Grow cannot be used"), HasSubstr("IMPORT WORLD")));
   EXPECT_EQ(world.query("TICK").error().code, ErrorCode::unknown_name);
 }
 

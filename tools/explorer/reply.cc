@@ -32,6 +32,10 @@ class JsonWriter {
 
   void Cell(const Value& value) {
     if (value.type() == Type::text) return Text(value.text());
+    if (value.type() == Type::blob) {
+      return Text(
+          to_string(Value(value.blob().first(std::min(value.blob().size(), kMaxShownTextBytes)))));
+    }
     constexpr std::int64_t kExact = std::int64_t{1} << 53;  // JavaScript rounds beyond it
     const std::int64_t number = value.type() == Type::int64 ? value.as<std::int64_t>() : 0;
     json_ += number > kExact || number < -kExact ? JsonString(to_string(value)) : JsonValue(value);

@@ -111,6 +111,7 @@ std::string FloatLiteral(float number) {
 
 std::string Literal(const Value& value, const Slots& slots) {
   if (value.type() == Type::text) return Quote(value.text(), '\'');
+  if (value.type() == Type::blob) return "x'" + to_string(value).substr(2) + "'";
   if (value.type() == Type::float32) return FloatLiteral(value.as<float>());
   if (value.type() == Type::float64) return DoubleLiteral(value.as<double>());
   if (value.type() == Type::entity) return to_string(Entity(slots.Of(value.as<Entity>()), 0));

@@ -69,22 +69,11 @@ void VisitArrowInteger(char format, Visitor visit) {
 
 std::optional<Type> TypeOfArrowFormat(std::string_view format) {
   static constexpr auto kTypes = std::to_array<std::pair<std::string_view, Type>>({
-      {"n", Type::null},
-      {"b", Type::boolean},
-      {"c", Type::int32},
-      {"C", Type::int32},
-      {"s", Type::int32},
-      {"S", Type::int32},
-      {"i", Type::int32},
-      {"I", Type::int64},
-      {"l", Type::int64},
-      {"L", Type::int64},
-      {"e", Type::float32},
-      {"f", Type::float32},
-      {"g", Type::float64},
-      {"u", Type::text},
-      {"U", Type::text},
-      {"vu", Type::text},
+      {"n", Type::null},    {"b", Type::boolean}, {"c", Type::int32},   {"C", Type::int32},
+      {"s", Type::int32},   {"S", Type::int32},   {"i", Type::int32},   {"I", Type::int64},
+      {"l", Type::int64},   {"L", Type::int64},   {"e", Type::float32}, {"f", Type::float32},
+      {"g", Type::float64}, {"u", Type::text},    {"U", Type::text},    {"vu", Type::text},
+      {"z", Type::blob},    {"Z", Type::blob},    {"vz", Type::blob},
   });
   for (const auto& [known, type] : kTypes) {
     if (known == format) return type;
@@ -97,7 +86,7 @@ std::string_view DescribeArrowFormat(std::string_view format) {
   if (format.starts_with('d')) return "decimals";
   if (format.starts_with("+r")) return "run-end encoded values";
   if (format.starts_with('+')) return "nested values";
-  if (format == "z" || format == "Z" || format == "vz" || format.starts_with('w')) return "bytes";
+  if (format.starts_with('w')) return "bytes of a fixed size";
   return "values";
 }
 
@@ -250,11 +239,12 @@ std::string_view ArrowColumnDecoder::ViewAt(const ArrowArray& array, std::int64_
 void ArrowColumnDecoder::CopyTexts(const ArrowArray& array, Places places, std::size_t at,
                                    ColumnBuffer& out) const {
   for (const std::int64_t place : places) {
-    const std::string_view text = place < 0              ? std::string_view()
-                                  : value_format_ == 'u' ? TextAt<std::int32_t>(array, place)
-                                  : value_format_ == 'U' ? TextAt<std::int64_t>(array, place)
-                                                         : ViewAt(array, place);
-    if (FindInvalidUtf8(text) != std::string_view::npos) {
+    const std::string_view text =
+        place < 0                                      ? std::string_view()
+        : value_format_ == 'u' || value_format_ == 'z' ? TextAt<std::int32_t>(array, place)
+        : value_format_ == 'U' || value_format_ == 'Z' ? TextAt<std::int64_t>(array, place)
+                                                       : ViewAt(array, place);
+    if (type_ == Type::text && FindInvalidUtf8(text) != std::string_view::npos) {
       Refuse(ErrorCode::invalid_argument, Concat("is not valid UTF-8 in row ", at + 1));
     }
     out.cells<Text>()[at++] = out.arena().Copy(text);
@@ -263,7 +253,7 @@ void ArrowColumnDecoder::CopyTexts(const ArrowArray& array, Places places, std::
 
 void ArrowColumnDecoder::CopyValues(const ArrowArray& array, Places places, std::size_t at,
                                     ColumnBuffer& out) const {
-  if (type_ == Type::text) return CopyTexts(array, places, at, out);
+  if (HoldsBytes(type_)) return CopyTexts(array, places, at, out);
   if (type_ == Type::entity) return CopyNumbers<Entity>(array, places, out.cells<Entity>() + at);
   if (value_format_ == 'e') return CopyNumbers<HalfFloat>(array, places, out.cells<float>() + at);
   if (value_format_ == 'f') return CopyNumbers<float>(array, places, out.cells<float>() + at);

@@ -35,6 +35,8 @@ const char* ArrowFormatOf(Type type) {
       return "g";
     case Type::text:
       return "U";
+    case Type::blob:
+      return "Z";
     case Type::entity:
       return "L";
     case Type::object:
@@ -146,7 +148,7 @@ void ExportColumn(const QueryResult& result, const Vector& cells, ArrowArray& ou
   } else if (cells.type == Type::boolean) {
     column->bytes = PackFlags(cells.cells<Bool>(), count, true);
     column->buffers = {column->validity.data(), column->bytes.data()};
-  } else if (cells.type == Type::text) {
+  } else if (HoldsBytes(cells.type)) {
     column->PackTexts(cells, count);
     column->buffers = {column->validity.data(), column->offsets.data(), column->bytes.data()};
   } else {

@@ -32,6 +32,14 @@ entable_status GiveResult(entable_result** output, const char* sql, Call call) {
   return status;
 }
 
+template <typename Make>
+entable_status GiveWorld(entable_world** world, Make make) {
+  return StatusOf([&] {
+    *NotNull(world, "world") = nullptr;
+    *world = Handles<CWorld>::Add(std::make_shared<CWorld>(make()));
+  });
+}
+
 QueryResult ResultBehind(const entable_result* handle) {
   return Handles<CResult>::Get(handle)->result;
 }
@@ -48,15 +56,31 @@ extern "C" {
 const char* entable_version() { return ENTABLE_VERSION; }
 
 entable_status entable_open(uint32_t flags, entable_world** world) {
-  return StatusOf([&] {
-    *NotNull(world, "world") = nullptr;
+  const entable_limits none = {};
+  return entable_open_limited(flags, &none, world);
+}
+
+entable_status entable_open_limited(uint32_t flags, const entable_limits* limits,
+                                    entable_world** world) {
+  return GiveWorld(world, [&] {
     if ((flags & ~uint32_t{ENTABLE_ALLOW_FILES | ENTABLE_READ_ONLY}) != 0) {
       Fail(ErrorCode::invalid_argument, Concat("the flags ", flags, " hold an unknown one"));
     }
-    const Options options{.allow_files = (flags & ENTABLE_ALLOW_FILES) != 0,
-                          .read_only = (flags & ENTABLE_READ_ONLY) != 0};
-    *world = Handles<CWorld>::Add(std::make_shared<CWorld>(options));
+    return World({.allow_files = (flags & ENTABLE_ALLOW_FILES) != 0,
+                  .read_only = (flags & ENTABLE_READ_ONLY) != 0,
+                  .memory_limit = NotNull(limits, "limits")->memory_limit,
+                  .timeout_ms = limits->timeout_ms,
+                  .threads = limits->threads,
+                  .allow_jit = !limits->forbid_jit});
   });
+}
+
+entable_status entable_fork(entable_world* world, entable_world** copy) {
+  return GiveWorld(copy, [&] { return WorldTurn(world).world().fork(); });
+}
+
+entable_status entable_snapshot(entable_world* world, entable_world** copy) {
+  return GiveWorld(copy, [&] { return WorldTurn(world).world().snapshot(); });
 }
 
 void entable_close(entable_world* world) { Handles<CWorld>::Remove(world); }
@@ -196,6 +220,14 @@ entable_status entable_load(entable_world* world, const void* bytes, size_t size
     const auto data = std::make_shared<ResultData>();
     data->warnings = WorldTurn(world).world().load({static_cast<const char*>(bytes), size}).value();
     return ResultAccess::Wrap(data);
+  });
+}
+
+entable_status entable_merge(entable_world* world, const void* bytes, size_t size,
+                             entable_result** result) {
+  return GiveResult(result, nullptr, [&] {
+    if (size != 0) NotNull(bytes, "bytes");
+    return WorldTurn(world).world().merge({static_cast<const char*>(bytes), size});
   });
 }
 

@@ -16,6 +16,7 @@
 
 #include "common/failure.h"
 #include "common/strings.h"
+#include "engine/api/world_access.h"
 #include "entable/entable_c.h"
 #include "entable/world.h"
 
@@ -25,7 +26,7 @@ struct CWorld {
   using Handle = entable_world;
   static constexpr std::string_view kName = "world";
 
-  explicit CWorld(const Options& options) : world(options) {}
+  explicit CWorld(World made) : world(std::move(made)) {}
 
   World world;
   std::atomic<bool> busy = false;
@@ -46,6 +47,14 @@ struct CResult {
 
   QueryResult result;
   std::string bytes;  // of a saved world
+};
+
+struct CSubscription {
+  using Handle = entable_subscription;
+  static constexpr std::string_view kName = "subscription";
+
+  const entable_world* world;
+  Subscription subscription;
 };
 
 inline std::atomic<std::uintptr_t> last_c_handle = 0;
@@ -91,22 +100,48 @@ class Handles {
   }
 };
 
+// While it lives, the call that has the world lets this thread's callback use it.
+class LentWorld {
+ public:
+  explicit LentWorld(const Session* session)
+      : session_(session), outer_(std::exchange(innermost_, this)) {}
+  LentWorld(const LentWorld&) = delete;
+  LentWorld& operator=(const LentWorld&) = delete;
+  ~LentWorld() { innermost_ = outer_; }
+
+  static bool Includes(World& world) {
+    for (const LentWorld* lent = innermost_; lent != nullptr; lent = lent->outer_) {
+      if (lent->session_ == &WorldAccess::SessionOf(world)) return true;
+    }
+    return false;
+  }
+
+ private:
+  static inline thread_local constinit const LentWorld* innermost_ = nullptr;
+  const Session* session_;
+  const LentWorld* outer_;
+};
+
 // Has a world to itself while it lives. Fails if another call does.
 class WorldTurn {
  public:
-  explicit WorldTurn(const entable_world* handle) : held_(Handles<CWorld>::Get(handle)) {
-    if (held_->busy.exchange(true, std::memory_order_acquire)) {
+  explicit WorldTurn(const entable_world* handle)
+      : held_(Handles<CWorld>::Get(handle)), is_lent_(LentWorld::Includes(held_->world)) {
+    if (!is_lent_ && held_->busy.exchange(true, std::memory_order_acquire)) {
       Fail(ErrorCode::misuse, "the world is in use by another call");
     }
   }
   WorldTurn(const WorldTurn&) = delete;
   WorldTurn& operator=(const WorldTurn&) = delete;
-  ~WorldTurn() { held_->busy.store(false, std::memory_order_release); }
+  ~WorldTurn() {
+    if (!is_lent_) held_->busy.store(false, std::memory_order_release);
+  }
 
   World& world() const { return held_->world; }
 
  private:
   std::shared_ptr<CWorld> held_;
+  bool is_lent_;
 };
 
 }  // namespace entable::internal

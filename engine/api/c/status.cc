@@ -1,5 +1,6 @@
 #include "engine/api/c/status.h"
 
+#include <cstdint>
 #include <new>
 #include <string>
 
@@ -19,6 +20,7 @@ struct LastError {
   Error error;
   std::string description;
   entable_error shown = {ENTABLE_OK, "", "", "", "", 0, 0};
+  std::uint64_t count = 0;
 };
 
 thread_local LastError last_error;
@@ -26,7 +28,8 @@ thread_local LastError last_error;
 }  // namespace
 
 entable_status RecordCurrentError(const char* sql) noexcept {
-  auto& [error, description, shown] = last_error;
+  auto& [error, description, shown, count] = last_error;
+  ++count;
   error = CurrentError({});
   shown = {.status = StatusOfCode(error.code),
            .code = to_string(error.code).data(),  // a literal
@@ -41,6 +44,15 @@ entable_status RecordCurrentError(const char* sql) noexcept {
     shown.description = shown.message;
   }
   return shown.status;
+}
+
+void RequireCallback(absl::FunctionRef<entable_status()> callback) {
+  const std::uint64_t earlier_errors = last_error.count;
+  const entable_status status = callback();
+  if (status == ENTABLE_OK) return;
+  if (last_error.count != earlier_errors && last_error.shown.status == status)
+    throw Exception(last_error.error);
+  throw Exception({ErrorCode::host, Concat("it returned the status ", static_cast<int>(status))});
 }
 
 }  // namespace entable::internal

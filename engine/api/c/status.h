@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "common/failure.h"
 #include "common/strings.h"
 #include "entable/entable_c.h"
@@ -12,6 +13,9 @@ namespace entable::internal {
 
 // Records the exception that is being handled, whose place is in `sql` unless that is nullptr.
 entable_status RecordCurrentError(const char* sql) noexcept;
+
+// Runs a callback of the host's, and throws the error that it fails with.
+void RequireCallback(absl::FunctionRef<entable_status()> callback);
 
 template <typename Call>
 entable_status StatusOf(Call call, const char* sql = nullptr) noexcept {

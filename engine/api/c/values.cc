@@ -8,7 +8,9 @@
 namespace entable::internal {
 namespace {
 
-static_assert(static_cast<int>(Type::object) == ENTABLE_OBJECT, "the types' numbers are shared");
+static_assert(static_cast<int>(Type::object) == ENTABLE_OBJECT &&
+                  static_cast<int>(Type::blob) == ENTABLE_BLOB,
+              "the types' numbers are shared");
 
 Value ValueFromC(const entable_value& value, std::size_t index) {
   switch (value.type) {
@@ -25,12 +27,11 @@ Value ValueFromC(const entable_value& value, std::size_t index) {
     case ENTABLE_DOUBLE:
       return value.as.float64;
     case ENTABLE_TEXT:
-      if (value.as.text.size == 0) return "";
-      if (value.as.text.size > kMaxTextBytes) {
-        Fail(ErrorCode::limit,
-             Concat("values[", index, "] is longer than ", kMaxTextBytes, " bytes"));
-      }
-      return std::string_view(NotNull(value.as.text.data, "text.data"), value.as.text.size);
+      return BytesFromC(value.as.text, Concat("values[", index, ']'));
+    case ENTABLE_BLOB: {
+      const std::string_view bytes = BytesFromC(value.as.blob, Concat("values[", index, ']'));
+      return std::as_bytes(std::span(bytes));
+    }
     case ENTABLE_ENTITY:
       return std::bit_cast<Entity>(value.as.entity);
     case ENTABLE_OBJECT:
@@ -42,6 +43,13 @@ Value ValueFromC(const entable_value& value, std::size_t index) {
 }
 
 }  // namespace
+
+std::string_view BytesFromC(entable_text bytes, std::string_view what) {
+  if (bytes.size == 0) return "";
+  if (bytes.size > kMaxTextBytes)
+    Fail(ErrorCode::limit, Concat(what, " is longer than ", kMaxTextBytes, " bytes"));
+  return {NotNull(bytes.data, "text.data"), bytes.size};
+}
 
 std::vector<Value> ValuesFromC(const entable_value* values, std::size_t count) {
   if (count > kMaxParameters) {
@@ -73,6 +81,7 @@ entable_value CellToC(const Vector& column, std::size_t row) {
     case Type::float64:
       return {code, {.float64 = column.cells<double>()[row]}};
     case Type::text:
+    case Type::blob:
       return {code, {.text = {column.cells<Text>()[row].data(), column.cells<Text>()[row].size()}}};
     case Type::entity:
       return {code, {.entity = column.cells<Entity>()[row].bits()}};

@@ -3,6 +3,7 @@
 #define ENTABLE_ENGINE_API_C_VALUES_H_
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "common/vector.h"
@@ -11,6 +12,8 @@
 
 namespace entable::internal {
 
+// `what` names them in an error.
+std::string_view BytesFromC(entable_text bytes, std::string_view what);
 std::vector<Value> ValuesFromC(const entable_value* values, std::size_t count);
 // Text is borrowed from the column.
 entable_value CellToC(const Vector& column, std::size_t row);

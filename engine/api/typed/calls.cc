@@ -1,14 +1,21 @@
-// The typed calls on one entity.
+// The typed calls on one entity, link or singleton.
 #include "entable/detail/calls.h"
 
+#include <algorithm>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "common/object.h"
+#include "common/strings.h"
 #include "engine/api/typed/entry.h"
 #include "engine/api/typed/mapping.h"
+#include "engine/api/typed/migration.h"
 #include "engine/api/typed/queued_changes.h"
 #include "engine/api/typed/typed_state.h"
+#include "engine/session/statements/definitions.h"
 #include "entable/world.h"
+#include "storage/state/entity_parts.h"
 
 namespace entable {
 namespace internal {
@@ -42,12 +49,23 @@ namespace {
                [&](Session& entered) __attribute__((always_inline)) { Make(entered, change); });
 }
 
-void FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells,
-               detail::Finder& finder) {
+// For the calls that have no quick way.
+Result<Entity> EnterAnyChange(Session* session, const RowChange& change) {
+  const DeferredRelease objects;
+  return Enter(session, [&](Session& entered) { return MakeOrQueue(entered, change); });
+}
+
+Result<void> WithoutEntity(const Result<Entity>& result) {
+  return result ? Result<void>() : result.error();
+}
+
+// False if the row lacks the component. `finder` may be nullptr.
+bool FindCells(Session& session, detail::TypeList& list, Entity id, const void** cells,
+               detail::Finder* finder) {
   const State& state = session.state();
   const Mapping& mapping = MappingOf(session, list);
   const FoundRow found = mapping.complete ? state.FindRow(id, mapping.components[0]) : FoundRow();
-  if (!found) FailLacking(state, id, list);
+  if (!found) return false;
   const std::span<const FieldId> fields = mapping.fields;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const PagedArray& column = found.columns[fields[i].position];
@@ -55,10 +73,37 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
     if (null && !mapping.members[i].optional) FailNullInMember(state.catalog(), fields[i], id);
     cells[i] = null ? nullptr : column.CellAt(found.row);
   }
-  if (found.archetype != kNoArchetype) {
-    mapping.finder_tables.Add(session, found.archetype, found.columns, fields, mapping.members,
-                              finder);
+  for (const std::size_t i : mapping.unguarded) {
+    if (cells[i] == nullptr) continue;
+    const detail::FieldType& member = mapping.members[i];
+    RequireWithinMember(state.catalog(), fields[i], member, {cells[i], nullptr, member.type},
+                        {&id, 1});
   }
+  if (finder != nullptr && found.archetype != kNoArchetype && mapping.unguarded.empty()) {
+    mapping.finder_tables.Add(session, found.archetype, found.columns, fields, mapping.members,
+                              *finder);
+  }
+  return true;
+}
+
+std::vector<std::string> DeclareAll(Session& session, detail::TypeList& list, bool migrates) {
+  std::vector<std::string> done;
+  if (!migrates && MappingOf(session, list).complete) return done;
+  session.RequireWritable();
+  Atomically(session.store(), [&] {
+    for (const detail::ComponentType* type : list.types) {
+      if (FindComponentOf(session.catalog(), *type) == nullptr) {
+        CreateComponentFor(session, *type, migrates, done);
+      } else if (migrates) {
+        Migrate(session, *type, done);
+      }
+    }
+    for (const detail::ComponentType* type : list.types) {
+      if (migrates) TypedState::Of(session).mappings.Adopt(*type);
+    }
+    MappingOf(session, list);
+  });
+  return done;
 }
 
 }  // namespace
@@ -66,15 +111,26 @@ void FindCells(Session& session, detail::TypeList& list, Entity id, const void**
 
 namespace detail {
 
+using internal::DeclareAll;
+using internal::EnterAnyChange;
 using internal::EnterChange;
+using internal::FindCells;
 using internal::RowCall;
 using internal::Session;
 
 Result<void> Declare(Session* session, TypeList& list) {
-  return Enter(session, [&](Session& entered) {
-    if (MappingOf(entered, list).complete) return;
-    entered.RequireWritable();
-    Atomically(entered.store(), [&] { CreateMissing(entered, list); });
+  return Enter(session, [&](Session& entered) { DeclareAll(entered, list, false); });
+}
+
+Result<std::vector<std::string>> Declare(Session* session, TypeList& list, bool migrates) {
+  if (!migrates)
+    return Enter(session, [&](Session& entered) { return DeclareAll(entered, list, false); });
+  return internal::Guard(session, {}, [&] {
+    session->RequireNoCallback();
+    session->BeginCall();
+    std::vector<std::string> done = DeclareAll(*session, list, true);
+    session->subscriptions().Notify();
+    return done;
   });
 }
 
@@ -95,6 +151,25 @@ Result<void> Reserve(Session* session, TypeList& list, std::size_t count) {
 [[gnu::flatten]] Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
   return EnterOrThrow(session, [&](Session& entered) {
     return internal::Make(entered, {RowCall::kSpawn, {}, &list, cells});
+  });
+}
+
+Result<Entity> TrySpawn(Session* session, TypeList& list, const void* const* cells) {
+  return internal::Catching([&] { return Spawn(session, list, cells); });
+}
+
+Result<Entity> SpawnBundle(Session* session, std::string_view name, TypeList& list,
+                           const void* const* cells) {
+  const internal::DeferredRelease objects;
+  return Enter(session, [&](Session& entered) {
+    const internal::Bundle* found = entered.catalog().FindBundle(name);
+    if (found == nullptr) {
+      const std::string shown =
+          internal::Abbreviate(name.substr(0, internal::FindInvalidUtf8(name)));
+      FailUnknown(entered.catalog(), internal::ast::ObjectKind::kBundle, {shown, {}});
+    }
+    const std::string bundle = found->name;
+    return internal::MakeOrQueue(entered, {RowCall::kSpawn, {}, &list, cells, {}, &bundle});
   });
 }
 
@@ -119,17 +194,69 @@ bool Has(Session* session, TypeList& list, Entity id) {
   });
 }
 
+Result<bool> TryHas(Session* session, TypeList& list, Entity id) {
+  return internal::Catching([&] { return Has(session, list, id); });
+}
+
 Result<void> Get(Session* session, TypeList& list, Entity id, const void** cells, Finder& finder) {
-  return Enter(session,
-               [&](Session& entered) { internal::FindCells(entered, list, id, cells, finder); });
+  Result<void> lacking;
+  const Result<void> entered_well = Enter(session, [&](Session& entered) {
+    if (!FindCells(entered, list, id, cells, &finder))
+      lacking = LackingError(entered.state(), id, list);
+  });
+  if (!entered_well) lacking = entered_well;
+  return lacking;
 }
 
-Value LoadObject(const void* cell) {
-  return internal::ObjectOfCell(*static_cast<const internal::Text*>(cell));
+bool Find(Session* session, TypeList& list, Entity id, const void** cells, Finder& finder) {
+  return EnterOrThrow(
+      session, [&](Session& entered) { return FindCells(entered, list, id, cells, &finder); });
 }
 
-const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept {
-  return internal::OwnerOfObject(*static_cast<const internal::Text*>(cell), type);
+Result<void> Link(Session* session, TypeList& list, Entity source, Entity target,
+                  const void* const* cells) {
+  return internal::WithoutEntity(
+      EnterAnyChange(session, {RowCall::kLink, source, &list, cells, target}));
+}
+
+Result<void> Unlink(Session* session, TypeList& list, Entity source, Entity target) {
+  return internal::WithoutEntity(
+      EnterAnyChange(session, {RowCall::kUnlink, source, &list, nullptr, target}));
+}
+
+Result<std::vector<Entity>> OtherEnds(Session* session, TypeList& list, Entity end,
+                                      bool is_source) {
+  using internal::kSourceField, internal::kTargetField;
+  return Enter(session, [&](Session& entered) {
+    const internal::State& state = entered.state();
+    const internal::Mapping& mapping = MappingOf(entered, list);
+    if (!state.Alive(end)) internal::FailDeadEntity(end);
+    std::vector<Entity> ends;
+    if (!mapping.complete) return ends;
+    const internal::ComponentId relation = mapping.components[0];
+    internal::Array<Entity> links;
+    FindLinks(state, {relation, is_source ? kSourceField : kTargetField}, end, links);
+    for (const Entity link : links)
+      ends.push_back(
+          state.ValueOf(link, {relation, is_source ? kTargetField : kSourceField}).as<Entity>());
+    std::ranges::sort(ends);
+    return ends;
+  });
+}
+
+Result<void> GetSingleton(Session* session, TypeList& list, const void** cells) {
+  return Enter(session, [&](Session& entered) {
+    if (FindCells(entered, list, internal::kSingletonRow, cells, nullptr)) return;
+    internal::Fail(
+        ErrorCode::unknown_name,
+        internal::Concat("there is no singleton named ", internal::ComponentNameOf(*list.types[0])),
+        {}, "set_singleton creates it");
+  });
+}
+
+Result<void> SetSingleton(Session* session, TypeList& list, const void* const* cells) {
+  return internal::WithoutEntity(
+      EnterAnyChange(session, {RowCall::kSetSingleton, {}, &list, cells}));
 }
 
 }  // namespace detail
@@ -142,6 +269,21 @@ Result<void> World::destroy(Entity entity) {
   const internal::DeferredRelease objects;
   return Enter(session_.get(), [&](internal::Session& entered) {
     internal::MakeOrQueue(entered, {internal::RowCall::kDestroy, entity});
+  });
+}
+
+Result<Entity> World::clone(Entity entity) {
+  return internal::EnterAnyChange(session_.get(),
+                                  {.call = internal::RowCall::kClone, .other = entity});
+}
+
+Result<std::vector<std::string>> World::components(Entity entity) const {
+  return Enter(session_.get(), [&](internal::Session& entered) {
+    if (!entered.state().Alive(entity)) internal::FailDeadEntity(entity);
+    std::vector<std::string> names;
+    for (const internal::ComponentId id : ComponentsOf(entered.state(), entity))
+      names.push_back(entered.catalog().component(id).name);
+    return names;
   });
 }
 

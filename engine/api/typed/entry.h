@@ -2,6 +2,8 @@
 #ifndef ENTABLE_ENGINE_API_TYPED_ENTRY_H_
 #define ENTABLE_ENGINE_API_TYPED_ENTRY_H_
 
+#include <type_traits>
+
 #include "common/failure.h"
 #include "common/memory_account.h"
 #include "engine/api/guard.h"
@@ -38,11 +40,15 @@ auto EnterOrThrow(Session* session, const Call& call) {
 }
 
 template <typename Call>
-Result<void> Enter(Session* session, const Call& call) {
+Result<std::invoke_result_t<Call, Session&>> Enter(Session* session, const Call& call) {
   try {
     const AccountScope account(&RequireUsable(session).memory());
-    call(*session);
-    return {};
+    if constexpr (std::is_void_v<std::invoke_result_t<Call, Session&>>) {
+      call(*session);
+      return {};
+    } else {
+      return call(*session);
+    }
   } catch (...) {
     return CurrentError({});
   }

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "engine/session/session.h"
+#include "entable/detail/cell.h"
 #include "entable/detail/finder.h"
-#include "entable/detail/member.h"
 
 namespace entable::internal {
 
@@ -20,11 +20,10 @@ static_assert(sizeof(Finder::Slot) == sizeof(Directory::Slot) &&
               offsetof(Finder::Slot, row) == offsetof(Directory::Slot, location.row));
 static_assert(sizeof(detail::TextCell) == sizeof(Text) &&
               detail::TextCell::kInlineBytes == Text::kInlineBytes);
-static_assert(std::ranges::all_of(std::array{Type::boolean, Type::int32, Type::int64, Type::float32,
-                                             Type::float64, Type::text, Type::entity, Type::object},
-                                  [](Type type) {
-                                    return detail::CellBytesOf(type) == CellBytes(type);
-                                  }));
+static_assert(std::ranges::all_of(
+    std::array{Type::boolean, Type::int32, Type::int64, Type::float32, Type::float64, Type::text,
+               Type::entity, Type::object, Type::blob},
+    [](Type type) { return detail::CellBytesOf(type) == CellBytes(type); }));
 
 void FinderTables::Add(const Session& session, ArchetypeId archetype, const PagedArray* columns,
                        std::span<const FieldId> fields, std::span<const detail::FieldType> members,

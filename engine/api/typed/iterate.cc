@@ -99,12 +99,24 @@ void Iterate(internal::Session* session, LoopTerms& terms, LoopBody body) {
   if (thrown) std::rethrow_exception(thrown);
 }
 
-void StoreText(internal::LoopRun& loop, std::size_t column, std::size_t row,
-               const std::string* text) noexcept {
+Result<void> TryIterate(internal::Session* session, LoopTerms& terms, LoopBody body) {
+  const auto run = [](void* inner, const Chunk& chunk) {
+    const LoopBody& host = *static_cast<LoopBody*>(inner);
+    internal::BlameHost("the callback", [&] { host.run(host.function, chunk); });
+  };
+  return internal::Catching([&] { Iterate(session, terms, {&body, run}); });
+}
+
+void RefuseCell(internal::LoopRun& loop, std::size_t column, const Error& error) noexcept {
+  loop.Refuse(column, error);
+}
+
+void StoreBytes(internal::LoopRun& loop, std::size_t column, std::size_t row,
+                std::optional<std::string_view> bytes) noexcept {
   loop.Assign(column, row, [&](internal::FieldId field) -> std::optional<internal::Text> {
-    if (text == nullptr) return std::nullopt;
-    internal::RequireStorableText(loop.catalog(), field, *text);
-    return internal::Text(*text);
+    if (!bytes) return std::nullopt;
+    internal::RequireStorableBytes(loop.catalog(), field, *bytes);
+    return internal::Text(*bytes);
   });
 }
 
@@ -113,11 +125,6 @@ void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
   loop.Assign(column, row, [&](internal::FieldId) {
     return object.is_null() ? std::nullopt : std::optional(internal::CellOfObject(object));
   });
-}
-
-void ThrowUnlistedMember(const ComponentType& type) {
-  throw Exception({ErrorCode::invalid_argument,
-                   internal::Concat("ENTABLE_COMPONENT does not list that member of ", type.name)});
 }
 
 }  // namespace detail

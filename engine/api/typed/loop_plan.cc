@@ -26,12 +26,18 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
   for (std::size_t i = 0; i < members.size(); ++i) {
     const FieldId field = mapping.complete ? mapping.fields[i] : FieldId();
     const bool is_handle = HasTextCells(members[i].type);
-    const bool is_written = writes && !(by_page && (is_handle || members[i].optional));
-    columns_.push_back({terms_.size(), field, members[i], is_written});
+    const bool is_reached = !by_page || members[i].has_span;
+    const bool is_written = writes && is_reached;
+    const bool is_unguarded = is_reached && std::ranges::count(mapping.unguarded, i) != 0;
+    columns_.push_back({terms_.size(), field, members[i], is_written, is_unguarded});
+    has_unguarded_ |= is_unguarded;
+    // Its bytes may make no value, and then what the loop wrote before them is undone.
+    if (is_reached && members[i].type == Type::blob) may_be_refused_ = true;
     if (!is_written) continue;
     written.fields.push_back({field});
     if (members[i].optional && !is_handle) writes_null_flags_ = true;
-    if (is_handle || (members[i].optional && session.catalog().field(field).not_null))
+    if (is_handle || members[i].is_enum ||
+        (members[i].optional && session.catalog().field(field).not_null))
       may_be_refused_ = true;
   }
   Term term{.match = given.match, .is_checked = writes && !mapping.checked.empty()};

@@ -35,6 +35,7 @@ class LoopPlan {
     FieldId field;
     detail::FieldType member;
     bool is_written;
+    bool is_unguarded;  // as in Mapping
   };
   // A table of a source.
   struct Place {
@@ -64,6 +65,8 @@ class LoopPlan {
   bool uses_archetypes() const { return uses_archetypes_; }
   // Whether what the callback writes may be refused.
   bool may_be_refused() const { return may_be_refused_; }
+  // Whether a cell may be outside the bounds of its member.
+  bool has_unguarded() const { return has_unguarded_; }
   bool writes_null_flags() const { return writes_null_flags_; }
 
   // Brings the next three up to date.
@@ -97,6 +100,7 @@ class LoopPlan {
   bool uses_archetypes_ = false;
   bool may_be_refused_ = false;
   bool writes_null_flags_ = false;
+  bool has_unguarded_ = false;
   std::vector<Term> terms_;
   std::vector<Column> columns_;
   std::vector<Source> sources_{1};

@@ -6,6 +6,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "common/limits.h"
+#include "common/strings.h"
 #include "storage/write/violations.h"
 
 namespace entable::internal {
@@ -183,9 +184,13 @@ inline void LoopRun::Lend() {
 void LoopRun::Rehearse(std::span<const Entity> ids) {
   for (const LoopPlan::Column& column : plan_.columns()) {
     const PagedArray* first = ColumnsOf(column.term);
-    if (first == nullptr || column.member.optional) continue;
-    const Bool* flags = first[column.field.position].RowVector(CursorOf(column).at).nulls;
-    if (const Entity* id = FirstNullIn(flags, ids)) FailNullInMember(catalog(), column.field, *id);
+    if (first == nullptr) continue;
+    const Vector cells = first[column.field.position].RowVector(CursorOf(column).at);
+    if (column.is_unguarded)
+      RequireWithinMember(catalog(), column.field, column.member, cells, ids);
+    if (column.member.optional) continue;
+    if (const Entity* id = FirstNullIn(cells.nulls, ids))
+      FailNullInMember(catalog(), column.field, *id);
   }
   if (!plan_.writes_null_flags() || plan_.may_be_refused()) return;
   Open(ids.size());
@@ -195,10 +200,12 @@ void LoopRun::Rehearse(std::span<const Entity> ids) {
 void LoopRun::Verify(std::span<const Entity> ids) {
   for (std::size_t i = 0; i < plan_.columns().size(); ++i) {
     const LoopPlan::Column& column = plan_.columns()[i];
-    if (!column.is_written || !column.member.optional || !present_[column.term] ||
-        !catalog().field(column.field).not_null) {
-      continue;
+    if (!column.is_written || !present_[column.term]) continue;
+    if (column.member.is_enum) {
+      RequireWithinMember(catalog(), column.field, column.member,
+                          {columns_[i], nulls_[i], Type::int32}, ids);
     }
+    if (!column.member.optional || !catalog().field(column.field).not_null) continue;
     if (const Entity* id = FirstNullIn(nulls_[i], ids))
       FailNotNull(catalog(), column.field, *id, std::nullopt);
   }
@@ -217,7 +224,7 @@ inline void LoopRun::Close(std::span<const Entity> ids) {
 }
 
 std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
-  if (plan_.may_meet_nulls() || plan_.writes_null_flags()) {
+  if (plan_.may_meet_nulls() || plan_.has_unguarded() || plan_.writes_null_flags()) {
     ForEachRun([&](std::span<const Entity> ids) {
       Rehearse(ids);
       return true;
@@ -238,6 +245,14 @@ std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
     return !thrown;
   });
   return thrown;
+}
+
+void LoopRun::Refuse(std::size_t column, const Error& error) noexcept {
+  KeepRefusal([&] {
+    Fail(error.code,
+         Concat(QualifiedName(catalog(), plan_.columns()[column].field), ": ", error.message), {},
+         error.hint);
+  });
 }
 
 void LoopRun::Commit() {

@@ -37,6 +37,7 @@ class LoopRun {
                            value ? &*value : nullptr);
     });
   }
+  void Refuse(std::size_t column, const Error& error) noexcept;
   const Catalog& catalog() const { return session_.catalog(); }
 
  private:

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <string>
 #include <utility>
 
+#include "common/exhaustion.h"
 #include "common/limits.h"
 #include "common/strings.h"
 #include "engine/session/session.h"
@@ -14,21 +16,7 @@
 namespace entable::internal {
 namespace {
 
-std::string_view WithoutSpaces(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
-std::vector<std::string_view> MemberNames(const detail::ComponentType& type) {
-  std::vector<std::string_view> names;
-  for (std::size_t at = 0; names.size() < type.fields.size();) {
-    const std::size_t end = std::min(type.field_names.find(',', at), type.field_names.size());
-    names.push_back(WithoutSpaces(type.field_names.substr(at, end - at)));
-    at = end + 1;
-  }
-  return names;
-}
+constexpr const char* kMigrationHint = "declare<...>({.migrate = true}) brings the world into line";
 
 void RequireDistinctNames(const detail::TypeList& list) {
   for (std::size_t i = 0; i < list.types.size(); ++i) {
@@ -41,75 +29,22 @@ void RequireDistinctNames(const detail::TypeList& list) {
   }
 }
 
-// For each member, its field.
-std::vector<FieldId> MatchFields(const detail::ComponentType& type, const Component& component) {
-  const std::vector<std::string_view> names = MemberNames(type);
-  std::vector<FieldId> fields;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::optional<std::uint32_t> position = FindField(component, names[i]);
-    if (!position) {
-      Fail(ErrorCode::type_mismatch, Concat("the C++ type ", type.name, " has a field ", names[i],
-                                            ", and component ", component.name, " has none"));
-    }
-    const Field& field = component.fields[*position];
-    if (field.type != type.fields[i].type) {
-      Fail(ErrorCode::type_mismatch,
-           Concat(component.name, '.', field.name, " is ", to_string(field.type),
-                  " in the world, but ", to_string(type.fields[i].type), " in the C++ type ",
-                  type.name));
-    }
-    if (std::ranges::find(fields, *position, &FieldId::position) != fields.end()) {
-      Fail(ErrorCode::duplicate_name,
-           Concat("the C++ type ", type.name, " lists the field ", field.name, " twice"));
-    }
-    fields.push_back({component.id, *position});
+template <typename T>
+std::size_t FirstOutside(detail::Bounds bounds, const Vector& cells, std::size_t count) {
+  const auto is_outside = [&](std::size_t i) {
+    return cells.cells<T>()[i] < bounds.least || cells.cells<T>()[i] > bounds.most;
+  };
+  // A first pass with no branch, since nearly always there is none.
+  T least = std::numeric_limits<T>::max();
+  T most = std::numeric_limits<T>::min();
+  for (const T cell : std::span(cells.cells<T>(), count)) {
+    least = std::min(least, cell);
+    most = std::max(most, cell);
   }
-  for (std::uint32_t position = 0; position < component.fields.size(); ++position) {
-    if (std::ranges::find(fields, position, &FieldId::position) != fields.end()) continue;
-    Fail(ErrorCode::type_mismatch,
-         Concat("component ", component.name, " has a field ", component.fields[position].name,
-                ", and the C++ type ", type.name, " has none"),
-         {}, "ENTABLE_COMPONENT must list every field");
+  for (std::size_t i = 0; (least < bounds.least || most > bounds.most) && i < count; ++i) {
+    if (is_outside(i) && !cells.is_null(i)) return i;
   }
-  return fields;
-}
-
-// nullptr if the name is free.
-const Component* FindComponentOf(const Catalog& catalog, const detail::ComponentType& type) {
-  const std::string_view name = ComponentNameOf(type);
-  if (!catalog.HasName(name)) return nullptr;
-  const Component* component = catalog.FindComponent(name);
-  if (component == nullptr || component->kind != ComponentKind::kComponent) {
-    Fail(ErrorCode::type_mismatch, Concat(name, " is not a component in this world"), {},
-         "relations, singletons, views and bundles are reached through SQL");
-  }
-  return component;
-}
-
-// Empty for none.
-std::string DefaultSqlOf(const Value& value) {
-  if (value.is_null() || value.type() == Type::entity || value.type() == Type::object) return {};
-  const std::string text = to_string(value);
-  if (value.type() == Type::text) return Quote(text, '\'');
-  const bool is_literal = value.type() == Type::boolean ||
-                          (text != "-0" && text.find_first_not_of("-.0123456789") == text.npos);
-  return is_literal ? text : Concat("CAST('", text, "' AS ", to_string(value.type()), ')');
-}
-
-Component DefineComponent(const Session& session, const detail::ComponentType& type) {
-  Component component{.name = std::string(ComponentNameOf(type)),
-                      .storage = session.tuning().sparse_by_default ? StorageKind::kSparse
-                                                                    : StorageKind::kArchetype};
-  const std::vector<std::string_view> names = MemberNames(type);
-  std::vector<Value> defaults(names.size());
-  type.defaults(defaults.data());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    CheckFieldName(component, {names[i], {}});
-    component.fields.push_back({std::string(names[i]), type.fields[i].type,
-                                !type.fields[i].optional, DefaultSqlOf(defaults[i])});
-  }
-  RebindComponent(session.Binding(), component);
-  return component;
+  return count;
 }
 
 }  // namespace
@@ -117,7 +52,10 @@ Component DefineComponent(const Session& session, const detail::ComponentType& t
 void Mapping::MakePlan(RowCall call, const State& state) const {
   ChangePlan::Spec spec;
   if (call == RowCall::kSpawn) spec.kind = ChangePlan::Kind::kInsert;
-  if (call == RowCall::kSet) {
+  if (call == RowCall::kSet &&
+      state.catalog().component(components[0]).kind != ComponentKind::kComponent) {
+    spec.table = components[0];
+  } else if (call == RowCall::kSet) {
     spec.required = components[0];
   } else {
     (call == RowCall::kRemove ? spec.remove : spec.add) = components;
@@ -133,6 +71,96 @@ std::uint32_t AssignNumber(std::atomic<std::uint32_t>& number, std::atomic<std::
   return number.load();
 }
 
+// For each leaf, its field.
+std::vector<FieldId> Mappings::MatchFields(const Owner& owner, const Component& component) {
+  std::vector<FieldId> fields;
+  std::vector<bool> is_matched(component.fields.size());
+  for (const StructLeaf& leaf : owner.leaves) {
+    const std::optional<std::uint32_t> position = FindField(component, leaf.path);
+    if (!position) {
+      Fail(ErrorCode::type_mismatch,
+           Concat("the C++ type ", owner.name, " has a field ", leaf.path, ", and component ",
+                  component.name, " has none"),
+           {}, kMigrationHint);
+    }
+    const Field& field = component.fields[*position];
+    if (!leaf.Fits(field)) {
+      Fail(ErrorCode::type_mismatch,
+           Concat(component.name, '.', field.name, " is ", TypeNameOf(field), " in the world, but ",
+                  leaf.TypeName(), " in the C++ type ", owner.name),
+           {}, kMigrationHint);
+    }
+    if (is_matched[*position] || IsLinkEnd(component, *position)) {
+      Fail(ErrorCode::duplicate_name,
+           Concat("the C++ type ", owner.name, " lists the field ", field.name,
+                  is_matched[*position] ? " twice" : ", which link is given apart"));
+    }
+    is_matched[*position] = true;
+    fields.push_back({component.id, *position});
+  }
+  for (std::uint32_t i = 0; !owner.allows_other_fields && i < component.fields.size(); ++i) {
+    if (is_matched[i] || IsLinkEnd(component, i)) continue;
+    Fail(ErrorCode::type_mismatch,
+         Concat("component ", component.name, " has a field ", component.fields[i].name,
+                ", and the C++ type ", owner.name, " has none"),
+         {}, "ENTABLE_COMPONENT must list every field, unless it is declared with .migrate = true");
+  }
+  return fields;
+}
+
+const Mappings::Owner& Mappings::Claim(const detail::ComponentType& type,
+                                       const Component& component, std::vector<FieldId>& fields) {
+  Owner claimant = {std::string(FullNameOf(type)), LeavesOf(type)};
+  const auto earlier = owners_.find(FoldCase(component.name));
+  const auto still_fits = [&](const Owner& owner) {
+    try {
+      return MatchFields(owner, component), true;
+    } catch (const Failure& failure) {
+      RethrowIfExhausted(failure);
+      return false;
+    }
+  };
+  if (earlier != owners_.end() && earlier->second.name == claimant.name) {
+    claimant.allows_other_fields = earlier->second.allows_other_fields;
+  } else if (earlier != owners_.end() && still_fits(earlier->second)) {
+    Fail(ErrorCode::duplicate_name,
+         Concat("the C++ types ", earlier->second.name, " and ", claimant.name, " are both the ",
+                KindName(component), ' ', component.name),
+         {},
+         Concat("give one another name by an alias: using Other", component.name, " = ",
+                claimant.name, "; ENTABLE_COMPONENT(Other", component.name, ", ...)"));
+  }
+  fields = MatchFields(claimant, component);
+  return owners_[FoldCase(component.name)] = std::move(claimant);
+}
+
+void Mappings::Adopt(const detail::ComponentType& type) {
+  owners_[FoldCase(ComponentNameOf(type))] = {std::string(FullNameOf(type)), LeavesOf(type), true};
+}
+
+void Mappings::Add(const detail::ComponentType& type, const Component& component,
+                   Mapping& mapping) {
+  std::vector<FieldId> fields;
+  const Owner& owner = Claim(type, component, fields);
+  // A member cannot break the CHECK that holds its field to its range.
+  std::vector<std::string> checks = component.checks_sql;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const auto& [path, member, labels] = owner.leaves[i];
+    const bool is_guarded =
+        !member.bounds ||
+        (member.is_enum
+             ? component.fields[fields[i].position].enumeration->labels.size() == labels.size()
+             : std::erase(checks, RangeCheckSql(path, *member.bounds)) != 0);
+    if (!is_guarded) mapping.unguarded.push_back(mapping.members.size());
+    mapping.fields.push_back(fields[i]);
+    mapping.members.push_back(member);
+  }
+  mapping.components.push_back(component.id);
+  if (!checks.empty()) mapping.checked.push_back(component.id);
+  const std::size_t ends = component.kind == ComponentKind::kRelation ? 2 : 0;
+  mapping.has_other_fields |= ends + fields.size() < component.fields.size();
+}
+
 const Mapping& Mappings::Remap(detail::TypeList& list) {
   RequireDistinctNames(list);
   auto mapping = std::make_unique<Mapping>();
@@ -143,14 +171,12 @@ const Mapping& Mappings::Remap(detail::TypeList& list) {
       mapping->complete = false;
       continue;
     }
-    mapping->components.push_back(component->id);
-    std::ranges::copy(MatchFields(*type, *component), std::back_inserter(mapping->fields));
-    std::ranges::copy(type->fields, std::back_inserter(mapping->members));
-    if (!component->checks_sql.empty()) mapping->checked.push_back(component->id);
+    Add(*type, *component, *mapping);
   }
   mapping->has_handles =
       std::ranges::any_of(mapping->members, HasTextCells, &detail::FieldType::type);
-  mapping->is_bare = mapping->complete && !mapping->has_handles && mapping->checked.empty();
+  mapping->is_bare = mapping->complete && !mapping->has_handles && !mapping->has_other_fields &&
+                     mapping->checked.empty();
 
   static constinit std::atomic<std::uint32_t> last_number = 0;
   const std::uint32_t number = AssignNumber(list.number, last_number);
@@ -159,28 +185,57 @@ const Mapping& Mappings::Remap(detail::TypeList& list) {
   return *by_number_[number];
 }
 
-std::string_view ComponentNameOf(const detail::ComponentType& type) {
-  const std::size_t colon = type.name.rfind(':', type.name.find('<'));
-  return WithoutSpaces(colon == std::string_view::npos ? type.name : type.name.substr(colon + 1));
+const Component* FindComponentOf(const Catalog& catalog, const detail::ComponentType& type) {
+  const std::string_view name = ComponentNameOf(type);
+  if (!catalog.HasName(name)) return nullptr;
+  const Component* component = catalog.FindComponent(name);
+  if (component != nullptr && component->kind == KindOf(type)) return component;
+  Fail(ErrorCode::type_mismatch,
+       Concat(name, " is not a ", KindName(Component{.kind = KindOf(type)}), " in this world"), {},
+       Concat("it is a ", KindName(KindOfName(catalog, name).value())));
 }
 
 void CreateMissing(Session& session, const detail::TypeList& list) {
+  std::vector<std::string> done;
   for (const detail::ComponentType* type : list.types) {
-    if (FindComponentOf(session.catalog(), *type) != nullptr) continue;
-    ClaimName(session, {ComponentNameOf(*type), {}}, false);
-    session.store().CreateComponent(DefineComponent(session, *type));
+    if (FindComponentOf(session.catalog(), *type) == nullptr)
+      CreateComponentFor(session, *type, /*migrates=*/false, done);
   }
 }
 
-void RequireStorableText(const Catalog& catalog, FieldId field, std::string_view text) {
-  if (text.size() > kMaxTextBytes) {
-    Fail(ErrorCode::limit, Concat("the text for ", QualifiedName(catalog, field),
-                                  " is longer than ", kMaxTextBytes, " bytes"));
+void RequireStorableBytes(const Catalog& catalog, FieldId field, std::string_view bytes) {
+  const bool is_text = catalog.field(field).type == Type::text;
+  if (bytes.size() > kMaxTextBytes) {
+    Fail(ErrorCode::limit,
+         Concat("the ", is_text ? "text" : "BLOB", " for ", QualifiedName(catalog, field),
+                " is longer than ", kMaxTextBytes, " bytes"));
   }
-  if (const std::size_t at = FindInvalidUtf8(text); at != std::string_view::npos) {
+  if (const std::size_t at = is_text ? FindInvalidUtf8(bytes) : bytes.npos; at != bytes.npos) {
     Fail(ErrorCode::invalid_argument, Concat("the text for ", QualifiedName(catalog, field),
                                              " is not valid UTF-8 at byte ", at));
   }
+}
+
+void RequireWithinMember(const Catalog& catalog, FieldId field, const detail::FieldType& member,
+                         const Vector& cells, std::span<const Entity> ids) {
+  const detail::Bounds bounds = member.bounds.value();
+  const std::size_t row = cells.type == Type::int32
+                              ? FirstOutside<std::int32_t>(bounds, cells, ids.size())
+                              : FirstOutside<std::int64_t>(bounds, cells, ids.size());
+  if (row == ids.size()) return;
+  const std::string place =
+      Concat(QualifiedName(catalog, field), " of entity ", to_string(ids[row]));
+  const Value value = cells.ValueAt(row);
+  if (member.is_enum && value.as<std::int32_t>() == detail::kNoCode) {
+    Fail(ErrorCode::out_of_range, Concat(place, " was given a value that has no label"), {},
+         "ENTABLE_ENUM must list every value that is stored");
+  }
+  Fail(ErrorCode::out_of_range,
+       Concat(place, " is ", DescribeCell(catalog.field(field), value),
+              ", which its C++ member cannot hold"),
+       {},
+       member.is_enum ? "ENTABLE_ENUM does not list it"
+                      : Concat("that holds ", bounds.least, " to ", bounds.most));
 }
 
 void FailNullInMember(const Catalog& catalog, FieldId field, Entity id) {

@@ -3,12 +3,27 @@
 
 #include <cstring>
 #include <exception>
+#include <optional>
 
 namespace entable::internal {
+namespace {
+
+// Among the entities that the call was given.
+std::optional<Entity> FindDeadOperand(const State& state, const RowChange& change) {
+  using enum RowCall;
+  if (!change.Creates() && change.call != kSetSingleton && !state.Alive(change.id))
+    return change.id;
+  const bool has_other = change.call == kClone || change.call == kLink || change.call == kUnlink;
+  return has_other && !state.Alive(change.other) ? std::optional(change.other) : std::nullopt;
+}
+
+}  // namespace
 
 Entity QueuedChanges::Push(RowChange change) {
-  const bool spawns = change.call == RowCall::kSpawn;
-  if (!spawns && !session_.state().Alive(change.id)) FailDeadEntity(change.id);
+  const bool spawns = change.Creates();
+  if (const std::optional<Entity> dead = FindDeadOperand(session_.state(), change))
+    FailDeadEntity(*dead);
+  if (change.bundle != nullptr) change.bundle = &texts_.emplace_back(*change.bundle);
   if (change.list != nullptr) MappingOf(session_, *change.list);
   const std::size_t first_cell = cells_.size();
   if (change.members != nullptr) CopyCells(change);
@@ -24,10 +39,11 @@ void QueuedChanges::CopyCells(const RowChange& change) {
   for (const detail::ComponentType* type : change.list->types) {
     for (const detail::FieldType& field : type->fields) {
       const void* cell = *next++;
-      if (cell != nullptr && field.type == Type::text) {
-        cell = &texts_.emplace_back(*static_cast<const std::string*>(cell));
-      } else if (cell != nullptr && field.type == Type::object) {
+      if (cell != nullptr && field.type == Type::object) {
         cell = &objects_.emplace_back(*static_cast<const Value*>(cell));
+      } else if (cell != nullptr && HasTextCells(field.type)) {
+        cell =
+            &views_.emplace_back(texts_.emplace_back(*static_cast<const std::string_view*>(cell)));
       } else if (cell != nullptr) {
         cell = std::memcpy(&numbers_.emplace_back(), cell, CellBytes(field.type));
       }
@@ -40,7 +56,7 @@ void QueuedChanges::Apply() {
   std::exception_ptr first_failure;
   for (const Queued& queued : queue_) {
     try {
-      if (session_.state().Alive(queued.change.id)) ApplyOne(queued);
+      ApplyOne(queued);
     } catch (...) {
       if (!first_failure) first_failure = std::current_exception();
     }
@@ -51,8 +67,13 @@ void QueuedChanges::Apply() {
 void QueuedChanges::ApplyOne(const Queued& queued) {
   RowChange change = queued.change;
   change.members = cells_.data() + queued.first_cell;
-  const bool spawns = change.call == RowCall::kSpawn;
-  if (spawns) change.call = RowCall::kAdd;
+  const bool spawns = change.Creates();
+  if (spawns && !session_.state().Alive(change.id)) return;
+  if (FindDeadOperand(session_.state(), change)) {
+    if (spawns) UndoSpawn(change.id);
+    return;
+  }
+  if (change.call == RowCall::kSpawn) change.call = RowCall::kAdd;
   try {
     ApplyRowChange(session_, change);
   } catch (...) {
@@ -63,7 +84,7 @@ void QueuedChanges::ApplyOne(const Queued& queued) {
 
 void QueuedChanges::Abandon() {
   for (const Queued& queued : queue_) {
-    if (queued.change.call == RowCall::kSpawn) UndoSpawn(queued.change.id);
+    if (queued.change.Creates()) UndoSpawn(queued.change.id);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <deque>
 #include <list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/api/typed/row_change.h"
@@ -17,7 +18,8 @@ class QueuedChanges {
  public:
   explicit QueuedChanges(Session& session) : session_(session) {}
 
-  // Copies the cells. A spawn creates its entity at once, with no components, so as to return it.
+  // Copies the cells. A spawn or a clone creates its entity at once, with no components, so as to
+  // return it.
   Entity Push(RowChange change);
   // Makes them in order, but for those whose entity has died. One that fails does not stop the
   // others; the first failure is thrown at the end.
@@ -42,6 +44,7 @@ class QueuedChanges {
   // What the cells point to.
   std::deque<std::uint64_t> numbers_;
   std::deque<std::string> texts_;
+  std::deque<std::string_view> views_;
   std::list<Value> objects_;
 };
 

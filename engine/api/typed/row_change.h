@@ -1,6 +1,8 @@
-// One typed call that changes one entity.
+// One typed call that changes one entity, link or singleton.
 #ifndef ENTABLE_ENGINE_API_TYPED_ROW_CHANGE_H_
 #define ENTABLE_ENGINE_API_TYPED_ROW_CHANGE_H_
+
+#include <string>
 
 #include "engine/api/typed/mapping.h"
 #include "engine/api/typed/typed_state.h"
@@ -11,19 +13,26 @@
 namespace entable::internal {
 
 struct RowChange {
+  bool Creates() const { return call == RowCall::kSpawn || call == RowCall::kClone; }
+
   RowCall call;
-  Entity id;                         // none for kSpawn
-  detail::TypeList* list = nullptr;  // none for kDestroy
-  // As entable/detail/calls.h describes them. None for kRemove and kDestroy.
+  // The entity, or the source of a link. For kSpawn and kClone, one that has been made in advance.
+  Entity id;
+  detail::TypeList* list = nullptr;  // none for kDestroy and kClone
+  // As entable/detail/calls.h describes them, for the calls that are given structs.
   const void* const* members = nullptr;
+  // The target of a link, or the entity to clone.
+  Entity other = {};
+  const std::string* bundle = nullptr;  // for kSpawn
 };
 
 [[noreturn]] void FailDeadEntity(Entity id);
-// Says that the entity is dead, or else that it lacks the list's one component.
+// These say that the entity is dead, or else that it lacks the list's one component.
+Error LackingError(const State& state, Entity id, const detail::TypeList& list);
 [[noreturn, gnu::noinline]] void FailLacking(const State& state, Entity id,
                                              const detail::TypeList& list);
 
-// The step itself, for any call but kDestroy. Returns the entity.
+// The step itself, for the first four calls. Returns the entity.
 inline Entity WriteRow(WriteTransaction& transaction, const Mapping& mapping,
                        const RowChange& change, RowCells cells) {
   ChangePlan& plan = mapping.PlanOf(change.call, transaction.state());

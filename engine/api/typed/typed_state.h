@@ -15,6 +15,7 @@ class QueuedChanges;
 
 struct TypedState final : Session::Attachment {
   explicit TypedState(Session& session) : mappings(session) {}
+  TypedState(Session& fork, const TypedState& original) : mappings(fork, original.mappings) {}
 
   static TypedState& Of(Session& session) {
     if (session.attachment() == nullptr) [[unlikely]]
@@ -26,7 +27,7 @@ struct TypedState final : Session::Attachment {
   }
 
   std::unique_ptr<Attachment> ForFork(Session& fork) const override {
-    return std::make_unique<TypedState>(fork);
+    return std::make_unique<TypedState>(fork, *this);
   }
 
   Mappings mappings;

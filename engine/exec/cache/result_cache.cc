@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "common/cell_text.h"
 
 namespace entable::internal {
 namespace {
@@ -19,8 +20,8 @@ void AppendKeyValue(std::string& key, const Value& value) {
   if (value.is_null()) return;
   VisitCell(value.type(), [&]<typename T>(T) {
     if constexpr (std::same_as<T, Text>) {
-      AppendKeyBytes(key, value.text().size());
-      key += value.text();
+      AppendKeyBytes(key, BytesOf(value).size());
+      key += BytesOf(value);
     } else {
       AppendKeyBytes(key, value.as<std::conditional_t<std::same_as<T, Bool>, bool, T>>());
     }

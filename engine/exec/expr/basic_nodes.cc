@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "common/cell_text.h"
 #include "common/failure.h"
 #include "common/object.h"
 #include "engine/exec/expr/node.h"
@@ -44,7 +45,7 @@ class ValueNode final : public ExprNode {
     if (value.is_null()) return NullVector(expr_.type);
     VisitCell(expr_.type, [&]<typename T>(T cell) {
       if constexpr (std::same_as<T, Text>) {
-        cell = expr_.type == Type::object ? CellOfObject(value) : Text(value.text());
+        cell = expr_.type == Type::object ? CellOfObject(value) : Text(BytesOf(value));
       } else {
         cell = CellOf<T>(value);
       }
@@ -116,8 +117,8 @@ class CallNode final : public ExprNode {
         execution_(execution),
         scratch_(std::move(scratch)),
         values_(args_.size()),
-        skips_unwanted_(function.can_fail || function.result == Type::text ||
-                        std::ranges::count(function.parameters, Type::text) > 0) {
+        skips_unwanted_(function.can_fail || HoldsBytes(function.result) ||
+                        std::ranges::any_of(function.parameters, HoldsBytes)) {
     needs_selection = skips_unwanted_;
     fills_any_buffer = !HasTextCells(function.result);
     for (const NodePtr& arg : args_) {

@@ -109,7 +109,7 @@ bool HasRowLocalExprs(const Plan& plan, const Scope& scope) {
 std::size_t CostOfRow(const Expr& expr) {
   constexpr std::size_t kCostOfSlowStep = 4;
   // References are not counted: a second core takes long to read the rows that the first packed.
-  std::size_t cost = expr.type == Type::text ? kCostOfSlowStep : 0;
+  std::size_t cost = HoldsBytes(expr.type) ? kCostOfSlowStep : 0;
   if (expr.kind == ExprKind::kCall &&
       !static_cast<const ScalarFunction*>(expr.function)->is_vector_loop) {
     cost += kCostOfSlowStep / 2;

@@ -45,10 +45,16 @@ class FusionAnalysis {
   static bool IsPureNode(const Expr& expr) {
     if (expr.kind != ExprKind::kCall) return expr.subquery == nullptr;
     const auto& function = static_cast<const ScalarFunction&>(*expr.function);
+    return !function.is_volatile && !function.is_host;
+  }
+
+  // Enough to be computed for rows that may not need it.
+  static bool IsCheapNode(const Expr& expr) {
+    if (expr.kind != ExprKind::kCall) return true;
+    const auto& function = static_cast<const ScalarFunction&>(*expr.function);
     const bool handles_text =
-        expr.type == Type::text || std::ranges::count(function.parameters, Type::text) > 0;
-    return !function.is_volatile && !function.is_host &&
-           (!handles_text || function.is_vector_loop || function.never_null);
+        HoldsBytes(expr.type) || std::ranges::any_of(function.parameters, HoldsBytes);
+    return !handles_text || function.is_vector_loop || function.never_null;
   }
 
   Traits Visit(const Expr& expr, std::size_t depth) {
@@ -71,7 +77,9 @@ class FusionAnalysis {
       traits.operations += arg.operations;
     }
     if (expr.kind == ExprKind::kLet) lets_.pop_back();
-    if (!traits.is_pure) return {};
+    // The code of a label that is a parameter is found once.
+    if (!traits.is_pure || (!IsCheapNode(expr) && (traits.varies || !IsCall(expr, "$code"))))
+      return {};
 
     if (lowers && (traits.varies || expr.kind == ExprKind::kConstant)) {
       traits.role = Role::kLowered;

@@ -137,8 +137,9 @@ void PairJoiner::SettleRows(std::span<Candidates> candidates,
     for (std::uint32_t row = 0; row < candidates.size(); ++row) {
       auto& [next, end] = candidates[row];
       if (matched_[row] != 0) continue;
-      for (const std::size_t stop = std::min<std::size_t>(end, next + share); next < stop; ++next)
-        Add(row, right_rows[next]);
+      const std::size_t count = std::min<std::size_t>(end - next, share);
+      for (const std::uint32_t right : right_rows.subspan(next, count)) Add(row, right);
+      next += count;
       more = more || next < end;
     }
     Flush();

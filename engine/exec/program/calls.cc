@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/cell.h"
+#include "engine/exec/program/bits.h"
 #include "engine/functions/math/powers.h"
 #include "engine/functions/math/trigonometry.h"
 
@@ -55,6 +56,17 @@ template <Checked (*kOfIntegers)(Integer, Integer), Op kOfFloats>
 void Arithmetic(Call& call) {
   if (call.of_integers()) return call.Give(kOfIntegers(call.Guessed(0), call.Guessed(1)));
   call.Give(Binary(kOfFloats, call[0].term, call[1].term));
+}
+
+template <Op kOp>
+void Bitwise(Call& call) {
+  const Integer other = call.args.size() == 2 ? call[1].integer() : call.Constant(-1);
+  call.Give(CombineBits(kOp, call[0].integer(), other));
+}
+
+template <bool kLeft>
+void BitShift(Call& call) {
+  call.Give(ShiftInteger(kLeft, call[0].integer(), call[1].integer()));
 }
 
 void Negation(Call& call) {
@@ -187,8 +199,8 @@ void HypotOfThree(Call& call) {
 template <Term (*kOfFloat)(Term), Term (*kOfDouble)(Term)>
 void OfAngle(Call& call) {
   OfOne<kOfFloat, kOfDouble>(call);
-  call.doubtful = Abs(call[0].term) > (call.of_floats() ? math::kMostQuickAngle<kFloat>
-                                                        : math::kMostQuickAngle<kDouble>);
+  call.doubtful = Abs(call[0].term) >
+                  (call.of_floats() ? math::MostQuickAngle(kFloat) : math::MostQuickAngle(kDouble));
 }
 
 struct Rule {
@@ -200,17 +212,20 @@ struct Rule {
 // In order.
 constexpr auto kRules = std::to_array<Rule>({
     {"%", 2, Remainder},
+    {"&", 2, Bitwise<Op::kAnd>},
     {"*", 2, Arithmetic<MultiplyIntegers, Op::kMultiply>},
     {"+", 2, Arithmetic<AddIntegers, Op::kAdd>},
     {"-", 1, Negation},
     {"-", 2, Arithmetic<SubtractIntegers, Op::kSubtract>},
     {"/", 2, Quotient},
     {"<", 2, Comparison<true, false, false>},
+    {"<<", 2, BitShift<true>},
     {"<=", 2, Comparison<true, true, true>},
     {"<>", 2, Comparison<false, false, true>},
     {"=", 2, Comparison<false, false, false>},
     {">", 2, Comparison<true, true, false>},
     {">=", 2, Comparison<true, false, true>},
+    {">>", 2, BitShift<false>},
     {"abs", 1, Absolute},
     {"acos", 1, OfOne<math::Acos<kFloat>, math::Acos<kDouble>>},
     {"asin", 1, OfOne<math::Asin<kFloat>, math::Asin<kDouble>>},
@@ -257,6 +272,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {"tan", 1, OfAngle<math::Tan<kFloat>, math::Tan<kDouble>>},
     {"tanh", 1, OfOne<math::Tanh<kFloat>, math::Tanh<kDouble>>},
     {"trunc", 1, RoundWhole<Rounding::kTowardZero>},
+    {"xor", 2, Bitwise<Op::kXor>},
+    {"|", 2, Bitwise<Op::kOr>},
+    {"~", 1, Bitwise<Op::kXor>},
 });
 
 constexpr auto KeyOfRule(const Rule& rule) { return std::pair(rule.name, rule.parameters); }

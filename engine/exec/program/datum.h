@@ -2,6 +2,7 @@
 #ifndef ENTABLE_ENGINE_EXEC_PROGRAM_DATUM_H_
 #define ENTABLE_ENGINE_EXEC_PROGRAM_DATUM_H_
 
+#include "common/cell.h"
 #include "engine/exec/program/builder.h"
 #include "engine/exec/program/integers.h"
 #include "entable/value.h"
@@ -9,9 +10,7 @@
 namespace entable::internal::program {
 
 // Whether a program can hold it.
-inline bool HasLane(Type type) {
-  return type != Type::null && type != Type::text && type != Type::object;
-}
+inline bool HasLane(Type type) { return type != Type::null && !HasTextCells(type); }
 
 // That of its cells. An ENTITY is its bits.
 Lane LaneOf(Type type);

@@ -11,10 +11,17 @@
 #include "engine/exec/expr/evaluator.h"
 #include "engine/exec/operators/operators.h"
 #include "planner/past.h"
+#include "storage/schema/user_types.h"
 #include "storage/state/timeline.h"
 
 namespace entable::internal {
 namespace {
+
+bool IsReadableAs(const Field& then, const Field& wanted) {
+  if (then.enumeration == nullptr || wanted.enumeration == nullptr)
+    return then.type == wanted.type && then.enumeration == wanted.enumeration;
+  return IsPrefixOf(*then.enumeration, *wanted.enumeration);
+}
 
 // Finds by name, in the schema of one moment, what a scan names in the schema that it was bound to.
 class SchemaTranslator {
@@ -50,8 +57,8 @@ class SchemaTranslator {
     const Field& wanted = bound_.field(id);
     const Component& component = Find(id.component);
     const std::optional<std::uint32_t> position = FindField(component, wanted.name);
-    if (!position || component.fields[*position].type != wanted.type) {
-      FailMissing(Concat(component.name, '.', wanted.name, ' ', to_string(wanted.type)));
+    if (!position || !IsReadableAs(component.fields[*position], wanted)) {
+      FailMissing(Concat(component.name, '.', wanted.name, ' ', TypeNameOf(wanted)));
     }
     return {component.id, *position};
   }

@@ -8,6 +8,7 @@
 #include "common/strings.h"
 #include "engine/exec/batches.h"
 #include "engine/functions/simd.h"
+#include "storage/schema/user_types.h"
 #include "storage/write/violations.h"
 
 namespace entable::internal {
@@ -84,7 +85,8 @@ void CheckVerifier::Report(const State& state, Entity id, const Batch& fields,
   std::vector<std::string> values;
   for (std::size_t i = 0; i < check_.fields.size(); ++i) {
     values.push_back(Concat(QualifiedName(state.catalog(), check_.fields[i].field), " = ",
-                            DescribeValue(fields.columns[i].ValueAt(row))));
+                            DescribeCell(state.catalog().field(check_.fields[i].field),
+                                         fields.columns[i].ValueAt(row))));
   }
   if (!values.empty()) message += Concat(": ", JoinStrings(values, ", "));
   FailAtRow(ErrorCode::constraint, std::move(message), row);

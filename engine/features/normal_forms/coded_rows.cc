@@ -11,7 +11,7 @@ namespace {
 
 std::uint32_t StoredBytes(const Vector& values, std::size_t row) {
   const bool is_long_text =
-      values.type == Type::text && !values.is_null(row) && !values.cells<Text>()[row].is_inline();
+      HoldsBytes(values.type) && !values.is_null(row) && !values.cells<Text>()[row].is_inline();
   return CellBytes(values.type) + (is_long_text ? values.cells<Text>()[row].size() : 0);
 }
 

@@ -6,6 +6,7 @@
 #include "common/strings.h"
 #include "engine/features/normal_forms/shared_values.h"
 #include "entable/syntax.h"
+#include "storage/schema/user_types.h"
 
 namespace entable::internal {
 namespace {
@@ -15,7 +16,7 @@ std::string CamelCase(std::string_view name) {
   std::string camel;
   bool starts_word = true;
   for (const char c : name) {
-    const bool is_gap = c == '_' || c == ' ';
+    const bool is_gap = c == '_' || c == ' ' || c == '.';
     if (!is_gap)
       camel += starts_word && c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
     starts_word = is_gap;
@@ -56,7 +57,7 @@ std::optional<std::string> FixWriter::Split(const FieldSet& fields) {
   for (const std::uint32_t field : fields) {
     prefix = {prefix.begin(), std::ranges::mismatch(prefix, NameOf(field)).in1};
   }
-  prefix = prefix.substr(0, prefix.rfind('_') + 1);
+  prefix = prefix.substr(0, prefix.find_last_of("_.") + 1);
   const std::string stem =
       prefix.empty() ? component.name + CamelCase(NameOf(fields[0])) : CamelCase(prefix);
   return Statement(component, ListOf(fields), fields, stem);
@@ -94,7 +95,8 @@ std::string FixWriter::Statement(const Component& component, const std::string& 
     const bool moves = std::ranges::any_of(
         moved, [&](std::uint32_t field) { return SameName(NameOf(field), name); });
     return !name.empty() && !SameName(name, "entity") && !state_.catalog().HasName(name) &&
-           (moves || !FindField(component, name)) && !used_names_.contains(FoldCase(name));
+           (moves || FindDeclaredFields(component, name).count == 0) &&
+           !used_names_.contains(FoldCase(name));
   };
   std::string name = stem;
   for (int number = 2; !is_free(name); ++number) name = Concat(stem, number);

@@ -11,6 +11,7 @@
 #include "engine/session/statements/definitions.h"
 #include "engine/session/statements/dependents.h"
 #include "engine/session/statements/field_mentions.h"
+#include "storage/schema/user_types.h"
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
@@ -45,6 +46,7 @@ class Normalizer {
     for (auto position = static_cast<std::uint32_t>(from_.fields.size()); position-- > 0;) {
       if (Moves(position)) store_.DropField({from_.id, position});
     }
+    store_.DissolveBrokenComposites(from_.id);
     // Checked without the reference too, which may take the name of a field that has gone.
     RequireStillValid(session_, dependents);
     if (job_.kind == Kind::kShare) {
@@ -73,6 +75,7 @@ class Normalizer {
              {}, "leave that field out");
       }
     }
+    MatchComposites(store_.catalog(), into.fields);
     return into;
   }
 
@@ -173,7 +176,7 @@ class Normalizer {
       bool reads_moved = false;
       bool reads_kept = false;
       for (std::uint32_t position = 0; position < from_.fields.size(); ++position) {
-        if (FindFieldMentions(check, from_.fields[position].name).empty()) continue;
+        if (FindFieldMentions(check, from_, from_.fields[position].name).empty()) continue;
         (Moves(position) ? reads_moved : reads_kept) = true;
       }
       if (reads_moved && reads_kept) {
@@ -230,7 +233,8 @@ class Normalizer {
   [[noreturn]] void FailConflict(const SharedValues::Conflict& conflict) const {
     const auto cell = [&](std::size_t column, std::uint32_t row) {
       return Concat(from_.fields[job_.fields[column]].name, " = ",
-                    DescribeValue(values_.columns[column].view().ValueAt(row)));
+                    DescribeCell(from_.fields[job_.fields[column]],
+                                 values_.columns[column].view().ValueAt(row)));
     };
     std::vector<std::string> shared;
     for (std::size_t i = 0; i < job_.determinant_count; ++i)

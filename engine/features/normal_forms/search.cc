@@ -117,7 +117,7 @@ class DependencySearch {
   }
 
   // Takes from `outcome` what the rows contradict, and returns whether nothing is left.
-  bool Refute(Grouper& rows, const FieldSet& set, Outcome& outcome) {
+  bool Refute(CodeGrouper& rows, const FieldSet& set, Outcome& outcome) {
     rows.ForEachRepeat(set, [&](std::uint32_t first, std::uint32_t row) {
       outcome.is_unique = false;
       work_ += outcome.dependents.size();
@@ -182,8 +182,8 @@ class DependencySearch {
   const SearchProgress& progress_;
   FieldSet varying_;
   std::vector<double> information_;  // by field
-  Grouper sample_;
-  Grouper all_;
+  CodeGrouper sample_;
+  CodeGrouper all_;
   std::uint64_t budget_;
   std::uint64_t work_ = 0;
   std::uint64_t sets_tried_ = 0;

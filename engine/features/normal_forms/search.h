@@ -11,7 +11,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/features/normal_forms/grouper.h"
+#include "engine/features/normal_forms/code_grouper.h"
 
 namespace entable::internal {
 

@@ -46,11 +46,13 @@ Scan FirstScan(const Plan& plan) {
 void AddNamedFields(const Component& component, ast::List<ast::Name> names,
                     std::vector<std::uint32_t>& fields) {
   for (const ast::Name& name : names) {
-    const std::uint32_t position = RequireField(component, name);
-    if (std::ranges::find(fields, position) != fields.end()) {
-      Fail(ErrorCode::duplicate_name, Concat(name.text, " is named twice"), name.span);
+    const FieldRange range = RequireFields(component, name);
+    for (std::uint32_t position = range.first; position < range.end(); ++position) {
+      if (std::ranges::find(fields, position) != fields.end()) {
+        Fail(ErrorCode::duplicate_name, Concat(name.text, " is named twice"), name.span);
+      }
+      fields.push_back(position);
     }
-    fields.push_back(position);
   }
 }
 
@@ -73,9 +75,9 @@ Normalization::Kind KindOfNormalization(const Normalization& job) {
 }
 
 void RequireFreeReferenceName(const Normalization& job, const ast::Name& name) {
-  const auto same = FindField(job.from, name.text);
-  if (same && std::ranges::find(job.fields, *same) != job.fields.end()) return;
-  if (same || SameName(name.text, "entity")) {
+  const FieldRange same = FindDeclaredFields(job.from, name.text);
+  const auto is_same = [&](std::uint32_t position) { return same.Contains(position); };
+  if (std::ranges::count_if(job.fields, is_same) < same.count || SameName(name.text, "entity")) {
     Fail(ErrorCode::duplicate_name,
          Concat("the reference would be named ", name.text, ", which ", job.from.name,
                 " has already"),
@@ -116,12 +118,12 @@ ResultPtr Execute(const Request& request, const ast::ExplainNormalForm& explain)
 ResultPtr Execute(const Request& request, const ast::Normalize& normalize) {
   const Catalog& catalog = request.session.catalog();
   Normalization job{.from = RequireComponent(catalog, normalize.component),
-                    .determinant_count = normalize.determinants.size(),
                     .into = std::string(normalize.into.text)};
   if (job.from.kind == ComponentKind::kSingleton) {
     FailWithoutNormalForm(job.from.name, "a singleton", normalize.component.span);
   }
   AddNamedFields(job.from, normalize.determinants, job.fields);
+  job.determinant_count = job.fields.size();
   AddNamedFields(job.from, normalize.fields, job.fields);
   job.kind = KindOfNormalization(job);
   ClaimName(request.session, normalize.into, /*if_not_exists=*/false);

@@ -34,8 +34,9 @@ ReducedAngle<double> ReduceLargeAngle(double x) {
                               (significand * WordFrom(first + 128) >> 64);
   const auto fraction = static_cast<__int128_t>(product << 2);
   const auto quadrants = static_cast<double>(static_cast<int>(product >> 126) + int{fraction < 0});
-  const auto high = static_cast<double>(fraction / 2);
-  const auto low = static_cast<double>(fraction / 2 - static_cast<__int128_t>(high));
+  const __int128_t half = fraction / 2;
+  const auto high = static_cast<double>(half);
+  const auto low = static_cast<double>(half - static_cast<__int128_t>(high));
   const Pair<double> rest = MultiplyPairs<double>({high * 0x1p-127, low * 0x1p-127}, kHalfPi);
   return x < 0 ? ReducedAngle<double>{-quadrants, -rest} : ReducedAngle<double>{quadrants, rest};
 }

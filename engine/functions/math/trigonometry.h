@@ -1,7 +1,7 @@
 // The circular functions and their inverses, within 1 ulp for any argument. See lanes.h for D and
 // Precision.
 //
-// Sin, Cos and Tan are for angles up to kMostQuickAngle. A larger one needs a table, so a loop
+// Sin, Cos and Tan are for angles up to MostQuickAngle. A larger one needs a table, so a loop
 // leaves it to the evaluator, which calls the functions at the end of this file.
 #ifndef ENTABLE_ENGINE_FUNCTIONS_MATH_TRIGONOMETRY_H_
 #define ENTABLE_ENGINE_FUNCTIONS_MATH_TRIGONOMETRY_H_
@@ -14,8 +14,9 @@ namespace entable::internal::math {
 
 inline constexpr Pair<double> kHalfPi = {std::numbers::pi / 2, 0x1.1a62633145c07p-54};
 
-template <Precision kPrecision>
-inline constexpr double kMostQuickAngle = kPrecision == Precision::kFloat ? 0x1p22 : 0x1p27;
+constexpr double MostQuickAngle(Precision precision) {
+  return precision == Precision::kFloat ? 0x1p22 : 0x1p27;
+}
 
 // sin(x - turns * pi) to 30 bits, if that angle is at most a right one. `turns` is a multiple of
 // 1/2, and its product with the 30 upper bits of pi is exact.
@@ -227,7 +228,7 @@ D Radians(D x) {
 
 template <Precision kPrecision>
 bool IsLargeAngle(double x) {
-  return Magnitude(x) > kMostQuickAngle<kPrecision> && Magnitude(x) < kInfinite;
+  return Magnitude(x) > MostQuickAngle(kPrecision) && Magnitude(x) < kInfinite;
 }
 
 template <Precision kPrecision>

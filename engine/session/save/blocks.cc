@@ -135,6 +135,7 @@ BlockReader::BlockReader(ByteSource source)
                 kSaveFormatVersion),
          {}, "open it with a later release of Entable");
   }
+  version_ = static_cast<std::uint32_t>(version);
 }
 
 void BlockReader::Fetch(std::span<char> bytes) {
@@ -208,7 +209,7 @@ bool BlockReader::ReadFlag() {
   return flag != 0;
 }
 
-std::string_view BlockReader::ReadUtf8(std::size_t size) {
+std::string_view BlockReader::ReadBytes(std::size_t size) {
   std::string_view text = unread_.substr(0, size);
   if (text.size() == size) {
     unread_.remove_prefix(size);
@@ -222,6 +223,11 @@ std::string_view BlockReader::ReadUtf8(std::size_t size) {
     }
     text = joined_;
   }
+  return text;
+}
+
+std::string_view BlockReader::ReadUtf8(std::size_t size) {
+  const std::string_view text = ReadBytes(size);
   RequireSound(FindInvalidUtf8(text) == std::string_view::npos, "a text is not valid UTF-8");
   return text;
 }

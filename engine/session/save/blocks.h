@@ -20,7 +20,7 @@
 
 namespace entable::internal {
 
-inline constexpr std::uint32_t kSaveFormatVersion = 1;
+inline constexpr std::uint32_t kSaveFormatVersion = 2;
 
 using ByteSink = absl::FunctionRef<void(std::string_view)>;
 // Fills the span and returns its size, or less at the end.
@@ -61,13 +61,16 @@ class BlockReader {
  public:
   explicit BlockReader(ByteSource source);
 
+  std::uint32_t version() const { return version_; }
+
   void Read(std::span<char> bytes);
   std::uint8_t ReadU8() { return static_cast<std::uint8_t>(ReadNumber(1)); }
   std::uint32_t ReadU32() { return static_cast<std::uint32_t>(ReadNumber(4)); }
   std::uint64_t ReadU64() { return ReadNumber(8); }
   bool ReadFlag();
   std::string ReadText() { return std::string(ReadUtf8(ReadU32())); }
-  // Good until the next call.
+  // These are good until the next call.
+  std::string_view ReadBytes(std::size_t size);
   std::string_view ReadUtf8(std::size_t size);
 
   // Fails unless the content and the source end here.
@@ -84,6 +87,7 @@ class BlockReader {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> decompressor_;
   std::uint64_t chain_ = 0;
   std::uint64_t offset_ = 0;
+  std::uint32_t version_ = 0;
   Array<char> stored_;
   Array<char> content_;
   std::string_view unread_;  // of content_

@@ -15,8 +15,9 @@
 
 namespace entable::internal {
 
-inline constexpr std::array kSavedTypes = {Type::boolean, Type::int32, Type::int64,  Type::float32,
-                                           Type::float64, Type::text,  Type::entity, Type::object};
+inline constexpr std::array kSavedTypes = {Type::boolean, Type::int32,   Type::int64,
+                                           Type::float32, Type::float64, Type::text,
+                                           Type::entity,  Type::object,  Type::blob};
 inline constexpr std::array kSavedKinds = {ComponentKind::kComponent, ComponentKind::kRelation,
                                            ComponentKind::kSingleton};
 inline constexpr std::array kSavedStorages = {StorageKind::kArchetype, StorageKind::kSparse};

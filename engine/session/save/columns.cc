@@ -120,7 +120,8 @@ void WriteCellRun(BlockWriter& out, const PagedArray& column, Selection rows) {
     Array<std::uint32_t> sizes(rows.count);
     std::ranges::transform(values, sizes.begin(), &Text::size);
     WriteRun(out, sizes.data(), sizes.size());
-    for (const Text& text : values) out.WriteUtf8(text.view());
+    const auto write = column.type() == Type::blob ? &BlockWriter::Write : &BlockWriter::WriteUtf8;
+    for (const Text& text : values) (out.*write)(text.view());
   } else {
     WriteRun(out, values.data(), values.size());
   }
@@ -128,11 +129,11 @@ void WriteCellRun(BlockWriter& out, const PagedArray& column, Selection rows) {
 
 // Gives something whose data() are the cells.
 template <typename T>
-auto ReadCellRun(BlockReader& in, std::size_t count) {
+auto ReadCellRun(BlockReader& in, [[maybe_unused]] Type type, std::size_t count) {
   if constexpr (std::same_as<T, Text>) {
     StoredTexts texts;
     for (const std::uint32_t size : ReadRun<std::uint32_t>(in, count)) {
-      texts.AppendCopy(Text(in.ReadUtf8(size)));
+      texts.AppendCopy(Text(type == Type::blob ? in.ReadBytes(size) : in.ReadUtf8(size)));
     }
     return texts;
   } else {
@@ -200,7 +201,7 @@ void ReadFieldColumn(BlockReader& in, Type type, std::size_t rows,
     const Array<Bool> nulls = ReadNullFlags(in, run.count);
     if (type == Type::object) return take(run, ObjectRunOf(nulls));
     VisitCell(type, [&]<typename T>(T) {
-      const auto cells = ReadCellRun<T>(in, run.count);
+      const auto cells = ReadCellRun<T>(in, type, run.count);
       take(run, {cells.data(), nulls.data(), type});
     });
   });

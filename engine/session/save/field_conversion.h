@@ -1,10 +1,11 @@
 // Brings the values of a field to the type that it has in another schema. Numbers convert as CAST
-// does.
+// does, and an enum goes by its labels, or to and from an integer by their positions.
 #ifndef ENTABLE_ENGINE_SESSION_SAVE_FIELD_CONVERSION_H_
 #define ENTABLE_ENGINE_SESSION_SAVE_FIELD_CONVERSION_H_
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "engine/functions/function.h"
 #include "storage/schema/schema.h"
@@ -23,11 +24,17 @@ class FieldConversion {
   Vector Apply(const Vector& values, std::size_t rows);
 
  private:
-  void Cast(const Vector& values, std::size_t rows);
+  // A scalar function, and the labels that it takes as a second argument, if any.
+  struct Step {
+    const ScalarFunction* function;
+    UserTypePtr labels;
+    ColumnBuffer out;
+  };
+
+  static Vector Run(Step& step, const Vector& values, std::size_t rows);
 
   std::string name_;
-  const ScalarFunction* cast_ = nullptr;
-  ColumnBuffer converted_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace entable::internal

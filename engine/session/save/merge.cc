@@ -41,6 +41,9 @@ class WorldMerger final : public Translation {
 
   // Appends to the two columns of the result.
   void Run(Rows& pairs) {
+    for (const UserTypePtr& type : saved_.catalog().types()) {
+      if (open().FindType(type->name) == nullptr) session_.store().CreateType(*type);
+    }
     const std::vector<const Component*> components = saved_.catalog().components();
     for (const Component* component : components) {
       if (component->kind != ComponentKind::kSingleton) Match(*component);
@@ -126,10 +129,23 @@ class WorldMerger final : public Translation {
     counters.read_draws = saved_.counters().read_draws;
   }
 
+  // With this world's types where they fit, and else with texts and plain fields.
+  Component WithOpenTypes(Component component) const {
+    for (Field& field : component.fields) {
+      if (field.enumeration == nullptr) continue;
+      field.enumeration = open().FindType(field.enumeration->name);
+      if (field.enumeration->is_enum()) continue;
+      field.enumeration = nullptr;
+      field.type = Type::text;
+    }
+    MatchComposites(open(), component.fields);
+    return component;
+  }
+
   // Gives it a route, or warns that it has none.
   void Match(const Component& saved, std::span<const Value> singleton_row = {}) {
     const bool is_new = ClaimName(session_, {saved.name, {}}, true);
-    if (is_new) session_.store().CreateComponent(saved, singleton_row);
+    if (is_new) session_.store().CreateComponent(WithOpenTypes(saved), singleton_row);
     const Component* target = open().FindComponent(saved.name);
     if (target == nullptr || target->kind != saved.kind) {
       warnings_.push_back(Concat(KindName(saved), ' ', saved.name, " is left out: here it is a ",
@@ -150,8 +166,8 @@ class WorldMerger final : public Translation {
     if (!twin) {
       warnings_.push_back(Concat(name, " is left out: this world has no such field"));
     } else if (const Field& to = target.fields[*twin]; !Converts(field, to)) {
-      warnings_.push_back(Concat(name, " is left out: it was saved as ", to_string(field.type),
-                                 ", and here it is ", to_string(to.type)));
+      warnings_.push_back(Concat(name, " is left out: it was saved as ", TypeNameOf(field),
+                                 ", and here it is ", TypeNameOf(to)));
     } else {
       route.feeds.push_back(
           {position, {target.id, *twin}, {session_.functions(), name, field, to}});
@@ -163,7 +179,13 @@ class WorldMerger final : public Translation {
     copier.Read(saved.id, {&kSingletonRow, 1}, columns);
     if (!open().HasName(saved.name)) {
       std::vector<Value> row;
-      for (const Vector& column : columns) row.push_back(column.ValueAt(0));
+      const Component target = WithOpenTypes(saved);
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const Field& field = saved.fields[i];
+        FieldConversion conversion(session_.functions(), Concat(saved.name, '.', field.name), field,
+                                   target.fields[i]);
+        row.push_back(conversion.Apply(columns[i], 1).ValueAt(0));
+      }
       return Match(saved, row);
     }
     if (!takes_over_) {

@@ -31,6 +31,7 @@ class WorldReader {
   }
 
   void ReadSchema() {
+    if (in_.version() >= 2) ReadEach([&] { ReadType(); });
     ReadEach([&] { ReadComponent(); });
     ReadEach([&] { ReadIndex(); });
     ReadEach([&] { builder_.AddView({in_.ReadText(), ReadTexts(), in_.ReadText()}); });
@@ -77,12 +78,33 @@ class WorldReader {
     return texts;
   }
 
+  void ReadType() {
+    UserType type{.name = in_.ReadText()};
+    ReadEach([&] { type.labels.push_back(in_.ReadText()); }, kMaxLabels);
+    ReadEach(
+        [&] {
+          TypeMember member{in_.ReadText(), {.user_type = in_.ReadText()}};
+          if (member.type.user_type.empty()) member.type.type = ReadCode(in_, kSavedTypes, "type");
+          type.members.push_back(std::move(member));
+        },
+        kMaxColumns);
+    builder_.AddType(std::move(type));
+  }
+
   Field ReadField() {
     Field field{.name = in_.ReadText(),
                 .type = ReadCode(in_, kSavedTypes, "type"),
                 .not_null = in_.ReadFlag()};
     field.on_delete = ReadCode(in_, kSavedRules, "delete rule");
     field.default_sql = in_.ReadText();
+    if (in_.version() < 2) return field;
+    if (const std::string name = in_.ReadText(); !name.empty()) {
+      field.enumeration = state().catalog().FindType(name);
+      RequireSound(
+          field.enumeration != nullptr && field.enumeration->is_enum() && field.type == Type::int32,
+          "field ", field.name, " cannot be of the enum ", name);
+    }
+    field.composite = in_.ReadText();
     return field;
   }
 

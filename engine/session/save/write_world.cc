@@ -41,6 +41,7 @@ class WorldWriter {
 
   void WriteSchema() {
     const Catalog& catalog = state_.catalog();
+    WriteEach(catalog.types(), [&](const UserTypePtr& type) { WriteType(*type); });
     WriteEach(components_, [&](const Component* component) { WriteComponent(*component); });
     WriteEach(catalog.indexes(), [&](const IndexSchema* index) { WriteIndex(*index); });
     WriteEach(catalog.views(), [&](const View* view) {
@@ -91,6 +92,16 @@ class WorldWriter {
                   components_.begin());
   }
 
+  void WriteType(const UserType& type) {
+    out_.WriteText(type.name);
+    WriteTexts(type.labels);
+    WriteEach(type.members, [&](const TypeMember& member) {
+      out_.WriteText(member.name);
+      out_.WriteText(member.type.user_type);
+      if (member.type.user_type.empty()) WriteCode(out_, kSavedTypes, member.type.type);
+    });
+  }
+
   void WriteComponent(const Component& component) {
     out_.WriteText(component.name);
     WriteCode(out_, kSavedKinds, component.kind);
@@ -102,6 +113,8 @@ class WorldWriter {
       out_.WriteFlag(field.not_null && field.type != Type::object);
       WriteCode(out_, kSavedRules, field.on_delete);
       out_.WriteText(field.default_sql);
+      out_.WriteText(field.enumeration != nullptr ? field.enumeration->name : "");
+      out_.WriteText(field.composite);
     });
     WriteTexts(component.checks_sql);
     for (std::uint32_t i = 0; i < component.fields.size(); ++i) {

@@ -1,78 +1,88 @@
 // ALTER COMPONENT.
 #include <algorithm>
+#include <concepts>
 #include <optional>
+#include <ranges>
 #include <variant>
 
 #include "common/strings.h"
 #include "engine/session/session.h"
+#include "engine/session/statements/alter_field.h"
 #include "engine/session/statements/binding_guard.h"
 #include "engine/session/statements/creation_order.h"
 #include "engine/session/statements/definitions.h"
 #include "engine/session/statements/dependents.h"
 #include "engine/session/statements/field_mentions.h"
+#include "engine/session/statements/rename.h"
 #include "engine/session/statements/statements.h"
 #include "entable/syntax.h"
 
 namespace entable::internal {
 namespace {
 
-void FillWithDefault(const Request& request, FieldId field, Span span) {
-  const Catalog& catalog = request.session.catalog();
-  const std::string sql = Concat("UPDATE ", quote_name(catalog.component(field.component).name),
-                                 " SET ", quote_name(catalog.field(field).name), " = DEFAULT");
-  try {
-    const ParsedStatement update = ScriptReader(sql).Next().value();
-    request.Run(BindStatement(request.Binding(), update, *update));
-  } catch (Failure& failure) {
-    failure.span = span;
-    throw;
-  }
-}
-
 // `component` is a copy, since changing the catalogue moves what it holds.
 void Alter(const Request& request, const Component& component, const ast::AddField& add) {
-  if (add.if_not_exists && FindField(component, add.field.name.text)) return;
+  if (add.if_not_exists && FindDeclaredFields(component, add.field.name.text).count > 0) return;
   Store& store = request.session.store();
-  const FieldId field = store.AddField(component.id, DefineField(request, component, add.field));
+  Component grown = component;
+  DefineField(request, grown, add.field);
+  std::vector<FieldId> added;
+  for (const Field& field : std::span(grown.fields).subspan(component.fields.size()))
+    added.push_back(store.AddField(component.id, field));
   if (const ast::Expr* value = add.field.default_value) {
     At(value->span, [&] { RequireCreatable(request.session, component); });
-    FillWithDefault(request, field, value->span);
+    FillField(request, component, add.field.name.text, "DEFAULT", value->span);
   }
-  if (add.field.not_null) At(add.field.span, [&] { store.SetNotNull(field); });
+  for (const FieldId field : added) {
+    if (add.field.not_null) At(add.field.span, [&] { store.SetNotNull(field); });
+  }
   for (const ast::Constraint& constraint : add.constraints)
     AddConstraint(request, component.id, constraint);
 }
 
 void Alter(const Request& request, const Component& component, const ast::DropField& drop) {
-  if (drop.if_exists && !FindField(component, drop.name.text)) return;
-  const FieldId field{component.id, RequireField(component, drop.name)};
+  if (drop.if_exists && FindDeclaredFields(component, drop.name.text).count == 0) return;
+  const FieldRange range = RequireWholeField(component, drop.name);
   std::vector<std::string> checks = component.checks_sql;
   std::erase_if(checks, [&](const std::string& check) {
-    return !FindFieldMentions(check, drop.name.text).empty();
+    return !FindFieldMentions(check, component, drop.name.text).empty();
   });
   request.session.store().SetChecks(component.id, std::move(checks));
-  At(drop.name.span, [&] { request.session.store().DropField(field); });
+  for (std::uint32_t i = range.end(); i-- > range.first;)
+    At(drop.name.span, [&] { request.session.store().DropField({component.id, i}); });
 }
 
 void Alter(const Request& request, const Component& component, const ast::RenameField& rename) {
-  const FieldId field{component.id, RequireField(component, rename.from)};
-  if (component.kind == ComponentKind::kRelation && field.position <= kTargetField) {
+  const FieldRange range = RequireWholeField(component, rename.from);
+  if (IsLinkEnd(component, range.first)) {
     Fail(ErrorCode::invalid_statement, "the two ends of a link cannot be renamed",
          rename.from.span);
   }
   Component others = component;
-  others.fields.erase(others.fields.begin() + field.position);
+  others.fields.erase(others.fields.begin() + range.first, others.fields.begin() + range.end());
   CheckFieldName(others, rename.to);
+  const bool is_composite = !component.fields[range.first].composite.empty();
+  if (is_composite) At(rename.to.span, [&] { CheckCompositeName(others, rename.to, range.count); });
+  const auto renamed = [&](std::string_view path) {
+    return Concat(rename.to.text, path.substr(std::min(path.size(), rename.from.text.size())));
+  };
 
   std::vector<std::string> checks = component.checks_sql;
   for (std::string& check : checks) {
-    const std::vector<Span> mentions = FindFieldMentions(check, rename.from.text);
-    for (auto mention = mentions.rbegin(); mention != mentions.rend(); ++mention) {
-      check.replace(mention->begin, mention->end - mention->begin, quote_name(rename.to.text));
+    const std::vector<FieldMention> mentions =
+        FindFieldMentions(check, component, rename.from.text);
+    for (const auto& [span, path] : std::views::reverse(mentions)) {
+      check.replace(span.begin, span.end - span.begin,
+                    is_composite ? QuotePath(renamed(path)) : quote_name(renamed(path)));
     }
   }
   request.session.store().SetChecks(component.id, std::move(checks));
-  request.session.store().RenameField(field, std::string(rename.to.text));
+  for (std::uint32_t i = range.first; i < range.end(); ++i)
+    request.session.store().RenameField({component.id, i}, renamed(component.fields[i].name));
+}
+
+void Alter(const Request& request, const Component& component, const ast::AlterField& alter) {
+  AlterField(request, component, alter);
 }
 
 void Alter(const Request& request, const Component& component, const ast::AddConstraint& add) {
@@ -99,13 +109,15 @@ void Alter(const Request& request, const Component& component, const ast::SetTra
 // A * or an INSERT without a list of fields might still bind afterwards, but to other fields.
 void RequireUnused(const Component& component, const ast::Name& field,
                    std::span<const Dependent> dependents) {
-  const std::optional<std::uint32_t> position = FindField(component, field.text);
+  const FieldRange range = FindDeclaredFields(component, field.text);
   for (const Dependent& dependent : dependents) {
-    if (!position || !dependent.uses.fields.contains({component.id, *position})) continue;
-    Fail(ErrorCode::dependency,
-         Concat("cannot drop ", component.name, '.', component.fields[*position].name, ": ",
-                Describe(dependent), " needs it"),
-         field.span, "drop that first");
+    for (std::uint32_t i = range.first; i < range.end(); ++i) {
+      if (!dependent.uses.fields.contains({component.id, i})) continue;
+      Fail(ErrorCode::dependency,
+           Concat("cannot drop ", component.name, '.', component.fields[i].name, ": ",
+                  Describe(dependent), " needs it"),
+           field.span, "drop that first");
+    }
   }
 }
 
@@ -117,18 +129,28 @@ ResultPtr Execute(const Request& request, const ast::AlterComponent& alter) {
   if (alter.kind != ast::ObjectKind::kComponent && alter.kind != KindOf(component)) {
     FailUnknown(session.catalog(), alter.kind, alter.name);
   }
-  const Dependent itself{KindOf(component), component.name};
+  Dependent itself{KindOf(component), component.name};
   const std::vector<Dependent> dependents = FindDependents(session, itself);
   if (const auto* drop = std::get_if<ast::DropField>(&alter.action))
     RequireUnused(component, drop->name, dependents);
   std::optional<BindingGuard> bindings;
   if (std::holds_alternative<ast::AddField>(alter.action) ||
-      std::holds_alternative<ast::RenameField>(alter.action)) {
+      std::holds_alternative<ast::RenameField>(alter.action) ||
+      std::holds_alternative<ast::RenameComponent>(alter.action)) {
     bindings.emplace(session, dependents);
   }
   const bool has_sound_checks = !component.checks_sql.empty() && FindUses(session, itself);
   Atomically(session.store(), [&] {
-    std::visit([&](const auto& action) { Alter(request, component, action); }, alter.action);
+    std::visit(
+        [&]<typename Action>(const Action& action) {
+          if constexpr (std::same_as<Action, ast::RenameComponent>) {
+            RenameComponent(session, component, action.to, dependents);
+            itself.name = action.to.text;
+          } else {
+            Alter(request, component, action);
+          }
+        },
+        alter.action);
     if (bindings) bindings->Enforce();
     RequireStillValid(session, dependents);
     if (has_sound_checks) RequireStillValid(session, {&itself, 1});

@@ -10,39 +10,26 @@
 namespace entable::internal {
 namespace {
 
-// With the fields that its kind has of itself.
 Component OutlineComponent(const Session& session, const ast::CreateComponent& create) {
-  Component component{.name = std::string(create.name.text), .tracked = create.tracked};
-  bool sparse_unless_said = session.tuning().sparse_by_default;
-  if (create.kind == ast::ObjectKind::kRelation) {
-    component.kind = ComponentKind::kRelation;
-    component.fields = {{"source", Type::entity, true}, {"target", Type::entity, true}};
-    sparse_unless_said = true;
-  } else if (create.kind == ast::ObjectKind::kSingleton) {
-    component.kind = ComponentKind::kSingleton;
-    sparse_unless_said = false;
-  }
-  if (create.tracked && component.kind != ComponentKind::kComponent) {
+  const ComponentKind kind = create.kind == ast::ObjectKind::kRelation ? ComponentKind::kRelation
+                             : create.kind == ast::ObjectKind::kSingleton
+                                 ? ComponentKind::kSingleton
+                                 : ComponentKind::kComponent;
+  if (create.tracked && kind != ComponentKind::kComponent) {
     Fail(ErrorCode::invalid_statement,
          Concat("only a component can be tracked, not a ", KindName(create.kind)));
   }
-  const bool sparse = create.storage == ast::Storage::kUnspecified
-                          ? sparse_unless_said
-                          : create.storage == ast::Storage::kSparse;
-  component.storage = sparse ? StorageKind::kSparse : StorageKind::kArchetype;
+  Component component = internal::OutlineComponent(session, create.name.text, kind);
+  component.tracked = create.tracked;
+  if (create.storage == ast::Storage::kSparse) component.storage = StorageKind::kSparse;
+  if (create.storage == ast::Storage::kArchetype) component.storage = StorageKind::kArchetype;
   return component;
 }
 
 void CreateFromFields(const Request& request, const ast::CreateComponent& create) {
   Component component = OutlineComponent(request.session, create);
-  std::vector<Value> row;
-  for (const ast::FieldDefinition& field : create.fields) {
-    component.fields.push_back(DefineField(request, component, field));
-    if (component.kind != ComponentKind::kSingleton) continue;
-    row.push_back(field.default_value == nullptr
-                      ? Value()
-                      : request.Evaluate(*field.default_value, field.type));
-  }
+  for (const ast::FieldDefinition& field : create.fields) DefineField(request, component, field);
+  const std::vector<Value> row = StartingRow(request.session, component);
   const ComponentId id = request.session.store().CreateComponent(std::move(component), row);
   for (const ast::Constraint& constraint : create.constraints)
     AddConstraint(request, id, constraint);
@@ -50,12 +37,26 @@ void CreateFromFields(const Request& request, const ast::CreateComponent& create
 
 ResultPtr CreateFromQuery(const Request& request, const ast::CreateComponent& create) {
   Session& session = request.session;
-  const ResultPtr source = request.Run(BindQuery(request.Binding(), request.parsed, *create.query));
+  StatementPlan query = BindQuery(request.Binding(), request.parsed, *create.query);
+  const std::vector<ResultColumn> declared = query.result;
+  const ResultPtr source = request.Run(std::move(query));
   Component component = OutlineComponent(session, create);
-  for (const Column& column : source->columns) {
-    CheckFieldName(component, {column.name, create.query->span});
-    component.fields.push_back({column.name, column.type == Type::null ? Type::text : column.type});
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const auto& [name, type] = source->columns[i];
+    CheckFieldName(component, {name, create.query->span});
+    Field& field =
+        component.fields.emplace_back(Field{name, type == Type::null ? Type::text : type});
+    // An enum of the past may be gone, or have other labels now.
+    const UserTypePtr& then = declared[i].enumeration;
+    const UserTypePtr now = then == nullptr ? nullptr : session.catalog().FindType(then->name);
+    if (now == nullptr || !now->is_enum() || !IsPrefixOf(*then, *now)) continue;
+    field.type = Type::int32;
+    field.enumeration = now;
   }
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    if (declared[i].is_leaf) component.fields[i].composite = "unknown";
+  }
+  MatchComposites(session.catalog(), component.fields);
   const ComponentId id = session.store().CreateComponent(std::move(component));
   const auto table = MakeHeldTable("the query", source->columns, {source, &source->rows});
   StatementPlan insert = BindTableInsert(request.Binding(), id, table, create.query->span);
@@ -121,7 +122,9 @@ ResultPtr Execute(const Request& request, const ast::CreateIndex& create) {
   IndexSchema index{
       .name = std::string(create.name.text), .component = component.id, .unique = create.unique};
   for (const ast::IndexField& field : create.fields) {
-    index.keys.push_back({RequireField(component, field.name), field.descending});
+    const FieldRange range = RequireFields(component, field.name);
+    for (std::uint32_t i = range.first; i < range.end(); ++i)
+      index.keys.push_back({i, field.descending});
   }
   At(create.name.span, [&] { store.CreateIndex(std::move(index)); });
   return nullptr;

@@ -94,6 +94,18 @@ std::vector<Dependent> ValidViewsAndSystems(Session& session) {
   return valid;
 }
 
+std::vector<Dependent> AllValidSql(Session& session) {
+  std::vector<Dependent> valid = ValidViewsAndSystems(session);
+  const auto add_if_valid = [&](Dependent dependent) {
+    if (FindUses(session, dependent)) valid.push_back(std::move(dependent));
+  };
+  for (const Bundle* bundle : session.catalog().bundles())
+    add_if_valid({ast::ObjectKind::kBundle, bundle->name});
+  for (const Component* component : session.catalog().components())
+    add_if_valid({KindOf(*component), component->name});
+  return valid;
+}
+
 void RequireStillValid(Session& session, std::span<const Dependent> dependents) {
   for (const Dependent& dependent : dependents) {
     try {

@@ -29,6 +29,8 @@ std::optional<Dependencies> FindUses(const Session& session, const Dependent& us
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
 // Those that bind now, and so may need an index or a snapshot.
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
+// The same, with the bundles, and the components for their defaults and checks.
+std::vector<Dependent> AllValidSql(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.
 void RequireStillValid(Session& session, std::span<const Dependent> dependents);
 // Runs `change`, and undoes it if it fails or breaks a view or a system that reads a snapshot.

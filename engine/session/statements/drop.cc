@@ -81,6 +81,16 @@ void DropSnapshots(Session& session, const ast::Drop& drop) {
   });
 }
 
+// Stored SQL needs a type if it casts to it.
+void DropTypes(Session& session, const ast::Drop& drop) {
+  const std::vector<Dependent> dependents = AllValidSql(session);
+  for (const ast::Name& name : drop.names) {
+    if (drop.if_exists && session.catalog().FindType(name.text) == nullptr) continue;
+    At(name.span, [&] { session.store().DropType(RequireType(session.catalog(), name)->name); });
+  }
+  RequireStillValid(session, dependents);
+}
+
 void DropWithDependents(Session& session, const ast::Drop& drop) {
   std::vector<Dependent> doomed;
   for (const ast::Name& name : drop.names)
@@ -103,6 +113,8 @@ ResultPtr Execute(const Request& request, const ast::Drop& drop) {
       DropIndexes(session, drop);
     } else if (drop.kind == ast::ObjectKind::kSnapshot) {
       DropSnapshots(session, drop);
+    } else if (drop.kind == ast::ObjectKind::kType) {
+      DropTypes(session, drop);
     } else if (drop.kind == ast::ObjectKind::kSystem) {
       for (const ast::Name& name : drop.names) DropSystemNamed(session, drop, name);
     } else {

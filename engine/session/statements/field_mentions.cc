@@ -1,10 +1,12 @@
 #include "engine/session/statements/field_mentions.h"
 
 #include <algorithm>
+#include <utility>
 #include <variant>
 
 #include "common/strings.h"
 #include "parser/parser.h"
+#include "storage/schema/user_types.h"
 
 namespace entable::internal {
 namespace {
@@ -29,21 +31,38 @@ void AppendChildren(const Node& node, std::vector<const ast::Expr*>& out) {
   }
 }
 
+// The parts that name fields of `component`, after any that name the component itself.
+FieldMention PathOf(ast::List<ast::Name> parts, const Component& component) {
+  for (;; parts = parts.subspan(1)) {
+    std::vector<std::string> names;
+    for (const ast::Name& part : parts) names.emplace_back(part.text);
+    FieldMention mention = {{parts[0].span.begin, parts.back().span.end}, JoinStrings(names, ".")};
+    const FieldRange range = FindFields(component, mention.path);
+    const bool is_leaf = range.count > 0 && !component.fields[range.first].composite.empty();
+    if (is_leaf || parts.size() == 1 || !SameName(parts[0].text, component.name)) return mention;
+  }
+}
+
 }  // namespace
 
-std::vector<Span> FindFieldMentions(std::string_view check_sql, std::string_view field) {
+std::vector<FieldMention> FindFieldMentions(std::string_view check_sql, const Component& component,
+                                            std::string_view field) {
+  const FieldRange wanted = FindFields(component, field);
   const Parsed<ast::Expr> check = ParseExpression(check_sql);
-  std::vector<Span> mentions;
+  std::vector<FieldMention> mentions;
   for (std::vector<const ast::Expr*> pending{&*check}; !pending.empty();) {
     const ast::Expr* expr = pending.back();
     pending.pop_back();
     if (expr == nullptr) continue;
-    const auto* column = std::get_if<ast::ColumnRef>(&expr->node);
-    if (column != nullptr && SameName(column->parts.back().text, field))
-      mentions.push_back(column->parts.back().span);
+    if (const auto* column = std::get_if<ast::ColumnRef>(&expr->node)) {
+      FieldMention mention = PathOf(column->parts, component);
+      const FieldRange named = FindFields(component, mention.path);
+      if (named.first < wanted.end() && wanted.first < named.end())
+        mentions.push_back(std::move(mention));
+    }
     std::visit([&](const auto& node) { AppendChildren(node, pending); }, expr->node);
   }
-  std::ranges::sort(mentions, {}, &Span::begin);
+  std::ranges::sort(mentions, {}, [](const FieldMention& mention) { return mention.span.begin; });
   return mentions;
 }
 

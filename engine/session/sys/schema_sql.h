@@ -18,10 +18,14 @@ struct Definition {
   std::string sql;  // without a semicolon
 };
 
-// In an order in which they can run: components, relations, singletons and bundles; then indexes,
-// views, and the systems that are SQL.
+// In an order in which they can run: types; components, relations, singletons and bundles; then
+// indexes, views, and the systems that are SQL.
 std::vector<Definition> SchemaSql(const Session& session);
 
+// "INT", or the name of an enum or a composite.
+std::string TypeSql(const DeclaredType& type);
+std::string CreateTypeSql(const UserType& type);
+std::string CreateComponentSql(const Catalog& catalog, const Component& component);
 // "team, hp DESC".
 std::string KeysSql(const Catalog& catalog, const IndexSchema& index);
 

@@ -86,7 +86,7 @@ void ListFields(const Session& /*session*/, const State& state, AddRow add) {
   for (const Component* component : state.catalog().components()) {
     std::int64_t position = 0;
     for (const Field& field : component->fields) {
-      add({component->name, field.name, to_string(field.type), field.not_null,
+      add({component->name, field.name, TypeNameOf(field), field.not_null,
            TextOrNull(field.default_sql), ++position, NameOfRule(field.on_delete)});
     }
   }
@@ -102,6 +102,13 @@ void ListIndexes(const Session& /*session*/, const State& state, AddRow add) {
   for (const IndexSchema* index : state.catalog().indexes()) {
     add({index->name, state.catalog().component(index->component).name,
          KeysSql(state.catalog(), *index), index->unique});
+  }
+}
+
+void ListLabels(const Session& /*session*/, const State& state, AddRow add) {
+  for (const UserTypePtr& type : state.catalog().types()) {
+    std::int64_t position = 0;
+    for (const std::string& label : type->labels) add({type->name, label, position++});
   }
 }
 
@@ -174,6 +181,7 @@ const std::vector<SystemTableInfo>& SystemTables() {
       {"indexes",
        {text("name"), text("component"), text("fields"), flag("is_unique")},
        ListIndexes},
+      {"labels", {text("type"), text("label"), number("position")}, ListLabels},
       {"schema", {text("name"), text("kind"), text("sql")}, ListSchema},
       {"settings", {text("name"), text("value"), text("help")}, ListSettings},
       {"snapshots", {text("name"), number("tick"), number("entities")}, ListSnapshots},

@@ -1,7 +1,7 @@
 // The calls into the library behind World's templates. Nothing here is for users.
 //
-// `cells` has the address of each member of the listed types in turn, or nullptr for NULL. That
-// of an object is the address of a Value.
+// `cells` has an address for each leaf of the listed types in turn, or nullptr for NULL. It is that
+// of a cell; for a text or a BLOB that of a std::string_view, and for an object that of a Value.
 #ifndef ENTABLE_DETAIL_CALLS_H_
 #define ENTABLE_DETAIL_CALLS_H_
 
@@ -9,9 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "entable/error.h"
 #include "entable/value.h"
@@ -25,17 +27,46 @@ namespace entable::detail {
 
 struct Finder;
 
-struct FieldType {
-  Type type;
-  bool optional;
+struct Bounds {
+  friend bool operator==(Bounds, Bounds) = default;
+
+  std::int64_t least;
+  std::int64_t most;
 };
 
+// A leaf of a struct.
+struct FieldType {
+  Type type = Type::null;
+  bool optional = false;
+  // Its column is an array of it.
+  bool has_span = false;
+  // If its cell can hold more than it can. Those of an enum are of its codes.
+  std::optional<Bounds> bounds = std::nullopt;
+  bool is_enum = false;
+};
+
+// The type of a struct or a member: a struct, an array, or else a leaf.
+struct Shape {
+  // Of a struct or an enum, as its macro was given them: "game::Position" and "x, y".
+  std::string_view name = {};
+  std::string_view names = {};
+  std::span<const Shape* const> members = {};  // one for all the elements of an array
+  std::size_t array_size = 0;
+  FieldType field = {};
+};
+
+using CellsUser = void (*)(void* context, const void* const* cells);
+
 struct ComponentType {
-  // Both as the macro was given them: "game::Position" and "x, y".
-  std::string_view name;
-  std::string_view field_names;
+  enum class Kind : std::uint8_t { kComponent, kRelation, kSingleton };
+
+  Kind kind;
+  const Shape* shape;
   std::span<const FieldType> fields;
-  void (*defaults)(Value* values);
+  // It tells this type from one of the same name in another namespace.
+  const char* signature;
+  // Hands over the cells of a struct that is made with no arguments.
+  Result<void> (*use_defaults)(CellsUser use, void* context);
 };
 
 struct TypeList {
@@ -45,15 +76,31 @@ struct TypeList {
 };
 
 Result<void> Declare(internal::Session* session, TypeList& list);
+Result<std::vector<std::string>> Declare(internal::Session* session, TypeList& list, bool migrates);
 Result<void> Reserve(internal::Session* session, TypeList& list, std::size_t count);
 Entity Spawn(internal::Session* session, TypeList& list, const void* const* cells);
+Result<Entity> TrySpawn(internal::Session* session, TypeList& list, const void* const* cells);
+Result<Entity> SpawnBundle(internal::Session* session, std::string_view name, TypeList& list,
+                           const void* const* cells);
 Result<void> Add(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Set(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Remove(internal::Session* session, TypeList& list, Entity id);
 bool Has(internal::Session* session, TypeList& list, Entity id);
-// Gives the addresses of stored cells, good until the world is next written. Teaches `finder`.
+Result<bool> TryHas(internal::Session* session, TypeList& list, Entity id);
+// These give the addresses of stored cells, good until the world is next written, and teach
+// `finder`. Find gives false where Has would.
 Result<void> Get(internal::Session* session, TypeList& list, Entity id, const void** cells,
                  Finder& finder);
+bool Find(internal::Session* session, TypeList& list, Entity id, const void** cells,
+          Finder& finder);
+
+Result<void> Link(internal::Session* session, TypeList& list, Entity source, Entity target,
+                  const void* const* cells);
+Result<void> Unlink(internal::Session* session, TypeList& list, Entity source, Entity target);
+Result<std::vector<Entity>> OtherEnds(internal::Session* session, TypeList& list, Entity end,
+                                      bool is_source);
+Result<void> GetSingleton(internal::Session* session, TypeList& list, const void** cells);
+Result<void> SetSingleton(internal::Session* session, TypeList& list, const void* const* cells);
 
 struct LoopTerm {
   enum class Match : std::uint8_t { kRequired, kOptional, kExcluded };
@@ -65,7 +112,7 @@ struct LoopTerm {
 
 struct LoopTerms {
   std::span<const LoopTerm> terms;
-  // If so, it reaches no text, object or optional member.
+  // If so, it reaches only the members that have a span.
   bool by_page = false;
   // As in TypeList.
   std::atomic<std::uint32_t> number = 0;
@@ -90,16 +137,25 @@ struct LoopBody {
 };
 
 void Iterate(internal::Session* session, LoopTerms& terms, LoopBody body);
+Result<void> TryIterate(internal::Session* session, LoopTerms& terms, LoopBody body);
 
-// nullptr is NULL. A failure is kept for the end of the loop.
-void StoreText(internal::LoopRun& loop, std::size_t column, std::size_t row,
-               const std::string* text) noexcept;
+// A failure of these three is kept for the end of the loop, which then changes nothing.
+void RefuseCell(internal::LoopRun& loop, std::size_t column, const Error& error) noexcept;
+void StoreBytes(internal::LoopRun& loop, std::size_t column, std::size_t row,
+                std::optional<std::string_view> bytes) noexcept;
 void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
                  const Value& object) noexcept;
+
+// `run` gives false if the codec refuses its bytes.
+Result<void> CallCodec(bool (*run)(void* function), void* function) noexcept;
+Result<void> PartialElement(std::size_t bytes, std::size_t element_bytes);
+Result<void> UnlistedEnumerator(std::string_view name, std::string_view labels);
+// `member` may be empty.
+[[gnu::cold]] Error InMember(std::string_view member, Error error);
 Value LoadObject(const void* cell);
 // nullptr unless the cell holds an object of that type.
 const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept;
-[[noreturn]] void ThrowUnlistedMember(const ComponentType& type);
+[[noreturn]] void ThrowUnlistedMember(const Shape& shape);
 
 }  // namespace entable::detail
 

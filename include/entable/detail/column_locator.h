@@ -28,6 +28,8 @@ struct LocatedColumn {
   bool is_plain = false;
 };
 
+[[noreturn]] void ThrowNullRange();
+
 struct ColumnLocator {
   virtual ~ColumnLocator() = default;
   virtual std::unique_ptr<LocatedColumn> locate() = 0;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -17,6 +18,7 @@ namespace entable::detail {
 
 Result<void> WrongType(const Value& value);
 Result<void> OutOfRange();
+Result<void> UnlistedLabel(std::string_view name, std::string_view labels, std::string_view label);
 bool HoldsObject(const Value& value, const void* type);
 
 template <typename T>
@@ -48,6 +50,10 @@ Result<void> CheckConversion(const Value& value) {
     using Object = typename T::element_type;
     fits = value.is_null() || HoldsObject(value, &internal::object_type_tag<Object>) ||
            HoldsObject(value, &internal::object_type_tag<std::remove_const_t<Object>>);
+  } else if constexpr (LabelledEnum<T>) {
+    fits = type == Type::text;
+    if (fits && PositionOfName(kEnum<T>.labels, value.text()) == kNoCode)
+      return UnlistedLabel(kEnum<T>.name, kEnum<T>.labels, value.text());
   } else if constexpr (std::is_enum_v<T>) {
     return CheckConversion<std::underlying_type_t<T>>(value);
   } else if constexpr (std::floating_point<T>) {

@@ -1,4 +1,4 @@
-// What ENTABLE_COMPONENT records of a struct, and how its members go to and from stored cells.
+// What ENTABLE_COMPONENT records of a struct, in the form that the library takes.
 // Nothing in entable::detail is for users, and all of it may change.
 #ifndef ENTABLE_DETAIL_DESCRIPTION_H_
 #define ENTABLE_DETAIL_DESCRIPTION_H_
@@ -6,158 +6,164 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 
 #include "entable/detail/calls.h"
 #include "entable/detail/finder.h"
-#include "entable/detail/member.h"
+#include "entable/detail/layout.h"
 #include "entable/value.h"
 
-// As an argument it makes lookup search the global namespace too.
-struct EntableGlobalLookup {};
+namespace entable {
 
-namespace entable::detail {
+template <typename R>
+struct Relation;
+template <typename S>
+struct Singleton;
 
-// Type::null if SQL has none for it.
-template <typename T>
-constexpr Type SqlType() {
-  if constexpr (kIsOptional<T>) {
-    using Inner = typename T::value_type;
-    return kIsOptional<Inner> || kIsObject<Inner> ? Type::null : SqlType<Inner>();
-  } else if constexpr (kIsObject<T>) {
-    return Type::object;
-  } else if constexpr (std::signed_integral<T>) {
-    return sizeof(T) == 4 ? Type::int32 : sizeof(T) == 8 ? Type::int64 : Type::null;
+namespace detail {
+
+// In the place of a member that has been refused, so that one message is all.
+struct Refused {};
+
+template <auto kValue>
+struct Constant {
+  static constexpr auto Get() { return kValue; }
+};
+
+// `Find` gives the Constant &Struct::name, if there is such a thing.
+template <typename Struct, Name kName, typename Find>
+constexpr auto ListMember(Find /*find*/) {
+  constexpr bool kIsMember = requires {
+    requires std::is_member_object_pointer_v<decltype(decltype(Find()(
+        std::declval<Struct*>()))::Get())>;
+  };
+  static_assert(kIsMember,
+                "kName is not a member of this struct. For a nested one list the outer member "
+                "alone, and describe its type with ENTABLE_STRUCT");
+  if constexpr (kIsMember) {
+    constexpr auto kPointer = decltype(Find()(std::declval<Struct*>()))::Get();
+    constexpr bool kIsStorable =
+        Storable<std::remove_reference_t<decltype(std::declval<Struct&>().*kPointer)>>;
+    static_assert(kIsStorable,
+                  "the member kName has a type that cannot be stored. Describe a struct with "
+                  "ENTABLE_STRUCT first, give any other type an entable::Codec, or leave it out");
+    return std::conditional_t<kIsStorable, Member<kName, kPointer>, Refused>();
   } else {
-    return std::same_as<T, bool>          ? Type::boolean
-           : std::same_as<T, float>       ? Type::float32
-           : std::same_as<T, double>      ? Type::float64
-           : std::same_as<T, std::string> ? Type::text
-           : std::same_as<T, Entity>      ? Type::entity
-                                          : Type::null;
+    return Refused();
   }
 }
 
-// The arrays that these calls take have an element for each member.
-template <typename C, auto... Members>
-struct Description {
-  template <auto Member>
-  using TypeOf = std::remove_reference_t<decltype(std::declval<C&>().*Member)>;
-
-  static_assert(std::is_default_constructible_v<C>, "a component needs a default constructor");
-  static_assert(((SqlType<TypeOf<Members>>() != Type::null) && ...),
-                "a field is a bool, a signed integer of 32 or 64 bits, a float, a double, a "
-                "std::string or an Entity, or a std::optional of one, or a std::shared_ptr");
-
-  static constexpr std::size_t kCount = sizeof...(Members);
-  static constexpr std::array<FieldType, kCount> kFields{FieldType{
-      SqlType<TypeOf<Members>>(), kIsOptional<TypeOf<Members>> || kIsObject<TypeOf<Members>>}...};
-  static constexpr std::size_t kObjects = (kIsObject<TypeOf<Members>> + ... + 0);
-
-  static void Defaults([[maybe_unused]] Value* values) {
-    [[maybe_unused]] const C fresh{};
-    ((*values++ = Value(fresh.*Members)), ...);
+template <typename Struct, typename... Members>
+constexpr auto ListMembers(std::string_view name, std::string_view names, Members... /*members*/) {
+  static_assert(std::is_default_constructible_v<Struct>, "the struct needs a default constructor");
+  if constexpr ((std::same_as<Members, Refused> || ...)) {
+    return Listing<>{name, {}};
+  } else {
+    return Listing<Members...>{name, names};
   }
-  // Returns the end of what it filled.
-  static const void** Addresses([[maybe_unused]] const C& from, const void** cells,
-                                [[maybe_unused]] Value*& objects) {
-    ((*cells++ = AddressOf(from.*Members, objects)), ...);
-    return cells;
-  }
-  static void Read([[maybe_unused]] C& to, [[maybe_unused]] const void* const* cells) {
-    (ReadMember(to.*Members, *cells++), ...);
-  }
-  using Carriers = std::tuple<Carrier<TypeOf<Members>>...>;
-  template <std::size_t... Is>
-  [[gnu::always_inline]] static void Load([[maybe_unused]] C& to,
-                                          [[maybe_unused]] Carriers& carriers,
-                                          [[maybe_unused]] const RowAt& at,
-                                          std::index_sequence<Is...> /*members*/) {
-    (std::get<Is>(carriers).Load(to.*Members, at.Member(Is)), ...);
-  }
-  template <bool kWrites, std::size_t... Is>
-  [[gnu::always_inline]] static void Store([[maybe_unused]] C& from,
-                                           [[maybe_unused]] Carriers& carriers,
-                                           [[maybe_unused]] const RowAt& at,
-                                           std::index_sequence<Is...> /*members*/) {
-    (std::get<Is>(carriers).template Store<kWrites>(from.*Members, at.Member(Is)), ...);
-  }
-  // kCount if it is not listed.
-  template <typename Pointer>
-  static constexpr std::size_t PositionOf(Pointer member) {
-    std::size_t position = 0;
-    [[maybe_unused]] const auto is_sought = [&](auto listed) {
-      if constexpr (std::same_as<decltype(listed), Pointer>) {
-        if (listed == member) return true;
-      }
-      ++position;
-      return false;
-    };
-    static_cast<void>((is_sought(Members) || ...));
-    return position;
-  }
-
-  std::string_view name;
-  std::string_view field_names;
-};
+}
 
 template <typename C>
-struct Lookup : EntableGlobalLookup {};
-
-template <typename C>
-constexpr auto Describe() {
+constexpr auto LayoutOfComponent() {
   static_assert(
       requires { entable_component(Lookup<C>()); },
       "this type needs ENTABLE_COMPONENT, in its own namespace or in the global one");
-  return entable_component(Lookup<C>());
+  return ListedLayout<C>();
 }
 
 template <typename C>
-using DescriptionOf = decltype(Describe<C>());
+using DescriptionOf = decltype(LayoutOfComponent<C>());
 
 template <typename C>
-inline constexpr ComponentType kComponentType{Describe<C>().name, Describe<C>().field_names,
-                                              DescriptionOf<C>::kFields,
-                                              DescriptionOf<C>::Defaults};
+inline constexpr auto kFieldsOf = [] {
+  std::array<FieldType, DescriptionOf<C>::kCount> fields{};
+  ListFields(DescriptionOf<C>::kShape, fields.data());
+  return fields;
+}();
+
+// Gives call(cells), or the failure of a member. Where that is no Result, the failure is thrown.
+template <typename Call, typename... Cs>
+[[gnu::always_inline]] inline auto WithCells(Call call, const Cs&... components) {
+  std::array<const void*, (DescriptionOf<Cs>::kCount + ... + 0)> cells{};
+  using Outcome = decltype(call(cells.data()));
+  return [&](typename DescriptionOf<Cs>::Held... held) -> Outcome {
+    Result<void> failure;
+    [[maybe_unused]] const void** next = cells.data();
+    ((DescriptionOf<Cs>::Hold(components, held, next, {{}, failure}),
+      next += DescriptionOf<Cs>::kCount),
+     ...);
+    if constexpr (std::same_as<Outcome, Entity>) {
+      failure.value();
+    } else {
+      if (!failure) return failure.error();
+    }
+    return call(cells.data());
+  }(typename DescriptionOf<Cs>::Held()...);
+}
+
+template <typename C>
+[[gnu::always_inline]] inline Result<C> ReadCells(const void* const* cells) {
+  C component{};
+  Result<void> failure;
+  DescriptionOf<C>::Read(component, cells, {{}, failure});
+  if (!failure) return failure.error();
+  return component;
+}
+
+template <typename C>
+Result<void> UseDefaults(CellsUser use, void* context) {
+  const auto call = [&](const void* const* cells) { return use(context, cells), Result<void>(); };
+  return WithCells(call, C{});
+}
+
+// It has the full name of T in it.
+template <typename T>
+constexpr const char* Signature() {
+#ifdef _MSC_VER
+  return __FUNCSIG__;
+#else
+  return __PRETTY_FUNCTION__;
+#endif
+}
+
+template <typename C, ComponentType::Kind kKind>
+inline constexpr ComponentType kTypeAs = {kKind, &DescriptionOf<C>::kShape, kFieldsOf<C>,
+                                          Signature<C>(), UseDefaults<C>};
+
+template <typename C>
+inline constexpr const ComponentType* kComponentType = &kTypeAs<C, ComponentType::Kind::kComponent>;
+template <typename R>
+inline constexpr const ComponentType* kComponentType<Relation<R>> =
+    &kTypeAs<R, ComponentType::Kind::kRelation>;
+template <typename S>
+inline constexpr const ComponentType* kComponentType<Singleton<S>> =
+    &kTypeAs<S, ComponentType::Kind::kSingleton>;
 
 template <typename... Cs>
 inline constexpr std::array<const ComponentType*, sizeof...(Cs)> kComponentTypes{
-    &kComponentType<Cs>...};
+    kComponentType<Cs>...};
 
 template <typename... Cs>
 inline constinit TypeList type_list{kComponentTypes<Cs...>};
 
-// The `cells` of a call, and the Values that those of objects point to.
-template <typename... Cs>
-class AddressesOf {
- public:
-  explicit AddressesOf(const Cs&... components) {
-    [[maybe_unused]] const void** next = cells_.data();
-    [[maybe_unused]] Value* objects = objects_.data();
-    ((next = DescriptionOf<Cs>::Addresses(components, next, objects)), ...);
-  }
-  AddressesOf(const AddressesOf&) = delete;
-  AddressesOf& operator=(const AddressesOf&) = delete;
+}  // namespace detail
+}  // namespace entable
 
-  const void* const* data() const { return cells_.data(); }
+#define ENTABLE_DETAIL_LISTING(function, Struct, name, names, ...)                          \
+  [[maybe_unused]] constexpr auto function(::entable::detail::Lookup<Struct>) {             \
+    using Self = Struct;                                                                    \
+    return ::entable::detail::ListMembers<Self>(                                            \
+        name, names __VA_OPT__(ENTABLE_DETAIL_SCAN64(ENTABLE_DETAIL_MEMBER(__VA_ARGS__)))); \
+  }                                                                                         \
+  static_assert(true)
 
- private:
-  std::array<const void*, (DescriptionOf<Cs>::kCount + ... + 0)> cells_{};
-  std::array<Value, (DescriptionOf<Cs>::kObjects + ... + 0)> objects_;
-};
-
-}  // namespace entable::detail
-
-// Gives `, &Self::a, &Self::b` for `a, b`. Each scan of the text expands one more name.
-#define ENTABLE_DETAIL_MEMBERS(...) \
-  __VA_OPT__(ENTABLE_DETAIL_SCAN64(ENTABLE_DETAIL_MEMBER(__VA_ARGS__)))
-#define ENTABLE_DETAIL_MEMBER(name, ...) \
-  , &Self::name __VA_OPT__(ENTABLE_DETAIL_AGAIN ENTABLE_DETAIL_PARENTHESES(__VA_ARGS__))
+// Each scan of the text expands one more name.
+#define ENTABLE_DETAIL_MEMBER(name, ...)                                                        \
+  , ::entable::detail::ListMember<Self, #name>(                                                 \
+        []<typename Owner>(Owner*) -> ::entable::detail::Constant<&Owner::name> { return {}; }) \
+        __VA_OPT__(ENTABLE_DETAIL_AGAIN ENTABLE_DETAIL_PARENTHESES(__VA_ARGS__))
 #define ENTABLE_DETAIL_AGAIN() ENTABLE_DETAIL_MEMBER
 #define ENTABLE_DETAIL_PARENTHESES ()
 #define ENTABLE_DETAIL_SCAN1(...) __VA_ARGS__

@@ -19,10 +19,10 @@
 namespace entable::detail {
 
 constexpr std::size_t CellBytesOf(Type type) {
-  return type == Type::boolean                          ? 1
-         : type == Type::int32 || type == Type::float32 ? 4
-         : type == Type::text || type == Type::object   ? 16
-                                                        : 8;
+  return type == Type::boolean                                              ? 1
+         : type == Type::int32 || type == Type::float32                     ? 4
+         : type == Type::text || type == Type::object || type == Type::blob ? 16
+                                                                            : 8;
 }
 
 struct Finder {
@@ -71,7 +71,7 @@ struct Finder {
   }
   // nullptr for NULL.
   [[gnu::always_inline]] static const void* CellAt(const void* pages, std::size_t row,
-                                                   FieldType member) {
+                                                   const FieldType& member) {
     const std::byte* nulls = member.optional ? CellsOf(pages, row, 1) : nullptr;
     if (nulls != nullptr && nulls[OffsetOf(row)] != std::byte{0}) return nullptr;
     return CellsOf(pages, row) + OffsetOf(row) * CellBytesOf(member.type);

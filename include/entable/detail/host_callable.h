@@ -54,19 +54,20 @@ class RowCallable<Callable, std::function<Returned(Parameters...)>> final : publ
   template <typename... Ts, std::size_t... Is>
   void call_each(HostRows& rows, std::index_sequence<Is...> /*positions*/) {
     const HostRows batch = rows;
-    std::size_t row = batch.row;
-    try {
-      for (; row < batch.end; ++row) {
-        if ((batch.wanted != nullptr && batch.wanted[row] == 0) ||
-            ((!kIsHostOptional<Ts> && batch.arguments[Is].is_null(row)) || ...)) {
-          batch.result.set_null(row);
-        } else {
-          batch.result.set(row, callable_(batch.arguments[Is].template get<Ts>(row)...));
-        }
+    // Not a catch, since the program may be built without exceptions.
+    struct Progress {
+      ~Progress() { *reached = row; }
+
+      std::size_t row;
+      std::size_t* reached;
+    } progress = {batch.row, &rows.row};
+    for (std::size_t& row = progress.row; row < batch.end; ++row) {
+      if ((batch.wanted != nullptr && batch.wanted[row] == 0) ||
+          ((!kIsHostOptional<Ts> && batch.arguments[Is].is_null(row)) || ...)) {
+        batch.result.set_null(row);
+      } else {
+        batch.result.set(row, callable_(batch.arguments[Is].template get<Ts>(row)...));
       }
-    } catch (...) {
-      rows.row = row;
-      throw;
     }
   }
 

@@ -5,6 +5,8 @@
 //   other integers and enums                BIGINT
 //   float, double                           FLOAT, DOUBLE
 //   std::string, string_view, const char*   TEXT
+//   an enum with ENTABLE_ENUM               TEXT
+//   Blob, std::span<const std::byte>        BLOB
 //   Entity                                  ENTITY
 //   std::shared_ptr<T>                      OBJECT
 //   std::optional of one                    the same, and empty for NULL
@@ -16,6 +18,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -32,9 +35,16 @@ template <typename T>
 inline constexpr bool kIsHostOptional<std::optional<T>> = true;
 
 template <typename T>
+concept HostBytes = std::same_as<T, Blob> || std::same_as<T, std::span<const std::byte>>;
+
+template <typename T>
 constexpr Type host_type() {
   if constexpr (kIsHostOptional<T>) {
     return host_type<typename T::value_type>();
+  } else if constexpr (detail::LabelledEnum<T>) {
+    return Type::text;
+  } else if constexpr (HostBytes<T>) {
+    return Type::blob;
   } else if constexpr (std::is_enum_v<T>) {
     return host_type<std::underlying_type_t<T>>();
   } else if constexpr (std::same_as<T, bool>) {
@@ -75,6 +85,12 @@ struct HostInput {
   T get(std::size_t row) const {
     if constexpr (kIsHostOptional<T>) {
       return is_null(row) ? T() : T(get<typename T::value_type>(row));
+    } else if constexpr (detail::LabelledEnum<T>) {
+      return detail::EnumeratorNamed<T>(text(row));
+    } else if constexpr (HostBytes<T>) {
+      const std::string_view cell = text(row);
+      const std::span<const std::byte> bytes = std::as_bytes(std::span(cell));
+      return T(bytes.begin(), bytes.end());
     } else if constexpr (std::is_enum_v<T>) {
       return static_cast<T>(get<std::underlying_type_t<T>>(row));
     } else if constexpr (std::same_as<T, bool>) {
@@ -108,6 +124,10 @@ struct HostOutput {
   void set(std::size_t row, const T& value) const {
     if constexpr (kIsHostOptional<T>) {
       value.has_value() ? set<typename T::value_type>(row, *value) : set_null(row);
+    } else if constexpr (detail::LabelledEnum<T>) {
+      set_text(row, detail::LabelOf(value));
+    } else if constexpr (HostBytes<T>) {
+      set_text(row, {reinterpret_cast<const char*>(value.data()), value.size()});
     } else if constexpr (std::is_enum_v<T>) {
       set(row, static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (kIsHostCell<T>) {
@@ -126,7 +146,7 @@ struct HostOutput {
   }
 
   void set_null(std::size_t row) const;
-  // Copies the text, which must be UTF-8.
+  // Copies the text, which must be UTF-8 unless the column is of BLOBs.
   void set_text(std::size_t row, std::string_view text) const;
   void set_object(std::size_t row, const Value& object) const;
 

@@ -49,21 +49,19 @@ template <typename T, std::size_t Position, std::size_t First>
 struct Argument {
   using Given = typename T::Given;
   using Described = typename T::Described;
-  using Members = std::make_index_sequence<Described::kCount>;
   struct Carriers {
     typename Described::Carriers of_members;
   };
 
   // One row's value.
   struct Copy {
-    [[gnu::always_inline]] void Load(Carriers& carriers, RowAt at, const Chunk& chunk) {
-      at.first = First;
+    [[gnu::always_inline]] bool Load(Carriers& carriers, const RowAt& at, const Chunk& chunk) {
       present = !T::kOptional || chunk.present[Position];
-      if (present) Described::Load(value, carriers.of_members, at, Members());
+      return !present || Described::Load(value, carriers.of_members, at.From(First));
     }
-    [[gnu::always_inline]] void Store(Carriers& carriers, RowAt at) {
-      at.first = First;
-      if (present) Described::template Store<T::kWrites>(value, carriers.of_members, at, Members());
+    [[gnu::always_inline]] void Store(Carriers& carriers, const RowAt& at) {
+      if (present)
+        Described::template Store<T::kWrites>(value, carriers.of_members, at.From(First));
     }
     std::conditional_t<T::kOptional, Given*, Given&> Get() {
       if constexpr (T::kOptional) {
@@ -96,7 +94,7 @@ struct Calls {
   [[gnu::always_inline]] static void ForRow(F& f, [[maybe_unused]] Carriers& carriers,
                                             [[maybe_unused]] const RowAt& at, const Chunk& chunk,
                                             typename Arguments::Copy... copies) {
-    (copies.Load(carriers, at, chunk), ...);
+    if (!(copies.Load(carriers, at, chunk) && ...)) return;
     if constexpr (std::is_invocable_v<F&, decltype(copies.Get())...>) {
       f(copies.Get()...);
     } else {
@@ -166,17 +164,19 @@ class Loop {
   static_assert(((Terms::kMatch == LoopTerm::Match::kRequired) || ...),
                 "a loop needs a component that is neither Optional nor Not");
 
-  template <typename F>
-  static void OverRows(internal::Session* session, F& f) {
+  // `kIterate` is Iterate or TryIterate.
+  template <auto kIterate, typename F>
+  static auto OverRows(internal::Session* session, F& f) {
     static_assert((!(Terms::kWrites && TakesACopyOf<F, typename Terms::Struct>) && ...),
                   "writes to a copy would be lost: take a reference, or make the term const");
-    Run(session, by_row_, [&f](const Chunk& chunk) {
+    return Run<kIterate>(session, by_row_, [&f](const Chunk& chunk) {
       SpreadColumns(f, chunk, std::make_index_sequence<(Terms::kColumns + ...)>());
     });
   }
-  template <typename F>
-  static void OverPages(internal::Session* session, F& f) {
-    Run(session, by_page_, [&f](const Chunk& chunk) { Callback::ForPage(f, chunk); });
+  template <auto kIterate, typename F>
+  static auto OverPages(internal::Session* session, F& f) {
+    return Run<kIterate>(session, by_page_,
+                         [&f](const Chunk& chunk) { Callback::ForPage(f, chunk); });
   }
 
  private:
@@ -187,11 +187,11 @@ class Loop {
     Callback::template ForRows<Is...>(f, chunk, chunk.columns[Is]..., chunk.nulls[Is]...);
   }
 
-  template <typename Body>
-  static void Run(internal::Session* session, LoopTerms& terms, Body body) {
-    Iterate(session, terms, {&body, [](void* function, const Chunk& chunk) {
-                               (*static_cast<Body*>(function))(chunk);
-                             }});
+  template <auto kIterate, typename Body>
+  static auto Run(internal::Session* session, LoopTerms& terms, Body body) {
+    return kIterate(session, terms, {&body, [](void* function, const Chunk& chunk) {
+                                       (*static_cast<Body*>(function))(chunk);
+                                     }});
   }
 
   static constexpr std::array<LoopTerm, sizeof...(Terms)> kTerms{

@@ -89,11 +89,12 @@ def _numbers(address: int, type_name: str, rows: range) -> list[Any]:
 def _cells(buffers: Any, type_name: str, rows: range) -> list[Any]:
     if type_name == "BOOL":
         return _bits(buffers[1], rows)
-    if type_name == "TEXT":
+    if type_name in ("TEXT", "BLOB"):
         offsets = _numbers(buffers[1], "BIGINT", range(rows.start, rows.stop + 1))
         base = offsets[0]
         data = _bytes(buffers[2] + base, offsets[-1] - base)
-        return [data[a - base : b - base].decode() for a, b in itertools.pairwise(offsets)]
+        cells = [data[a - base : b - base] for a, b in itertools.pairwise(offsets)]
+        return cells if type_name == "BLOB" else [cell.decode() for cell in cells]
     numbers = _numbers(buffers[1], type_name, rows)
     return list(map(Entity.from_bits, numbers)) if type_name == "ENTITY" else numbers
 

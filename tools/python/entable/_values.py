@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from ._errors import make_error
 from ._library import TYPE_NAMES, CValue
 
-_BOOL, _BIGINT, _DOUBLE, _TEXT, _ENTITY = map(
-    TYPE_NAMES.index, ["BOOL", "BIGINT", "DOUBLE", "TEXT", "ENTITY"]
+_BOOL, _BIGINT, _DOUBLE, _TEXT, _ENTITY, _BLOB = map(
+    TYPE_NAMES.index, ["BOOL", "BIGINT", "DOUBLE", "TEXT", "ENTITY", "BLOB"]
 )
 
 
@@ -63,6 +63,9 @@ def _store(value: object, name: object, out: CValue) -> None:
     elif isinstance(value, str):
         data = _utf8(value, f"parameter {name}")
         out.type, out.text.data, out.text.size = _TEXT, data, len(data)
+    elif isinstance(value, bytes | bytearray | memoryview):
+        data = bytes(value)
+        out.type, out.text.data, out.text.size = _BLOB, data, len(data)
     elif isinstance(value, Entity):
         out.type, out.entity = _ENTITY, value.bits
     elif isinstance(value, bool) or _is_numpy_bool(value):
@@ -77,7 +80,7 @@ def _store(value: object, name: object, out: CValue) -> None:
         raise make_error(
             "invalid_argument",
             f"parameter {name} is of type {type(value).__name__}; "
-            "give None, a bool, an int, a float, a str or an Entity",
+            "give None, a bool, an int, a float, a str, bytes or an Entity",
         )
 
 

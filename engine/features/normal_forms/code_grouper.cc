@@ -1,11 +1,11 @@
-#include "engine/features/normal_forms/grouper.h"
+#include "engine/features/normal_forms/code_grouper.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace entable::internal {
 
-Grouper::Grouper(const CodedRows& data, std::size_t stride) : data_(data), splits_(1) {
+CodeGrouper::CodeGrouper(const CodedRows& data, std::size_t stride) : data_(data), splits_(1) {
   Groups& all = splits_[0];
   for (std::size_t row = 0; row < data.size; row += stride) all.rows.push_back(row);
   all.ends.push_back(all.rows.size());
@@ -14,7 +14,7 @@ Grouper::Grouper(const CodedRows& data, std::size_t stride) : data_(data), split
   tallies_.assign(codes, {});
 }
 
-const Grouper::Groups& Grouper::GroupsOf(std::span<const std::uint32_t> fields) {
+const CodeGrouper::Groups& CodeGrouper::GroupsOf(std::span<const std::uint32_t> fields) {
   for (std::size_t depth = 1; depth <= fields.size(); ++depth) {
     if (depth < splits_.size() && splits_[depth].field == fields[depth - 1]) continue;
     splits_.resize(depth);
@@ -31,7 +31,7 @@ const Grouper::Groups& Grouper::GroupsOf(std::span<const std::uint32_t> fields) 
   return splits_[fields.size()];
 }
 
-void Grouper::Split(std::span<const std::uint32_t> group, Groups& out) {
+void CodeGrouper::Split(std::span<const std::uint32_t> group, Groups& out) {
   const std::uint32_t* codes = data_.fields[out.field].codes.data();
   work_ += 2 * group.size();
   ++group_serial_;

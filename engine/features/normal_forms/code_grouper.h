@@ -3,8 +3,8 @@
 // Rows are split by one field after another, and a row that is left alone is dropped. The splits by
 // all but the last field are kept, so sets of fields are cheapest in lexicographic order. The last
 // is never built, and a visit that stops early costs only what it saw.
-#ifndef ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_GROUPER_H_
-#define ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_GROUPER_H_
+#ifndef ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_CODE_GROUPER_H_
+#define ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_CODE_GROUPER_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -20,10 +20,10 @@ namespace entable::internal {
 // Positions in CodedRows::fields, ascending.
 using FieldSet = std::vector<std::uint32_t>;
 
-class Grouper {
+class CodeGrouper {
  public:
   // Looks at every `stride`th row.
-  Grouper(const CodedRows& data, std::size_t stride);
+  CodeGrouper(const CodedRows& data, std::size_t stride);
 
   // Calls visit(first, row) for each row that agrees on `fields` with an earlier one, the first
   // such, until that returns false.
@@ -74,4 +74,4 @@ class Grouper {
 
 }  // namespace entable::internal
 
-#endif  // ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_GROUPER_H_
+#endif  // ENTABLE_ENGINE_FEATURES_NORMAL_FORMS_CODE_GROUPER_H_
