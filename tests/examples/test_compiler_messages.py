@@ -1,4 +1,4 @@
-"""What the compiler says of the usual mistakes with the C++ headers: little, and the name at fault."""
+"""What the compiler says of the usual mistakes with the headers: little, and the name at fault."""
 
 import os
 import subprocess

@@ -42,7 +42,18 @@ class CValue(ctypes.Structure):
 
 
 # By the number of an entable_type.
-TYPE_NAMES = ["NULL", "BOOL", "INT", "BIGINT", "FLOAT", "DOUBLE", "TEXT", "ENTITY", "OBJECT", "BLOB"]
+TYPE_NAMES = [
+    "NULL",
+    "BOOL",
+    "INT",
+    "BIGINT",
+    "FLOAT",
+    "DOUBLE",
+    "TEXT",
+    "ENTITY",
+    "OBJECT",
+    "BLOB",
+]
 
 
 # A handle exists before the call that fills it, so not even KeyboardInterrupt can leak one.
