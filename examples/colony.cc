@@ -127,7 +127,7 @@ World NewGame() {
                      entable::Singleton<Depot>>());
   Must(world.add_system("work", Work));
   Must(world.query(R"(
-    SET history = 8;
+    SET history = 9;  -- now, and the eight ticks before
     CREATE SYSTEM start BEFORE work AS
       UPDATE {Colonist, WorksAt(*)} SET job = 'kGather' WHERE job = 'kIdle' AND random() < 0.5;
     CREATE SYSTEM wear AS

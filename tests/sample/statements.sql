@@ -158,5 +158,6 @@ ALTER TYPE Temper ADD VALUE 'wild';
 ALTER COMPONENT Beast ALTER COLUMN pos TYPE VEC3 USING (pos, 0);
 CREATE VIEW Calm AS SELECT Beast.pos FROM Beast WHERE stance.temper = 'calm';
 ALTER COMPONENT Beast RENAME TO Creature;
+UPDATE Crew SET nick = NULL;
 SAVE 'typed.entable';
 IMPORT WORLD 'typed.entable';

@@ -36,6 +36,7 @@ struct Constant {
 template <typename Struct, Name kName, typename Find>
 constexpr auto ListMember(Find /*find*/) {
   constexpr bool kIsMember = requires {
+    requires std::string_view(kName.text).find('.') == std::string_view::npos;
     requires std::is_member_object_pointer_v<decltype(decltype(Find()(
         std::declval<Struct*>()))::Get())>;
   };

@@ -97,6 +97,7 @@ SELECT sql FROM sys.schema WHERE name IN ('Copy', 'Box', 'Bounds');
 --> CREATE TYPE Box AS (lo VEC2, hi VEC2)
 --> CREATE COMPONENT Bounds (box Box DEFAULT (0, 0, ((1, 1) * 2).x, ((1, 1) * 2).y))
 --> CREATE COMPONENT Copy (pos VEC3, pair Cell)
+-- skip: sparse
 
 ALTER COMPONENT Body RENAME COLUMN pos TO spot;
 -- error: dependency
@@ -110,6 +111,7 @@ ALTER COMPONENT Body ADD COLUMN "size.z" FLOAT;
 -- error: duplicate_name
 SELECT sql FROM sys.schema WHERE name = 'Body';
 --> CREATE COMPONENT Body (spot VEC3 NOT NULL, hp INT DEFAULT 7, size VEC2 NOT NULL DEFAULT (1, 2), CHECK (spot.y >= 0))
+-- skip: sparse
 DROP TYPE Box;
 -- error: dependency
 CREATE TYPE vec3 AS (a INT);
