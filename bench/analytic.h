@@ -211,10 +211,26 @@ inline std::vector<std::pair<std::string, std::string>> AnalyticQueries() {
   };
 }
 
+// Window functions over every line. The keys break all ties, so that the answer is determined.
+inline std::vector<std::pair<std::string, std::string>> WindowQueries() {
+  const auto total = [](const std::string& call) {
+    return "SELECT CAST(sum(w * l_quantity) AS DOUBLE) FROM (SELECT l_quantity, " + call +
+           " AS w FROM line) AS numbered";
+  };
+  const std::string history = "PARTITION BY l_supplier ORDER BY l_shipped, l_order, l_price";
+  return {
+      {"rank", total("rank() OVER (ORDER BY l_price DESC)")},
+      {"lag", total("lag(l_price) OVER (" + history + ")")},
+      {"moving_average", total("avg(l_price) OVER (" + history + " ROWS 99 PRECEDING)")},
+  };
+}
+
 inline std::vector<Workload> AnalyticWorkloads(Trial (*build)(const std::string&, std::int64_t)) {
   std::vector<Workload> workloads;
   for (const auto& [name, sql] : AnalyticQueries())
     workloads.push_back({"analytic_" + name, std::bind_front(build, sql)});
+  for (const auto& [name, sql] : WindowQueries())
+    workloads.push_back({"window_" + name, std::bind_front(build, sql)});
   return workloads;
 }
 

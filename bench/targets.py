@@ -256,6 +256,10 @@ ROWS = (
     ),
     Row("transform_tree", "entt", 1, sizes=TREE_SIZES, shown_sizes=TREE_SIZES),
     *(analytic_row(name) for name in ANALYTIC.split()),
+    *(
+        Row("window_" + name, "duckdb", 1, shown_sizes=JUDGED_SIZES, tolerance=1e-9)
+        for name in ("rank", "lag", "moving_average")
+    ),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),

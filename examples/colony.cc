@@ -80,7 +80,7 @@ ENTABLE_COMPONENT(Deposit, item, amount);
 }  // namespace earlier
 
 template <typename T>
-T Must(Result<T> result) {
+T Must(Result<T>&& result) {
   if (result) return std::move(result).value();
   std::fprintf(stderr, "%s\n", result.error().describe().c_str());
   std::abort();

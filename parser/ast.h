@@ -13,6 +13,7 @@
 #include <variant>
 
 #include "common/failure.h"
+#include "common/frames.h"
 #include "entable/value.h"
 
 namespace entable::internal::ast {
@@ -87,6 +88,7 @@ struct Member {
 // *, t.* or e.Position.*, which is only ever a whole SelectItem.
 struct Star {
   List<Name> qualifiers;  // 0 to 2
+  List<Name> excluded;
 };
 // reference->component.field, or reference->component.
 struct Follow {
@@ -190,6 +192,7 @@ struct Case {
 struct Cast {
   const Expr* operand = nullptr;
   TypeName type;
+  bool is_try = false;
 };
 struct Tuple {
   ExprList items;  // two or more
@@ -202,6 +205,28 @@ struct OrderItem {
   NullsOrder nulls = NullsOrder::kDefault;
 };
 
+struct FrameBound {
+  FrameSide side = FrameSide::kCurrentRow;
+  const Expr* offset = nullptr;
+};
+struct Frame {
+  FrameUnit unit{};
+  FrameBound start;
+  FrameBound end;
+  Span span;
+};
+struct Window {
+  Name base;
+  ExprList partition_by;
+  List<OrderItem> order_by;
+  const Frame* frame = nullptr;
+  Span span;
+};
+struct NamedWindow {
+  Name name;
+  Window window;
+};
+
 // A function or an aggregate. Forms with keywords arrive as plain calls:
 //   position(a IN b)               strpos(b, a)
 //   substring(s FROM a FOR b)      substring(s, a, b)
@@ -211,6 +236,8 @@ struct Call {
   ExprList arguments;
   List<OrderItem> order_by;
   const Expr* filter = nullptr;
+  const Window* over = nullptr;
+  bool within_group = false;  // `order_by` came after WITHIN GROUP
   bool distinct = false;
   bool star = false;  // count(*)
 };
@@ -298,7 +325,7 @@ struct SubqueryTable {
   bool lateral = false;
 };
 
-enum class JoinKind : std::uint8_t { kInner, kLeft, kRight, kFull, kCross };
+enum class JoinKind : std::uint8_t { kInner, kLeft, kRight, kFull, kCross, kSemi, kAnti };
 struct Join {
   JoinKind kind{};
   bool natural = false;
@@ -306,7 +333,7 @@ struct Join {
   const TableRef* right = nullptr;
   const Expr* on = nullptr;
   List<Name> using_columns;
-  // ANTI or the like, which passed for an alias that nothing uses. The binder refuses it, so that a
+  // ASOF or the like, which passed for an alias that nothing uses. The binder refuses it, so that a
   // saved world that holds such SQL still loads.
   Name unsupported_kind;
 };
@@ -328,11 +355,15 @@ struct SelectItem {
 
 struct Select {
   bool distinct = false;
+  ExprList distinct_on;  // then `distinct` is not set
   List<SelectItem> items;
   TableList from;
   const Expr* where = nullptr;
-  ExprList group_by;
+  ExprList group_by;  // ROLLUP (a, b) is a Call
+  bool group_by_all = false;
   const Expr* having = nullptr;
+  List<NamedWindow> windows;
+  const Expr* qualify = nullptr;
 };
 
 struct Row {

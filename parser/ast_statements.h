@@ -34,6 +34,12 @@ struct Insert {
   List<SelectItem> returning;
 };
 
+// The ORDER BY and LIMIT of an UPDATE or a DELETE.
+struct FirstRows {
+  List<OrderItem> order_by;
+  const Expr* limit = nullptr;
+};
+
 struct Update {
   With with;
   Pattern target;
@@ -45,6 +51,7 @@ struct Update {
   const Expr* where = nullptr;
   const Expr* having = nullptr;
   const Expr* top_down_by = nullptr;
+  FirstRows first_rows;
   List<SelectItem> returning;
 };
 
@@ -54,6 +61,7 @@ struct Delete {
   Name alias;
   TableList from;  // USING
   const Expr* where = nullptr;
+  FirstRows first_rows;
   List<SelectItem> returning;
 };
 
@@ -102,6 +110,7 @@ enum class ObjectKind : std::uint8_t {
 
 struct CreateComponent {
   ObjectKind kind{};  // kComponent, kRelation or kSingleton
+  bool or_replace = false;
   bool if_not_exists = false;
   Name name;
   List<FieldDefinition> fields;
@@ -242,7 +251,8 @@ struct AlterSystem {
   bool enable = false;
 };
 struct Tick {
-  const Expr* count = nullptr;
+  const Expr* count = nullptr;  // with `until`, the LIMIT
+  const Expr* until = nullptr;
 };
 struct Run {
   Name system;
@@ -291,6 +301,12 @@ struct Explain {
   ExplainMode mode{};
   const Statement* statement = nullptr;  // never an Explain; for kSystems, an Update
 };
+// `DESCRIBE pattern` arrives as the query SELECT * FROM pattern.
+struct Describe {
+  const Query* query = nullptr;
+};
+struct ShowTables {};
+
 struct ExplainNormalForm {
   Pattern pattern;
 };
@@ -307,7 +323,8 @@ struct Statement {
   std::variant<QueryStatement, Insert, Update, Delete, CreateComponent, CreateBundle, CreateView,
                CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
                Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
-               ExplainNormalForm, Normalize, Clone, ImportWorld, CreateType, AlterType>
+               ExplainNormalForm, Normalize, Clone, ImportWorld, CreateType, AlterType, Describe,
+               ShowTables>
       node;
   Span span;  // without the semicolon
 };

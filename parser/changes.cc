@@ -46,6 +46,16 @@ template <typename Change>
 constexpr auto kReturningClause =
     -("RETURNING"_t > Rule(ReadSelectItems)[Into(&Change::returning)]);
 
+bool ReadFirstRows(Cursor& in, ast::FirstRows& rows) {
+  static constexpr auto kLimit = "LIMIT"_t > kExpression[Into(&ast::FirstRows::limit)];
+  static constexpr auto kGrammar =
+      (Rule(ReadOrderBy)[Into(&ast::FirstRows::order_by)] > kLimit) | kLimit;
+  return Match(in, kGrammar, rows);
+}
+
+template <typename Change>
+constexpr auto kFirstRowsClause = Rule(ReadFirstRows)[Into(&Change::first_rows)];
+
 constexpr auto kOnConflict = Build<OnConflict>(
     "ON"_t > "CONFLICT"_t > -kPathsInParentheses[Into(&OnConflict::fields)] > "DO"_t >
     ("NOTHING"_t | ("UPDATE"_t > "SET"_t > Rule(ReadAssignments)[Into(&OnConflict::set)] >
@@ -79,14 +89,21 @@ constexpr auto kUpdate = "UPDATE"_t > kPattern[Into(&Update::target)] >
                          -("FROM"_t > Rule(ReadTables)[Into(&Update::from)]) >
                          -("WHERE"_t > kExpression[Into(&Update::where)]) >
                          -("HAVING"_t > kExpression[Into(&Update::having)]) >
-                         -("TOP"_t > "DOWN"_t > "BY"_t >
-                           kExpression[Into(&Update::top_down_by)]) > kReturningClause<Update>;
+                         -(("TOP"_t > "DOWN"_t > "BY"_t > kExpression[Into(&Update::top_down_by)]) |
+                           kFirstRowsClause<Update>) > kReturningClause<Update>;
 
 constexpr auto kDelete = "DELETE"_t > "FROM"_t > kPattern[Into(&Delete::target)] >
                          -Rule(ReadTableAlias)[Into(&Delete::alias)] >
                          -("USING"_t > Rule(ReadTables)[Into(&Delete::from)]) >
-                         -("WHERE"_t >
-                           kExpression[Into(&Delete::where)]) > kReturningClause<Delete>;
+                         -("WHERE"_t > kExpression[Into(&Delete::where)]) >
+                         -kFirstRowsClause<Delete> > kReturningClause<Delete>;
+
+constexpr If kBeforeTarget([](const Cursor& in) {
+  return IsName(in.Peek(1)) || in.Peek(1) == Id("{");
+});
+constexpr auto kTruncate = "TRUNCATE"_t >
+                           -(kBeforeTarget >>
+                             ("TABLE"_t | "COMPONENT"_t)) > kPattern[Into(&Delete::target)];
 
 template <typename Change, typename Parser>
 [[gnu::noinline]] bool ReadChangeAs(Cursor& in, const Parser& parser, const ast::With& with,
@@ -105,6 +122,8 @@ bool ReadStatementAfterWith(Cursor& in, const Token* start, const ast::With& wit
       return ReadChangeAs<Update>(in, kUpdate, with, statement);
     case Id("DELETE"):
       return ReadChangeAs<Delete>(in, kDelete, with, statement);
+    case Id("TRUNCATE"):
+      return ReadChangeAs<Delete>(in, kTruncate, with, statement);
     default:
       return ReadQueryAfterWith(in, start, with,
                                 statement.node.emplace<ast::QueryStatement>().query) ||

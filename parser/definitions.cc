@@ -109,6 +109,9 @@ void AppendField(Cursor& in, CreateComponent& create, const AddField& added) {
 // A world lives in memory, so a temporary object is like any other.
 constexpr auto kTemporary = -("TEMP"_t | "TEMPORARY"_t);
 
+template <typename Node>
+constexpr auto kOrReplace = -("OR"_t > "REPLACE"_t[Put(&Node::or_replace, true)]);
+
 bool ReadComponentKind(Cursor& in, ObjectKind& kind) {
   static constexpr auto kGrammar = ("COMPONENT"_t | "TABLE"_t)[Yield(ObjectKind::kComponent)] |
                                    "RELATION"_t[Yield(ObjectKind::kRelation)] |
@@ -136,8 +139,9 @@ bool ReadCreateComponent(Cursor& in, CreateComponent& create) {
   static constexpr auto kStorage = Rule(ReadStorage)[Into(&CreateComponent::storage)];
   static constexpr auto kTracked = "TRACKED"_t[Put(&CreateComponent::tracked, true)];
   static constexpr auto kGrammar =
-      (kTemporary >> Rule(ReadComponentKind)[Into(&CreateComponent::kind)]) >
-      kNewName<CreateComponent> > -("("_t[kNoParameters] > -(kElement % ","_t) > ")"_t) >
+      (kOrReplace<CreateComponent> >> kTemporary >>
+       Rule(ReadComponentKind)[Into(&CreateComponent::kind)]) > kNewName<CreateComponent> >
+      -("("_t[kNoParameters] > -(kElement % ","_t) > ")"_t) >
       -((kStorage >> -kTracked) | (kTracked >> -kStorage)) >
       -("AS"_t[Do(CheckMayHaveQuery)] > kQuery[Into(&CreateComponent::query)]);
   return Match(in, kGrammar, create);
@@ -146,9 +150,6 @@ bool ReadCreateComponent(Cursor& in, CreateComponent& create) {
 constexpr auto kCreateBundle =
     Build<ast::CreateBundle>("BUNDLE"_t[kNoParameters] > kNewName<ast::CreateBundle> > "AS"_t >
                              kPattern[Into(&ast::CreateBundle::pattern)]);
-
-template <typename Node>
-constexpr auto kOrReplace = -("OR"_t > "REPLACE"_t[Put(&Node::or_replace, true)]);
 
 constexpr auto kCreateView = Build<CreateView>(
     (kOrReplace<CreateView> >> kTemporary >> "VIEW"_t[kNoParameters]) > kNewName<CreateView> >

@@ -5,7 +5,10 @@ namespace entable::internal::grammar {
 namespace {
 
 bool ReadBareAlias(Cursor& in, ast::Name& alias) {
-  if (kNameUses[in.Peek()] != NameUse::kBareAlias) return false;
+  if (kNameUses[in.Peek()] != NameUse::kBareAlias || AtWindowClause(in) || AtQualifyClause(in) ||
+      AtFilteringJoin(in)) {
+    return false;
+  }
   alias = in.TakeBareAlias();
   return true;
 }

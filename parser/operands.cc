@@ -16,7 +16,7 @@ constexpr auto kCaseExpression = "CASE"_t >
                                         -("ELSE"_t > kExpression[Into(&ast::Case::otherwise)]) >
                                         "END"_t);
 
-constexpr auto kCastExpression = "CAST"_t >
+constexpr auto kCastExpression = ("CAST"_t | "TRY_CAST"_t[Put(&ast::Cast::is_try, true)]) >
                                  Parenthesized(Nested(kExpression[Into(&ast::Cast::operand)] >
                                                       "AS"_t >
                                                       Rule(ReadType)[Into(&ast::Cast::type)]));
@@ -43,9 +43,21 @@ constexpr auto kPlainArguments =
     "*"_t[Put(&Call::star, true)] |
     (-("DISTINCT"_t[Put(&Call::distinct, true)] | "ALL"_t) >>
      kExpressions[Into(&Call::arguments)] >> -Rule(ReadOrderBy)[Into(&Call::order_by)]);
-constexpr auto kPlainCall = kCallName > Parenthesized(Nested(-kPlainArguments)) >
+void BeginWithinGroup(Cursor& in, Call& call) {
+  if (!call.order_by.empty())
+    Fail(ErrorCode::syntax, "this call has an ORDER BY already", in.Previous().span);
+  call.within_group = true;
+}
+
+constexpr If kAtWithinGroup([](const Cursor& in) {
+  return in.Peek() == Id("WITHIN") && in.Peek(1) == Id("GROUP") && in.Peek(2) == Id("(");
+});
+constexpr auto kWithinGroup = (kAtWithinGroup >> "WITHIN"_t[Do(BeginWithinGroup)]) > "GROUP"_t >
+                              Parenthesized(Nested(Rule(ReadOrderBy)[Into(&Call::order_by)]));
+constexpr auto kPlainCall = kCallName > Parenthesized(Nested(-kPlainArguments)) > -kWithinGroup >
                             -(("FILTER"_t >> "("_t) > "WHERE"_t >
-                              Nested(kExpression[Into(&Call::filter)]) > ")"_t);
+                              Nested(kExpression[Into(&Call::filter)]) > ")"_t) >
+                            -Rule(ReadOver)[Into(&Call::over)];
 
 void PutArgumentFirst(Cursor& in, Call& call, const Expr* first) {
   const ast::ExprList others = std::exchange(call.arguments, {});
@@ -115,7 +127,7 @@ bool ReadParenthesizedOperand(Cursor& in, const Expr*& expr) {
 
 [[gnu::noinline]] void RefuseMissingCallSyntax(Cursor& in) {
   const Token& token = *in.position();
-  for (const std::string_view word : {"EXTRACT", "ROLLUP", "CUBE", "OVERLAY", "TRY_CAST"}) {
+  for (const std::string_view word : {"EXTRACT", "CUBE", "OVERLAY"}) {
     if (SameName(in.Text(token), word)) {
       Fail(ErrorCode::unsupported, Concat(word, " is not supported"), token.span);
     }
@@ -125,6 +137,7 @@ bool ReadParenthesizedOperand(Cursor& in, const Expr*& expr) {
 bool ReadCallOperand(Cursor& in, const Expr*& expr) {
   switch (in.Peek()) {
     case Id("CAST"):
+    case Id("TRY_CAST"):
       return ReadOperandAs<ast::Cast>(in, kCastExpression, expr);
     case Id("EXISTS"):
       return ReadOperandAs<ast::Exists>(in, kExistsExpression, expr);

@@ -18,7 +18,11 @@ bool ReadStarItem(Cursor& in, ast::SelectItem& item) {
   int ahead = 0;
   while (ahead < 4 && IsName(in.Peek(ahead)) && in.Peek(ahead + 1) == Id(".")) ahead += 2;
   if (in.Peek(ahead) != Id("*")) return false;
-  static constexpr auto kGrammar = *(kName[Onto(&ast::Star::qualifiers)] > "."_t) > "*"_t;
+  static constexpr If kAtExclude([](const Cursor& at) { return at.Peek() == Id("EXCLUDE"); });
+  static constexpr auto kGrammar =
+      *(kName[Onto(&ast::Star::qualifiers)] > "."_t) > "*"_t >
+      -(kAtExclude >> "EXCLUDE"_t >>
+        (kPathsInParentheses[Into(&ast::Star::excluded)] | kPath[Onto(&ast::Star::excluded)]));
   const Token* start = in.position();
   ast::Star star;
   Fill(in, kGrammar, star);
@@ -29,20 +33,26 @@ bool ReadStarItem(Cursor& in, ast::SelectItem& item) {
 constexpr If kAtDistinctOn([](const Cursor& in) {
   return in.Peek() == Id("ON") && in.Peek(1) == Id("(");
 });
-constexpr auto kDistinctWord = "DISTINCT"_t[Put(&Select::distinct, true)] >>
-                               -(kAtDistinctOn >> "ON"_t >>
-                                 Refuse(ErrorCode::unsupported, "DISTINCT ON is not supported",
-                                        "use GROUP BY with arg_min or arg_max"));
+constexpr If kAlways([](const Cursor&) { return true; });
+constexpr auto kDistinctWord = "DISTINCT"_t >>
+                               (((kAtDistinctOn >> "ON"_t) >
+                                 Parenthesized(Nested(kExpressions[Into(&Select::distinct_on)]))) |
+                                kAlways[Put(&Select::distinct, true)]);
 
 // Rows without columns still count: INSERT INTO Enemy SELECT FROM range(10).
 constexpr If kWithoutItems([](const Cursor& in) { return in.Peek() == Id("FROM"); });
+
+constexpr If kAtQualify([](const Cursor& in) { return in.Peek() == Id("QUALIFY"); });
 
 constexpr auto kSelect = "SELECT"_t > -(kDistinctWord | "ALL"_t) >
                          (kWithoutItems | Rule(ReadSelectItems)[Into(&Select::items)]) >
                          -("FROM"_t > Rule(ReadTables)[Into(&Select::from)]) >
                          -("WHERE"_t > kExpression[Into(&Select::where)]) >
-                         -("GROUP"_t > "BY"_t > kExpressions[Into(&Select::group_by)]) >
-                         -("HAVING"_t > kExpression[Into(&Select::having)]);
+                         -("GROUP"_t > "BY"_t > ("ALL"_t[Put(&Select::group_by_all, true)] |
+                                                 kExpressions[Into(&Select::group_by)])) >
+                         -("HAVING"_t > kExpression[Into(&Select::having)]) >
+                         -Rule(ReadWindowClause)[Into(&Select::windows)] >
+                         -((kAtQualify >> "QUALIFY"_t) > kExpression[Into(&Select::qualify)]);
 
 void AppendValuesRow(Cursor& in, ast::Values& values, const ast::Row& row) {
   if (!values.rows.empty() && row.items.size() != values.rows[0].items.size()) {

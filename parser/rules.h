@@ -64,6 +64,8 @@ bool ReadColumnAlias(Cursor& in, ast::Name& alias);
 bool ReadAssignment(Cursor& in, ast::Assignment& assignment);
 bool ReadTermWithValues(Cursor& in, ast::Term& term);
 bool ReadPattern(Cursor& in, ast::Pattern& pattern);
+// Whether SEMI or ANTI is next, and not as the alias of a table.
+bool AtFilteringJoin(Cursor& in);
 bool ReadTables(Cursor& in, ast::TableList& tables);
 
 // queries.cc
@@ -75,6 +77,12 @@ bool ReadQueryAfterWith(Cursor& in, const Token* start, const ast::With& with,
                         const ast::Query*& query);
 bool ReadQuery(Cursor& in, const ast::Query*& query);
 bool ReadQueryInParentheses(Cursor& in, const ast::Query*& query);
+
+// windows.cc
+bool ReadOver(Cursor& in, ast::Window& window);
+bool ReadWindowClause(Cursor& in, ast::List<ast::NamedWindow>& windows);
+bool AtWindowClause(const Cursor& in);
+bool AtQualifyClause(const Cursor& in);
 
 // changes.cc: a query, INSERT, UPDATE or DELETE, with any leading WITH.
 bool ReadQueryOrChange(Cursor& in, ast::Statement& statement);

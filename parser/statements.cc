@@ -34,7 +34,10 @@ constexpr auto kSetting =
                   (kOptionValue | Rule(ReadValueOrDefault)[Into(&Option::value)]));
 constexpr auto kSet = Build<ast::Set>("SET"_t > kSetting[Into(&ast::Set::setting)]);
 
-constexpr auto kTick = Build<ast::Tick>("TICK"_t > -kExpression[Into(&ast::Tick::count)]);
+constexpr auto kTickCount = kExpression[Into(&ast::Tick::count)];
+constexpr auto kTick = Build<ast::Tick>(
+    "TICK"_t >
+    (("UNTIL"_t > kExpression[Into(&ast::Tick::until)] > -("LIMIT"_t > kTickCount)) | -kTickCount));
 constexpr auto kRun = Build<ast::Run>("RUN"_t > kName[Into(&ast::Run::system)]);
 constexpr auto kSnapshot = Build<ast::Snapshot>("SNAPSHOT"_t > kName[Into(&ast::Snapshot::name)]);
 constexpr auto kRestore =
@@ -118,7 +121,17 @@ constexpr auto kClone = Build<ast::Clone>("CLONE"_t > kPattern[Into(&ast::Clone:
                                           -Rule(ReadTableAlias)[Into(&ast::Clone::alias)] >
                                           -("WHERE"_t > kExpression[Into(&ast::Clone::where)]));
 
-// ---- EXPLAIN and NORMALIZE ----
+// ---- DESCRIBE, EXPLAIN and NORMALIZE ----
+
+void DescribePattern(Cursor& in, ast::Describe& describe, const ast::Pattern& pattern) {
+  describe.query = SelectFromCopySubject(in, {pattern});
+}
+
+constexpr auto kDescribe = Build<ast::Describe>(
+    "DESCRIBE"_t > (kQuery[Into(&ast::Describe::query)] | kPattern[Do(DescribePattern)]));
+constexpr auto kShowTables = Build<ast::ShowTables>(
+    "SHOW"_t > ("TABLES"_t | Refuse(ErrorCode::unsupported, "SHOW lists only TABLES",
+                                    "query sys.components, sys.fields or sys.settings")));
 
 bool ReadExplainedStatement(Cursor& in, ast::Explain& explain) {
   if (in.Peek() == Id("EXPLAIN")) {
@@ -155,7 +168,7 @@ bool ReadCommand(Cursor& in, Statement& statement) {
       kSnapshot[kAsStatement] | kRestore[kAsStatement] | ("COPY"_t > Part(ReadCopyAfterKeyword)) |
       kSave[kAsStatement] | kLoad[kAsStatement] | kImport | kClone[kAsStatement] |
       ("EXPLAIN"_t > (kExplainNormalForm[kAsStatement] | kExplainStatement[kAsStatement])) |
-      kNormalize[kAsStatement];
+      kNormalize[kAsStatement] | kDescribe[kAsStatement] | kShowTables[kAsStatement];
   return Match(in, kGrammar, statement);
 }
 

@@ -19,13 +19,8 @@ struct MissingFeature {
 };
 
 constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
-    {"OVER", "window functions are", "use GROUP BY, or a correlated subquery"},
-    {"WINDOW", "window functions are", "use GROUP BY, or a correlated subquery"},
-    {"QUALIFY", "window functions are", "use GROUP BY, or a correlated subquery"},
-    {"WITHIN", "WITHIN GROUP is", "put ORDER BY inside the call"},
-    {"SETS", "GROUPING SETS is", "join several groupings with UNION ALL"},
-    {"SEMI", "SEMI JOIN is", "write WHERE EXISTS (...)"},
-    {"ANTI", "ANTI JOIN is", "write WHERE NOT EXISTS (...)"},
+    {"SETS", "GROUPING SETS is", "use ROLLUP, or join several groupings with UNION ALL"},
+    {"IGNORE", "IGNORE NULLS is", "use last(x) FILTER (WHERE x IS NOT NULL) OVER (...)"},
     {"ASOF", "ASOF JOIN is", "join a subquery with LEFT JOIN LATERAL (... ORDER BY ... LIMIT 1)"},
     {"FETCH", "FETCH is", "use LIMIT"},
     {"FOR", "row locking is", ""},
@@ -51,10 +46,7 @@ constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
     {"SCHEMA", "schemas are", ""},
     {"DATABASE", "a second database is", ""},
     {"ATTACH", "a second database is", ""},
-    {"TRUNCATE", "TRUNCATE is", "use DELETE FROM"},
     {"MERGE", "MERGE is", "use INSERT ... ON CONFLICT, or UPDATE ... FROM"},
-    {"SHOW", "SHOW is", "query sys.components, sys.fields or sys.settings"},
-    {"DESCRIBE", "DESCRIBE is", "query sys.fields"},
     {"PRAGMA", "PRAGMA is", "use SET name = value"},
     {"VACUUM", "VACUUM is", ""},
     {"REINDEX", "REINDEX is", ""},
@@ -64,9 +56,7 @@ constexpr auto kMissingFeatures = std::to_array<MissingFeature>({
     {"REVOKE", "privileges are", ""},
     {"[", "arrays are",
      "keep the items as rows of a relation; a name is quoted with double quotes"},
-    {"&", "bitwise operators are", "use AND for logic"},
-    {"|", "bitwise operators are", "use OR for logic, or || to join text"},
-    {"~", "the ~ operator is", "use LIKE"},
+    {"~", "matching text with ~ is", "use LIKE"},
 });
 
 std::optional<Failure> RefuseMissingFeature(const Lexeme& lexeme) {

@@ -137,10 +137,13 @@ bool ReadSingleTable(Cursor& in, const TableRef*& table) {
 
 // ---- Joins ----
 
-constexpr auto kJoinWords = -("INNER"_t | (("LEFT"_t[Put(&Join::kind, JoinKind::kLeft)] |
-                                            "RIGHT"_t[Put(&Join::kind, JoinKind::kRight)] |
-                                            "FULL"_t[Put(&Join::kind, JoinKind::kFull)]) >>
-                                           -"OUTER"_t)) > "JOIN"_t;
+constexpr auto kFilteringWord =
+    "SEMI"_t[Put(&Join::kind, JoinKind::kSemi)] | "ANTI"_t[Put(&Join::kind, JoinKind::kAnti)];
+constexpr auto kJoinWords = -("INNER"_t | (-"LEFT"_t >> kFilteringWord) |
+                              (("LEFT"_t[Put(&Join::kind, JoinKind::kLeft)] |
+                                "RIGHT"_t[Put(&Join::kind, JoinKind::kRight)] |
+                                "FULL"_t[Put(&Join::kind, JoinKind::kFull)]) >>
+                               -"OUTER"_t)) > "JOIN"_t;
 constexpr auto kJoinedTable = Rule(ReadSingleTable)[Into(&Join::right)];
 
 // The right side of a join that needs a condition may be a join itself: a JOIN b JOIN c ON p ON q.
@@ -152,16 +155,16 @@ constexpr auto kJoin = ("CROSS"_t[Put(&Join::kind, JoinKind::kCross)] > "JOIN"_t
                        ("NATURAL"_t[Put(&Join::natural, true)] > kJoinWords > kJoinedTable) |
                        (kJoinWords > kJoinedTables > kJoinCondition);
 
-bool AtJoin(const Cursor& in) {
+bool AtJoin(Cursor& in) {
   const TokenId id = in.Peek();
   return id == Id("JOIN") || id == Id("INNER") || id == Id("LEFT") || id == Id("RIGHT") ||
-         id == Id("FULL") || id == Id("CROSS") || id == Id("NATURAL");
+         id == Id("FULL") || id == Id("CROSS") || id == Id("NATURAL") || AtFilteringJoin(in);
 }
 
-// In `t ANTI JOIN u`, ANTI has just been read as the alias of t.
+// In `t ASOF JOIN u`, ASOF has just been read as the alias of t.
 ast::Name UnsupportedJoinKind(Cursor& in) {
   if (in.Peek() == Id("CROSS") || in.Peek() == Id("NATURAL")) return {};
-  for (const std::string_view word : {"ANTI", "ASOF", "POSITIONAL", "SEMI"}) {
+  for (const std::string_view word : {"ASOF", "POSITIONAL"}) {
     if (in.TookBareAlias(word) && !in.IsUsedAsQualifier(word)) return {word, in.Previous().span};
   }
   return {};
@@ -186,6 +189,11 @@ bool ReadJoinedTables(Cursor& in, const TableRef*& table) {
 }
 
 }  // namespace
+
+bool AtFilteringJoin(Cursor& in) {
+  return (in.Peek() == Id("SEMI") || in.Peek() == Id("ANTI")) && in.Peek(1) == Id("JOIN") &&
+         !in.IsUsedAsQualifier(in.Peek() == Id("SEMI") ? "SEMI" : "ANTI");
+}
 
 bool ReadAssignment(Cursor& in, ast::Assignment& assignment) {
   static constexpr auto kGrammar = Rule(ReadFieldName)[Into(&ast::Assignment::target)] > "="_t >

@@ -76,13 +76,18 @@ class NodeTitles {
   }
 
   std::string operator()(const Sort& sort) const {
-    const auto key_text = [this](const SortKey& key) {
-      std::string text = Concat(printer_.Name(key.column), key.descending ? " DESC" : "");
-      if (key.nulls_first == key.descending) return text;
-      return text + (key.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+    return Concat("Sort by ", OrderText(sort.keys), Clause(", keeping the first ", sort.limit),
+                  Clause(" + ", sort.offset));
+  }
+
+  std::string operator()(const Window& window) const {
+    const auto name = [this](ColumnId id) { return printer_.Name(id); };
+    const auto call_text = [&](const WindowCall& call) {
+      return Concat(call.name(), "(", ListText(call.args, name), ")");
     };
-    return Concat("Sort by ", ListText(sort.keys, key_text),
-                  Clause(", keeping the first ", sort.limit), Clause(" + ", sort.offset));
+    return Concat("Window ", ListText(window.calls, call_text),
+                  window.partition.empty() ? "" : " for each ", ListText(window.partition, name),
+                  window.order.empty() ? "" : " in order of ", OrderText(window.order));
   }
 
   std::string operator()(const Limit& limit) const {
@@ -109,6 +114,14 @@ class NodeTitles {
  private:
   std::string Clause(std::string_view words, const ExprPtr& expr) const {
     return expr == nullptr ? "" : Concat(words, printer_.Print(*expr));
+  }
+
+  std::string OrderText(const std::vector<SortKey>& keys) const {
+    return ListText(keys, [this](const SortKey& key) {
+      std::string text = Concat(printer_.Name(key.column), key.descending ? " DESC" : "");
+      if (key.nulls_first == key.descending) return text;
+      return text + (key.nulls_first ? " NULLS FIRST" : " NULLS LAST");
+    });
   }
 
   std::string KeysText(const std::vector<JoinKey>& keys) const {

@@ -12,9 +12,11 @@
 #include <variant>
 #include <vector>
 
+#include "common/frames.h"
 #include "common/vector.h"
 #include "entable/query_result.h"
 #include "planner/expr.h"
+#include "planner/window_functions.h"
 #include "storage/schema/ids.h"
 
 namespace entable::internal {
@@ -303,6 +305,48 @@ struct SortKey {
   ColumnId column{};
   bool descending = false;
   bool nulls_first = false;
+
+  bool operator==(const SortKey&) const = default;
+};
+
+struct WindowBound {
+  FrameSide side = FrameSide::kCurrentRow;
+  // The same in every row: a BIGINT, or for kRange perhaps a DOUBLE.
+  std::optional<ColumnId> offset;
+
+  bool operator==(const WindowBound&) const = default;
+};
+
+struct WindowFrame {
+  FrameUnit unit = FrameUnit::kRange;
+  WindowBound start = {FrameSide::kPreceding};
+  WindowBound end;
+  // For kRange with an offset: the window's one sort key, in the type of the offsets.
+  ColumnId key{};
+
+  bool operator==(const WindowFrame&) const = default;
+};
+
+struct WindowCall {
+  ColumnId id{};
+  WindowFunction function{};
+  const Signature* aggregate = nullptr;
+  std::vector<ColumnId> args;
+  std::optional<ColumnId> filter;
+  WindowFrame frame;
+  Span span;
+
+  std::string_view name() const {
+    return aggregate != nullptr ? aggregate->name : kWindowFunctions[ToIndex(function)].name;
+  }
+};
+
+// Adds a column for each call to those of its input, whose rows keep their order. Rows that tie in
+// `order` are taken in that order too.
+struct Window {
+  std::vector<ColumnId> partition;
+  std::vector<SortKey> order;
+  std::vector<WindowCall> calls;
 };
 
 // Stable. With a fixed BIGINT `limit` that is not NULL, it gives only that many first rows after
@@ -358,7 +402,7 @@ struct CteScan {
 
 struct Plan {
   std::variant<Scan, Values, Range, ExternalScan, Filter, Project, Join, Aggregate, Sort, Limit,
-               SetOperation, With, Recursion, CteScan>
+               SetOperation, With, Recursion, CteScan, Window>
       node;
   std::vector<PlanPtr> inputs;
   // The columns that the node gives, in the order of its batches: those that something above it

@@ -239,7 +239,7 @@ bool NodeCanFail(const Plan& plan) {
                                [](const AggregateCall& call) { return call.function->can_fail; });
   }
   return std::holds_alternative<ExternalScan>(plan.node) ||
-         std::holds_alternative<Recursion>(plan.node);
+         std::holds_alternative<Window>(plan.node) || std::holds_alternative<Recursion>(plan.node);
 }
 
 }  // namespace
@@ -299,6 +299,8 @@ void AppendDefinedColumns(const Plan& plan, ColumnList& out) {
   } else if (const auto* aggregate = std::get_if<Aggregate>(&plan.node)) {
     AppendColumnIds(aggregate->keys, out);
     AppendColumnIds(aggregate->calls, out);
+  } else if (const auto* window = std::get_if<Window>(&plan.node)) {
+    AppendColumnIds(window->calls, out);
   } else if (const auto* range = std::get_if<Range>(&plan.node)) {
     out.push_back(range->column);
   } else if (const auto* values = std::get_if<Values>(&plan.node)) {
@@ -344,6 +346,21 @@ std::vector<CteId> OuterCtes(const Plan& plan) {
   std::ranges::sort(defined);
   read.erase(std::unique(read.begin(), read.end()), read.end());
   std::erase_if(read, [&](CteId cte) { return std::ranges::binary_search(defined, cte); });
+  return read;
+}
+
+std::vector<ColumnId> ColumnsRead(const Window& window) {
+  std::vector<ColumnId> read = window.partition;
+  for (const SortKey& key : window.order) read.push_back(key.column);
+  for (const WindowCall& call : window.calls) {
+    read.insert(read.end(), call.args.begin(), call.args.end());
+    const WindowFrame& frame = call.frame;
+    for (const std::optional<ColumnId>& id : {call.filter, frame.start.offset, frame.end.offset}) {
+      if (id) read.push_back(*id);
+    }
+    if (frame.unit == FrameUnit::kRange && (frame.start.offset || frame.end.offset))
+      read.push_back(frame.key);
+  }
   return read;
 }
 

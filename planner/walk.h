@@ -51,6 +51,7 @@ void AppendDefinedColumns(const Plan& plan, ColumnList& out);
 ColumnSet ProducedColumns(const Plan& plan);
 // With the outer columns of its subqueries, and without the columns of its own kLets.
 ColumnSet ColumnsRead(const Expr& expr);
+std::vector<ColumnId> ColumnsRead(const Window& window);
 // Read inside `plan` but defined outside it.
 ColumnSet OuterColumns(const Plan& plan);
 // Read inside `plan` but defined outside it; sorted.

@@ -26,7 +26,7 @@ template <std::derived_from<Accumulator> Concrete>
 AggregateFunction AggregateOf(std::string_view name, std::vector<Type> parameters, Type result) {
   AggregateFunction function{{name, std::move(parameters), result}};
   function.strict = false;
-  function.makes_nulls = name != "count";
+  function.makes_nulls = name != "count" && name != "count_if";
   function.create =
       []([[maybe_unused]] std::span<const Type> types) -> std::unique_ptr<Accumulator> {
     if constexpr (std::constructible_from<Concrete, std::span<const Type>>) {

@@ -65,6 +65,10 @@ void AddBlobFunctions(FunctionRegistry& registry) {
                                       "arg_min",
                                       "arg_max",
                                       "$first",
+                                      "first",
+                                      "last",
+                                      "any_value",
+                                      "mode",
                                       "$only"}) {
     const Signature* of_text = *std::ranges::find_if(registry.Overloads(name), takes_text);
     if (of_text->is_aggregate) {

@@ -21,11 +21,14 @@ void AddTextFunctions(FunctionRegistry& registry);
 void AddLike(FunctionRegistry& registry);
 void AddFoldingAggregates(FunctionRegistry& registry);
 void AddPickingAggregates(FunctionRegistry& registry);
-void AddCollectingAggregates(FunctionRegistry& registry);
+void AddOrderStatistics(FunctionRegistry& registry);
+void AddStringAggregate(FunctionRegistry& registry);
 void AddBitFunctions(FunctionRegistry& registry);
 void AddEnumFunctions(FunctionRegistry& registry);
 // After those whose TEXT overloads it borrows.
 void AddBlobFunctions(FunctionRegistry& registry);
+// After all other casts.
+void AddTryCasts(FunctionRegistry& registry);
 
 // The types that a function "of any type" has overloads for.
 inline constexpr std::array kOverloadTypes = {Type::boolean, Type::int32,   Type::int64,

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -69,7 +70,41 @@ void AddIntegerCasts(FunctionRegistry& registry) {
   registry.Add(FallibleFunction<RoundToInteger<double, Integer>>("cast"), "");
 }
 
+// A row at a time, since a cast that fails may have overwritten its argument.
+void TryCastKernel(const KernelCall& call) {
+  const auto& cast = *static_cast<const ScalarFunction*>(call.state);
+  const std::size_t cell_bytes = CellBytes(cast.result);
+  for (std::size_t row = 0; row < call.count; ++row) {
+    const Vector value = call.args[0].From(row);
+    void* out = static_cast<std::byte*>(call.out) + row * cell_bytes;
+    try {
+      cast.kernel({.args = {&value, 1},
+                   .count = 1,
+                   .wanted = call.wanted == nullptr ? nullptr : call.wanted + row,
+                   .out = out,
+                   .arena = call.arena,
+                   .state = cast.state});
+    } catch (const Failure& failure) {
+      if (failure.code != ErrorCode::invalid_cast && failure.code != ErrorCode::out_of_range) throw;
+      std::memset(out, 0, cell_bytes);
+      call.out_nulls[row] = 1;
+    }
+  }
+}
+
 }  // namespace
+
+void AddTryCasts(FunctionRegistry& registry) {
+  for (const Signature* cast : registry.Overloads("cast")) {
+    if (!cast->can_fail) continue;
+    ScalarFunction lenient = {{"$try_cast", cast->parameters, cast->result}, TryCastKernel};
+    // So that it is known to allocate.
+    lenient.can_fail = true;
+    lenient.makes_nulls = true;
+    lenient.state = static_cast<const ScalarFunction*>(cast);
+    registry.Add(std::move(lenient), "");
+  }
+}
 
 void AddCasts(FunctionRegistry& registry) {
   const auto add_vector_cast = [&](VectorOp op, Type from, Type to) {

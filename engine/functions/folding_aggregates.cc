@@ -1,5 +1,5 @@
-// The aggregates whose state is a few numbers a group: count, sum, avg, variance, and min and max
-// of anything but text.
+// The aggregates whose state is a few numbers a group: count, sum, avg, variance, covariance, and
+// min and max of anything but text.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -18,6 +18,7 @@
 #include "engine/functions/builtins.h"
 #include "engine/functions/overflow.h"
 #include "engine/functions/simd.h"
+#include "engine/functions/sliding.h"
 #include "engine/functions/vector_ops.h"
 
 namespace entable::internal {
@@ -92,6 +93,21 @@ struct CountState {
     const auto counts =
         SumFewGroups(groups, values.nulls, rows, [](std::size_t) { return std::int64_t{1}; });
     for (std::size_t i = 0; i < states.size(); ++i) states[i].count += counts[i];
+    return true;
+  }
+
+  std::optional<std::int64_t> Count() const { return count; }
+};
+
+struct TrueCountState {
+  std::int64_t count = 0;
+
+  void Add(const Vector& values, std::size_t row) { count += values.cells<Bool>()[row]; }
+  void Merge(const TrueCountState& later) { count += later.count; }
+  static bool AddAll(std::span<TrueCountState> states, const Vector& values, std::size_t rows,
+                     const std::uint32_t* groups) {
+    if (groups != nullptr || values.nulls != nullptr) return false;
+    states[0].count += static_cast<std::int64_t>(CountTrue(values.cells<Bool>(), rows));
     return true;
   }
 
@@ -248,23 +264,86 @@ struct SpreadState {
   }
 };
 
+// Of the rows in which neither y nor x is NULL. It is made whole from a row, and has no Add.
+struct PairState {
+  SpreadState y;
+  SpreadState x;
+  double products = 0;  // of the deviations
+
+  void Merge(const PairState& later) {
+    if (x.count > 0 && later.x.count > 0) {
+      products += (later.y.mean - y.mean) * (later.x.mean - x.mean) * x.count *
+                  (later.x.count / (x.count + later.x.count));
+    }
+    products += later.products;
+    y.Merge(later.y);
+    x.Merge(later.x);
+  }
+
+  template <bool kSample>
+  std::optional<double> Covariance() const {
+    const double freedom = kSample ? x.count - 1 : x.count;
+    return freedom <= 0 ? std::nullopt : std::optional(products / freedom);
+  }
+  std::optional<double> Correlation() const {
+    if (x.squared_deviations == 0 || y.squared_deviations == 0) return std::nullopt;
+    const double both = x.squared_deviations * y.squared_deviations;
+    const double scale = std::isnormal(both)
+                             ? std::sqrt(both)
+                             : std::sqrt(x.squared_deviations) * std::sqrt(y.squared_deviations);
+    return std::clamp(products / scale, -1.0, 1.0);
+  }
+  std::optional<double> Slope() const {
+    return x.squared_deviations == 0 ? std::nullopt
+                                     : std::optional(products / x.squared_deviations);
+  }
+  std::optional<double> Intercept() const {
+    const std::optional<double> slope = Slope();
+    return slope ? std::optional(y.mean - *slope * x.mean) : std::nullopt;
+  }
+};
+
+template <typename State>
+State StateOfRow(std::span<const Vector> args, std::size_t row) {
+  State state{};
+  const Vector values = args.empty() ? Vector{} : args[0];
+  if (values.is_null(row)) return state;
+  if constexpr (std::same_as<State, PairState>) {
+    if (args[1].is_null(row)) return state;
+    state.y.Add(values, row);
+    state.x.Add(args[1], row);
+  } else {
+    state.Add(values, row);
+  }
+  return state;
+}
+
+template <typename State>
+void FoldRows(std::span<State> states, const Batch& args, const std::uint32_t* groups) {
+  const Vector values = args.columns.empty() ? Vector{} : args.columns[0];
+  if (args.size == 0 || State::AddAll(states, values, args.size, groups)) return;
+  if (groups == nullptr) {
+    State state = states[0];
+    ForEachPresentRow(values.nulls, args.size, [&](std::size_t row) { state.Add(values, row); });
+    states[0] = state;
+  } else {
+    ForEachPresentRow(values.nulls, args.size,
+                      [=](std::size_t row) { states[groups[row]].Add(values, row); });
+  }
+}
+
+void FoldRows(std::span<PairState> states, const Batch& args, const std::uint32_t* groups) {
+  for (std::size_t row = 0; row < args.size; ++row)
+    states[GroupOfRow(groups, row)].Merge(StateOfRow<PairState>(args.columns, row));
+}
+
 template <typename State, auto kResult>
 class FoldingAccumulator final : public Accumulator {
  public:
   void Resize(std::size_t groups) override { states_.resize(groups, State{}); }
 
   void Update(const Batch& args, const std::uint32_t* groups) override {
-    const Vector values = args.columns.empty() ? Vector{} : args.columns[0];
-    if (args.size == 0 || State::AddAll(states_, values, args.size, groups)) return;
-    State* states = states_.data();
-    if (groups == nullptr) {
-      State state = states[0];
-      ForEachPresentRow(values.nulls, args.size, [&](std::size_t row) { state.Add(values, row); });
-      states[0] = state;
-    } else {
-      ForEachPresentRow(values.nulls, args.size,
-                        [=](std::size_t row) { states[groups[row]].Add(values, row); });
-    }
+    FoldRows(std::span<State>(states_), args, groups);
   }
 
   void AddTotal([[maybe_unused]] const Total& total) override {
@@ -279,6 +358,13 @@ class FoldingAccumulator final : public Accumulator {
   void Finish(ColumnBuffer& out) override {
     AppendGroupResults(out, states_.size(),
                        [&](std::size_t group) { return (states_[group].*kResult)(); });
+  }
+
+  void Slide(const Batch& args, std::span<const RowFrame> frames, ColumnBuffer& out) override {
+    SlidingFold fold([&](std::uint32_t row) { return StateOfRow<State>(args.columns, row); },
+                     [](State& state, const State& later) { state.Merge(later); });
+    AppendGroupResults(out, frames.size(),
+                       [&](std::size_t i) { return (fold.Over(frames[i]).*kResult)(); });
   }
 
   std::size_t bytes() const override { return states_.bytes(); }
@@ -344,6 +430,19 @@ void AddFoldingAggregates(FunctionRegistry& registry) {
   registry.Add(SpreadAggregate<false, true>("stddev_pop"),
                "The standard deviation of a whole population.");
   registry.Add(SpreadAggregate<false, false>("var_pop"), "The variance of a whole population.");
+  registry.Add(FoldOf<TrueCountState, &TrueCountState::Count>("count_if", {Type::boolean}),
+               "The number of values that are true.");
+  const std::vector<Type> pair = {Type::float64, Type::float64};
+  registry.Add(FoldOf<PairState, &PairState::Correlation>("corr", pair),
+               "corr(y, x) is Pearson's correlation.");
+  registry.Add(FoldOf<PairState, &PairState::Covariance<false>>("covar_pop", pair),
+               "The covariance of a whole population.");
+  registry.Add(FoldOf<PairState, &PairState::Covariance<true>>("covar_samp", pair),
+               "The covariance of a sample.");
+  registry.Add(FoldOf<PairState, &PairState::Slope>("regr_slope", pair),
+               "regr_slope(y, x) is the slope of the line of least squares.");
+  registry.Add(FoldOf<PairState, &PairState::Intercept>("regr_intercept", pair),
+               "regr_intercept(y, x) is that line's y where x is 0.");
 }
 
 }  // namespace entable::internal

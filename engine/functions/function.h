@@ -9,6 +9,7 @@
 #include <span>
 
 #include "common/assert.h"
+#include "common/frames.h"
 #include "common/vector.h"
 #include "planner/signature.h"
 
@@ -73,6 +74,9 @@ class Accumulator {
   virtual void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) = 0;
   // Appends one value a group.
   virtual void Finish(ColumnBuffer& out) = 0;
+  // In the place of all those: appends the value over each of `frames` of `args`, which may have
+  // any number of rows. No bound of a frame is before that of the frame before.
+  virtual void Slide(const Batch& args, std::span<const RowFrame> frames, ColumnBuffer& out) = 0;
   virtual std::size_t bytes() const = 0;
 };
 

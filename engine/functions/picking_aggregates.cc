@@ -1,5 +1,6 @@
-// The aggregates that keep one row of each group: arg_min and arg_max, min and max of text, and the
-// planner's own $first and $only. Merging offers the kept rows again, as if they were input.
+// The aggregates that keep one row of each group: arg_min and arg_max, min and max of text, first,
+// last, any_value, and the planner's own $first and $only. Merging
+// offers the kept rows again, as if they were input.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,7 @@
 #include "engine/functions/aggregate.h"
 #include "engine/functions/builtins.h"
 #include "engine/functions/simd.h"
+#include "engine/functions/sliding.h"
 
 namespace entable::internal {
 namespace {
@@ -104,6 +106,21 @@ class PickingAccumulator : public Accumulator {
     out.Append(results, empty_.size());
   }
 
+  void Slide(const Batch& args, std::span<const RowFrame> frames, ColumnBuffer& out) final {
+    struct Pick {
+      std::uint32_t row = kNoRow;
+    };
+    SlidingFold fold([&](std::uint32_t row) { return Pick{Counts(args, row) ? row : kNoRow}; },
+                     [&](Pick& pick, Pick later) {
+                       if (later.row == kNoRow) return;
+                       if (pick.row == kNoRow || Replaces(args, later.row, pick.row)) pick = later;
+                     });
+    Array<std::uint32_t> rows(frames.size());
+    for (std::size_t i = 0; i < frames.size(); ++i) rows[i] = fold.Over(frames[i]).row;
+    if (args.size == 0) return out.AppendNulls(rows.size());
+    out.Append(ColumnBuffer(out.type()).GatherOrNull(args.columns[0], rows), rows.size());
+  }
+
   std::size_t bytes() const final {
     std::size_t total = empty_.bytes();
     for (const KeptCells& column : columns_) total += column.bytes();
@@ -113,6 +130,11 @@ class PickingAccumulator : public Accumulator {
  protected:
   // Considers the rows whose flag in `absent`, if there is one, is 0.
   virtual void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) = 0;
+  // The same choice for a window: whether a row may be kept at all, and instead of an earlier one.
+  virtual bool Counts(const Batch& /*rows*/, std::size_t /*row*/) const { return true; }
+  virtual bool Replaces(const Batch& /*rows*/, std::size_t /*row*/, std::size_t /*earlier*/) const {
+    return false;
+  }
 
   std::size_t size() const { return empty_.size(); }
   // How many groups come before the first empty one.
@@ -166,6 +188,37 @@ class FirstRowAccumulator final : public PickingAccumulator {
   Array<std::uint32_t> first_rows_;
 };
 
+class LastRowAccumulator final : public PickingAccumulator {
+ public:
+  using PickingAccumulator::PickingAccumulator;
+
+ private:
+  void Offer(const Batch& rows, const Bool* absent, const std::uint32_t* groups) override {
+    ForEachPresentRow(absent, rows.size,
+                      [&](std::size_t row) { Keep(GroupOfRow(groups, row), rows, row); });
+  }
+  bool Replaces(const Batch& /*rows*/, std::size_t /*row*/,
+                std::size_t /*earlier*/) const override {
+    return true;
+  }
+};
+
+class FirstValueAccumulator final : public PickingAccumulator {
+ public:
+  using PickingAccumulator::PickingAccumulator;
+
+ private:
+  // An empty group's value is NULL, so `absent` adds nothing.
+  void Offer(const Batch& rows, const Bool* /*absent*/, const std::uint32_t* groups) override {
+    ForEachPresentRow(rows.columns[0].nulls, rows.size, [&](std::size_t row) {
+      if (is_empty(GroupOfRow(groups, row))) Keep(GroupOfRow(groups, row), rows, row);
+    });
+  }
+  bool Counts(const Batch& rows, std::size_t row) const override {
+    return !rows.columns[0].is_null(row);
+  }
+};
+
 class OnlyRowAccumulator final : public PickingAccumulator {
  public:
   using PickingAccumulator::PickingAccumulator;
@@ -209,18 +262,29 @@ class BestKeyAccumulator final : public PickingAccumulator {
     return false;
   }
 
+  static std::span<const Vector> KeysAmong(std::span<const Vector> args) {
+    return args.subspan(args.size() == 1 ? 0 : 1);
+  }
+
+  bool Counts(const Batch& rows, std::size_t row) const override {
+    return std::ranges::none_of(KeysAmong(rows.columns),
+                                [&](const Vector& key) { return key.is_null(row); });
+  }
+  bool Replaces(const Batch& rows, std::size_t row, std::size_t earlier) const override {
+    return Beats(KeysAmong(rows.columns), row, KeysAmong(rows.columns), earlier);
+  }
+
   // An empty group's key is NULL, so `absent` adds nothing.
   void Offer(const Batch& rows, const Bool* /*absent*/, const std::uint32_t* groups) override {
-    const std::size_t first_key = rows.columns.size() == 1 ? 0 : 1;
-    const std::span<const Vector> keys = rows.columns.subspan(first_key);
-    const std::span<const Vector> best_keys = kept().subspan(first_key);
+    const std::span<const Vector> keys = KeysAmong(rows.columns);
+    const std::span<const Vector> best_keys = KeysAmong(kept());
     VisitCell(keys[0].type, [&]<typename T>(T) {
       const T* leading = keys[0].cells<T>();
       const T* best_leading = best_keys[0].cells<T>();
       ForEachPresentRow(keys[0].nulls, rows.size, [&](std::size_t row) {
         const std::uint32_t group = GroupOfRow(groups, row);
         if (!is_empty(group) && IsBetter(best_leading[group], leading[row])) return;
-        if (std::ranges::any_of(keys, [&](const Vector& key) { return key.is_null(row); })) return;
+        if (!Counts(rows, row)) return;
         if (is_empty(group) || Beats(keys, row, best_keys, group)) Keep(group, rows, row);
       });
     });
@@ -244,8 +308,14 @@ void AddPickingAggregates(FunctionRegistry& registry) {
                  "arg_min(value, key) is the value of the first row with the least key.");
     registry.Add(ArgExtreme<true>("arg_max", type),
                  "arg_max(value, key) is the value of the first row with the greatest key.");
-    registry.Add(AggregateOf<FirstRowAccumulator>("$first", {type}, type),
-                 "The value of the first row.");
+    for (const std::string_view name : {"first", "$first"}) {
+      registry.Add(AggregateOf<FirstRowAccumulator>(name, {type}, type),
+                   "The value of the first row, even if it is NULL.");
+    }
+    registry.Add(AggregateOf<LastRowAccumulator>("last", {type}, type),
+                 "The value of the last row, even if it is NULL.");
+    registry.Add(AggregateOf<FirstValueAccumulator>("any_value", {type}, type),
+                 "The first value that is not NULL.");
     AggregateFunction only = AggregateOf<OnlyRowAccumulator>("$only", {type}, type);
     only.can_fail = true;
     registry.Add(std::move(only), "The value of the only row.");

@@ -6,6 +6,7 @@
 
 #include "common/strings.h"
 #include "engine/functions/builtins.h"
+#include "planner/window_functions.h"
 
 namespace entable::internal {
 namespace {
@@ -43,6 +44,21 @@ void AddSpecialForms(FunctionRegistry& registry) {
                           "The same direction with length 1. Zero stays zero.");
   registry.AddSpecialForm("hash", "hash(any, ...) -> BIGINT",
                           "64 mixed bits, the same on every platform and in every release.");
+  registry.AddSpecialForm("if", "if(BOOL, any, any) -> any", "A CASE with one WHEN and an ELSE.");
+  registry.AddSpecialForm("wrap", "wrap(x, [low,] high) -> number or vector",
+                          "x brought into the range from low, or 0, up to high, as on a ring.");
+  constexpr std::string_view kAggregate = "aggregate";
+  registry.AddSpecialForm("mean", "mean(number) -> DOUBLE", "avg.", kAggregate);
+  registry.AddSpecialForm("min_by", "min_by(any, key) -> any", "arg_min.", kAggregate);
+  registry.AddSpecialForm("max_by", "max_by(any, key) -> any", "arg_max.", kAggregate);
+  registry.AddSpecialForm("percentile_cont", "percentile_cont(DOUBLE) -> DOUBLE",
+                          "quantile_cont of the value in WITHIN GROUP (ORDER BY value).",
+                          kAggregate);
+  registry.AddSpecialForm("percentile_disc", "percentile_disc(DOUBLE) -> any",
+                          "quantile_disc of the value in WITHIN GROUP (ORDER BY value).",
+                          kAggregate);
+  for (const WindowFunctionName& function : kWindowFunctions)
+    registry.AddSpecialForm(function.name, function.signature, function.help, "window");
 }
 
 std::unique_ptr<FunctionRegistry> MakeBuiltins() {
@@ -50,8 +66,8 @@ std::unique_ptr<FunctionRegistry> MakeBuiltins() {
   for (const auto add :
        {AddArithmetic, AddComparisons, AddCasts, AddMixedComparisons, AddRandomDraws,
         AddJsonFunctions, AddMathematics, AddTextFunctions, AddLike, AddFoldingAggregates,
-        AddPickingAggregates, AddCollectingAggregates, AddBitFunctions, AddEnumFunctions,
-        AddBlobFunctions, AddSpecialForms}) {
+        AddPickingAggregates, AddOrderStatistics, AddStringAggregate, AddBitFunctions,
+        AddEnumFunctions, AddBlobFunctions, AddTryCasts, AddSpecialForms}) {
     add(*registry);
   }
   return registry;
@@ -92,7 +108,8 @@ std::vector<FunctionListing> FunctionRegistry::List() const {
   for (const auto& [name, entry] : VisibleEntries()) {
     const char* kind = IsOperatorName(name) ? "operator" : "scalar";
     if (!entry->special_signature.empty()) {
-      rows.push_back({std::string(name), kind, entry->special_signature, entry->help});
+      rows.push_back({std::string(name), std::string(entry->special_kind), entry->special_signature,
+                      entry->help});
     }
     for (const Signature* function : entry->overloads) {
       rows.push_back({std::string(name), function->is_aggregate ? "aggregate" : kind,
@@ -112,8 +129,8 @@ void FunctionRegistry::Add(AggregateFunction function, std::string_view help) {
 }
 
 void FunctionRegistry::AddSpecialForm(std::string_view name, std::string_view signature,
-                                      std::string_view help) {
-  entries_.emplace(name, Entry{{}, std::string(signature), std::string(help)});
+                                      std::string_view help, std::string_view kind) {
+  entries_.emplace(name, Entry{{}, std::string(signature), std::string(help), kind});
 }
 
 void FunctionRegistry::Index(Signature& function, std::string_view help) {

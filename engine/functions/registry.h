@@ -25,7 +25,7 @@ namespace entable::internal {
 // A row of sys.functions: one overload.
 struct FunctionListing {
   std::string name;
-  std::string kind;       // "operator", "scalar" or "aggregate"
+  std::string kind;       // "operator", "scalar", "aggregate" or "window"
   std::string signature;  // "clamp(FLOAT, FLOAT, FLOAT) -> FLOAT"
   std::string help;
 };
@@ -51,7 +51,8 @@ class FunctionRegistry : public FunctionSignatures {
   void Add(ScalarFunction function, std::string_view help);
   void Add(AggregateFunction function, std::string_view help);
   // Lists a function that the binder builds itself. It has no overloads.
-  void AddSpecialForm(std::string_view name, std::string_view signature, std::string_view help);
+  void AddSpecialForm(std::string_view name, std::string_view signature, std::string_view help,
+                      std::string_view kind = "scalar");
 
  private:
   static constexpr std::size_t kTypes = static_cast<std::size_t>(Type::blob) + 1;
@@ -62,6 +63,7 @@ class FunctionRegistry : public FunctionSignatures {
     std::vector<const Signature*> overloads;
     std::string special_signature;
     std::string help;
+    std::string_view special_kind;
   };
 
   void Index(Signature& function, std::string_view help);

@@ -137,6 +137,7 @@ class Binding {
   // While the terms of a pattern are looked up in an earlier schema.
   const Catalog* past = nullptr;
   bool allows_parameters = true;
+  std::size_t volatile_calls = 0;  // bound so far
   // If set, receives the stars of the text being bound, though not of the views that it reads.
   std::vector<SpelledStar>* stars = nullptr;
   // Cast to a float in so many words, and so of that type whatever stands beside them.

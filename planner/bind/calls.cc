@@ -1,4 +1,5 @@
-// Calls of functions and aggregates, and the functions that the binder builds itself.
+#include "planner/bind/calls.h"
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -9,35 +10,15 @@
 #include "common/strings.h"
 #include "planner/bind/choices.h"
 #include "planner/bind/expressions.h"
-#include "planner/bind/grouping.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/types.h"
 #include "planner/bind/vectors.h"
+#include "planner/bind/windows.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
 namespace {
-
-void RequireArgumentCount(const ast::Call& call, std::size_t count, Span span) {
-  if (call.arguments.size() == count) return;
-  Fail(ErrorCode::type_mismatch,
-       Concat(call.name.text, " takes ", CountOf(count, "argument"), ", not ",
-              call.arguments.size()),
-       span);
-}
-
-std::vector<ExprPtr> BindArguments(Scope& scope, const ast::Call& call) {
-  std::vector<ExprPtr> args;
-  args.reserve(call.arguments.size());
-  for (const ast::Expr* argument : call.arguments) args.push_back(BindValue(scope, *argument));
-  return args;
-}
-
-void RequireSingleValues(Binding& binding, std::span<const ExprPtr> args) {
-  const auto row = std::ranges::find_if(args, IsRow);
-  if (row != args.end()) FailNotSingle(binding, *row);
-}
 
 ExprPtr BindCoalesceCall(Scope& scope, const ast::Call& call, Span span) {
   if (call.arguments.empty()) RequireArgumentCount(call, 2, span);
@@ -75,6 +56,19 @@ ExprPtr BindHash(Scope& scope, const ast::Call& call, Span span) {
   return hashes.size() == 1 ? hashes[0] : Apply(scope.binding, "$mix", span, std::move(hashes));
 }
 
+ExprPtr BindIf(Scope& scope, const ast::Call& call, Span span) {
+  RequireArgumentCount(call, 3, span);
+  const ast::When arm = {call.arguments[0], call.arguments[1]};
+  return BindCase(scope, {.arms = {&arm, 1}, .otherwise = call.arguments[2]}, span);
+}
+
+ExprPtr BindWrap(Scope& scope, const ast::Call& call, Span span) {
+  if (call.arguments.size() != 3) RequireArgumentCount(call, 2, span);
+  std::vector<ExprPtr> args = BindArguments(scope, call);
+  if (args.size() == 2) args.insert(args.begin() + 1, MakeConstant(0, Type::int32, span));
+  return MakeWrapped(scope, args, span);
+}
+
 template <std::size_t kCount, ExprPtr (*kMake)(Scope&, std::span<ExprPtr>, Span)>
 ExprPtr BindVectorFunction(Scope& scope, const ast::Call& call, Span span) {
   RequireArgumentCount(call, kCount, span);
@@ -96,22 +90,48 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
     {"distance", BindVectorFunction<2, MakeDistance>},
     {"dot", BindVectorFunction<2, MakeDot>},
     {"hash", BindHash},
+    {"if", BindIf},
     {"ifnull", BindIfNull},
     {"normalize", BindVectorFunction<1, MakeNormalized>},
+    {"wrap", BindWrap},
+});
+
+// Other names of aggregates.
+constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"max_by", "arg_max"},
+    {"mean", "avg"},
+    {"min_by", "arg_min"},
+    {"percentile_cont", "quantile_cont"},
+    {"percentile_disc", "quantile_disc"},
 });
 
 [[noreturn, gnu::noinline]] void FailUnknownFunction(const Binding& binding,
                                                      const ast::Name& name) {
+  if (FindWindowFunction(name.text) != nullptr) {
+    Fail(ErrorCode::invalid_statement, Concat(name.text, " is a window function, and needs OVER"),
+         name.span, "add OVER (PARTITION BY ... ORDER BY ...)");
+  }
+  if (SameName(name.text, "rollup") || SameName(name.text, "grouping")) {
+    Fail(ErrorCode::unsupported, Concat(name.text, " is not supported here"), name.span,
+         "ROLLUP (a, b) is an item of GROUP BY, and a key that it leaves out is NULL");
+  }
   std::vector<std::string> names = binding.functions().Names();
   for (const SpecialForm& form : kSpecialForms) names.emplace_back(form.name);
-  std::string hint = SameName(name.text, "range") ? "range gives a table: SELECT i FROM range(10)"
-                                                  : SuggestName(name.text, names);
+  std::string hint = SameName(name.text, "range") || SameName(name.text, "generate_series")
+                         ? Concat(name.text, " gives a table: SELECT * FROM ", name.text, "(10)")
+                         : SuggestName(name.text, names);
   if (hint.empty()) hint = "SELECT * FROM sys.functions lists them all";
   Fail(ErrorCode::unknown_name, Concat("unknown function ", Abbreviate(name.text)), name.span,
        std::move(hint));
 }
 
 [[gnu::noinline]] void RequirePlainCall(const ast::Call& call, Span span) {
+  if (call.over != nullptr && FindWindowFunction(call.name.text) == nullptr) {
+    Fail(ErrorCode::invalid_statement,
+         Concat(call.name.text,
+                " is neither an aggregate nor a window function, so it takes no OVER"),
+         span);
+  }
   if (!call.star && !call.distinct && call.filter == nullptr && call.order_by.empty()) return;
   Fail(ErrorCode::invalid_statement,
        Concat(call.name.text,
@@ -121,7 +141,11 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
 
 // Any overload of the function, which tells its name and its kind.
 [[gnu::noinline]] const Signature& FindFunction(const Binding& binding, const ast::Name& name) {
-  const auto& overloads = binding.functions().Overloads(FoldCase(name.text));
+  const std::string folded = FoldCase(name.text);
+  const auto* synonym =
+      std::ranges::find_if(kSynonyms, [&](const auto& each) { return each.first == folded; });
+  const auto& overloads =
+      binding.functions().Overloads(synonym != kSynonyms.end() ? synonym->second : folded);
   if (overloads.empty() || name.text[0] == '$') FailUnknownFunction(binding, name);
   return *overloads[0];
 }
@@ -169,82 +193,40 @@ bool MayRoundTogether(const Binding& binding, std::span<const ExprPtr> args) {
   ExprPtr bound = Apply(scope.binding, name, span, std::move(args));
   if (bound->function != nullptr && bound->function->is_volatile) {
     RequireAllowed(scope, Allowed::kStored, name, span);
+    ++scope.binding.volatile_calls;
   }
   return bound;
 }
 
-[[gnu::noinline]] void CheckAggregateForm(const ast::Call& call, std::string_view name, Span span) {
-  if (call.star && name != "count") {
-    Fail(ErrorCode::invalid_statement, Concat(name, " needs a value, not *"), span);
-  }
-  if (!call.star && call.arguments.empty()) {
-    Fail(ErrorCode::type_mismatch, Concat(name, " needs an argument"), span,
-         name == "count" ? "count(*) counts rows" : "");
-  }
-  if (name == "arg_min" || name == "arg_max") RequireArgumentCount(call, 2, span);
-  if ((name == "min" || name == "max") && call.arguments.size() > 1) {
-    Fail(ErrorCode::type_mismatch, Concat(name, " is an aggregate, and takes one argument"), span,
-         Concat("did you mean ", name == "min" ? "least" : "greatest", "?"));
-  }
-}
-
-// One call for each leaf of the first argument.
-[[gnu::noinline]] ExprPtr AggregateLeaves(Scope& scope, std::string_view name, AggregateCall& call,
-                                          std::vector<OrderKey>& order, std::size_t first_shared) {
-  const ExprPtr row = call.args[0];
-  if (name == "sum" || name == "avg") {
-    RequireVector(row, name);
-  } else if (name != "arg_min" && name != "arg_max") {
-    FailNotSingle(scope.binding, row);
-  }
-  if (call.distinct) FailNotSingle(scope.binding, row);
-  const auto share = [&](ExprPtr& operand) {
-    operand = ShareAmongLeaves(scope, std::move(operand), row->args.size());
-  };
-  std::for_each(call.args.begin() + 1, call.args.end(), share);
-  if (call.filter != nullptr) share(call.filter);
-  for (OrderKey& key : order) share(key.expr);
-  ShareWithAggregates(scope, first_shared, call.span);
-  std::vector<ExprPtr> leaves;
-  for (const ExprPtr& leaf : row->args) {
-    AggregateCall own = call;
-    std::vector<OrderKey> own_order = order;
-    own.args[0] = leaf;
-    leaves.push_back(RegisterAggregate(scope, name, own, own_order));
-  }
-  return MakeRowLike(scope.binding, std::move(leaves), call.span, {&row, 1});
-}
-
-[[gnu::noinline]] ExprPtr BindAggregateCall(Scope& scope, const ast::Call& call,
-                                            std::string_view name, Span span) {
-  CheckAggregateForm(call, name, span);
-  const std::size_t first_shared = scope.shared.size();
-  AggregateCall bound = {
-      .args = BindArguments(scope, call), .distinct = call.distinct, .span = span};
-  if (name == "arg_min" || name == "arg_max") {
-    const ExprPtr key = std::move(bound.args[1]);
-    bound.args.pop_back();
-    bound.args.insert(bound.args.end(), Leaves(key).begin(), Leaves(key).end());
-  }
-  if (call.filter != nullptr) {
-    bound.filter = Expect(scope.binding, BindExpr(scope, *call.filter), Type::boolean, "FILTER");
-  }
-  std::vector<OrderKey> order;
-  for (const ast::OrderItem& item : call.order_by) {
-    for (ExprPtr& leaf : BindRow(scope, *item.expr))
-      order.push_back(MakeOrderKey(item, std::move(leaf)));
-  }
-  if (!bound.args.empty()) {
-    RequireSingleValues(scope.binding, std::span(bound.args).subspan(1));
-    if (IsRow(bound.args[0])) return AggregateLeaves(scope, name, bound, order, first_shared);
-  }
-  ShareWithAggregates(scope, first_shared, span);
-  return RegisterAggregate(scope, name, bound, order);
-}
-
 }  // namespace
 
+void RequireArgumentCount(const ast::Call& call, std::size_t count, Span span) {
+  if (call.arguments.size() == count) return;
+  Fail(ErrorCode::type_mismatch,
+       Concat(call.name.text, " takes ", CountOf(count, "argument"), ", not ",
+              call.arguments.size()),
+       span);
+}
+
+std::vector<ExprPtr> BindArguments(Scope& scope, const ast::Call& call) {
+  std::vector<ExprPtr> args;
+  args.reserve(call.arguments.size());
+  for (const ast::Expr* argument : call.arguments) args.push_back(BindValue(scope, *argument));
+  return args;
+}
+
+void RequireSingleValues(Binding& binding, std::span<const ExprPtr> args) {
+  const auto row = std::ranges::find_if(args, IsRow);
+  if (row != args.end()) FailNotSingle(binding, *row);
+}
+
 [[gnu::noinline]] ExprPtr BindCall(Scope& scope, const ast::Call& call, Span span) {
+  const WindowFunctionName* windowed =
+      call.over != nullptr ? FindWindowFunction(call.name.text) : nullptr;
+  if (windowed != nullptr) {
+    RequirePlainCall(call, span);
+    return BindWindowFunction(scope, call, *windowed, span);
+  }
   const Signature* hiding = FindHidingFunction(scope.binding, call.name);
   for (const SpecialForm& form : kSpecialForms) {
     if (hiding != nullptr || !SameName(form.name, call.name.text)) continue;

@@ -20,7 +20,8 @@ constexpr auto kComparingFunctions =
                                      "is not distinct from", "nullif", "least", "greatest"});
 // They give their first argument, or look only at its order or whether it is NULL.
 constexpr auto kPickingFunctions = std::to_array<std::string_view>(
-    {"is null", "is not null", "count", "min", "max", "arg_min", "arg_max", "$first", "$only"});
+    {"is null", "is not null", "count", "min", "max", "arg_min", "arg_max", "$first", "$only",
+     "first", "last", "any_value", "mode", "quantile_disc", "$quantile_from_top"});
 
 bool IsEnum(const ExprPtr& expr) { return expr->enumeration != nullptr; }
 

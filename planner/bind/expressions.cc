@@ -147,6 +147,21 @@ ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& compone
   return MakeRow(binding, std::move(leaves), span, std::move(names));
 }
 
+[[gnu::noinline]] ExprPtr TryCastValue(Binding& binding, const ExprPtr& value,
+                                       const ast::TypeName& name, Span span) {
+  if (name.builtin == Type::null) {
+    Fail(ErrorCode::unsupported, "TRY_CAST takes only the built-in single types", name.name.span,
+         "test the value in a CASE, and CAST it there");
+  }
+  ExprPtr cast = CastValue(binding, value, name, span);
+  if (cast == value || !IsCall(*cast, "cast")) return cast;
+  for (const Signature* lenient : binding.functions().Overloads("$try_cast")) {
+    if (lenient->parameters == cast->function->parameters && lenient->result == cast->type)
+      return MakeCall(lenient, cast->args, span);
+  }
+  return cast;
+}
+
 ExprPtr MakeScalarSubquery(const Binding& binding, BoundQuery query, std::size_t position,
                            Span span) {
   const ColumnId column = query.columns[position].id;
@@ -367,7 +382,9 @@ struct NodeBinder {
   ExprPtr operator()(const ast::Case& node) const { return BindCase(scope, node, span); }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Cast& cast) const {
-    return CastValue(binding, BindValue(scope, *cast.operand), cast.type, span);
+    const ExprPtr operand = BindValue(scope, *cast.operand);
+    if (cast.is_try) return TryCastValue(binding, operand, cast.type, span);
+    return CastValue(binding, operand, cast.type, span);
   }
 };
 
@@ -395,6 +412,34 @@ ExprPtr BindExpr(Scope& scope, const ast::Expr& expr) {
   ExprPtr value = BindValue(scope, expr);
   if (IsRow(value)) FailNotSingle(scope.binding, value);
   return value;
+}
+
+[[gnu::noinline]] ExprPtr BindAlias(Scope& scope, ast::List<ast::Name> parts, Span span) {
+  const ast::Name& name = parts[0];
+  const auto is_named = [&](const ast::SelectItem& item) {
+    return SameName(item.alias.text, name.text);
+  };
+  const ast::List<ast::SelectItem> visible = scope.items.first(scope.visible_items);
+  const auto item = std::ranges::find_if(visible, is_named);
+  if (item == visible.end()) return nullptr;
+  if (std::any_of(item + 1, visible.end(), is_named)) {
+    Fail(ErrorCode::ambiguous_name, Concat(name.text, " is ambiguous: it names two result columns"),
+         name.span);
+  }
+  Binding& binding = scope.binding;
+  constexpr std::size_t kCostOfLookup = 16;
+  binding.Expand(
+      kCostOfLookup + visible.size() / kCostOfLookup + binding.Text(item->expr->span).size(), span);
+  const std::size_t volatile_calls = binding.volatile_calls;
+  scope.visible_items = item - visible.begin();
+  ExprPtr value = BindValue(scope, *item->expr);
+  scope.visible_items = visible.size();
+  if (binding.volatile_calls != volatile_calls) {
+    Fail(ErrorCode::unsupported, Concat(name.text, " is random, and would be drawn again here"),
+         name.span, "name it in a subquery in FROM, which draws it once");
+  }
+  if (parts.size() == 1) return value;
+  return SelectMember(binding, value, JoinPath(binding, parts.subspan(1)), span);
 }
 
 ExprPtr BindVector(Scope& scope, const ast::Expr& expr) {

@@ -19,6 +19,9 @@ ExprPtr BindExpr(Scope& scope, const ast::Expr& expr);
 ExprPtr BindValue(Scope& scope, const ast::Expr& expr);
 // The same, for an argument that has to be a vector.
 ExprPtr BindVector(Scope& scope, const ast::Expr& expr);
+// The expression of the result column that parts[0] names, or a member of it. nullptr if there is
+// no such column in sight.
+ExprPtr BindAlias(Scope& scope, ast::List<ast::Name> parts, Span span);
 // Starts `clause` and binds its condition, in which NULL counts as false. nullptr for nullptr.
 ExprPtr BindCondition(Scope& scope, const ast::Expr* condition, Clause clause);
 // The leaves of BindValue.

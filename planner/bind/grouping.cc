@@ -109,19 +109,24 @@ void ReplaceInPlan(Plan& plan, absl::FunctionRef<ExprPtr(const Expr&)> replaceme
 
 }  // namespace
 
+Overload ResolveAggregate(Binding& binding, std::string_view name, AggregateCall& call) {
+  // Past the first, an argument is a key or a separator.
+  for (std::size_t i = call.distinct ? 0 : 1; i < call.args.size(); ++i) {
+    RequireComparable(call.args[i]->type, call.distinct ? "DISTINCT" : name, call.args[i]->span);
+  }
+  Overload overload = ResolveOverload(binding, name, call.args, call.span);
+  call.function = overload.function;
+  return overload;
+}
+
 [[gnu::noinline]] ExprPtr RegisterAggregate(Scope& scope, std::string_view name,
                                             AggregateCall& call, std::vector<OrderKey>& order) {
   Binding& binding = scope.binding;
   const Span span = call.span;
   Scope& owner = OwnerOf(scope, call, order);
   RequireAllowed(owner, Allowed::kAggregates, "an aggregate", span);
-  // Past the first, an argument is a key or a separator.
-  for (std::size_t i = call.distinct ? 0 : 1; i < call.args.size(); ++i) {
-    RequireComparable(call.args[i]->type, call.distinct ? "DISTINCT" : name, call.args[i]->span);
-  }
   for (const OrderKey& key : order) RequireComparable(key.expr->type, "ORDER BY", key.expr->span);
-  const Overload overload = ResolveOverload(binding, name, call.args, span);
-  call.function = overload.function;
+  const Overload overload = ResolveAggregate(binding, name, call);
   AdoptOrder(owner, order, span);
 
   CheckInterrupt();
@@ -140,6 +145,17 @@ void ShareWithAggregates(Scope& scope, std::size_t first, Span span) {
   }
 }
 
+PlanPtr SortRows(Binding& binding, PlanPtr rows, std::vector<OrderKey> order) {
+  if (order.empty()) return rows;
+  Sort sort;
+  std::vector<Computed> columns;
+  for (OrderKey& key : order) {
+    columns.push_back({binding.AddColumn("order", key.expr->type), std::move(key.expr)});
+    sort.keys.push_back({columns.back().id, key.descending, key.nulls_first});
+  }
+  return binding.NewPlan(std::move(sort), binding.NewProject(std::move(rows), std::move(columns)));
+}
+
 bool Equivalent(const Expr& a, const Expr& b) {
   LetPairs lets;
   return &a == &b || EquivalentUnder(a, b, lets);
@@ -154,7 +170,7 @@ ExprPtr ReplaceEverywhere(const ExprPtr& expr,
   });
 }
 
-void Grouping::AddKey(const ExprPtr& key) {
+void Grouping::CheckKey(const ExprPtr& key) const {
   Binding& binding = scope_.binding;
   for (const ColumnId id : ColumnsRead(*key)) {
     const ColumnOrigin& origin = binding.origin(id);
@@ -166,6 +182,11 @@ void Grouping::AddKey(const ExprPtr& key) {
   }
   RequireComparable(key->type, "GROUP BY", key->span);
   CheckColumnCount(keys_.size() + 1, "grouping key", key->span);
+}
+
+void Grouping::AddKey(const ExprPtr& key) {
+  Binding& binding = scope_.binding;
+  CheckKey(key);
   if (key->kind != ExprKind::kColumn) {
     if (computed_keys_.contains(key.get())) return;
     keys_.push_back({binding.AddColumnFor("key", *key), key});
@@ -180,6 +201,46 @@ void Grouping::AddKey(const ExprPtr& key) {
   if (origin.scope != scope_.number) return;
   lifted_.emplace(key->column, id);
   key_columns_.insert(key->column);
+}
+
+void Grouping::AddRollup(std::span<const std::vector<ExprPtr>> steps) {
+  Binding& binding = scope_.binding;
+  const ExprPtr level = binding.Read(binding.AddColumn("level", Type::int32));
+  const ExprPtr present = binding.Read(binding.AddColumn("present", Type::boolean));
+  rollup_ = {steps.size(), level, present, keys_.empty()};
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    const ExprPtr is_kept = Compare(binding, ">", {}, level,
+                                    MakeConstant(static_cast<std::int32_t>(step), Type::int32));
+    for (const ExprPtr& key : steps[step]) {
+      CheckKey(key);
+      if (IsLiteral(binding, key)) continue;
+      const ColumnId id = binding.AddColumnFor("key", *key);
+      const bool is_new = key->kind == ExprKind::kColumn
+                              ? lifted_.emplace(key->column, id).second
+                              : computed_keys_.emplace(key.get(), id).second;
+      if (!is_new) continue;
+      keys_.push_back({id, MakeExpr(ExprKind::kCase, key->type,
+                                    {is_kept, key, MakeConstant({}, key->type)}, key->span)});
+    }
+  }
+  keys_.push_back({binding.AddColumnFor("level", *level), level});
+}
+
+// The grand total has its row even if the input has none.
+PlanPtr Grouping::RepeatForEachLevel(PlanPtr input, const Rollup& rollup) {
+  Binding& binding = scope_.binding;
+  Values levels = {{rollup.level->column}};
+  for (std::size_t level = rollup.steps + 1; level-- > 0;)
+    levels.rows.push_back({MakeConstant(static_cast<std::int32_t>(level), Type::int32)});
+  input = binding.NewProject(std::move(input), {{rollup.present->column, MakeBool(true)}});
+  input = binding.NewPlan(Join{rollup.has_grand_total ? JoinKind::kLeft : JoinKind::kInner},
+                          binding.NewPlan(std::move(levels)), std::move(input));
+  if (!rollup.has_grand_total) return input;
+  for (AggregateCall& call : scope_.aggregates)
+    call.filter = MakeAnd({rollup.present, call.filter});
+  return binding.NewFilter(std::move(input),
+                           MakeOr({rollup.present, Compare(binding, "=", {}, rollup.level,
+                                                           MakeConstant(0, Type::int32))}));
 }
 
 bool Grouping::IdentifiesRow(const Source& source) const {
@@ -245,18 +306,11 @@ ColumnId Grouping::Carry(const Expr& column) {
 
 PlanPtr Grouping::Finish(PlanPtr input) {
   Binding& binding = scope_.binding;
+  for (Computed& operand : scope_.window_inputs) operand.expr = Lift(operand.expr);
   scope_.aggregates_by_hash.clear();
   input = ProjectShared(binding, std::move(input), std::move(scope_.shared_by_aggregates));
-  if (!scope_.aggregate_order.empty()) {
-    Sort sort;
-    std::vector<Computed> columns;
-    for (OrderKey& key : scope_.aggregate_order) {
-      columns.push_back({binding.AddColumn("order", key.expr->type), std::move(key.expr)});
-      sort.keys.push_back({columns.back().id, key.descending, key.nulls_first});
-    }
-    input =
-        binding.NewPlan(std::move(sort), binding.NewProject(std::move(input), std::move(columns)));
-  }
+  input = SortRows(binding, std::move(input), std::move(scope_.aggregate_order));
+  if (rollup_) input = RepeatForEachLevel(std::move(input), *rollup_);
   return binding.NewPlan(Aggregate{std::move(keys_), std::move(scope_.aggregates)},
                          std::move(input));
 }

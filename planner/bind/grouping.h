@@ -5,6 +5,8 @@
 #ifndef ENTABLE_PLANNER_BIND_GROUPING_H_
 #define ENTABLE_PLANNER_BIND_GROUPING_H_
 
+#include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -12,17 +14,24 @@
 
 #include "absl/functional/function_ref.h"
 #include "planner/bind/scope.h"
+#include "planner/bind/types.h"
 #include "planner/walk.h"
 
 namespace entable::internal::binder {
 
-// Gives `call` its function, and hands it to the innermost scope whose columns it reads. Returns
+// Gives `call` its function, and converts its arguments to fit.
+Overload ResolveAggregate(Binding& binding, std::string_view name, AggregateCall& call);
+
+// Resolves `call`, and hands it to the innermost scope whose columns it reads. Returns
 // its value. Moves from `call` and `order`.
 ExprPtr RegisterAggregate(Scope& scope, std::string_view name, AggregateCall& call,
                           std::vector<OrderKey>& order);
 
 // Has the operands of Scope::shared from `first` on computed for each row, before it is grouped.
 void ShareWithAggregates(Scope& scope, std::size_t first, Span span);
+
+// `rows` itself if there is no `order`.
+PlanPtr SortRows(Binding& binding, PlanPtr rows, std::vector<OrderKey> order);
 
 // SameExpr, where it does not matter which column a kLet defines.
 bool Equivalent(const Expr& a, const Expr& b);
@@ -45,11 +54,24 @@ class Grouping {
       : scope_(scope), one_row_each_(one_row_each) {}
 
   void AddKey(const ExprPtr& key);
+  // After the other keys. Each of `steps` is left out in turn, from the last, and is then NULL.
+  void AddRollup(std::span<const std::vector<ExprPtr>> steps);
   // `expr` over the groups. At most once for an expression, as its subqueries change in place.
   ExprPtr Lift(const ExprPtr& expr);
+  // Lifts the inputs of the scope's windows, too.
   PlanPtr Finish(PlanPtr input);
 
  private:
+  // The step of a ROLLUP that a row is counted in, and a column that is NULL if it is no real row.
+  struct Rollup {
+    std::size_t steps = 0;
+    ExprPtr level;
+    ExprPtr present;
+    bool has_grand_total = false;
+  };
+
+  void CheckKey(const ExprPtr& key) const;
+  PlanPtr RepeatForEachLevel(PlanPtr input, const Rollup& rollup);
   ExprPtr LiftNode(const Expr& expr);
   // Whether the keys hold its entity, or all of a primary key.
   bool IdentifiesRow(const Source& source) const;
@@ -58,6 +80,7 @@ class Grouping {
   Scope& scope_;
   bool one_row_each_;
   std::vector<Computed> keys_;
+  std::optional<Rollup> rollup_;
   ExprMap<ColumnId> computed_keys_;
   // From a column of the rows to the key or the aggregate that gives it.
   std::unordered_map<ColumnId, ColumnId> lifted_;

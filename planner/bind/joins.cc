@@ -164,11 +164,30 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
 
 [[noreturn, gnu::noinline]] void FailUnsupportedJoin(const ast::Name& kind) {
   std::string_view instead = "join a subquery with LEFT JOIN LATERAL (... ORDER BY ... LIMIT 1)";
-  if (SameName(kind.text, "semi")) instead = "write WHERE EXISTS (...)";
-  if (SameName(kind.text, "anti")) instead = "write WHERE NOT EXISTS (...)";
   if (SameName(kind.text, "positional")) instead = "join on a key";
   Fail(ErrorCode::unsupported, Concat(kind.text, " JOIN is not supported"), kind.span,
        Concat(instead, "; if ", kind.text, " is an alias, put AS before it"));
+}
+
+// A semi or an anti join is [NOT] EXISTS, and its right side goes out of sight after it.
+[[gnu::noinline]] PlanPtr KeepByMatch(Scope& scope, Sides sides, PlanPtr plan,
+                                      const ast::Join& syntax, Span span) {
+  Binding& binding = scope.binding;
+  std::vector<ExprPtr> tests = {std::get<Join>(plan->node).condition};
+  for (const ast::Name& name : syntax.natural ? NaturalNames(scope, sides, span)
+                                              : UsingNames(scope, sides, syntax.using_columns)) {
+    const ExprPtr left = UsingColumn(scope, sides.left, sides.right, name, "left").expr;
+    const ExprPtr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right").expr;
+    if (IsRow(right)) FailNotSingle(binding, right);
+    tests.push_back(Compare(binding, "=", left->span, left, right));
+  }
+  for (; scope.sources.size() > sides.right; scope.sources.pop_back())
+    binding.Keep(std::shared_ptr<const void>(std::move(scope.sources.back())));
+  ExprPtr exists = MakeSubquery(ExprKind::kExists, Type::boolean,
+                                binding.NewFilter(plan->inputs[1], MakeAnd(std::move(tests))), {},
+                                binding.Place(span));
+  return binding.NewFilter(
+      plan->inputs[0], NegateIf(binding, syntax.kind == ast::JoinKind::kAnti, std::move(exists)));
 }
 
 PlanPtr BindJoin(Scope& scope, const ast::Join& join, const ast::TableRef& table) {
@@ -181,6 +200,9 @@ PlanPtr BindJoin(Scope& scope, const ast::Join& join, const ast::TableRef& table
     scope.first_visible = sides.left;
     std::get<Join>(plan->node).condition = BindCondition(scope, join.on, {"ON"});
     scope.first_visible = 0;
+  }
+  if (join.kind == ast::JoinKind::kSemi || join.kind == ast::JoinKind::kAnti) {
+    plan = KeepByMatch(scope, sides, std::move(plan), join, table.span);
   } else if (join.natural || !join.using_columns.empty()) {
     plan = MergeColumns(scope, sides, std::move(plan), join, table.span);
   }

@@ -126,8 +126,8 @@ std::vector<Computed> TakeShared(Scope& scope, std::size_t first) {
   return taken;
 }
 
-void RestoreShared(Scope& scope, std::vector<Computed> shared, const ExprPtr& condition) {
-  for (auto& [id, operand] : shared) {
+void RestoreShared(Scope& scope, std::span<const Computed> shared, const ExprPtr& condition) {
+  for (const auto& [id, operand] : shared) {
     scope.shared.push_back(
         {id, MakeExpr(ExprKind::kCase, operand->type,
                       {condition, operand, MakeConstant({}, operand->type)}, operand->span)});

@@ -43,7 +43,7 @@ ExprPtr ShareAmongLeaves(Scope& scope, ExprPtr operand, std::size_t uses);
 // Takes the operands from `first` on out of Scope::shared.
 std::vector<Computed> TakeShared(Scope& scope, std::size_t first = 0);
 // Puts them back, to be evaluated only where `condition`, which may be repeated, is true.
-void RestoreShared(Scope& scope, std::vector<Computed> shared, const ExprPtr& condition);
+void RestoreShared(Scope& scope, std::span<const Computed> shared, const ExprPtr& condition);
 // `body` inside a kLet for each of `shared`.
 ExprPtr WrapInLets(std::vector<Computed> shared, ExprPtr body);
 PlanPtr ProjectShared(Binding& binding, PlanPtr input, std::vector<Computed> shared);

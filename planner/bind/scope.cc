@@ -7,6 +7,7 @@
 #include "common/interrupt.h"
 #include "common/strings.h"
 #include "entable/syntax.h"
+#include "planner/bind/expressions.h"
 #include "planner/bind/rows.h"
 #include "planner/make.h"
 
@@ -346,8 +347,8 @@ void RefuseResultColumn(const Scope& scope, const ast::Name& name) {
         item.expr->span.begin <= name.span.begin && name.span.end <= item.expr->span.end;
     if (is_inside || !SameName(item.alias.text, name.text)) continue;
     Fail(ErrorCode::unknown_name, Concat("unknown field ", Abbreviate(name.text)), name.span,
-         "a result column's name works only alone in GROUP BY and ORDER BY; repeat its "
-         "expression, or name it in a subquery in FROM");
+         "a result column's name works only in the columns after it, and not in FROM or in a "
+         "subquery; repeat its expression");
   }
 }
 
@@ -488,6 +489,7 @@ NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span, boo
   if (!IsQualifier(scope, head.text) || (is_bare && !NamesVector(scope, head.text))) {
     found = FindInSight(scope, path, Reach::kAnyName);
     if (found) return *std::move(found);
+    if (ExprPtr value = BindAlias(scope, parts, span)) return {path.text, std::move(value)};
     if (is_bare || FindInSight(scope, head, Reach::kLeaves)) FailUnknownUnqualified(scope, path);
   }
   const std::optional<Qualified> owner = ResolveQualifier(scope, parts.first(1));
@@ -532,7 +534,7 @@ void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span spa
   });
 }
 
-std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers) {
+std::vector<std::string> SpellStar(Scope& scope, ast::List<ast::Name> qualifiers) {
   std::vector<std::string> names;
   const auto add = [&](const Candidate& each) {
     const auto& [owner_scope, source, member] = each.owner;
@@ -554,7 +556,7 @@ std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers) {
     for (const Field& field : singleton.fields)
       names.push_back(Concat(quote_name(singleton.name), '.', quote_name(field.name)));
   }
-  return JoinStrings(names, ", ");
+  return names;
 }
 
 void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span) {

@@ -83,6 +83,7 @@ enum class Allowed : std::uint8_t {
 struct Clause {
   std::string_view name;
   Allowed allowed = Allowed::kSubqueries;
+  bool allows_windows = false;
 };
 
 struct OrderKey {
@@ -106,12 +107,22 @@ struct Scope {
   // An ON sees only the sources of its join.
   std::size_t first_visible = 0;
 
-  // Of its SELECT, for hints only.
+  // Of its SELECT. The aliases of the first few may stand for their expressions.
   ast::List<ast::SelectItem> items;
+  std::size_t visible_items = 0;
+  // The aggregates and window functions whose arguments are being bound.
+  int open_calls = 0;
 
   std::vector<AggregateCall> aggregates;
   std::unordered_multimap<std::size_t, std::size_t> aggregates_by_hash;  // their positions
   std::vector<OrderKey> aggregate_order;
+
+  // See planner/bind/windows.h. Each input may read those before it.
+  NameMap<ast::Window> named_windows;
+  std::vector<Window> windows;
+  std::vector<Computed> window_inputs;
+  std::unordered_multimap<std::size_t, std::size_t> window_inputs_by_hash;
+  std::unordered_map<const ast::Expr*, std::vector<ColumnId>> window_keys;
 
   // See planner/bind/rows.h. Each may read those before it.
   std::vector<Computed> shared;
@@ -149,8 +160,8 @@ void ExpandStar(Scope& scope, std::size_t first, Span span, std::vector<NamedExp
 void ExpandQualifiedStar(Scope& scope, ast::List<ast::Name> qualifiers, Span span,
                          std::vector<NamedExpr>& out);
 
-// What one of those two gives, as a select list. `qualifiers` are empty for the first.
-std::string SpellStar(Scope& scope, ast::List<ast::Name> qualifiers);
+// What one of those two gives, as items of a select list. `qualifiers` are empty for the first.
+std::vector<std::string> SpellStar(Scope& scope, ast::List<ast::Name> qualifiers);
 
 // Fails unless the clause allows at least `needed`, which `what` takes.
 void RequireAllowed(const Scope& scope, Allowed needed, std::string_view what, Span span);

@@ -14,6 +14,7 @@
 #include "planner/bind/queries.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/types.h"
+#include "planner/bind/windows.h"
 #include "planner/make.h"
 
 namespace entable::internal::binder {
@@ -34,8 +35,12 @@ struct Selection {
   std::vector<NamedExpr> items;
   std::size_t shown = 0;
   bool distinct = false;
+  std::vector<std::size_t> distinct_on;
+  bool groups = false;
   std::vector<ExprPtr> keys;
+  std::vector<std::vector<ExprPtr>> rollup;
   ExprPtr having;
+  ExprPtr qualify;
   std::vector<Order> order;
 };
 
@@ -87,13 +92,47 @@ std::string_view NameOfExpr(const ast::Expr& root) {
   }
 }
 
+// For each of `items`, whether `star` leaves it out.
+std::vector<bool> FindExcluded(const Binding& binding, const ast::Star& star,
+                               std::span<const NamedExpr> items) {
+  std::vector<bool> is_excluded(items.size());
+  for (const ast::Name& name : star.excluded) {
+    CheckInterrupt();
+    bool found = false;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (SameName(items[i].name, name.text) ||
+          (items[i].is_leaf && IsBelowPath(items[i].name, name.text)))
+        is_excluded[i] = found = true;
+    }
+    if (found) continue;
+    std::vector<std::string> known;
+    for (const NamedExpr& item : items) known.emplace_back(item.name);
+    FailUnknownField(binding, name, "this *", known);
+  }
+  return is_excluded;
+}
+
 [[gnu::noinline]] void BindStar(Scope& scope, const ast::Star& star, Span span,
                                 std::vector<NamedExpr>& out) {
-  if (auto* stars = scope.binding.stars)
-    stars->push_back({span, SpellStar(scope, star.qualifiers)});
-  if (!star.qualifiers.empty()) return ExpandQualifiedStar(scope, star.qualifiers, span, out);
-  if (scope.sources.empty()) Fail(ErrorCode::invalid_statement, "* needs a FROM", span);
-  ExpandStar(scope, 0, span, out);
+  std::vector<NamedExpr> all;
+  if (!star.qualifiers.empty()) {
+    ExpandQualifiedStar(scope, star.qualifiers, span, all);
+  } else if (scope.sources.empty()) {
+    Fail(ErrorCode::invalid_statement, "* needs a FROM", span);
+  } else {
+    ExpandStar(scope, 0, span, all);
+  }
+  const std::vector<bool> is_excluded = FindExcluded(scope.binding, star, all);
+  const auto append_kept = [&](auto items, auto& kept) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (!is_excluded[i]) kept.push_back(std::move(items[i]));
+    }
+  };
+  append_kept(std::move(all), out);
+  if (scope.binding.stars == nullptr) return;
+  std::vector<std::string> names;
+  append_kept(SpellStar(scope, star.qualifiers), names);
+  scope.binding.stars->push_back({span, JoinStrings(names, ", ")});
 }
 
 const ast::Name* BareName(const ast::Expr& expr) {
@@ -136,21 +175,55 @@ const ast::Name* BareName(const ast::Expr& expr) {
 }
 
 // Here a column of FROM comes before a result column of the same name.
-[[gnu::noinline]] void BindGroupKey(Selection& selection, const ast::Expr& key) {
+[[gnu::noinline]] std::vector<ExprPtr> BindGroupKey(Selection& selection, const ast::Expr& key) {
   Scope& scope = selection.scope;
   const ast::Name* name = BareName(key);
+  std::vector<ExprPtr> leaves;
   if (name != nullptr ? !FindColumn(scope, 0, scope.sources.size(), *name)
                       : std::holds_alternative<ast::IntegerLiteral>(key.node)) {
-    const std::vector<std::size_t> items = FindItems(selection, key, "GROUP BY");
-    for (const std::size_t item : items) selection.keys.push_back(selection.items[item].expr);
-    if (!items.empty()) return;
+    for (const std::size_t item : FindItems(selection, key, "GROUP BY"))
+      leaves.push_back(selection.items[item].expr);
   }
-  for (ExprPtr& part : BindRow(scope, key)) selection.keys.push_back(std::move(part));
+  return leaves.empty() ? BindRow(scope, key) : leaves;
+}
+
+// Whether GROUP BY ALL takes it for a key.
+bool IsUnaggregated(Scope& scope, const ExprPtr& item) {
+  return !IsLiteral(scope.binding, item) &&
+         std::ranges::none_of(ColumnsRead(*item), [&](ColumnId id) {
+           const ColumnOrigin& origin = scope.binding.origin(id);
+           if (origin.scope == scope.number) return origin.is_aggregate;
+           const auto shared = std::ranges::find(scope.shared, id, &Computed::id);
+           return shared != scope.shared.end() && !IsUnaggregated(scope, shared->expr);
+         });
+}
+
+[[gnu::noinline]] void BindGroupBy(Selection& selection, const ast::Select& select) {
+  selection.scope.clause = {"GROUP BY"};
+  selection.groups = !select.group_by.empty() || select.having != nullptr;
+  for (std::size_t i = 0; select.group_by_all && i < selection.shown; ++i) {
+    if (!IsUnaggregated(selection.scope, selection.items[i].expr)) continue;
+    selection.keys.push_back(selection.items[i].expr);
+    selection.groups = true;
+  }
+  for (const ast::Expr* key : select.group_by) {
+    const auto* call = std::get_if<ast::Call>(&key->node);
+    if (call == nullptr || !SameName(call->name.text, "rollup")) {
+      for (ExprPtr& leaf : BindGroupKey(selection, *key)) selection.keys.push_back(std::move(leaf));
+    } else if (!selection.rollup.empty() || call->arguments.empty()) {
+      Fail(ErrorCode::unsupported, "GROUP BY takes one ROLLUP, of one key or more", key->span,
+           "join several groupings with UNION ALL");
+    } else {
+      CheckColumnCount(call->arguments.size(), "grouping key", key->span);
+      for (const ast::Expr* step : call->arguments)
+        selection.rollup.push_back(BindGroupKey(selection, *step));
+    }
+  }
 }
 
 std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& key,
-                                       ExprMap<std::size_t>& items) {
-  std::vector<std::size_t> found = FindItems(selection, key, "ORDER BY");
+                                       ExprMap<std::size_t>& items, std::string_view clause) {
+  std::vector<std::size_t> found = FindItems(selection, key, clause);
   if (!found.empty()) return found;
   for (ExprPtr& leaf : BindRow(selection.scope, key)) {
     const auto [item, is_new] = items.emplace(leaf.get(), selection.items.size());
@@ -165,14 +238,22 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
   return found;
 }
 
-[[gnu::noinline]] void BindOrder(Selection& selection, ast::List<ast::OrderItem> order) {
-  if (order.empty()) return;
+[[gnu::noinline]] void BindOrder(Selection& selection, ast::List<ast::OrderItem> order,
+                                 ast::ExprList distinct_on = {}) {
+  if (order.empty() && distinct_on.empty()) return;
   ExprMap<std::size_t> items;
   for (std::size_t i = 0; i < selection.items.size(); ++i)
     items.emplace(selection.items[i].expr.get(), i);
+  for (const ast::Expr* key : distinct_on) {
+    for (const std::size_t position : ItemsToSortBy(selection, *key, items, "DISTINCT ON")) {
+      RequireComparable(selection.items[position].expr->type, "DISTINCT ON", key->span);
+      selection.distinct_on.push_back(position);
+    }
+    CheckColumnCount(selection.distinct_on.size(), "sort key", key->span);
+  }
   for (const ast::OrderItem& item : order) {
     CheckInterrupt();
-    for (const std::size_t position : ItemsToSortBy(selection, *item.expr, items))
+    for (const std::size_t position : ItemsToSortBy(selection, *item.expr, items, "ORDER BY"))
       selection.order.push_back({position, &item});
     CheckColumnCount(std::max(order.size(), selection.order.size()), "sort key", item.expr->span);
   }
@@ -180,9 +261,11 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
 
 [[gnu::noinline]] void GroupSelection(Selection& selection) {
   Scope& scope = selection.scope;
-  if (selection.keys.empty() && selection.having == nullptr && scope.aggregates.empty()) return;
+  if (!selection.groups && scope.aggregates.empty()) return;
   Grouping grouping(scope);
   for (const ExprPtr& key : selection.keys) grouping.AddKey(key);
+  if (!selection.rollup.empty()) grouping.AddRollup(selection.rollup);
+  selection.qualify = grouping.Lift(selection.qualify);
   for (NamedExpr& item : selection.items) item.expr = grouping.Lift(item.expr);
   for (Computed& operand : scope.shared) operand.expr = grouping.Lift(operand.expr);
   ExprPtr having = grouping.Lift(selection.having);
@@ -193,12 +276,13 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
 [[gnu::noinline]] BoundQuery FinishSelection(Selection& selection) {
   Binding& binding = selection.scope.binding;
   GroupSelection(selection);
+  selection.plan = binding.NewFilter(ComputeWindows(selection.scope, std::move(selection.plan)),
+                                     std::move(selection.qualify));
   BoundQuery query = ProjectItems(selection.scope, std::move(selection.plan), selection.items);
   if (selection.distinct) {
     RequireComparableRows(binding, query, "DISTINCT");
     RemoveDuplicates(binding, query);
   }
-  if (selection.order.empty()) return query;
   Sort sort;
   for (const Selection::Order& order : selection.order) {
     RequireComparable(binding.TypeOf(query.columns[order.item].id), "ORDER BY",
@@ -206,7 +290,13 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
     const OrderKey key = MakeOrderKey(*order.syntax, nullptr);
     sort.keys.push_back({query.columns[order.item].id, key.descending, key.nulls_first});
   }
-  query.plan = binding.NewPlan(std::move(sort), std::move(query.plan));
+  if (!selection.distinct_on.empty()) {
+    std::vector<ColumnId> keys;
+    keys.reserve(selection.distinct_on.size());
+    for (const std::size_t item : selection.distinct_on) keys.push_back(query.columns[item].id);
+    query.plan = KeepFirstOfEach(binding, std::move(query.plan), std::move(keys), sort.keys);
+  }
+  if (!sort.keys.empty()) query.plan = binding.NewPlan(std::move(sort), std::move(query.plan));
   query.columns.resize(selection.shown);
   return query;
 }
@@ -217,18 +307,20 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
   Scope& scope = selection.scope;
   scope.items = select.items;
   selection.plan = BindFrom(scope, select.from);
+  DefineWindows(scope, select.windows);
+  scope.visible_items = select.items.size();
   ExprPtr where = BindCondition(scope, select.where, {"WHERE"});
   WarnOfProduct(scope, select.from, where);
   selection.plan = binding.NewFilter(std::move(selection.plan), std::move(where));
 
-  scope.clause = {"SELECT", Allowed::kAggregates};
+  scope.clause = {"SELECT", Allowed::kAggregates, true};
   selection.items = BindItems(scope, select.items);
   selection.shown = selection.items.size();
   selection.distinct = select.distinct;
-  BindOrder(selection, order);
+  BindOrder(selection, order, select.distinct_on);
+  selection.qualify = BindCondition(scope, select.qualify, {"QUALIFY", Allowed::kAggregates, true});
   selection.having = BindCondition(scope, select.having, {"HAVING", Allowed::kAggregates});
-  scope.clause = {"GROUP BY"};
-  for (const ast::Expr* key : select.group_by) BindGroupKey(selection, *key);
+  BindGroupBy(selection, select);
   return FinishSelection(selection);
 }
 
@@ -317,8 +409,10 @@ BoundQuery BindOperandQuery(Binding& binding, Scope* outer, const ast::Query& qu
 std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items) {
   std::vector<NamedExpr> bound;
   bound.reserve(items.size());
+  scope.items = items;
   for (const ast::SelectItem& item : items) {
     const ast::Expr& expr = *item.expr;
+    scope.visible_items = &item - items.data();
     if (const auto* star = std::get_if<ast::Star>(&expr.node)) {
       BindStar(scope, *star, expr.span, bound);
     } else if (const auto* column = std::get_if<ast::ColumnRef>(&expr.node)) {
@@ -328,6 +422,7 @@ std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items)
     }
     CheckColumnCount(bound.size(), "column", expr.span);
   }
+  scope.visible_items = items.size();
   return bound;
 }
 

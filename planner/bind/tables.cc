@@ -11,6 +11,7 @@
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
+#include "planner/walk.h"
 
 namespace entable::internal::binder {
 namespace {
@@ -126,8 +127,8 @@ BoundQuery BindFileFunction(Scope& scope, const ast::FunctionTable& call, Span s
 
 BoundQuery BindRange(Scope& scope, const ast::FunctionTable& call, Span span) {
   if (call.arguments.empty() || call.arguments.size() > 3 || !call.options.empty()) {
-    Fail(ErrorCode::invalid_argument, "range takes one to three numbers", span,
-         "range(stop), or range(start, stop [, step])");
+    Fail(ErrorCode::invalid_argument, Concat(call.name.text, " takes one to three numbers"), span,
+         "give the stop alone, or start, stop [, step]");
   }
   Binding& binding = scope.binding;
   const auto argument = [&](std::size_t i) {
@@ -139,6 +140,21 @@ BoundQuery BindRange(Scope& scope, const ast::FunctionTable& call, Span span) {
                  argument(count > 1 ? 1 : 0),
                  count > 2 ? argument(2) : MakeConstant(std::int64_t{1}, Type::int64)};
   return {binding.NewPlan(std::move(range)), {{"i", id, binding.Place(span)}}};
+}
+
+// As range, but with its stop.
+BoundQuery BindSeries(Scope& scope, const ast::FunctionTable& call, Span span) {
+  Binding& binding = scope.binding;
+  BoundQuery query = BindRange(scope, call, span);
+  query.columns[0].name = "generate_series";
+  auto& range = std::get<Range>(query.plan->node);
+  if (IsVolatile(*range.step) || HasSubquery(*range.step)) {
+    Fail(ErrorCode::unsupported, "the step of generate_series cannot be random or a subquery",
+         range.step->span, "use range");
+  }
+  range.stop = Apply(binding, "+", range.stop->span, range.stop,
+                     Apply(binding, "sign", range.step->span, range.step));
+  return query;
 }
 
 BoundQuery BindRemoved(Binding& binding, const ast::FunctionTable& call, Span span) {
@@ -172,15 +188,16 @@ BoundQuery BindComponentsOf(Scope& scope, const ast::FunctionTable& call, Span s
   scope.clause = {"FROM"};
   const std::string_view name = call.name.text;
   if (SameName(name, "range")) return BindRange(scope, call, span);
+  if (SameName(name, "generate_series")) return BindSeries(scope, call, span);
   if (SameName(name, "read_csv") || SameName(name, "read_json")) {
     return BindFileFunction(scope, call, span);
   }
   if (SameName(name, "removed")) return BindRemoved(scope.binding, call, span);
   if (SameName(name, "components")) return BindComponentsOf(scope, call, span);
   Fail(ErrorCode::unknown_name, Concat("unknown table function ", Abbreviate(name)), call.name.span,
-       scope.binding.catalog().HasName(name)
-           ? Concat("a term goes in braces: {", name, "(...)}")
-           : "the table functions are range, removed, read_csv and read_json, and components");
+       scope.binding.catalog().HasName(name) ? Concat("a term goes in braces: {", name, "(...)}")
+                                             : "the table functions are range, generate_series, "
+                                               "removed, read_csv and read_json, and components");
 }
 
 [[gnu::noinline]] BoundQuery BindFileTable(Binding& binding, const ast::String& path) {

@@ -8,6 +8,8 @@
 #include "planner/bind/grouping.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/top_down.h"
+#include "planner/bind/types.h"
+#include "planner/bind/windows.h"
 #include "planner/bind/writes.h"
 #include "planner/make.h"
 
@@ -66,9 +68,38 @@ BoundQuery BindUpdateReturning(Scope& scope, const ast::Update& update, const Me
   return BindReturning(scope, update.returning, std::move(members), write, carry);
 }
 
+// The keys of the ORDER BY, which may draw on the windows and the operands of `scope`.
+std::vector<OrderKey> BindWriteOrder(Scope& scope, const ast::FirstRows& first_rows) {
+  std::vector<OrderKey> order;
+  for (const ast::OrderItem& item : first_rows.order_by) {
+    for (ExprPtr& leaf : BindRow(scope, *item.expr)) {
+      RequireComparable(leaf->type, "ORDER BY", item.expr->span);
+      order.push_back(MakeOrderKey(item, std::move(leaf)));
+    }
+    CheckColumnCount(order.size(), "sort key", item.expr->span);
+  }
+  return order;
+}
+
+// Computes the windows and then `shared` over the rows that match, and sorts those.
+void OrderMatches(Scope& scope, std::vector<Computed> shared, std::vector<OrderKey> order,
+                  Write& write) {
+  write.source = ComputeWindows(scope, std::move(write.source));
+  write.source = ProjectShared(scope.binding, std::move(write.source), std::move(shared));
+  write.source = SortRows(scope.binding, std::move(write.source), std::move(order));
+}
+
+void LimitMatches(Binding& binding, const ast::Expr* limit, Write& write) {
+  if (limit == nullptr) return;
+  Scope fixed(binding, nullptr, {"LIMIT"});
+  write.source =
+      binding.NewPlan(Limit{Expect(binding, BindExpr(fixed, *limit), Type::int64, "LIMIT")},
+                      std::move(write.source));
+}
+
 // Makes one row of each target's matches.
 BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members& added,
-                         Write& write) {
+                         std::vector<OrderKey> order, Write& write) {
   ExprPtr having = BindCondition(scope, update.having, {"HAVING", Allowed::kAggregates});
   // With aggregates, several rows are meant to match, and `*` could not choose among them.
   for (std::size_t i = 1; i < scope.sources.size(); ++i) {
@@ -80,6 +111,7 @@ BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members&
   for (Assignment& assignment : write.assignments)
     assignment.value = grouping.Lift(assignment.value);
   having = grouping.Lift(having);
+  for (OrderKey& key : order) key.expr = grouping.Lift(key.expr);
   std::vector<Computed> shared = TakeShared(scope);
   for (Computed& operand : shared) operand.expr = grouping.Lift(operand.expr);
   BoundQuery returning = BindUpdateReturning(scope, update, added, write, [&](const Expr& column) {
@@ -87,7 +119,7 @@ BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members&
   });
   write.source =
       scope.binding.NewFilter(grouping.Finish(std::move(write.source)), std::move(having));
-  write.source = ProjectShared(scope.binding, std::move(write.source), std::move(shared));
+  OrderMatches(scope, std::move(shared), std::move(order), write);
   return returning;
 }
 
@@ -115,6 +147,8 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
 
   scope.clause = update.from.empty() ? Clause{"an UPDATE without FROM"}
                                      : Clause{"UPDATE", Allowed::kAggregates};
+  scope.clause.allows_windows = update.top_down_by == nullptr;
+  if (update.top_down_by != nullptr) scope.clause.name = "an UPDATE ... TOP DOWN";
   write.assignments.reserve(update.set.size());
   for (const ast::Assignment& assignment : update.set) {
     AssignValue(scope, write.assignments,
@@ -127,11 +161,13 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
   AssignTermValues(scope, additions, write);
   BindRemovals(binding, update.remove, write);
 
-  if (update.from.empty())
-    write.source = ProjectShared(binding, std::move(write.source), TakeShared(scope));
+  std::vector<OrderKey> order = BindWriteOrder(scope, update.first_rows);
+  if (update.from.empty()) OrderMatches(scope, TakeShared(scope), order, write);
   BoundQuery returning =
-      update.from.empty() ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
-                          : GroupByTarget(scope, update, additions.members, write);
+      update.from.empty()
+          ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
+          : GroupByTarget(scope, update, additions.members, std::move(order), write);
+  LimitMatches(binding, update.first_rows.limit, write);
   AssignStartingValues(binding, additions, write);
   GuardStartingValues(write);
   AddChecks(binding, additions.members, write);
@@ -158,6 +194,15 @@ BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) 
                   " REMOVE ", name.text, " to keep them"));
     }
     write.sole_component = component->id;
+  }
+  if (const ast::Expr* limit = deletion.first_rows.limit) {
+    scope.clause = {"DELETE", Allowed::kSubqueries, true};
+    std::vector<OrderKey> order = BindWriteOrder(scope, deletion.first_rows);
+    OrderMatches(scope, TakeShared(scope), std::move(order), write);
+    // With USING, a target counts once, at the place of its first match.
+    if (!deletion.from.empty())
+      write.source = KeepFirstOfEach(binding, std::move(write.source), {write.id->column}, {});
+    LimitMatches(binding, limit, write);
   }
   BoundQuery returning;
   if (!deletion.returning.empty()) {

@@ -57,6 +57,36 @@ ExprPtr LengthOfAxes(Binding& binding, std::vector<ExprPtr> axes, Span span) {
   return Apply(binding, "sqrt", span, Total(binding, axes, span));
 }
 
+// A number inside the range stays as it is. Rounding may put the others on `high`, which is `low`.
+ExprPtr WrapNumber(Binding& binding, std::vector<ExprPtr> args, Span span) {
+  for (const ExprPtr& arg : args) RequireNumber(arg, "wrap");
+  const Type type = Unify(binding, args, Purpose::kValue, "wrap");
+  if (type == Type::null) return MakeConstant({}, type, span);
+  const auto apply = [&](std::string_view op, const ExprPtr& left, const ExprPtr& right) {
+    return Apply(binding, op, span, left, right);
+  };
+  const auto choose = [&](const ExprPtr& condition, const ExprPtr& yes, const ExprPtr& no) {
+    std::array arms = {yes, no};
+    const Type common = Unify(binding, arms, Purpose::kValue, "wrap");
+    return MakeExpr(ExprKind::kCase, common, {condition, arms[0], arms[1]}, span);
+  };
+  SharedOperands shared(binding);
+  const ExprPtr x = shared.Share(args[0]);
+  const ExprPtr low = shared.Share(args[1]);
+  const ExprPtr high = shared.Share(args[2]);
+  const ExprPtr size = apply("-", high, low);
+  const ExprPtr rest = shared.Share(apply("%", apply("-", x, low), size));
+  const ExprPtr zero = Convert(binding, MakeConstant(0, Type::int32), rest->type);
+  ExprPtr wrapped = apply("+", choose(apply("<", rest, zero), high, low), rest);
+  if (IsFloat(type)) {
+    wrapped = shared.Share(wrapped);
+    // NaN is greater than any number, and stays NaN.
+    wrapped = choose(apply("<", wrapped, high), wrapped, apply("+", low, apply("-", rest, rest)));
+    wrapped = choose(MakeAnd({apply("<=", low, x), apply("<", x, high)}, span), x, wrapped);
+  }
+  return shared.Wrap(choose(apply("<", low, high), wrapped, MakeConstant({}, wrapped->type)));
+}
+
 }  // namespace
 
 void RequireVector(const ExprPtr& value, std::string_view what) {
@@ -109,6 +139,19 @@ ExprPtr MakeLerp(Scope& scope, std::span<ExprPtr> args, Span span) {
     leaves.push_back(
         Apply(scope.binding, "lerp", span, {ends[0]->args[i], ends[1]->args[i], share}));
   return MakeRowLike(scope.binding, std::move(leaves), span, ends);
+}
+
+ExprPtr MakeWrapped(Scope& scope, std::span<ExprPtr> args, Span span) {
+  Binding& binding = scope.binding;
+  if (!IsRow(args[0])) return WrapNumber(binding, {args.begin(), args.end()}, span);
+  const std::size_t size = args[0]->args.size();
+  for (ExprPtr& end : args.subspan(1)) {
+    if (!IsRow(end))
+      end = MakeRow(binding, std::vector(size, ShareAmongLeaves(scope, end, size)), span);
+  }
+  std::vector<ExprPtr> leaves(RequireVectors(binding, args, "wrap"));
+  for (std::size_t i = 0; i < size; ++i) leaves[i] = WrapNumber(binding, LeavesAt(args, i), span);
+  return MakeRowLike(binding, std::move(leaves), span, args);
 }
 
 ExprPtr MakeCross(Scope& scope, std::span<ExprPtr> args, Span span) {

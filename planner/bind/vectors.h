@@ -18,6 +18,8 @@ ExprPtr ApplyToVectors(Scope& scope, ast::BinaryOp op, ExprPtr left, ExprPtr rig
 ExprPtr MakeLength(Binding& binding, const ExprPtr& vector, Span span);
 // `args` are two vectors and a number.
 ExprPtr MakeLerp(Scope& scope, std::span<ExprPtr> args, Span span);
+// `args` are a number or a vector, and the low and the high end of its range.
+ExprPtr MakeWrapped(Scope& scope, std::span<ExprPtr> args, Span span);
 
 // These take the arguments of their function, as many as it has.
 ExprPtr MakeCross(Scope& scope, std::span<ExprPtr> args, Span span);

@@ -55,9 +55,16 @@ class ColumnPruner {
 
   [[gnu::noinline]] void DropUnread(Plan& plan) const {
     const auto unread = [this](const auto& column) { return !IsRead(column.id); };
-    while (auto* project = std::get_if<Project>(&plan.node)) {
-      std::erase_if(project->columns, unread);
-      if (!project->columns.empty()) return;
+    const auto adds_nothing = [&](auto& added) {
+      std::erase_if(added, unread);
+      return added.empty();
+    };
+    while (true) {
+      auto* project = std::get_if<Project>(&plan.node);
+      auto* window = std::get_if<Window>(&plan.node);
+      if (project == nullptr && window == nullptr) break;
+      if (!(project != nullptr ? adds_nothing(project->columns) : adds_nothing(window->calls)))
+        return;
       const PlanPtr input = std::move(plan.inputs[0]);
       plan = std::move(*input);
     }
@@ -85,6 +92,8 @@ class ColumnPruner {
   void ReadNamedColumns(const Plan& plan) {
     if (const auto* sort = std::get_if<Sort>(&plan.node)) {
       for (const SortKey& key : sort->keys) Read(key.column);
+    } else if (const auto* window = std::get_if<Window>(&plan.node)) {
+      Read(ColumnsRead(*window));
     } else if (const auto* set = std::get_if<SetOperation>(&plan.node)) {
       for (const std::vector<ColumnId>& columns : set->input_columns) Read(columns);
     } else if (const auto* recursion = std::get_if<Recursion>(&plan.node)) {

@@ -119,6 +119,12 @@ class Arrow(unittest.TestCase):
         self.world.insert("Likes", pl.DataFrame(pair))
         self.assertEqual(self.rows("SELECT * FROM Likes"), pair.fetchall())
 
+    def test_bytes_go_in_and_out_as_blobs(self) -> None:
+        table = pa.table({"bag": [b"", b"\x00\xff" * 20, None]})
+        self.world.create("Kit", table)
+        self.assertEqual(self.rows("SELECT bag FROM Kit WHERE bag > ?", [b""]), [(b"\x00\xff" * 20,)])
+        self.assertEqual(pa.table(self.world.execute("SELECT bag FROM Kit")).to_pydict(), table.to_pydict())
+
     def test_what_cannot_go_in_names_its_column_and_changes_nothing(self) -> None:
         self.rows("CREATE COMPONENT C (odd INT)")
         not_utf8 = pa.array([b"\xff"]).view(pa.string())
@@ -127,7 +133,6 @@ class Arrow(unittest.TestCase):
             ([datetime.date(2000, 1, 1)], "unsupported"),
             ([decimal.Decimal(1)], "unsupported"),
             ([[1]], "unsupported"),
-            ([b"a"], "unsupported"),
             (pa.array([1, 2**63], pa.uint64()), "out_of_range"),
             (not_utf8, "invalid_argument"),
             (past_the_end, "invalid_argument"),

@@ -33,7 +33,7 @@ class Statements(WorldCase):
         self.assertEqual(self.rows("SELECT :e::TEXT", {"e": values[-1]}), [(str(values[-1]),)])
 
     def test_bad_parameters_and_text_are_refused(self) -> None:
-        for parameters in ([], [1, 2], "a", {1}, 1, [b"a"], ["\ud800"], {1: 1}, {"other": 1}):
+        for parameters in ([], [1, 2], "a", {1}, 1, [object()], ["\ud800"], {1: 1}, {"other": 1}):
             with self.subTest(ascii(parameters)), self.assertRaises(entable.ProgrammingError):
                 self.rows("SELECT :a", parameters)
         self.assertRaises(entable.DataError, self.rows, "SELECT ?", [2**63])

@@ -161,3 +161,10 @@ ALTER COMPONENT Beast RENAME TO Creature;
 UPDATE Crew SET nick = NULL;
 SAVE 'typed.entable';
 IMPORT WORLD 'typed.entable';
+
+SELECT rank() OVER w, lag(nick, 1, 'nobody at all, as it happens') OVER w, median(hp) OVER w, min(nick) OVER w FROM Crew WINDOW w AS (PARTITION BY ok ORDER BY gold RANGE 10 PRECEDING);
+SELECT DISTINCT ON (ok) ok, mode(nick), count(*), corr(hp, gold) FROM Crew SEMI JOIN Vel USING (entity) GROUP BY ROLLUP (ok, gold);
+SELECT TRY_CAST(nick AS INT), string_agg(nick, '+') OVER (ORDER BY hp ROWS 1 PRECEDING) FROM Crew;
+DESCRIBE Crew;
+
+UPDATE Crew SET gold = sum(hp) OVER (ORDER BY hp) ORDER BY random_normal() LIMIT 3;

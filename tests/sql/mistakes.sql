@@ -6,7 +6,7 @@ CREATE RELATION Bought;
 
 SELECT * FROM Home;
 -- warning: SELECT entity
-SELECT stock * 2 AS twice FROM Shop WHERE twice > 5;
+SELECT twice + 1, stock * 2 AS twice FROM Shop;
 -- error: unknown_name
 -- hint: repeat its expression
 -- at: twice > 5
@@ -40,7 +40,7 @@ CREATE SINGLETON Motor (rpm INT);
 ALTER COMPONENT Gear DROP CONSTRAINT positive;
 -- error: unsupported
 ALTER COMPONENT Gear DROP check;
-SELECT percentile_cont(0.9) WITHIN GROUP (ORDER BY teeth) FROM Gear;
+SELECT teeth FROM Gear GROUP BY CUBE (teeth);
 -- error: unsupported
 SELECT * FROM Gear g AS OF TICK 1;
 -- error: syntax

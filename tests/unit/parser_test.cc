@@ -125,8 +125,7 @@ TEST(Parser, NamesTheFaultAndItsPlace) {
       {"CREATE VIEW v AS SELECT :x", invalid_statement, ":x", "parameters"},
       {"CREATE TABLE t (a DECIMAL(9, 2))", unsupported, "DECIMAL", "DOUBLE"},
       {"CREATE TABLE t (a INT REFERENCES u)", unsupported, "REFERENCES", "ENTITY"},
-      {"SELECT sum(x) OVER (ORDER BY y)", unsupported, "OVER", "window"},
-      {"SELECT DISTINCT ON (a) b", unsupported, "ON", "arg_min"},
+      {"SELECT sum(x) OVER (ROWS 1 PRECEDING EXCLUDE TIES)", unsupported, "EXCLUDE", "subtract"},
   };
   for (const auto& [sql, code, place, words] : cases) {
     SCOPED_TRACE(sql);

@@ -17,7 +17,8 @@ bool DependsOnOrder(const Plan& node, const StatementPlan& plan) {
   };
   const auto* aggregate = std::get_if<Aggregate>(&node.node);
   const auto* sort = std::get_if<Sort>(&node.node);
-  return std::holds_alternative<Limit>(node.node) || (sort != nullptr && sort->limit != nullptr) ||
+  return std::holds_alternative<Limit>(node.node) || std::holds_alternative<Window>(node.node) ||
+         (sort != nullptr && sort->limit != nullptr) ||
          (aggregate != nullptr && !std::ranges::all_of(aggregate->calls, is_exact));
 }
 

@@ -17,6 +17,7 @@ OperatorPtr MakeOperator(const Plan& plan, const Project& node, const Scope& sco
 OperatorPtr MakeOperator(const Plan& plan, const Limit& node, const Scope& scope);
 OperatorPtr MakeOperator(const Plan& plan, const Aggregate& node, const Scope& scope);
 OperatorPtr MakeOperator(const Plan& plan, const Sort& node, const Scope& scope);
+OperatorPtr MakeOperator(const Plan& plan, const Window& node, const Scope& scope);
 OperatorPtr MakeOperator(const Plan& plan, const SetOperation& node, const Scope& scope);
 OperatorPtr MakeOperator(const Plan& plan, const With& node, const Scope& scope);
 OperatorPtr MakeOperator(const Plan& plan, const Recursion& node, const Scope& scope);

@@ -26,7 +26,14 @@ Component OutlineComponent(const Session& session, const ast::CreateComponent& c
   return component;
 }
 
+void DropReplaced(const Request& request, const ast::CreateComponent& create) {
+  if (!create.or_replace) return;
+  Execute(request, ast::Drop{.kind = create.kind, .if_exists = true, .names = {&create.name, 1}});
+  ClaimName(request.session, create.name, /*if_not_exists=*/false);
+}
+
 void CreateFromFields(const Request& request, const ast::CreateComponent& create) {
+  DropReplaced(request, create);
   Component component = OutlineComponent(request.session, create);
   for (const ast::FieldDefinition& field : create.fields) DefineField(request, component, field);
   const std::vector<Value> row = StartingRow(request.session, component);
@@ -40,6 +47,7 @@ ResultPtr CreateFromQuery(const Request& request, const ast::CreateComponent& cr
   StatementPlan query = BindQuery(request.Binding(), request.parsed, *create.query);
   const std::vector<ResultColumn> declared = query.result;
   const ResultPtr source = request.Run(std::move(query));
+  DropReplaced(request, create);
   Component component = OutlineComponent(session, create);
   for (std::size_t i = 0; i < declared.size(); ++i) {
     const auto& [name, type] = source->columns[i];
@@ -77,7 +85,8 @@ void MoveViewsToEnd(Store& store, std::span<const Dependent> dependents) {
 }  // namespace
 
 ResultPtr Execute(const Request& request, const ast::CreateComponent& create) {
-  if (!ClaimName(request.session, create.name, create.if_not_exists)) return nullptr;
+  if (!create.or_replace && !ClaimName(request.session, create.name, create.if_not_exists))
+    return nullptr;
   return Atomically(request.session.store(), [&]() -> ResultPtr {
     if (create.query != nullptr) return CreateFromQuery(request, create);
     CreateFromFields(request, create);

@@ -77,6 +77,8 @@ ResultPtr Execute(const Request& request, const ast::Save& save);
 ResultPtr Execute(const Request& request, const ast::Load& load);
 ResultPtr Execute(const Request& request, const ast::ImportWorld& import);
 ResultPtr Execute(const Request& request, const ast::Explain& explain);
+ResultPtr Execute(const Request& request, const ast::Describe& describe);
+ResultPtr Execute(const Request& request, const ast::ShowTables& show);
 
 }  // namespace entable::internal
 

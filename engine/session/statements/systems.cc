@@ -1,5 +1,7 @@
 // CREATE SYSTEM, ALTER SYSTEM, TICK and RUN.
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <utility>
 
 #include "common/cell_text.h"
@@ -30,7 +32,8 @@ std::size_t ChoosePosition(const Catalog& catalog, const ast::CreateSystem& crea
 }
 
 std::int64_t CountOfTicks(const Request& request, const ast::Tick& tick) {
-  if (tick.count == nullptr) return 1;
+  if (tick.count == nullptr)
+    return tick.until == nullptr ? 1 : std::numeric_limits<std::int64_t>::max();
   const Value count = request.Evaluate(*tick.count);
   if (!IsInteger(count.type()) || count.as<std::int64_t>() < 0) {
     Fail(ErrorCode::invalid_argument,
@@ -38,6 +41,12 @@ std::int64_t CountOfTicks(const Request& request, const ast::Tick& tick) {
          tick.count->span);
   }
   return count.as<std::int64_t>();
+}
+
+std::shared_ptr<ResultData> MakeCountOfTicks() {
+  auto result = std::make_shared<ResultData>(std::vector<Column>{{"ticks", Type::int64}});
+  result->rows.AppendRow(std::array{Value(std::int64_t{0})});
+  return result;
 }
 
 }  // namespace
@@ -88,10 +97,15 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
   Session& session = request.session;
   const auto count = static_cast<std::uint64_t>(CountOfTicks(request, tick));
   // Made first, so that nothing can fail once the world has changed.
-  std::shared_ptr<ResultData> result = session.systems().EmptyResult();
+  std::shared_ptr<ResultData> result =
+      tick.until == nullptr ? session.systems().EmptyResult() : MakeCountOfTicks();
   for (std::uint64_t done = 0; done < count; ++done) {
-    if (count > 1) session.ReportProgress({"ticking", done, count});
+    if (count > 1) session.ReportProgress({"ticking", done, tick.count == nullptr ? 0 : count});
     CheckInterrupt();
+    if (tick.until != nullptr) {
+      if (request.Evaluate(*tick.until, Type::boolean) == Value(true)) break;
+      ++result->rows.columns[0].cells<std::int64_t>()[0];
+    }
     result->changed += session.systems().Tick({&result->warnings});
     session.subscriptions().Notify();
   }

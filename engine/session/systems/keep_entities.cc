@@ -14,7 +14,7 @@ namespace {
 bool PassesOnColumns(const Plan& plan) {
   return std::holds_alternative<Filter>(plan.node) || std::holds_alternative<Project>(plan.node) ||
          std::holds_alternative<Join>(plan.node) || std::holds_alternative<Sort>(plan.node) ||
-         std::holds_alternative<Limit>(plan.node);
+         std::holds_alternative<Limit>(plan.node) || std::holds_alternative<Window>(plan.node);
 }
 
 // The nodes from `top` down to the first scan of entities whose columns reach it, or none.

@@ -182,8 +182,9 @@ struct Cell<T> {
     if constexpr (HasCodec<T>) {
       return RunCodec([&] {
         std::optional<T> decoded = Codec<T>::decode(std::as_bytes(std::span(bytes)));
-        if (decoded) value = *std::move(decoded);
-        return decoded.has_value();
+        if (!decoded) return false;
+        value = *std::move(decoded);
+        return true;
       });
     } else {
       constexpr std::size_t kElementBytes = sizeof(typename T::value_type);

@@ -129,7 +129,9 @@ constexpr const char* Signature() {
 #endif
 }
 
+// clang-tidy takes the enum's argument for a cast.
 template <typename C, ComponentType::Kind kKind>
+// NOLINTNEXTLINE(google-readability-casting)
 inline constexpr ComponentType kTypeAs = {kKind, &DescriptionOf<C>::kShape, kFieldsOf<C>,
                                           Signature<C>(), UseDefaults<C>};
 

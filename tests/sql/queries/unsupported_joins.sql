@@ -3,20 +3,20 @@ CREATE TABLE t (id INT);
 CREATE TABLE u (id INT);
 INSERT INTO t VALUES (1), (2);
 INSERT INTO u VALUES (2);
-SELECT id FROM t ANTI JOIN u USING (id);
--- error: unsupported
--- message: ANTI JOIN
--- at: ANTI
-SELECT * FROM (SELECT id FROM t) semi JOIN u USING (id);
--- error: unsupported
 SELECT * FROM t ASOF LEFT JOIN u ON true;
 -- error: unsupported
+-- message: ASOF JOIN
+-- at: ASOF
+
+-- Nor does one that it has.
+SELECT id FROM t ANTI JOIN u USING (id);
+--> 1
+SELECT * FROM (SELECT id FROM t) semi JOIN u USING (id);
+--> 2
 SELECT * FROM t a JOIN t ANTI JOIN u ON true ON true;
--- error: unsupported
-SELECT * FROM t a SEMI JOIN u USING (id);
--- error: unsupported
+-- rows: 0
 SELECT * FROM t LEFT ANTI JOIN u USING (id);
--- error: unsupported
+--> 1
 
 -- The words are still names.
 SELECT anti.id FROM t anti JOIN u USING (id);

@@ -1,9 +1,7 @@
-// The aggregates that hold all their input: median and string_agg. Each keeps one log for all its
-// groups, so a group costs no allocation, and sorts it out when it finishes.
+// string_agg. It keeps one log for all its groups, so a group costs no allocation.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -18,63 +16,6 @@
 
 namespace entable::internal {
 namespace {
-
-// Reorders `values`.
-std::optional<double> MedianOf(std::span<double> values) {
-  if (values.empty()) return std::nullopt;
-  const auto less = [](double a, double b) { return CellLess(a, b); };
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end(), less);
-  if (values.size() % 2 == 1) return *middle;
-  return std::midpoint(*std::max_element(values.begin(), middle, less), *middle);
-}
-
-class MedianAccumulator final : public Accumulator {
- public:
-  void Resize(std::size_t groups) override {
-    group_count_ = groups;
-    if (groups != 0) return;
-    values_.clear();
-    groups_.clear();
-  }
-
-  void Update(const Batch& args, const std::uint32_t* groups) override {
-    const Vector& values = args.columns[0];
-    ForEachPresentRow(values.nulls, args.size, [&](std::size_t row) {
-      values_.push_back(values.cells<double>()[row]);
-      groups_.push_back(GroupOfRow(groups, row));
-    });
-  }
-
-  void Merge(const Accumulator& later, std::span<const std::uint32_t> groups) override {
-    const auto& other = static_cast<const MedianAccumulator&>(later);
-    values_.append(other.values_);
-    for (const std::uint32_t group : other.groups_) groups_.push_back(groups[group]);
-  }
-
-  void Finish(ColumnBuffer& out) override {
-    // A counting sort by group, after which group g is from bounds[g] up to bounds[g + 1].
-    std::vector<std::size_t> bounds(group_count_ + 2);
-    for (const std::size_t group : groups_) ++bounds[group + 2];
-    std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
-    Array<double> sorted(values_.size());
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      if (i % kBatchRows == 0) CheckInterrupt();
-      sorted[bounds[std::size_t{groups_[i]} + 1]++] = values_[i];
-    }
-    AppendGroupResults(out, group_count_, [&](std::size_t group) {
-      if (bounds[group] / kBatchRows != bounds[group + 1] / kBatchRows) CheckInterrupt();
-      return MedianOf({sorted.data() + bounds[group], sorted.data() + bounds[group + 1]});
-    });
-  }
-
-  std::size_t bytes() const override { return values_.bytes() + groups_.bytes(); }
-
- private:
-  std::size_t group_count_ = 0;
-  Array<double> values_;
-  Array<std::uint32_t> groups_;
-};
 
 // Each value but a group's first comes after the separator of its own row.
 class StringAccumulator final : public Accumulator {
@@ -114,6 +55,35 @@ class StringAccumulator final : public Accumulator {
     AppendGroupResults(out, sizes_.size(), [&](std::size_t group) -> std::optional<Text> {
       if (sizes_[group] == kNoValues) return std::nullopt;
       return Text({ends[group] - sizes_[group], sizes_[group]});
+    });
+  }
+
+  void Slide(const Batch& args, std::span<const RowFrame> frames, ColumnBuffer& out) override {
+    // The text of a frame is a part of that of all the rows, from its first value on.
+    const Vector& values = args.columns[0];
+    const Vector& separators = args.columns[1];
+    std::vector<std::size_t> ends(args.size + 1);
+    std::vector<std::size_t> starts(args.size);
+    for (std::size_t row = 0; row < args.size; ++row) {
+      if (!values.is_null(row)) {
+        if (!separators.is_null(row)) text_.append(separators.cells<Text>()[row].view());
+        starts[row] = text_.size();
+        text_.append(values.cells<Text>()[row].view());
+      }
+      ends[row + 1] = text_.size();
+    }
+    std::vector<std::size_t> next(args.size + 1, args.size);  // the first value at or after a row
+    for (std::size_t row = args.size; row-- > 0;)
+      next[row] = values.is_null(row) ? next[row + 1] : row;
+    Text latest;
+    AppendGroupResults(out, frames.size(), [&](std::size_t i) -> std::optional<Text> {
+      const auto [begin, end] = frames[i];
+      if (next[begin] >= end) return std::nullopt;
+      if (i > 0 && frames[i - 1].begin == begin && frames[i - 1].end == end) return latest;
+      CheckInterrupt();
+      const std::size_t start = starts[next[begin]];
+      CheckTextSize(ends[end] - start);
+      return latest = out.arena().Copy(std::string_view(text_.data() + start, ends[end] - start));
     });
   }
 
@@ -157,9 +127,7 @@ class StringAccumulator final : public Accumulator {
 
 }  // namespace
 
-void AddCollectingAggregates(FunctionRegistry& registry) {
-  registry.Add(AggregateOf<MedianAccumulator>("median", {Type::float64}, Type::float64),
-               "The middle value, or the mean of the two middle ones.");
+void AddStringAggregate(FunctionRegistry& registry) {
   AggregateFunction join =
       AggregateOf<StringAccumulator>("string_agg", {Type::text, Type::text}, Type::text);
   join.can_fail = true;
