@@ -9,7 +9,7 @@ SELECT * FROM Home;
 SELECT twice + 1, stock * 2 AS twice FROM Shop;
 -- error: unknown_name
 -- hint: repeat its expression
--- at: twice > 5
+-- at: twice + 1
 SELECT stok AS stok FROM Shop;
 -- error: unknown_name
 -- hint: did you mean stock?
