@@ -119,11 +119,59 @@ class Arrow(unittest.TestCase):
         self.world.insert("Likes", pl.DataFrame(pair))
         self.assertEqual(self.rows("SELECT * FROM Likes"), pair.fetchall())
 
+    def test_duckdbs_sums_and_decimals_go_in(self) -> None:
+        self.world.create("D", duckdb.sql("SELECT sum(i) AS n, -1.25 AS d FROM range(5) t(i)"))
+        self.assertEqual(repr(self.rows("SELECT * FROM D")), "[(10, -1.25)]")
+
+    def test_a_filtered_data_frame_goes_back_to_its_entities(self) -> None:
+        self.rows("CREATE COMPONENT A (hp INT); CREATE COMPONENT B (hp INT)")
+        self.rows("INSERT INTO A VALUES (3), (0), (0), (5), (6)")
+        frame = self.world.execute("SELECT entity, hp FROM A").df().astype({"entity": "int64"})
+        alive = frame[frame.hp > 0]
+        self.assertEqual(self.world.insert("B", alive), 3)
+        self.assertEqual(self.rows("SELECT count(*) FROM {A, B} WHERE A.hp = B.hp"), [(3,)])
+        self.world.create("C", pa.Table.from_pandas(alive[["hp"]]))
+        self.assertEqual(self.rows("DESCRIBE C"), [("hp", "INT")])
+        self.assertEqual(entable.Entity.from_bits(frame.iloc[0].entity), entable.Entity(1))
+        self.assertRaises(ValueError, entable.Entity.from_bits, float(2**53 + 1))
+
+    def test_a_cursor_gives_arrays_and_frames(self) -> None:
+        sql = "SELECT i, nullif(i, 1) AS i, nullif(i, 0) > 1 AS b, i::TEXT AS t FROM range(?)"
+        cursor = self.world.execute(sql, [3])
+        expected = {
+            "i": [0, 1, 2],
+            "i_1": [0, None, 2],
+            "b": [None, False, True],
+            "t": ["0", "1", "2"],
+        }
+        self.assertEqual({k: v.tolist() for k, v in cursor.fetchnumpy().items()}, expected)
+        self.assertEqual(pa.table(cursor.df()).to_pydict(), expected)
+        self.assertEqual(self.world.execute(sql, [0]).df().shape, (0, 4))
+        self.assertEqual(self.world.execute("SELECT NULL::INT AS n").df().n.isna().tolist(), [True])
+        self.assertEqual([c[1] == entable.NUMBER for c in cursor.description], [True] * 3 + [False])
+        with self.assertRaisesRegex(ValueError, "4 columns"):
+            cursor.__arrow_c_stream__(pa.schema([("i", pa.int64())]).__arrow_c_schema__())
+
+    def test_forks_and_snapshots_go_their_own_way(self) -> None:
+        self.rows("CREATE COMPONENT A (n INT); INSERT INTO A VALUES (1)")
+        fork, snapshot = self.world.fork(), self.world.snapshot()
+        self.assertEqual(fork.merge(self.world.save()).rowcount, 1)
+        self.rows("TRUNCATE A")
+        counts = [
+            w.execute("SELECT count(*) FROM A").fetchone() for w in (self.world, snapshot, fork)
+        ]
+        self.assertEqual(counts, [(0,), (1,), (2,)])
+        self.assertRaises(entable.OperationalError, snapshot.execute, "TRUNCATE A")
+
     def test_bytes_go_in_and_out_as_blobs(self) -> None:
         table = pa.table({"bag": [b"", b"\x00\xff" * 20, None]})
         self.world.create("Kit", table)
-        self.assertEqual(self.rows("SELECT bag FROM Kit WHERE bag > ?", [b""]), [(b"\x00\xff" * 20,)])
-        self.assertEqual(pa.table(self.world.execute("SELECT bag FROM Kit")).to_pydict(), table.to_pydict())
+        self.assertEqual(
+            self.rows("SELECT bag FROM Kit WHERE bag > ?", [b""]), [(b"\x00\xff" * 20,)]
+        )
+        self.assertEqual(
+            pa.table(self.world.execute("SELECT bag FROM Kit")).to_pydict(), table.to_pydict()
+        )
 
     def test_what_cannot_go_in_names_its_column_and_changes_nothing(self) -> None:
         self.rows("CREATE COMPONENT C (odd INT)")
@@ -131,7 +179,8 @@ class Arrow(unittest.TestCase):
         past_the_end = pa.DictionaryArray.from_arrays([1], [5], safe=False)
         for column, code in [
             ([datetime.date(2000, 1, 1)], "unsupported"),
-            ([decimal.Decimal(1)], "unsupported"),
+            ([decimal.Decimal(10**50)], "unsupported"),
+            ([decimal.Decimal(2**63)], "out_of_range"),
             ([[1]], "unsupported"),
             (pa.array([1, 2**63], pa.uint64()), "out_of_range"),
             (not_utf8, "invalid_argument"),

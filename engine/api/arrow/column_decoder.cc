@@ -8,7 +8,10 @@
 #include <numeric>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/str_split.h"
+#include "common/cell_text.h"
 #include "common/failure.h"
 #include "common/strings.h"
 #include "engine/api/arrow/owned.h"
@@ -81,9 +84,22 @@ std::optional<Type> TypeOfArrowFormat(std::string_view format) {
   return std::nullopt;
 }
 
+// "d:precision,scale[,bits]". Those of 256 bits are not read.
+std::optional<ArrowDecimal> DecimalOfArrowFormat(std::string_view format) {
+  if (!format.starts_with("d:")) return std::nullopt;
+  const std::vector<std::string> parts = absl::StrSplit(std::string(format), ',');
+  constexpr int kMostScale = 76;
+  ArrowDecimal decimal;
+  const bool is_read = parts.size() >= 2 && ParseCell(parts[1], decimal.scale) &&
+                       (parts.size() == 2 || ParseCell(parts[2], decimal.bits)) &&
+                       decimal.scale >= -kMostScale && decimal.scale <= kMostScale &&
+                       (decimal.bits == 32 || decimal.bits == 64 || decimal.bits == 128);
+  return is_read ? std::optional(decimal) : std::nullopt;
+}
+
 std::string_view DescribeArrowFormat(std::string_view format) {
   if (format.starts_with('t')) return "dates or times";
-  if (format.starts_with('d')) return "decimals";
+  if (format.starts_with('d')) return "decimals of more than 128 bits";
   if (format.starts_with("+r")) return "run-end encoded values";
   if (format.starts_with('+')) return "nested values";
   if (format.starts_with('w')) return "bytes of a fixed size";
@@ -112,7 +128,9 @@ ArrowColumnDecoder::ArrowColumnDecoder(const ArrowSchema& field)
     : name_(field.name == nullptr ? "" : field.name) {
   const ArrowSchema& values = field.dictionary == nullptr ? field : *field.dictionary;
   Require(field.format != nullptr && values.format != nullptr, "it has no format");
-  const std::optional<Type> type = TypeOfArrowFormat(values.format);
+  decimal_ = DecimalOfArrowFormat(values.format);
+  std::optional<Type> type = TypeOfArrowFormat(values.format);
+  if (decimal_) type = decimal_->scale == 0 ? Type::int64 : Type::float64;
   if (!type || values.dictionary != nullptr) {
     Refuse(ErrorCode::unsupported,
            Concat("holds ", DescribeArrowFormat(values.format), " (format ",
@@ -130,8 +148,8 @@ ArrowColumnDecoder::ArrowColumnDecoder(const ArrowSchema& field)
 }
 
 void ArrowColumnDecoder::Expect(Type type) {
-  if (type == Type::entity && value_format_ == 'L') type_ = type;
-  if (type == Type::int32 && type_ == Type::int64) type_ = type;
+  if (type == Type::entity && (value_format_ == 'L' || value_format_ == 'l')) type_ = type;
+  if (type == Type::int32 && type_ == Type::int64 && !decimal_) type_ = type;
 }
 
 void ArrowColumnDecoder::Append(const ArrowArray& array, std::int64_t first, std::size_t count,
@@ -251,8 +269,31 @@ void ArrowColumnDecoder::CopyTexts(const ArrowArray& array, Places places, std::
   }
 }
 
+void ArrowColumnDecoder::CopyDecimals(const ArrowArray& array, Places places, std::size_t at,
+                                      ColumnBuffer& out, ArrowDecimal decimal) const {
+  const void* buffer = Buffer(array, 1);
+  double power = 1;
+  for (int digit = 0; digit < std::abs(decimal.scale); ++digit) power *= 10;
+  for (const std::int64_t place : places) {
+    const __int128_t digits = place < 0            ? 0
+                              : decimal.bits == 32 ? LoadUnaligned<std::int32_t>(buffer, place)
+                              : decimal.bits == 64 ? LoadUnaligned<std::int64_t>(buffer, place)
+                                                   : LoadUnaligned<__int128_t>(buffer, place);
+    const auto number = static_cast<double>(digits);
+    if (type_ == Type::float64) {
+      out.cells<double>()[at++] = decimal.scale > 0 ? number / power : number * power;
+    } else if (digits == static_cast<std::int64_t>(digits)) {
+      out.cells<std::int64_t>()[at++] = static_cast<std::int64_t>(digits);
+    } else {
+      Refuse(ErrorCode::out_of_range,
+             Concat("holds about ", DescribeValue(number), ", which is out of range for BIGINT"));
+    }
+  }
+}
+
 void ArrowColumnDecoder::CopyValues(const ArrowArray& array, Places places, std::size_t at,
                                     ColumnBuffer& out) const {
+  if (decimal_) return CopyDecimals(array, places, at, out, *decimal_);
   if (HoldsBytes(type_)) return CopyTexts(array, places, at, out);
   if (type_ == Type::entity) return CopyNumbers<Entity>(array, places, out.cells<Entity>() + at);
   if (value_format_ == 'e') return CopyNumbers<HalfFloat>(array, places, out.cells<float>() + at);

@@ -5,6 +5,7 @@
 #define ENTABLE_ENGINE_API_ARROW_COLUMN_DECODER_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,12 @@
 
 namespace entable::internal {
 
+// An integer of so many bits, which counts tens to the power of -scale.
+struct ArrowDecimal {
+  std::int32_t scale = 0;
+  std::int32_t bits = 128;
+};
+
 class ArrowColumnDecoder {
  public:
   // Fails if no SQL type holds the field's values.
@@ -22,7 +29,7 @@ class ArrowColumnDecoder {
 
   const std::string& name() const { return name_; }
   Type type() const { return type_; }
-  // For a column that will fill a field of `type`. An ENTITY takes uint64 values even without the
+  // For a column that will fill a field of `type`. An ENTITY takes 64-bit integers even without the
   // mark, which most libraries drop, and an INT narrows here, where an error can name the column.
   void Expect(Type type);
 
@@ -46,12 +53,15 @@ class ArrowColumnDecoder {
   std::string_view TextAt(const ArrowArray& array, std::int64_t place) const;
   std::string_view ViewAt(const ArrowArray& array, std::int64_t place) const;
   void CopyTexts(const ArrowArray& array, Places places, std::size_t at, ColumnBuffer& out) const;
+  void CopyDecimals(const ArrowArray& array, Places places, std::size_t at, ColumnBuffer& out,
+                    ArrowDecimal decimal) const;
   void CopyValues(const ArrowArray& array, Places places, std::size_t at, ColumnBuffer& out) const;
 
   std::string name_;
   // The first letters of Arrow's format strings. Without a dictionary the indexes have none.
   char value_format_ = 0;
   char index_format_ = 0;
+  std::optional<ArrowDecimal> decimal_;
   Type type_ = Type::null;
 };
 

@@ -1,6 +1,20 @@
 """Entable: SQL for entity-component data, with the habits of DB-API 2.0. Start at connect()."""
 
 from ._connection import Connection, Cursor, connect
+from ._dbapi_types import (
+    BINARY,
+    DATETIME,
+    NUMBER,
+    ROWID,
+    STRING,
+    Binary,
+    Date,
+    DateFromTicks,
+    Time,
+    TimeFromTicks,
+    Timestamp,
+    TimestampFromTicks,
+)
 from ._errors import (
     DatabaseError,
     DataError,
@@ -22,6 +36,18 @@ threadsafety = 2
 paramstyle = "qmark"
 
 __all__ = [
+    "BINARY",
+    "DATETIME",
+    "NUMBER",
+    "ROWID",
+    "STRING",
+    "Binary",
+    "Date",
+    "DateFromTicks",
+    "Time",
+    "TimeFromTicks",
+    "Timestamp",
+    "TimestampFromTicks",
     "Connection",
     "Cursor",
     "DataError",

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import re
 from ctypes import POINTER, c_char_p, c_int64, c_void_p, py_object
 from typing import Any
 
@@ -38,6 +39,16 @@ class _Array(ctypes.Structure):
     ]
 
 
+class _SchemaHead(ctypes.Structure):
+    _fields_ = [
+        ("format", c_char_p),
+        ("name", c_char_p),
+        ("metadata", c_void_p),
+        ("flags", c_int64),
+        ("n_children", c_int64),
+    ]
+
+
 class _StreamHead(ctypes.Structure):
     _fields_ = [
         ("get_schema", c_void_p),
@@ -59,8 +70,25 @@ def capsule_of_result(result: ResultHandle) -> object:
     return capsule
 
 
+def width_of_schema(capsule: object) -> int:
+    return int(_SchemaHead.from_address(_capsule_pointer(capsule, b"arrow_schema")).n_children)
+
+
+def _without_unnamed_index(table: Any) -> object:
+    """pandas exports such an index as a column, once a filter has left gaps in it."""
+    if hasattr(type(table), "reset_index"):
+        unnamed = [level for level, name in enumerate(table.index.names) if name is None]
+        return table.reset_index(unnamed, drop=True) if unnamed else table
+    if hasattr(type(table), "from_pandas") and hasattr(type(table), "drop_columns"):
+        made_up = [
+            name for name in table.column_names if re.fullmatch(r"__index_level_\d+__", name)
+        ]
+        return table.drop_columns(made_up)
+    return table
+
+
 def capsule_of_table(table: object) -> object:
-    export = getattr(table, "__arrow_c_stream__", None)
+    export = getattr(_without_unnamed_index(table), "__arrow_c_stream__", None)
     if export is None:
         raise make_error(
             "invalid_argument",
@@ -112,6 +140,16 @@ class Batch:
     def __del__(self, address_of: Any = ctypes.addressof) -> None:
         if self._array.release:
             self._array.release(address_of(self._array))
+
+    def buffers(self, index: int, cell_bits: int) -> tuple[bytearray | None, bytearray]:
+        """Copies of the validity bits, if there is a NULL, and of the cells of a fixed width."""
+        column = _Array.from_address(self._array.children[index])
+
+        def copy(buffer: int, bits: int) -> bytearray:
+            size = (column.length * bits + 7) // 8
+            return bytearray((ctypes.c_char * size).from_address(column.buffers[buffer]))
+
+        return copy(0, 1) if column.null_count else None, copy(1, cell_bits)
 
     def column(self, index: int, type_name: str, rows: range) -> list[Any]:
         column = _Array.from_address(self._array.children[index])

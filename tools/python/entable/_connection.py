@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from ._arrow import capsule_of_result, capsule_of_table, stream_in
+from ._arrow import capsule_of_result, capsule_of_table, stream_in, width_of_schema
 from ._errors import InterfaceError, Warning, make_error
+from ._frames import data_frame, numpy_arrays, optional_module
 from ._library import ResultHandle, WorldHandle, library
 from ._result import Result, Row
 from ._values import c_string, c_values
@@ -63,14 +64,7 @@ class Connection:
     def __init__(
         self, *, allow_files: bool = False, autocommit: bool = True, read_only: bool = False
     ) -> None:
-        self._options = {
-            "allow_files": allow_files,
-            "autocommit": autocommit,
-            "read_only": read_only,
-        }
-        self._lock = threading.RLock()
-        self._open_blocks = 0
-        self._world = WorldHandle()
+        self._start({"allow_files": allow_files, "autocommit": autocommit, "read_only": read_only})
         flags = (_ALLOW_FILES if allow_files else 0) | (_READ_ONLY if read_only else 0)
         library.entable_open(flags, self._world)
 
@@ -105,6 +99,18 @@ class Connection:
     def load(self, data: bytes | bytearray | memoryview) -> None:
         """Replaces the whole world with a saved one, as LOAD does."""
         _warn_of(self._run(library.entable_load, *_sized_bytes(data)), stacklevel=2)
+
+    def merge(self, data: bytes | bytearray | memoryview) -> "Cursor":
+        """Adds a saved world's entities, as IMPORT WORLD does, and gives their old and new ids."""
+        return Cursor(self)._keep(self._run(library.entable_merge, *_sized_bytes(data)))
+
+    def fork(self) -> "Connection":
+        """An independent world that starts as this one is now, and shares its memory till then."""
+        return self._copy(library.entable_fork, self._options)
+
+    def snapshot(self) -> "Connection":
+        """A read-only fork, which another thread may query while this world goes on."""
+        return self._copy(library.entable_snapshot, self._options | {"read_only": True})
 
     def __getstate__(self) -> tuple[dict[str, bool], bytes]:
         return self._options, self.save()
@@ -167,6 +173,19 @@ class Connection:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _start(self, options: dict[str, bool]) -> None:
+        self._options = options
+        self._lock = threading.RLock()
+        self._open_blocks = 0
+        self._world = WorldHandle()
+
+    def _copy(self, function: Any, options: dict[str, bool]) -> "Connection":
+        copy = Connection.__new__(Connection)
+        copy._start(options)
+        with self._lock:
+            function(self._open_world(), copy._world)
+        return copy
 
     def _open_world(self) -> WorldHandle:
         if not self._world:
@@ -285,6 +304,22 @@ class Cursor:
     def fetchall(self) -> list[Row]:
         return self.fetchmany(self._current().row_count)
 
+    def fetchnumpy(self) -> dict[str, Any]:
+        """The whole result, an array a column. NULL is masked, or None among texts and bytes."""
+        return numpy_arrays(self._current())
+
+    def df(self) -> Any:
+        """The whole result for pandas. A column with a NULL has a nullable type, so ids stay exact."""
+        return data_frame(self._current())
+
+    def pl(self) -> Any:
+        """The whole result for Polars."""
+        return optional_module("polars").DataFrame(self)
+
+    def arrow(self) -> Any:
+        """The whole result for pyarrow."""
+        return optional_module("pyarrow").table(self)
+
     def setinputsizes(self, sizes: object) -> None:
         """Does nothing, as DB-API allows."""
 
@@ -315,6 +350,9 @@ class Cursor:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The whole result in its own types, whatever has been fetched, as often as wanted."""
         result = self._current()
+        width = len(result.columns)
+        if requested_schema is not None and width_of_schema(requested_schema) != width:
+            raise ValueError(f"the requested schema does not have the result's {width} columns")
         return capsule_of_result(result.handle)
 
     def __repr__(self) -> str:

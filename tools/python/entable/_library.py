@@ -83,6 +83,9 @@ def _declare() -> None:
     text = POINTER(c_char_p)
     returning_status: dict[str, list[Any]] = {
         "open": [c_uint32, out],
+        "fork": [c_void_p, out],
+        "snapshot": [c_void_p, out],
+        "merge": [c_void_p, c_char_p, c_size_t, out],
         "query": [c_void_p, c_char_p, values, c_size_t, out],
         "query_named": [c_void_p, c_char_p, text, values, c_size_t, out],
         "in_transaction": [c_void_p, POINTER(c_bool)],

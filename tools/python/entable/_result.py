@@ -45,7 +45,7 @@ class Result:
         return (c_char * size.value).from_address(address.value or 0).raw
 
     @cached_property
-    def _batch(self) -> Batch:
+    def batch(self) -> Batch:
         return Batch(self.handle)
 
     def rows(self, first: int, count: int) -> list[Row]:
@@ -53,7 +53,7 @@ class Result:
         wanted = range(self.row_count)[first : first + count]
         if not wanted:
             return []
-        batch = self._batch
+        batch = self.batch
         cells = [batch.column(i, kind, wanted) for i, (_, kind) in enumerate(self.columns)]
         return list(zip(*cells, strict=True))
 

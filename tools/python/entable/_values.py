@@ -27,6 +27,12 @@ class Entity:
     @classmethod
     def from_bits(cls, bits: int) -> "Entity":
         """The entity that a number in an Arrow column stands for."""
+        if not isinstance(bits, numbers.Integral | str):
+            digits = {2: 11, 4: 24}.get(getattr(bits, "itemsize", 8), 53)
+            if not (0 <= bits < 2**digits and bits == int(bits)):
+                raise ValueError(
+                    f"{bits!r} may have been rounded: keep entities in an integer column"
+                )
         return cls(*divmod(int(bits), 2**32))
 
     @property
