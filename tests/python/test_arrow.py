@@ -167,7 +167,8 @@ class Arrow(unittest.TestCase):
         table = pa.table({"bag": [b"", b"\x00\xff" * 20, None]})
         self.world.create("Kit", table)
         self.assertEqual(
-            self.rows("SELECT bag FROM Kit WHERE bag > ?", [b""]), [(b"\x00\xff" * 20,)]
+            self.world.execute("SELECT bag FROM Kit WHERE bag > ?", [b""]).fetchall(),
+            [(b"\x00\xff" * 20,)],
         )
         self.assertEqual(
             pa.table(self.world.execute("SELECT bag FROM Kit")).to_pydict(), table.to_pydict()

@@ -122,7 +122,9 @@ def _cells(buffers: Any, type_name: str, rows: range) -> list[Any]:
         base = offsets[0]
         data = _bytes(buffers[2] + base, offsets[-1] - base)
         cells = [data[a - base : b - base] for a, b in itertools.pairwise(offsets)]
-        return cells if type_name == "BLOB" else [cell.decode() for cell in cells]
+        if type_name == "BLOB":
+            return cells
+        return [cell.decode() for cell in cells]
     numbers = _numbers(buffers[1], type_name, rows)
     return list(map(Entity.from_bits, numbers)) if type_name == "ENTITY" else numbers
 

@@ -309,7 +309,7 @@ class Cursor:
         return numpy_arrays(self._current())
 
     def df(self) -> Any:
-        """The whole result for pandas. A column with a NULL has a nullable type, so ids stay exact."""
+        """The whole result for pandas. A column with a NULL gets a nullable type."""
         return data_frame(self._current())
 
     def pl(self) -> Any:

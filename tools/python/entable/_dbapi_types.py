@@ -1,4 +1,4 @@
-"""The type objects and constructors of DB-API 2.0. SQL has no dates here, so none is a parameter."""
+"""The type objects and constructors of DB-API 2.0. A date or a time is not a parameter."""
 
 import datetime
 from dataclasses import dataclass
