@@ -76,23 +76,27 @@ std::vector<EntityCopier::Group> EntityCopier::GroupByArchetype(std::span<const 
 
 void EntityCopier::ChooseIds(std::vector<Group>& groups, std::size_t count) {
   const std::size_t slots = source_.directory().slot_limit();
-  if (count > slots / 64) by_slot_.assign(slots, Entity());
+  if (count > slots / 64) by_slot_.assign(slots, Copied());
   UpcomingIds upcoming(transaction_.state().directory());
   for (Group& group : groups) {
     group.copies.resize(group.ids.size());
     for (std::size_t i = 0; i < group.ids.size(); ++i) {
       if (!group.exists) group.copies[i] = upcoming.Next();
       const std::uint32_t slot = group.ids[i].slot();
-      (by_slot_.empty() ? few_[slot] : by_slot_[slot]) = group.copies[i];
+      (by_slot_.empty() ? few_[slot] : by_slot_[slot]) = {group.copies[i],
+                                                          group.ids[i].generation()};
     }
   }
 }
 
 Entity EntityCopier::CopyOf(Entity id) const {
-  if (!source_.Alive(id)) return {};
-  if (id.slot() < by_slot_.size()) return by_slot_[id.slot()];
-  const auto found = few_.find(id.slot());
-  return found == few_.end() ? Entity() : found->second;
+  Copied copied;
+  if (id.slot() < by_slot_.size()) {
+    copied = by_slot_[id.slot()];
+  } else if (const auto found = few_.find(id.slot()); found != few_.end()) {
+    copied = found->second;
+  }
+  return copied.generation == id.generation() ? copied.copy : Entity();
 }
 
 void EntityCopier::Read(ComponentId component, std::span<const Entity> ids,
@@ -105,7 +109,11 @@ void EntityCopier::Read(ComponentId component, std::span<const Entity> ids,
   for (std::uint32_t i = 0; i < fields.size(); ++i) {
     columns.push_back(locations_.Gather(i, buffers[i]));
     if (fields[i].type != Type::entity) continue;
-    for (Entity& reference : std::span(buffers[i].cells<Entity>(), ids.size())) {
+    const std::span references(buffers[i].cells<Entity>(), ids.size());
+    for (const Entity reference : references) {
+      if (reference.slot() < by_slot_.size()) __builtin_prefetch(&by_slot_[reference.slot()]);
+    }
+    for (Entity& reference : references) {
       const Entity copy = CopyOf(reference);
       reference = copy != Entity() ? copy : translation_.Stranger(reference);
     }

@@ -57,6 +57,11 @@ class EntityCopier {
     bool exists = false;  // the copies do
   };
 
+  struct Copied {
+    Entity copy;
+    std::uint32_t generation = 0;  // of the original
+  };
+
   std::vector<Group> GroupByArchetype(std::span<const Entity> ids, Entity first_copy) const;
   void ChooseIds(std::vector<Group>& groups, std::size_t count);
   void CopySparseSet(ComponentId component, std::span<const Entity> ids);
@@ -67,8 +72,8 @@ class EntityCopier {
   const State& source_;
   Translation& translation_;
   // The copy of each slot: in a map while they are few.
-  std::unordered_map<std::uint32_t, Entity> few_;
-  Array<Entity> by_slot_;
+  std::unordered_map<std::uint32_t, Copied> few_;
+  Array<Copied> by_slot_;
   std::unordered_map<ComponentId, std::vector<ColumnBuffer>> buffers_;
   Locations locations_;
 };
