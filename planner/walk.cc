@@ -199,6 +199,13 @@ bool DividesByPositiveConstant(const Expr& call) {
   return IsInteger(divisor.type()) && divisor.as<std::int64_t>() > 0;
 }
 
+// LIKE fails only for a bad escape, or a pattern that ends in one.
+bool MatchesSoundPattern(const Expr& call) {
+  if (!IsCall(call, "like") && !IsCall(call, "ilike")) return false;
+  const Value& pattern = call.args[1]->value;
+  return call.args.size() == 2 && pattern.type() == Type::text && !pattern.text().ends_with('\\');
+}
+
 RangeAnalysis AnalyzeRange(const Expr& expr) {
   if (expr.kind == ExprKind::kScalarSubquery) return {true};
   if (expr.subquery != nullptr && CanFail(*expr.subquery)) return {true};
@@ -216,7 +223,7 @@ RangeAnalysis AnalyzeRange(const Expr& expr) {
   if (expr.kind != ExprKind::kCall) return {false, MagnitudeOfLeaf(expr)};
   const int room = MagnitudeOfLeaf(expr);
   const int bits = MagnitudeOfCall(expr, first, last);
-  if (bits < 0) return {expr.function->can_fail, room};
+  if (bits < 0) return {expr.function->can_fail && !MatchesSoundPattern(expr), room};
   if (bits < room) return {false, bits};
   return {expr.function->can_fail && !DividesByPositiveConstant(expr), room};
 }

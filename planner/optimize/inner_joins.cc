@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/interrupt.h"
+#include "planner/make.h"
 #include "planner/optimize/entity_joins.h"
 #include "planner/optimize/join_order.h"
 #include "planner/optimize/pushdown.h"
@@ -146,6 +147,7 @@ class InnerJoinGroup {
 
   void PlaceHarmless(JoinEdge edge) {
     if (edge.inputs.size() > 1) {
+      for (const std::size_t input : edge.inputs) AddImpliedFilter(*edge.predicate, input);
       edges_.push_back(std::move(edge));
     } else if (ColumnsRead(*edge.predicate).empty()) {
       filters_[0].push_back(std::move(edge.predicate));
@@ -154,6 +156,23 @@ class InnerJoinGroup {
     } else {
       PlaceOnOneInput(std::move(edge));
     }
+  }
+
+  // (a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4) needs a.x = 1 OR a.x = 3.
+  void AddImpliedFilter(const Expr& predicate, std::size_t input) {
+    constexpr std::size_t kMostCopiedNodes = 256;
+    if (predicate.kind != ExprKind::kOr || !IsSmall(predicate, kMostCopiedNodes)) return;
+    const ColumnSet own = ProducedColumns(*inputs_[input]);
+    std::vector<ExprPtr> arms;
+    for (const ExprPtr& arm : predicate.args) {
+      Predicates needed = Conjuncts(arm);
+      std::erase_if(needed, [&](const ExprPtr& each) {
+        return !Reads(*each, own) || !ReadsOnly(*each, own);
+      });
+      if (needed.empty()) return;
+      arms.push_back(MakeAnd(std::move(needed)));
+    }
+    filters_[input].push_back(MakeOr(std::move(arms)));
   }
 
   // A filter on outer columns would make the input run again at each restart, unless it is an

@@ -65,8 +65,11 @@ class Index::Loader {
       end = first + 1;
       if (IsDropped(leaf[first])) continue;
       for (; AddedComesBefore(leaf[first]); ++next_) Put(added_[next_], 1, true);
-      const std::size_t most =
-          next_ < added_count_ ? leaf.UpperBound(layout_, added_[next_], end) : leaf.size();
+      std::size_t most = next_ < added_count_ ? end : leaf.size();
+      // In order, since the leaf is cold and is about to be copied anyway.
+      while (most < leaf.size() && leaf[most].words[0] < added_[next_].words[0]) ++most;
+      if (most < leaf.size() && leaf[most].words[0] == added_[next_].words[0])
+        most = leaf.UpperBound(layout_, added_[next_], most);
       if (dropped_.empty()) end = most;
       while (end < most && !IsDropped(leaf[end])) ++end;
       Put(leaf[first], end - first, false);
