@@ -170,7 +170,7 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
 }
 
 // A semi or an anti join is [NOT] EXISTS, and its right side goes out of sight after it.
-[[gnu::noinline]] PlanPtr KeepByMatch(Scope& scope, Sides sides, PlanPtr plan,
+[[gnu::noinline]] PlanPtr KeepByMatch(Scope& scope, Sides sides, const PlanPtr& plan,
                                       const ast::Join& syntax, Span span) {
   Binding& binding = scope.binding;
   std::vector<ExprPtr> tests = {std::get<Join>(plan->node).condition};
@@ -202,7 +202,7 @@ PlanPtr BindJoin(Scope& scope, const ast::Join& join, const ast::TableRef& table
     scope.first_visible = 0;
   }
   if (join.kind == ast::JoinKind::kSemi || join.kind == ast::JoinKind::kAnti) {
-    plan = KeepByMatch(scope, sides, std::move(plan), join, table.span);
+    plan = KeepByMatch(scope, sides, plan, join, table.span);
   } else if (join.natural || !join.using_columns.empty()) {
     plan = MergeColumns(scope, sides, std::move(plan), join, table.span);
   }
