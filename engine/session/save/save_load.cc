@@ -86,12 +86,13 @@ WorldContent ReadChecked(const Session& session, std::string_view name, ByteSour
     CheckLoadedSql(session, content.state.catalog(), warnings);
     return content;
   } catch (const Failure& failure) {
-    const bool wrong = failure.code == ErrorCode::bad_file ||
-                       failure.code == ErrorCode::constraint ||
-                       failure.code == ErrorCode::duplicate_name;
-    if (!wrong && failure.code != ErrorCode::unsupported) throw;
+    // Whatever else the catalogue or the store refuses is a fault of the file.
+    using enum ErrorCode;
+    for (const ErrorCode other : {io, limit, out_of_memory, cancelled, timeout, internal}) {
+      if (failure.code == other) throw;
+    }
     Fail(ErrorCode::bad_file, Concat("cannot load ", name, ": ", Abbreviate(failure.message, 400)),
-         {}, wrong ? "" : failure.hint);
+         {}, failure.code == unsupported ? failure.hint : "");
   }
 }
 
