@@ -22,9 +22,9 @@ inline std::shared_ptr<Session> Hold(Session* session) {
   return session == nullptr ? nullptr : session->shared_from_this();
 }
 
-// Turns what `call` throws into an Error.
+// Turns what `call` throws into an Error, placed in `sql`.
 template <typename Call>
-Result<std::invoke_result_t<Call>> Catching(Call call) {
+Result<std::invoke_result_t<Call>> Catching(Call call, std::string_view sql = {}) {
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
       call();
@@ -33,7 +33,7 @@ Result<std::invoke_result_t<Call>> Catching(Call call) {
       return call();
     }
   } catch (...) {
-    return CurrentError({});
+    return CurrentError(sql);
   }
 }
 
@@ -44,22 +44,16 @@ Result<std::invoke_result_t<Call>> Guard(std::shared_ptr<Session> held, std::str
                                          Call call) {
   const DeferredRelease objects;
   const std::shared_ptr<Session> session = std::move(held);
-  try {
+  const auto run = [&] {
     if (session == nullptr) Fail(ErrorCode::misuse, "the world has been destroyed or moved from");
     if (HostCall::IsFrom(session->interrupt())) {
       Fail(ErrorCode::misuse, "a function or an attached table cannot use the world that calls it");
     }
     const InterruptScope interrupt(&session->interrupt());
     const AccountScope account(&session->memory());
-    if constexpr (std::is_void_v<std::invoke_result_t<Call>>) {
-      call();
-      return {};
-    } else {
-      return call();
-    }
-  } catch (...) {
-    return CurrentError(sql);
-  }
+    return call();
+  };
+  return Catching(run, sql);
 }
 
 template <typename Call>

@@ -87,11 +87,12 @@ NamedExpr UsingColumn(Scope& scope, std::size_t first, std::size_t last, const a
   FailUnknownField(scope.binding, name, Concat("the ", side, " side of the join"), known);
 }
 
-// With the names of its leaves in the place of a composite's.
-std::vector<ast::Name> UsingNames(Scope& scope, Sides sides, ast::List<ast::Name> listed) {
+// Those of NATURAL or USING, with the names of its leaves in the place of a composite's.
+std::vector<ast::Name> JoinedNames(Scope& scope, Sides sides, const ast::Join& syntax, Span span) {
+  if (syntax.natural) return NaturalNames(scope, sides, span);
   Binding& binding = scope.binding;
   std::vector<ast::Name> names;
-  for (const ast::Name& name : listed) {
+  for (const ast::Name& name : syntax.using_columns) {
     const ExprPtr value = UsingColumn(scope, sides.left, sides.right, name, "left").expr;
     if (!IsRow(value)) names.push_back(name);
     for (std::size_t i = 0; IsRow(value) && i < value->args.size(); ++i)
@@ -99,6 +100,20 @@ std::vector<ast::Name> UsingNames(Scope& scope, Sides sides, ast::List<ast::Name
           {binding.Keep(Concat(name.text, '.', LeafName(binding, value, i))), name.span});
   }
   return names;
+}
+
+struct JoinedColumns {
+  NamedExpr left;
+  NamedExpr right;
+  ExprPtr equality;
+};
+
+JoinedColumns EquateColumns(Scope& scope, Sides sides, const ast::Name& name) {
+  NamedExpr left = UsingColumn(scope, sides.left, sides.right, name, "left");
+  NamedExpr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right");
+  if (IsRow(right.expr)) FailNotSingle(scope.binding, right.expr);
+  ExprPtr equality = Compare(scope.binding, "=", left.expr->span, left.expr, right.expr);
+  return {std::move(left), std::move(right), std::move(equality)};
 }
 
 ExprPtr MergedValue(Binding& binding, JoinKind kind, ExprPtr left, ExprPtr right) {
@@ -125,9 +140,7 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
                                        const ast::Join& syntax, Span span) {
   Binding& binding = scope.binding;
   auto& join = std::get<Join>(plan->node);
-  const std::vector<ast::Name> names = syntax.natural
-                                           ? NaturalNames(scope, sides, span)
-                                           : UsingNames(scope, sides, syntax.using_columns);
+  const std::vector<ast::Name> names = JoinedNames(scope, sides, syntax, span);
 
   auto merge = std::make_unique<Source>();
   merge->is_merge = true;
@@ -139,10 +152,8 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
     if (!merged.insert(name.text).second) {
       Fail(ErrorCode::duplicate_name, Concat(name.text, " is in USING twice"), name.span);
     }
-    const NamedExpr left = UsingColumn(scope, sides.left, sides.right, name, "left");
-    const NamedExpr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right");
-    if (IsRow(right.expr)) FailNotSingle(binding, right.expr);
-    equalities.push_back(Compare(binding, "=", left.expr->span, left.expr, right.expr));
+    const auto [left, right, equality] = EquateColumns(scope, sides, name);
+    equalities.push_back(equality);
     ExprPtr value = MergedValue(binding, join.kind, left.expr, right.expr);
     ColumnId id = value->column;
     if (value->kind != ExprKind::kColumn) {
@@ -174,13 +185,8 @@ bool StarShowsEntity(Scope& scope, Sides sides) {
                                       const ast::Join& syntax, Span span) {
   Binding& binding = scope.binding;
   std::vector<ExprPtr> tests = {std::get<Join>(plan->node).condition};
-  for (const ast::Name& name : syntax.natural ? NaturalNames(scope, sides, span)
-                                              : UsingNames(scope, sides, syntax.using_columns)) {
-    const ExprPtr left = UsingColumn(scope, sides.left, sides.right, name, "left").expr;
-    const ExprPtr right = UsingColumn(scope, sides.right, scope.sources.size(), name, "right").expr;
-    if (IsRow(right)) FailNotSingle(binding, right);
-    tests.push_back(Compare(binding, "=", left->span, left, right));
-  }
+  for (const ast::Name& name : JoinedNames(scope, sides, syntax, span))
+    tests.push_back(EquateColumns(scope, sides, name).equality);
   for (; scope.sources.size() > sides.right; scope.sources.pop_back())
     binding.Keep(std::shared_ptr<const void>(std::move(scope.sources.back())));
   ExprPtr exists = MakeSubquery(ExprKind::kExists, Type::boolean,

@@ -27,6 +27,9 @@ BoundQuery BindSetOperation(Binding& binding, Scope* outer, const ast::SetOperat
                             CommonTable* recursive, Span span);
 BoundQuery BindValues(Binding& binding, Scope* outer, const ast::Values& values);
 
+// The BIGINT of a LIMIT or an OFFSET. nullptr for nullptr.
+ExprPtr BindRowCount(Binding& binding, Scope* outer, const ast::Expr* count,
+                     std::string_view clause);
 // A select list or RETURNING, with its stars expanded.
 std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items);
 // Computes `items` over `input`.

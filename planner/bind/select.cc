@@ -346,14 +346,10 @@ bool ComputesWhatCanFail(const Plan& plan) {
 
 [[gnu::noinline]] void LimitResult(Binding& binding, Scope* outer, BoundQuery& query,
                                    const ast::Query& syntax) {
-  const auto count = [&](const ast::Expr* expr, std::string_view clause) -> ExprPtr {
-    if (expr == nullptr) return nullptr;
-    Scope scope(binding, outer, {clause});
-    return Expect(binding, BindExpr(scope, *expr), Type::int64, clause);
-  };
   // Rows that are left out must not fail the select list.
   PlanPtr& limited = ComputesWhatCanFail(*query.plan) ? query.plan->inputs[0] : query.plan;
-  limited = binding.NewPlan(Limit{count(syntax.limit, "LIMIT"), count(syntax.offset, "OFFSET")},
+  limited = binding.NewPlan(Limit{BindRowCount(binding, outer, syntax.limit, "LIMIT"),
+                                  BindRowCount(binding, outer, syntax.offset, "OFFSET")},
                             std::move(limited));
 }
 
@@ -404,6 +400,13 @@ BoundQuery BindOperandQuery(Binding& binding, Scope* outer, const ast::Query& qu
   BoundQuery bound = BindWholeQuery(binding, outer, query, nullptr, WithClause::Position::kNested);
   binding.Ascend();
   return bound;
+}
+
+ExprPtr BindRowCount(Binding& binding, Scope* outer, const ast::Expr* count,
+                     std::string_view clause) {
+  if (count == nullptr) return nullptr;
+  Scope scope(binding, outer, {clause});
+  return Expect(binding, BindExpr(scope, *count), Type::int64, clause);
 }
 
 std::vector<NamedExpr> BindItems(Scope& scope, ast::List<ast::SelectItem> items) {

@@ -6,6 +6,7 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/queries.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/top_down.h"
 #include "planner/bind/types.h"
@@ -91,10 +92,8 @@ void OrderMatches(Scope& scope, std::vector<Computed> shared, std::vector<OrderK
 
 void LimitMatches(Binding& binding, const ast::Expr* limit, Write& write) {
   if (limit == nullptr) return;
-  Scope fixed(binding, nullptr, {"LIMIT"});
-  write.source =
-      binding.NewPlan(Limit{Expect(binding, BindExpr(fixed, *limit), Type::int64, "LIMIT")},
-                      std::move(write.source));
+  write.source = binding.NewPlan(Limit{BindRowCount(binding, nullptr, limit, "LIMIT")},
+                                 std::move(write.source));
 }
 
 // Makes one row of each target's matches.

@@ -36,8 +36,7 @@ ResultPtr CreateFromStream(Session& session, std::string_view name, ArrowStreamR
     Fail(ErrorCode::invalid_argument, "the component's name is empty or not valid UTF-8");
   }
   ClaimName(session, {name}, false);
-  Component component{.name = std::string(name)};
-  if (session.tuning().sparse_by_default) component.storage = StorageKind::kSparse;
+  Component component = OutlineComponent(session, name, ComponentKind::kComponent);
   for (const ArrowColumnDecoder& column : reader.columns()) {
     CheckFieldName(component, {column.name()});
     component.fields.push_back(
