@@ -25,8 +25,12 @@ page.on(
 
 const button = (name: string, within: Locator = page.locator("body")): Locator =>
   within.getByRole("button", { name, exact: true });
-const open = (view: string): Promise<void> =>
-  page.locator(".top").getByRole("link", { name: view }).click();
+// The click returns before the view is drawn.
+async function open(view: string): Promise<void> {
+  const link = page.locator(".top").getByRole("link", { name: view });
+  await link.click();
+  await link.and(page.locator("[aria-current=page]")).waitFor();
+}
 const tab = (name: string): Promise<void> => page.getByRole("tab", { name }).click();
 const editor = page.getByRole("textbox", { name: "SQL" });
 
