@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxMemberNameBytes = 255;
 inline constexpr std::size_t kMaxLabels = 32'768;
 inline constexpr std::size_t kMaxLabelBytes = 255;
 inline constexpr std::size_t kMaxParameters = 100'000;
+// Statements in a FOR EACH or a BEGIN ATOMIC.
+inline constexpr std::size_t kMaxSteps = 4096;
 inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
 // Rows of one table, and of one intermediate result that has to be held.
 inline constexpr std::size_t kMaxRows = 0xFFFF'FF00;

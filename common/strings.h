@@ -51,6 +51,7 @@ bool SameName(std::string_view a, std::string_view b);
 
 // "did you mean Position?" for the candidate that `name` most likely misspells, or "".
 std::string SuggestName(std::string_view name, std::span<const std::string> candidates);
+std::size_t EditDistance(std::string_view a, std::string_view b);
 
 inline bool IsContinuationByte(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;

@@ -6,6 +6,12 @@ entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 set_source_files_properties(exec/program/tile_loops_simd.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-trapping-math;-fno-strict-aliasing")
 
+# A Scalar that is stored as two words and loaded as one vector stalls the CPU.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  file(GLOB by_row exec/turns/*.cc)
+  set_source_files_properties(${by_row} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endif()
+
 include(${PROJECT_SOURCE_DIR}/cmake/asmjit.cmake)
 if(ENTABLE_HAS_ASMJIT)
   target_link_libraries(entable_engine PUBLIC asmjit::asmjit)

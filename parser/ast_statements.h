@@ -40,10 +40,17 @@ struct FirstRows {
   const Expr* limit = nullptr;
 };
 
+// The `name = value` of a LET.
+struct DefinedName {
+  Name name;
+  const Expr* value = nullptr;
+};
+
 struct Update {
   With with;
   Pattern target;
   Name alias;
+  List<DefinedName> terms;
   List<Assignment> set;
   List<Term> add;  // kWith terms, perhaps with values
   List<Name> remove;
@@ -69,6 +76,36 @@ struct Clone {
   Pattern target;
   Name alias;
   const Expr* where = nullptr;
+};
+
+// ---- Procedures ----
+
+// One statement or more. Only a body holds a Let or an IfStatement.
+using Body = List<const Statement*>;
+
+struct Let {
+  List<DefinedName> names;
+};
+
+struct Branch {
+  const Expr* condition = nullptr;  // null for ELSE
+  Body body;
+};
+struct IfStatement {
+  List<Branch> branches;
+};
+
+// BEGIN ATOMIC ... END.
+struct Block {
+  Body body;
+};
+
+struct ForEach {
+  Pattern target;
+  Name alias;
+  const Expr* where = nullptr;
+  List<OrderItem> order_by;
+  Body body;
 };
 
 // ---- Schema ----
@@ -106,6 +143,7 @@ enum class ObjectKind : std::uint8_t {
   kSystem,
   kSnapshot,
   kType,
+  kFunction,
 };
 
 struct CreateComponent {
@@ -144,6 +182,15 @@ struct CreateType {
   Name name;
   List<String> labels;
   List<TypeMember> members;
+};
+
+// A parameter without a type has an empty TypeName.
+struct CreateFunction {
+  bool or_replace = false;
+  bool if_not_exists = false;
+  Name name;
+  List<TypeMember> parameters;
+  const Expr* body = nullptr;
 };
 
 // ADD VALUE.
@@ -243,7 +290,7 @@ struct CreateSystem {
   Name after;
   std::int64_t every = 1;  // at least 1
   const Expr* when = nullptr;
-  List<const Statement*> body;  // one or more, none of them a CreateSystem
+  const Statement* body = nullptr;  // never a CreateSystem
 };
 
 struct AlterSystem {
@@ -324,10 +371,24 @@ struct Statement {
                CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
                Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
                ExplainNormalForm, Normalize, Clone, ImportWorld, CreateType, AlterType, Describe,
-               ShowTables>
+               ShowTables, Let, IfStatement, Block, ForEach, CreateFunction>
       node;
   Span span;  // without the semicolon
 };
+
+inline bool IsProcedure(const Statement& statement) {
+  return std::holds_alternative<Block>(statement.node) ||
+         std::holds_alternative<ForEach>(statement.node);
+}
+
+// Whether it is a query, an INSERT, an UPDATE, a DELETE, a CLONE, or a procedure of those.
+inline bool IsPlanned(const Statement& statement) {
+  return std::holds_alternative<QueryStatement>(statement.node) ||
+         std::holds_alternative<Insert>(statement.node) ||
+         std::holds_alternative<Update>(statement.node) ||
+         std::holds_alternative<Delete>(statement.node) ||
+         std::holds_alternative<Clone>(statement.node) || IsProcedure(statement);
+}
 
 }  // namespace entable::internal::ast
 

@@ -85,8 +85,10 @@ constexpr auto kUpdateClause =
     ("ADD"_t[OnlyOnce(&Update::add)] > Rule(ReadTermWithValues)[Onto(&Update::add)] % ","_t) |
     ("REMOVE"_t[OnlyOnce(&Update::remove)] > kNames[Into(&Update::remove)]);
 constexpr auto kUpdate = "UPDATE"_t > kPattern[Into(&Update::target)] >
-                         -Rule(ReadTableAlias)[Into(&Update::alias)] > +kUpdateClause >
-                         -("FROM"_t > Rule(ReadTables)[Into(&Update::from)]) >
+                         -Rule(ReadTableAlias)[Into(&Update::alias)] >
+                         -(If(AtLetClause) >> "LET"_t >>
+                           Rule(ReadDefinedNames)[Into(&Update::terms)]) > +kUpdateClause
+                         > -("FROM"_t > Rule(ReadTables)[Into(&Update::from)]) >
                          -("WHERE"_t > kExpression[Into(&Update::where)]) >
                          -("HAVING"_t > kExpression[Into(&Update::having)]) >
                          -(("TOP"_t > "DOWN"_t > "BY"_t > kExpression[Into(&Update::top_down_by)]) |

@@ -180,11 +180,9 @@ bool ReadSystemPeriod(Cursor& in, CreateSystem& system) {
 }
 
 bool ReadCreateSystem(Cursor& in, CreateSystem& system) {
-  static constexpr auto kStatement = Rule(ReadStatementOfSystem)[Onto(&CreateSystem::body)];
-  static constexpr If kInsideBlock(
-      [](const Cursor& at) { return at.Peek() != Id("END") && at.Peek() != kEndToken; });
-  static constexpr auto kBlock =
-      "BEGIN"_t > "ATOMIC"_t > kStatement > *(+";"_t >> -(kInsideBlock >> kStatement)) > "END"_t;
+  static constexpr auto kStatement = Rule(ReadStatementOfSystem)[Into(&CreateSystem::body)];
+  static constexpr auto kBlock = Build<ast::Statement>(Build<ast::Block>(Rule(
+      ReadBlock)[Into(&ast::Block::body)])[Into(&ast::Statement::node)])[Into(&CreateSystem::body)];
   static constexpr auto kGrammar = (kOrReplace<CreateSystem> >> "SYSTEM"_t[kNoParameters]) >
                                    kNewName<CreateSystem> >
                                    -(("BEFORE"_t > kName[Into(&CreateSystem::before)]) |
@@ -210,6 +208,28 @@ bool ReadCreateType(Cursor& in, ast::CreateType& create) {
       "TYPE"_t > kNewName<CreateType> > "AS"_t >
       (("ENUM"_t > Parenthesized(-(Rule(ReadLabel)[Onto(&CreateType::labels)] % ","_t))) |
        Parenthesized(kMember[Onto(&CreateType::members)] % ","_t));
+  return Match(in, kGrammar, create);
+}
+
+constexpr auto kFunctionWord = "FUNCTION"_t | "MACRO"_t;
+
+bool ReadCreateFunction(Cursor& in, ast::CreateFunction& create) {
+  using ast::CreateFunction;
+  static constexpr auto kParameter = Build<ast::TypeMember>(
+      kName[Into(&ast::TypeMember::name)] > -Rule(ReadType)[Into(&ast::TypeMember::type)]);
+  static constexpr auto kReturns =
+      If([](const Cursor& at) { return at.Peek() == kWordToken; }) >> Terminal{{}, kWordToken} >>
+      Refuse(ErrorCode::unsupported, "a function has only its parameters and an expression",
+             "write CREATE FUNCTION f(a INT) AS a + 1");
+  static constexpr auto kOfRows =
+      If([](const Cursor& at) { return at.Peek() == Id("TABLE") && at.Peek(1) == Id("SELECT"); }) >>
+      "TABLE"_t >> Refuse(ErrorCode::unsupported, "a function that gives a table is not supported",
+                          "use a view");
+  static constexpr auto kGrammar =
+      (kOrReplace<CreateFunction> >> kTemporary >> kFunctionWord[kNoParameters]) >
+      kNewName<CreateFunction> >
+      Parenthesized(-(kParameter[Onto(&CreateFunction::parameters)] % ","_t)) > -kReturns > "AS"_t >
+      -kOfRows > kExpression[Into(&CreateFunction::body)];
   return Match(in, kGrammar, create);
 }
 
@@ -282,6 +302,7 @@ constexpr auto kDroppedKind = Rule(ReadComponentKind)[Into(&ast::Drop::kind)] |
                               "INDEX"_t[Put(&ast::Drop::kind, ObjectKind::kIndex)] |
                               "SYSTEM"_t[Put(&ast::Drop::kind, ObjectKind::kSystem)] |
                               "TYPE"_t[Put(&ast::Drop::kind, ObjectKind::kType)] |
+                              kFunctionWord[Put(&ast::Drop::kind, ObjectKind::kFunction)] |
                               "SNAPSHOT"_t[Put(&ast::Drop::kind, ObjectKind::kSnapshot)];
 constexpr auto kDrop =
     Build<ast::Drop>(kDroppedKind > -kIfExistsWords[Put(&ast::Drop::if_exists, true)] >
@@ -295,7 +316,8 @@ bool ReadDefinition(Cursor& in, ast::Statement& statement) {
   static constexpr auto kGrammar =
       ("CREATE"_t >
        (Rule(ReadCreateComponent)[kAsNode] | kCreateBundle[kAsNode] | kCreateIndex[kAsNode] |
-        Rule(ReadCreateSystem)[kAsNode] | kCreateView[kAsNode] | Rule(ReadCreateType)[kAsNode])) |
+        Rule(ReadCreateSystem)[kAsNode] | kCreateView[kAsNode] | Rule(ReadCreateType)[kAsNode] |
+        Rule(ReadCreateFunction)[kAsNode])) |
       ("ALTER"_t > (kAlterComponent[kAsNode] | kAlterSystem[kAsNode] | kAlterType[kAsNode])) |
       ("DROP"_t > kDrop[kAsNode]);
   return Match(in, kGrammar, statement);

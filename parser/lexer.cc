@@ -192,19 +192,28 @@ Token Lexer::NextAfterSemicolons() {
 
 bool StatementBoundary::IsAt(TokenId id) {
   const TokenId previous = std::exchange(previous_, id);
-  if (awaited_ends_ > 0) {
-    if (previous == Id("AS")) return false;  // a column's label may be any word
-    if (id == Id("CASE")) ++awaited_ends_;
-    if (id == Id("END")) awaited_ends_ = previous == Id(";") ? 0 : awaited_ends_ - 1;
-    return false;
+  if (std::exchange(closed_body_, false) && id == Id("IF")) ++open_bodies_;
+  const bool starts_statement = previous == kEndToken || previous == Id(";");
+  if ((id == Id("SYSTEM") && (previous == Id("CREATE") || previous == Id("REPLACE"))) ||
+      (id == Id("EACH") && previous == Id("FOR")) ||
+      (id == Id("BEGIN") &&
+       (starts_statement || previous == Id("THEN") || previous == Id("ELSE") ||
+        previous == Id("ATOMIC") || previous == Id("EXPLAIN") || previous == Id("ANALYZE")))) {
+    awaits_body_ = true;
   }
-  if (id == Id("SYSTEM") && (previous == Id("CREATE") || previous == Id("REPLACE"))) {
-    in_system_ = true;
+  if (previous == Id("BEGIN") && id == Id("ATOMIC") && std::exchange(awaits_body_, false))
+    ++open_bodies_;
+  if (id == Id(";")) {
+    awaits_body_ = false;
+    open_cases_ = 0;
+    return open_bodies_ == 0;
   }
-  if (in_system_ && previous == Id("BEGIN") && id == Id("ATOMIC")) awaited_ends_ = 1;
-  if (id != Id(";")) return false;
-  in_system_ = false;
-  return true;
+  if (open_bodies_ == 0 || previous == Id("AS")) return false;  // a column's label may be any word
+  if (id == Id("CASE")) ++open_cases_;
+  if (id != Id("END")) return false;
+  closed_body_ = open_cases_ == 0;
+  --(closed_body_ ? open_bodies_ : open_cases_);
+  return false;
 }
 
 }  // namespace entable::internal::grammar

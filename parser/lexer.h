@@ -35,8 +35,10 @@ class StatementBoundary {
 
  private:
   TokenId previous_ = kEndToken;
-  bool in_system_ = false;
-  std::size_t awaited_ends_ = 0;
+  bool awaits_body_ = false;
+  std::size_t open_bodies_ = 0;
+  std::size_t open_cases_ = 0;
+  bool closed_body_ = false;  // with the last token
 };
 
 }  // namespace entable::internal::grammar

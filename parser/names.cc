@@ -6,7 +6,7 @@ namespace {
 
 bool ReadBareAlias(Cursor& in, ast::Name& alias) {
   if (kNameUses[in.Peek()] != NameUse::kBareAlias || AtWindowClause(in) || AtQualifyClause(in) ||
-      AtFilteringJoin(in)) {
+      AtFilteringJoin(in) || AtLetClause(in)) {
     return false;
   }
   alias = in.TakeBareAlias();

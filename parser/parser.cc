@@ -112,7 +112,9 @@ std::optional<ParsedStatement> ScriptReader::Next() {
   if (position_ == script_.size()) return std::nullopt;
   const std::vector<Token> tokens = TokenizeStatement(script_, position_);
   if (tokens.front().id == grammar::kEndToken) return std::nullopt;
-  return ParseTokens(script_, tokens, &parameters_, grammar::ReadStatement);
+  ParsedStatement parsed = ParseTokens(script_, tokens, &parameters_, grammar::ReadStatement);
+  parsed.parameter_count = parameters_.names().size();
+  return parsed;
 }
 
 bool ScriptReader::AtEnd() const {

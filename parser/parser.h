@@ -34,6 +34,9 @@ class Parsed {
     return text_.substr(span.begin - offset_, span.end - span.begin);
   }
 
+  // Above the index of each of its parameters.
+  std::size_t parameter_count = 0;
+
  private:
   SyntaxArena arena_;
   const Node* root_;

@@ -90,6 +90,13 @@ bool ReadQueryOrChange(Cursor& in, ast::Statement& statement);
 // definitions.cc: CREATE, ALTER and DROP.
 bool ReadDefinition(Cursor& in, ast::Statement& statement);
 
+// procedures.cc. ReadProcedure takes FOR EACH, or BEGIN ATOMIC.
+bool ReadProcedure(Cursor& in, ast::Statement& statement);
+bool ReadBlock(Cursor& in, ast::Body& body);
+bool ReadDefinedNames(Cursor& in, ast::List<ast::DefinedName>& names);
+// Whether LET is next, and not as an alias.
+bool AtLetClause(const Cursor& in);
+
 // statements.cc. These throw unless there is a statement.
 bool ReadStatement(Cursor& in, const ast::Statement*& statement);
 bool ReadStatementOfSystem(Cursor& in, const ast::Statement*& statement);

@@ -176,7 +176,7 @@ bool ReadCommand(Cursor& in, Statement& statement) {
 
 bool ReadStatement(Cursor& in, const Statement*& statement) {
   static constexpr auto kGrammar =
-      Part(ReadQueryOrChange) | Part(ReadCommand) | Part(ReadDefinition);
+      Part(ReadQueryOrChange) | Part(ReadProcedure) | Part(ReadCommand) | Part(ReadDefinition);
   auto* result = in.New<Statement>();
   if (!Match(in, kGrammar, *result)) in.FailAtFurthestMiss("a statement");
   statement = result;
@@ -185,7 +185,8 @@ bool ReadStatement(Cursor& in, const Statement*& statement) {
 
 bool ReadStatementOfSystem(Cursor& in, const Statement*& statement) {
   const Token& first = *in.position();
-  if (first.id == Id("END")) Fail(ErrorCode::syntax, "a system needs a statement", first.span);
+  if (first.id == Id("END"))
+    Fail(ErrorCode::syntax, "a system needs a statement, as does any body", first.span);
   if (first.id == Id("EXPLAIN") ||
       (first.id == Id("CREATE") && in.Peek(in.Peek(1) == Id("OR") ? 3 : 1) == Id("SYSTEM"))) {
     Fail(ErrorCode::invalid_statement, "a system cannot run EXPLAIN or CREATE SYSTEM", first.span);

@@ -298,12 +298,71 @@ class Explainer {
   std::vector<std::string> lines_;
 };
 
+class StepExplainer {
+ public:
+  StepExplainer(const StatementPlan& whole, const State& state, const PlanAnnotator& annotate,
+                std::span<const std::string> parameter_names)
+      : state_(state), annotate_(annotate), names_(parameter_names.begin(), parameter_names.end()) {
+    while (names_.size() < whole.first_variable) names_.push_back(Concat(names_.size() + 1));
+    names_.resize(whole.first_variable);
+    names_.insert(names_.end(), whole.variables.begin(), whole.variables.end());
+  }
+
+  void Add(const std::vector<Step>& steps, std::size_t depth) {
+    for (const Step& step : steps) {
+      const std::string title = TitleOf(step);
+      const bool has_plan = !step.plan.writes.empty() || step.plan.query != nullptr;
+      const std::string_view method = !has_plan ? "" : step.by_row ? ", by row" : ", in batches";
+      lines.push_back(Concat(std::string(2 * depth, ' '), title, method));
+      AddPlan(step.by_row ? *step.by_row : step.plan, depth + 1);
+      if (step.by_row && HasRun(step.plan)) {
+        lines.push_back(std::string(2 * depth, ' ') + "Or in batches");
+        AddPlan(step.plan, depth + 1);
+      }
+      Add(step.body, depth + 1);
+    }
+  }
+
+  std::vector<std::string> lines;
+
+ private:
+  std::string TitleOf(const Step& step) const {
+    using enum Step::Kind;
+    if (step.kind == kLet)
+      return "Let " +
+             JoinStrings(std::span(names_).subspan(step.variable, step.plan.result.size()), ", ");
+    if (step.kind == kForEach)
+      return Concat("For each ", names_[step.variable], step.shuffles ? " in random order" : "");
+    if (step.kind == kElse) return step.plan.query != nullptr ? "Else if" : "Else";
+    return step.kind == kIf ? "If" : step.kind == kTurn ? "If it still matches" : "Run";
+  }
+
+  bool HasRun(const StatementPlan& plan) const {
+    const Plan* node = plan.query != nullptr ? plan.query.get() : plan.writes[0].source.get();
+    return annotate_ && !annotate_(*node).empty();
+  }
+
+  void AddPlan(const StatementPlan& plan, std::size_t depth) {
+    for (const std::string& line : Explainer(plan, state_, annotate_, names_).Lines()) {
+      lines.push_back(std::string(2 * depth, ' ') + (line == "Return " ? "Find a row" : line));
+    }
+  }
+
+  const State& state_;
+  const PlanAnnotator& annotate_;
+  std::vector<std::string> names_;
+};
+
 }  // namespace
 
 std::vector<std::string> Explain(const StatementPlan& statement, const State& state,
                                  const PlanAnnotator& annotate,
                                  std::span<const std::string> parameter_names) {
-  return Explainer(statement, state, annotate, parameter_names).Lines();
+  if (statement.steps.empty())
+    return Explainer(statement, state, annotate, parameter_names).Lines();
+  StepExplainer explainer(statement, state, annotate, parameter_names);
+  explainer.Add(statement.steps, 0);
+  return std::move(explainer.lines);
 }
 
 }  // namespace entable::internal

@@ -8,6 +8,7 @@
 #include "common/strings.h"
 #include "planner/matching.h"
 #include "planner/past.h"
+#include "planner/search.h"
 #include "storage/state/state.h"
 
 namespace entable::internal {
@@ -150,6 +151,24 @@ std::string PastScanTitle(const Scan& scan, ExprPrinter& printer) {
                 scan.alias.empty() ? "" : " AS ", scan.alias);
 }
 
+void AppendSearchLines(const Search& search, ExprPrinter& printer,
+                       std::vector<std::string>& lines) {
+  if (search.entity != nullptr)
+    lines.push_back("looks up the entity " + printer.Print(*search.entity));
+  const auto own = [&](const auto& each) { return printer.Print(*each.own); };
+  if (!search.keys.empty())
+    lines.push_back("keeps a live index by the key " + ListText(search.keys, own));
+  if (!search.axes.empty()) lines.push_back("keeps a live grid on " + ListText(search.axes, own));
+  if (search.decided != nullptr && search.entity == nullptr)
+    lines.push_back("which decides " + printer.Print(*search.decided));
+  if (search.order != Search::Order::kAny)
+    lines.emplace_back(search.order == Search::Order::kRandom ? "gives rows in random order"
+                                                              : "gives the nearest rows first");
+  if (!search.is_selective())
+    lines.push_back(
+        Concat("reads every row; past ", kMostRowsScannedByRow, ", the statement runs in batches"));
+}
+
 }  // namespace
 
 std::string ScanTitle(const Scan& scan, const Catalog& catalog, ExprPrinter& printer) {
@@ -181,6 +200,7 @@ std::vector<std::string> ScanDetails(const Scan& scan, const State& state, ExprP
   lines.push_back("reads " +
                   (scan.columns.empty() ? "no fields" : ListText(scan.columns, column_text)));
   AppendLookupLines(scan, state.catalog(), printer, lines);
+  if (scan.search != nullptr) AppendSearchLines(*scan.search, printer, lines);
   if (scan.table) {
     lines.push_back("table of " + CountedNoun(state.RowCount(*scan.table), "row", "rows"));
   } else {

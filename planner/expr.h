@@ -72,6 +72,8 @@ struct Expr {
 
   Value value;
   std::uint32_t index = 0;
+  // The parameter is a variable of a procedure, and so counts as a field does, not as a literal.
+  bool is_variable = false;
   ColumnId column{};
   const Signature* function = nullptr;
   FieldId field;

@@ -47,6 +47,15 @@ ExprPtr MakeBlob(std::string_view bytes, Span span) {
   return MakeConstant(std::as_bytes(std::span(bytes)), Type::blob, span);
 }
 
+std::shared_ptr<Expr> MakeParameter(std::uint32_t index, Type type, Span span) {
+  auto expr = std::make_shared<Expr>();
+  expr->kind = ExprKind::kParameter;
+  expr->type = type;
+  expr->span = span;
+  expr->index = index;
+  return expr;
+}
+
 ExprPtr MakeColumn(ColumnId id, Type type, Span span) {
   auto expr = NewExprNode(ExprKind::kColumn, type, span);
   expr->column = id;

@@ -17,6 +17,7 @@ namespace entable::internal {
 ExprPtr MakeConstant(Value value, Type type, Span span = {});
 ExprPtr MakeBool(bool value);
 ExprPtr MakeBlob(std::string_view bytes, Span span = {});
+std::shared_ptr<Expr> MakeParameter(std::uint32_t index, Type type, Span span = {});
 ExprPtr MakeColumn(ColumnId id, Type type, Span span = {});
 // A node that has nothing but arguments, such as kCase or kCoalesce.
 ExprPtr MakeExpr(ExprKind kind, Type type, std::vector<ExprPtr> args, Span span = {});

@@ -5,6 +5,7 @@
 #ifndef ENTABLE_PLANNER_PLAN_H_
 #define ENTABLE_PLANNER_PLAN_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -23,6 +24,7 @@ namespace entable::internal {
 
 class Catalog;
 class State;
+struct Search;
 
 // "Fixed" below means that an expression reads no column of the node's input: only constants,
 // parameters, outer columns and subqueries. It is evaluated each time that the node starts.
@@ -113,6 +115,9 @@ struct Scan {
   bool must_look_up = false;
   // Something above will probably want only the first few rows.
   bool stops_early = false;
+
+  // In the place of those three, in a plan that runs by row.
+  std::shared_ptr<Search> search;
 
   std::string alias;
   // How many written-out joins on `entity` the optimiser folded into this scan.
@@ -246,7 +251,13 @@ struct Proximity {
     ExprPtr signed_reach;       // if tight, `reach` with the signs of its terms left on
   };
 
+  bool is_on_torus() const {
+    return std::ranges::any_of(sizes, [](const ExprPtr& size) { return size != nullptr; });
+  }
+
   Shape shape = Shape::kBall;
+  // For each axis, null or the length round which it wraps, which reads no column. A Join has none.
+  std::vector<ExprPtr> sizes;
   // Only kNearest may have no reach on either side, which then means no bound.
   Side left;
   Side right;
@@ -355,6 +366,8 @@ struct Sort {
   std::vector<SortKey> keys;
   ExprPtr limit;
   ExprPtr offset;
+  // Nothing else reads the columns of the keys.
+  bool keys_are_hidden = false;
 };
 
 // Fixed BIGINTs. Either may be null, or be NULL, for none.

@@ -1,4 +1,4 @@
-// A whole planned statement: a query, or writes that may return rows.
+// A whole planned statement: a query, writes that may return rows, or a procedure of such.
 //
 // Every expression and plan in it reads the world as it was before the statement. New values are
 // seen only through FetchedField.
@@ -132,12 +132,16 @@ struct AssumedSize {
   std::size_t rows = 0;
 };
 
+struct Step;
+
 struct StatementPlan {
   ColumnId AddColumn(std::string name, Type type) {
     columns.push_back({std::move(name), type});
     return static_cast<ColumnId>(columns.size() - 1);
   }
   Type TypeOf(ColumnId id) const { return columns[ToIndex(id)].type; }
+
+  bool only_reads() const { return writes.empty() && steps.empty(); }
 
   std::vector<ColumnInfo> columns;  // by ColumnId
   std::uint32_t cte_count = 0;
@@ -149,6 +153,11 @@ struct StatementPlan {
   PlanPtr query;
   std::vector<ResultColumn> result;  // may name one column twice
 
+  // A procedure has these in the place of all the above. Its variables are further parameters.
+  std::vector<Step> steps;
+  std::uint32_t first_variable = 0;
+  std::vector<std::string> variables;  // their names
+
   std::vector<AssumedSize> assumed_sizes;
   std::vector<std::string> warnings;
   // The last so many are the optimiser's, and depend on the data.
@@ -158,6 +167,41 @@ struct StatementPlan {
   // It meets OBJECT values, so it runs on one thread and keeps nothing from run to run.
   bool carries_objects = false;
 };
+
+// One statement of a procedure. It sees what those before it wrote.
+struct Step {
+  enum class Kind : std::uint8_t {
+    // Any rows that it returns are dropped.
+    kRun,
+    // The query's one row goes to the variables from `variable` on. They are NULL if it has none.
+    kLet,
+    // The body runs if the query has a row. A kElse is passed over if a body has run since the last
+    // kIf, and may have no query. A kTurn tests whether the entity of a kForEach still matches.
+    kIf,
+    kElse,
+    kTurn,
+    // The body runs with each entity that the query gives in `variable`.
+    kForEach,
+  };
+
+  Kind kind = Kind::kRun;
+  Span span;
+  StatementPlan plan;
+  // Inside a kForEach: the same again, as it was bound, for PlanByRow.
+  std::optional<StatementPlan> by_row;
+  std::uint32_t variable = 0;
+  bool shuffles = false;
+  std::vector<Step> body;
+};
+
+// Visits the steps at any depth, each before its body. `Steps` is a vector of them.
+template <typename Steps, typename Visit>
+void ForEachStep(Steps& steps, const Visit& visit) {
+  for (auto& step : steps) {
+    visit(step);
+    ForEachStep(step.body, visit);
+  }
+}
 
 }  // namespace entable::internal
 

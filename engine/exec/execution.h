@@ -38,6 +38,12 @@ struct NodeProfile {
 };
 using Profile = std::map<const Plan*, NodeProfile>;
 
+// Some of the rows that a Write has inserted or updated.
+struct WrittenRows {
+  const Write* write;
+  std::vector<Entity> ids;
+};
+
 // The `spatial_join` setting.
 enum class SpatialStrategy : std::uint8_t { kAuto, kPerCell, kPerEntity, kNestedLoop };
 
@@ -85,6 +91,7 @@ struct Execution {
   CacheCounts* join_tables = nullptr;  // null unless joins are to keep theirs from run to run
   SpatialStrategy spatial_join = SpatialStrategy::kAuto;
   LoopOptions loops;
+  std::vector<WrittenRows>* written = nullptr;  // receives them, if it is set
   std::uint64_t next_draw = 0;
 
   // Counts runs and changes of scopes; see Freshness.

@@ -9,6 +9,7 @@
 #include "engine/exec/operators/ctes.h"
 #include "engine/exec/operators/operators.h"
 #include "engine/exec/point_read.h"
+#include "engine/exec/turns/procedure.h"
 #include "engine/exec/write/page_update.h"
 #include "engine/exec/write/writer.h"
 #include "planner/walk.h"
@@ -119,7 +120,7 @@ class Runner::Operators {
 };
 
 Runner::Runner(const StatementPlan& plan, CacheCounts& match_counts, Profile* profile)
-    : matches_(match_counts), execution_(plan, matches_) {
+    : matches_(match_counts), execution_(plan, matches_), match_counts_(match_counts) {
   execution_.profile = profile;
   execution_.followed = &followed_;
   execution_.routines = &routines_;
@@ -140,6 +141,7 @@ std::unique_ptr<Runner::Operators> Runner::Begin(const State& state, const RunOp
   execution_.eager = options.eager;
   execution_.spatial_join = options.spatial_join;
   execution_.loops = options.loops;
+  execution_.written = options.written;
   execution_.next_draw = options.first_draw;
   execution_.run_started = ++execution_.clock;
   execution_.held_bytes = execution_.reusable_bytes = 0;
@@ -157,6 +159,7 @@ std::unique_ptr<Runner::Operators> Runner::Begin(const State& state, const RunOp
 std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
   // World::get must ask the library, which refuses it to the host's functions.
   const LayoutEpoch::Concealment concealment(store.state().layout());
+  if (!execution_.plan.steps.empty()) return RunProcedure(store, options);
   const absl::Cleanup unpack = [&] { followed_.EndRun(); };
   std::unique_ptr<Operators> operators = Begin(store.state(), options);
   const std::uint64_t changed = operators->Run(store, result);
@@ -166,6 +169,15 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
       !execution_.plan.carries_objects) {
     operators_ = std::move(operators);
   }
+  return changed;
+}
+
+std::uint64_t Runner::RunProcedure(Store& store, const RunOptions& options) {
+  std::unique_ptr<Procedure> procedure = std::move(procedure_);
+  if (procedure == nullptr) procedure = std::make_unique<Procedure>(execution_, match_counts_);
+  const std::uint64_t changed = procedure->Run(store, options);
+  if (options.reusable_bytes != 0 && !execution_.plan.carries_objects)
+    procedure_ = std::move(procedure);
   return changed;
 }
 
@@ -179,6 +191,9 @@ void Runner::EndSteps(bool keeps_operators) noexcept {
   if (!keeps_operators) DropOperators();
 }
 
-void Runner::DropOperators() noexcept { operators_ = nullptr; }
+void Runner::DropOperators() noexcept {
+  operators_ = nullptr;
+  procedure_ = nullptr;
+}
 
 }  // namespace entable::internal

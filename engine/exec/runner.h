@@ -21,6 +21,7 @@
 namespace entable::internal {
 
 class PageUpdate;
+class Procedure;
 struct Work;
 
 struct RunOptions {
@@ -38,6 +39,7 @@ struct RunOptions {
   std::uint64_t first_draw = 0;
   const Timeline* timeline = nullptr;
   std::uint64_t changes_since = 0;
+  std::vector<WrittenRows>* written = nullptr;
 };
 
 class Runner {
@@ -64,12 +66,15 @@ class Runner {
   class Operators;
 
   std::unique_ptr<Operators> Begin(const State& state, const RunOptions& options);
+  std::uint64_t RunProcedure(Store& store, const RunOptions& options);
 
   MatchCache matches_;
   FollowedRows followed_;
   program::Routines routines_;
   Execution execution_;
   std::unique_ptr<Operators> operators_;
+  CacheCounts& match_counts_;
+  std::unique_ptr<Procedure> procedure_;  // in the place of operators
   bool has_run_ = false;
 };
 

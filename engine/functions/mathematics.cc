@@ -16,8 +16,10 @@
 #include "engine/functions/math/powers.h"
 #include "engine/functions/math/trigonometry.h"
 #include "engine/functions/overflow.h"
+#include "engine/functions/random_draws.h"
 #include "engine/functions/row_function.h"
 #include "engine/functions/vector_ops.h"
+#include "engine/functions/wrapping.h"
 
 namespace entable::internal {
 namespace {
@@ -106,7 +108,7 @@ T SignOf(T number) {
 void RandomKernel(const KernelCall& call) {
   auto* out = static_cast<float*>(call.out);
   for (std::size_t row = 0; row < call.count; ++row) {
-    const auto top_bits = static_cast<std::int32_t>(MixBits(MixBits(call.draw + row)) >> 40);
+    const auto top_bits = static_cast<std::int32_t>(BitsOfDraw(call.draw + row) >> 40);
     out[row] = static_cast<float>(top_bits) * 0x1p-24F;
   }
 }
@@ -243,6 +245,13 @@ void AddMathematics(FunctionRegistry& registry) {
     registry.Add(VectorFunction("clamp", VectorOp::kClamp, {type, type, type}, type),
                  "clamp(x, low, high) is x, but at least low and at most high.");
   }
+  const auto add_wrap = [&]<typename T>(T) {
+    registry.Add(TotalFunction("$wrap", [](T x, T low, T high) { return Wrap(x, low, high); }), "");
+  };
+  add_wrap(std::int64_t{});
+  add_wrap(float{});
+  add_wrap(double{});
+  registry.Add(TotalFunction<GapOnCircle>("$gap"), "");
   constexpr std::string_view kSign = "-1, 0 or 1, by the sign of the number.";
   registry.Add(TotalFunction<SignOf<std::int64_t>>("sign"), kSign);
   AddFloatFunction(registry, "sign", [](auto x) { return SignOf(x); }, kSign);

@@ -1,5 +1,7 @@
 // Random numbers with more bits than the FLOAT of random(). Each row takes one draw, from which
 // it derives any further bits. The logarithms are our own, so every platform draws alike.
+#include "engine/functions/random_draws.h"
+
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -19,10 +21,6 @@
 namespace entable::internal {
 namespace {
 
-std::uint64_t BitsOfDraw(std::uint64_t draw) { return MixBits(MixBits(draw)); }
-
-double UnitDraw(std::uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53; }
-
 [[noreturn]] void FailEmptyRange(std::string_view name, const Value& low, const Value& high) {
   Fail(ErrorCode::invalid_argument,
        Concat(name, " cannot draw from ", DescribeValue(low), " to ", DescribeValue(high)), {},
@@ -39,12 +37,7 @@ std::int64_t IntegerDraw(std::uint64_t bits, std::int64_t low, std::int64_t high
   if (low > high) FailEmptyRange("random_int", low, high);
   const auto first = static_cast<std::uint64_t>(low);
   const std::uint64_t count = static_cast<std::uint64_t>(high) - first + 1;
-  if (count == 0) return static_cast<std::int64_t>(bits);
-  // Without the lowest 2^64 % count values, every remainder is as likely as any other.
-  for (std::uint64_t round = 1; bits < (0 - count) % count; ++round) {
-    bits = BitsOfDraw(bits + round);
-  }
-  return static_cast<std::int64_t>(first + bits % count);
+  return static_cast<std::int64_t>(count == 0 ? bits : first + UniformBelow(bits, count));
 }
 
 // As many numbers from 0 up to 1 as one row needs.

@@ -10,14 +10,6 @@
 
 namespace entable::internal {
 
-bool IsPlanned(const ast::Statement& statement) {
-  return std::holds_alternative<ast::QueryStatement>(statement.node) ||
-         std::holds_alternative<ast::Insert>(statement.node) ||
-         std::holds_alternative<ast::Update>(statement.node) ||
-         std::holds_alternative<ast::Delete>(statement.node) ||
-         std::holds_alternative<ast::Clone>(statement.node);
-}
-
 bool FreesMemory(const ast::Statement& statement) {
   if (const auto* erase = std::get_if<ast::Delete>(&statement.node))
     return erase->with.tables.empty() && erase->returning.empty();

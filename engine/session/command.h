@@ -21,8 +21,6 @@ namespace entable::internal {
 
 class Session;
 
-// Whether it is a query, an INSERT, an UPDATE, a DELETE or a CLONE.
-bool IsPlanned(const ast::Statement& statement);
 // Whether it is a way out of a full world, and leaves nothing of its own in memory.
 bool FreesMemory(const ast::Statement& statement);
 std::vector<Type> TypesOfValues(std::span<const Value> values);

@@ -12,7 +12,11 @@ namespace {
 constexpr std::size_t kMostSpareRows = 256;
 
 bool DrawsRandomNumbers(const StatementPlan& plan) {
-  bool draws = plan.query != nullptr && IsVolatile(*plan.query);
+  bool draws = false;
+  ForEachStep(plan.steps, [&](const Step& step) {
+    draws = draws || step.shuffles || DrawsRandomNumbers(step.plan);
+  });
+  draws |= plan.query != nullptr && IsVolatile(*plan.query);
   for (const SharedCte& cte : plan.shared_ctes) draws = draws || IsVolatile(*cte.definition);
   for (const Write& write : plan.writes) {
     draws = draws || IsVolatile(*write.source);
@@ -48,7 +52,7 @@ ResultPtr Compiled::RunCached(Session& session, std::span<const Value> parameter
 }
 
 CacheClient* Compiled::cache_client(const Session& session) {
-  if (!plan_.writes.empty() || plan_.carries_objects) return nullptr;
+  if (!plan_.only_reads() || plan_.carries_objects) return nullptr;
   if (!cache_client_) cache_client_.emplace(ReadSet(plan_, session.state(), matches()));
   const ReadSet& reads = cache_client_->reads();
   const bool pays = !reads.is_point_read() || session.tuning().eager;
@@ -57,7 +61,7 @@ CacheClient* Compiled::cache_client(const Session& session) {
 
 ResultPtr Compiled::Compute(Session& session, std::span<const Value> parameters,
                             Partials* partials) {
-  const bool writes = !plan_.writes.empty();
+  const bool writes = !plan_.only_reads();
   if (writes) session.RequireWritable();
   RunOptions options = session.Running();
   options.parameters = parameters;

@@ -1,6 +1,10 @@
 #include "engine/session/session.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "common/strings.h"
+#include "planner/optimize/by_row.h"
 #include "planner/optimize/distance_order.h"
 #include "planner/optimize/optimizer.h"
 
@@ -23,6 +27,14 @@ BindContext Session::Binding(std::span<const Type> parameter_types) const {
 }
 
 StatementPlan Session::Finish(StatementPlan bound) const {
+  ForEachStep(bound.steps, [&](Step& step) {
+    step.plan = Finish(std::move(step.plan));
+    std::ranges::copy(step.plan.assumed_sizes, std::back_inserter(bound.assumed_sizes));
+    std::ranges::copy(step.plan.warnings, std::back_inserter(bound.warnings));
+    bound.size_warnings += step.plan.size_warnings;
+    if (step.by_row && !(settings_.optimizer && PlanByRow(*step.by_row, catalog(), functions())))
+      step.by_row.reset();
+  });
   if (settings_.optimizer)
     Optimize(bound, state(), functions(),
              {.use_indexes = tuning_.use_indexes, .eager = tuning_.eager});

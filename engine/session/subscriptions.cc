@@ -92,7 +92,7 @@ void Subscriber::Plan(Session& session) {
   last_versions_.reset();
   const std::vector<Type> types = TypesOfValues(parameters_);
   compiled_.emplace(session, BindStatement(session.Binding(types), *parsed_, **parsed_));
-  if (!compiled_->plan().writes.empty())
+  if (!compiled_->plan().only_reads())
     Fail(ErrorCode::invalid_statement, "a subscription's query cannot write");
   reads_.emplace(compiled_->plan(), session.state(), compiled_->matches());
   basis_ = session.plan_basis();

@@ -13,6 +13,9 @@ TimelineUse::TimelineUse(const StatementPlan& plan, const Timeline& timeline) {
       if (scan != nullptr && scan->past) version_ = timeline.version();
     });
   };
+  ForEachStep(plan.steps, [&](const Step& step) {
+    if (const TimelineUse inner(step.plan, timeline); inner.version_) version_ = inner.version_;
+  });
   if (plan.query != nullptr) search(*plan.query);
   for (const SharedCte& cte : plan.shared_ctes) search(*cte.definition);
   for (const Write& write : plan.writes) {

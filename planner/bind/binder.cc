@@ -14,7 +14,9 @@
 #include "planner/bind/enums.h"
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
+#include "planner/bind/functions.h"
 #include "planner/bind/patterns.h"
+#include "planner/bind/procedures.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/types.h"
@@ -26,6 +28,7 @@ namespace {
 
 using binder::Binding;
 using binder::BoundQuery;
+using binder::PlanWith;
 
 void SetResult(Binding& binding, BoundQuery query) {
   StatementPlan& plan = binding.plan();
@@ -36,7 +39,7 @@ void SetResult(Binding& binding, BoundQuery query) {
         {std::string(column.name), column.id, binding.EnumOf(column.id), column.is_leaf});
     has_enums |= plan.result.back().enumeration != nullptr;
   }
-  if (has_enums) {
+  if (has_enums && !binding.keeps_codes) {
     binder::ConvertColumns(binding, query, [&](std::size_t, const ExprPtr& value) {
       return binder::AsLabel(binding, value);
     });
@@ -50,18 +53,6 @@ void AppendTupleItems(const ast::Expr& value, std::vector<const ast::Expr*>& out
   const auto* tuple = std::get_if<ast::Tuple>(&value.node);
   if (tuple == nullptr) return out.push_back(&value);
   for (const ast::Expr* item : tuple->items) AppendTupleItems(*item, out);
-}
-
-// Plans a statement with `bind`, which takes a Binding and gives the query of the result.
-template <typename Bind>
-StatementPlan PlanWith(const BindContext& context, const ParsedStatement* parsed, Bind bind) {
-  StatementPlan plan;
-  Binding binding(context, parsed, plan);
-  plan.carries_objects = std::ranges::count(context.parameter_types, Type::object) > 0;
-  BoundQuery query = bind(binding);
-  SetResult(binding, std::move(query));
-  binding.CheckDepthOfWrites();
-  return plan;
 }
 
 template <typename Change>
@@ -121,29 +112,43 @@ std::string ReplaceStars(std::string sql, std::vector<binder::SpelledStar> stars
 
 }  // namespace
 
+StatementPlan binder::PlanWith(const BindContext& context, const ParsedStatement* parsed,
+                               absl::FunctionRef<BoundQuery(Binding&)> bind) {
+  StatementPlan plan;
+  Binding binding(context, parsed, plan);
+  plan.carries_objects = std::ranges::count(context.parameter_types, Type::object) > 0;
+  BoundQuery query = bind(binding);
+  SetResult(binding, std::move(query));
+  binding.CheckDepthOfWrites();
+  return plan;
+}
+
+BoundQuery binder::BindQueryOrChange(Binding& binding, const ast::Statement& statement) {
+  if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
+    return BindChange(binding, *insert, statement.span, binder::BindInsert);
+  }
+  if (const auto* update = std::get_if<ast::Update>(&statement.node)) {
+    return BindChange(binding, *update, statement.span, binder::BindUpdate);
+  }
+  if (const auto* deletion = std::get_if<ast::Delete>(&statement.node)) {
+    return BindChange(binding, *deletion, statement.span, binder::BindDelete);
+  }
+  if (const auto* clone = std::get_if<ast::Clone>(&statement.node)) {
+    return binder::BindClone(binding, *clone, statement.span);
+  }
+  const ast::Query& syntax = *std::get<ast::QueryStatement>(statement.node).query;
+  BoundQuery query = binder::BindTopQuery(binding, syntax);
+  if (query.columns.empty()) {
+    binding.Warn("the result has no columns; * leaves out entity, so for tags write SELECT entity");
+  }
+  return query;
+}
+
 StatementPlan BindStatement(const BindContext& context, const ParsedStatement& parsed,
                             const ast::Statement& statement) {
-  return PlanWith(context, &parsed, [&](Binding& binding) {
-    if (const auto* insert = std::get_if<ast::Insert>(&statement.node)) {
-      return BindChange(binding, *insert, statement.span, binder::BindInsert);
-    }
-    if (const auto* update = std::get_if<ast::Update>(&statement.node)) {
-      return BindChange(binding, *update, statement.span, binder::BindUpdate);
-    }
-    if (const auto* deletion = std::get_if<ast::Delete>(&statement.node)) {
-      return BindChange(binding, *deletion, statement.span, binder::BindDelete);
-    }
-    if (const auto* clone = std::get_if<ast::Clone>(&statement.node)) {
-      return binder::BindClone(binding, *clone, statement.span);
-    }
-    const ast::Query& syntax = *std::get<ast::QueryStatement>(statement.node).query;
-    BoundQuery query = binder::BindTopQuery(binding, syntax);
-    if (query.columns.empty()) {
-      binding.Warn(
-          "the result has no columns; * leaves out entity, so for tags write SELECT entity");
-    }
-    return query;
-  });
+  if (IsProcedure(statement)) return binder::BindProcedure(context, parsed, statement);
+  return PlanWith(context, &parsed,
+                  [&](Binding& binding) { return binder::BindQueryOrChange(binding, statement); });
 }
 
 StatementPlan BindQuery(const BindContext& context, const ParsedStatement& parsed,
@@ -298,6 +303,29 @@ void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
   CheckBundleTerms(binding, pattern);
 }
 
+Function DeclareFunction(const Catalog& catalog, const ParsedStatement& parsed,
+                         const ast::CreateFunction& create) {
+  Function function{std::string(create.name.text), {}, std::string(parsed.Text(create.body->span))};
+  binder::CheckColumnCount(create.parameters.size(), "parameter", create.name.span);
+  binder::NameSet names;
+  for (const auto& [name, type] : create.parameters) {
+    if (!names.insert(name.text).second) {
+      Fail(ErrorCode::duplicate_name, Concat("two parameters are named ", Abbreviate(name.text)),
+           name.span);
+    }
+    function.parameters.push_back(
+        {std::string(name.text), type.name.empty() ? DeclaredType() : ResolveType(catalog, type)});
+  }
+  return function;
+}
+
+void ValidateFunction(const BindContext& context, const ParsedStatement& parsed,
+                      const ast::CreateFunction& create) {
+  StatementPlan plan;
+  Binding binding(context, &parsed, plan);
+  binder::CheckFunctionBody(binding, *context.catalog.FindFunction(create.name.text), *create.body);
+}
+
 std::vector<Check> BindChecks(const BindContext& context, const Component& component,
                               StatementPlan& plan) {
   Binding binding(context, nullptr, plan);
@@ -332,6 +360,14 @@ void RebindBundle(const BindContext& context, const Bundle& bundle) {
   Binding binding(context, nullptr, plan);
   binding.InBundle(bundle, {},
                    [&](const ast::Pattern& pattern) { CheckBundleTerms(binding, pattern); });
+}
+
+void RebindFunction(const BindContext& context, const Function& function) {
+  StatementPlan plan;
+  Binding binding(context, nullptr, plan);
+  binding.InFunction(function, {}, [&](const ast::Expr& body) {
+    binder::CheckFunctionBody(binding, function, body);
+  });
 }
 
 void RebindComponent(const BindContext& context, const Component& component) {

@@ -77,6 +77,7 @@ struct Dependencies {
   std::set<ComponentId> removals;  // read by removed()
   std::set<std::string> views;
   std::set<std::string> bundles;
+  std::set<std::string> functions;
   // Where the statement's own text names each component: from the start of a name to its end.
   std::map<ComponentId, std::map<std::uint32_t, std::uint32_t>> mentions;
 };
@@ -94,7 +95,7 @@ struct BindContext {
 
 // Below, `parsed` is the tree that holds the node to bind. Its text names result columns.
 
-// `statement` is a QueryStatement, an Insert, an Update, a Delete or a Clone.
+// REQUIRES: the statement IsPlanned.
 StatementPlan BindStatement(const BindContext& context, const ParsedStatement& parsed,
                             const ast::Statement& statement);
 // For CREATE COMPONENT ... AS.
@@ -147,6 +148,12 @@ void ValidateView(const BindContext& context, const ParsedStatement& parsed,
 void ValidateBundle(const BindContext& context, const ParsedStatement& parsed,
                     const ast::Pattern& pattern);
 
+Function DeclareFunction(const Catalog& catalog, const ParsedStatement& parsed,
+                         const ast::CreateFunction& create);
+// Once the function is in the catalogue.
+void ValidateFunction(const BindContext& context, const ParsedStatement& parsed,
+                      const ast::CreateFunction& create);
+
 // The stored checks of `component`, with their columns added to `plan`.
 std::vector<Check> BindChecks(const BindContext& context, const Component& component,
                               StatementPlan& plan);
@@ -158,6 +165,7 @@ std::string SpellOutStars(const BindContext& context, const View& view);
 // BindContext::dependencies, or that a change of schema has left it whole.
 StatementPlan RebindView(const BindContext& context, const View& view);
 void RebindBundle(const BindContext& context, const Bundle& bundle);
+void RebindFunction(const BindContext& context, const Function& function);
 // The defaults and checks.
 void RebindComponent(const BindContext& context, const Component& component);
 

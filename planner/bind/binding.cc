@@ -17,7 +17,8 @@ constexpr std::size_t kBytesOfStep = 256;
 constexpr std::size_t kBytesOfPlanNode = 512;
 
 [[noreturn]] void FailTooLarge(Span span) {
-  Fail(ErrorCode::limit, "the statement is too large, with its views and bundles written out", span,
+  Fail(ErrorCode::limit,
+       "the statement is too large, with its views, bundles and functions written out", span,
        "store a step of it with CREATE COMPONENT ... AS");
 }
 
@@ -106,7 +107,11 @@ void Binding::Expand(std::size_t bytes, Span span) {
 }
 
 std::string_view Binding::Text(Span span) const {
-  return view_ != nullptr ? view_->Text(span) : statement_->Text(span);
+  if (const auto* view = std::get_if<const Parsed<ast::Query>*>(&stored_))
+    return (*view)->Text(span);
+  if (const auto* body = std::get_if<const Parsed<ast::Expr>*>(&stored_))
+    return (*body)->Text(span);
+  return statement_->Text(span);
 }
 
 void Binding::InStoredSql(std::string_view kind, std::string_view owner, Span span,
@@ -127,14 +132,29 @@ void Binding::InView(const View& view, Span span, absl::FunctionRef<void(const a
   if (context_.dependencies != nullptr) context_.dependencies->views.insert(view.name);
   if (views_.contains(&view)) Expand(view.query_sql.size(), span);
   InStoredSql("view", view.name, span, [&] {
-    const auto* outer_view =
-        std::exchange(view_, &ParseOnce(views_, &view, view.query_sql, ParseQuery));
+    const Parsed<ast::Query>& query = ParseOnce(views_, &view, view.query_sql, ParseQuery);
+    const auto outer_text = std::exchange(stored_, &query);
     WithClause* const outer_with = std::exchange(with, nullptr);
     auto* const outer_stars = std::exchange(stars, nullptr);
-    bind(**view_);
+    bind(*query);
     stars = outer_stars;
     with = outer_with;
-    view_ = outer_view;
+    stored_ = outer_text;
+  });
+}
+
+void Binding::InFunction(const Function& function, Span span,
+                         absl::FunctionRef<void(const ast::Expr&)> bind) {
+  if (context_.dependencies != nullptr) context_.dependencies->functions.insert(function.name);
+  const std::string& sql = function.body_sql;
+  if (expressions_.contains(&sql)) Expand(sql.size(), span);
+  InStoredSql("function", function.name, span, [&] {
+    const Parsed<ast::Expr>& body = ParseOnce(expressions_, &sql, sql, ParseExpression);
+    const auto outer_text = std::exchange(stored_, &body);
+    auto* const outer_stars = std::exchange(stars, nullptr);
+    bind(*body);
+    stars = outer_stars;
+    stored_ = outer_text;
   });
 }
 

@@ -15,6 +15,7 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -25,6 +26,7 @@
 
 namespace entable::internal::binder {
 
+struct Scope;
 struct Source;
 class WithClause;
 
@@ -117,6 +119,8 @@ class Binding {
   // These call `bind` with the tree of stored SQL that was used at `span`.
   void InView(const View& view, Span span, absl::FunctionRef<void(const ast::Query&)> bind);
   void InBundle(const Bundle& bundle, Span span, absl::FunctionRef<void(const ast::Pattern&)> bind);
+  void InFunction(const Function& function, Span span,
+                  absl::FunctionRef<void(const ast::Expr&)> bind);
   void InExpression(const std::string& sql, std::string_view kind, std::string_view owner,
                     Span span, absl::FunctionRef<void(const ast::Expr&)> bind);
   // Runs `bind`, which binds some of the stored SQL of `owner`.
@@ -133,6 +137,13 @@ class Binding {
   // For a name that the catalogue lacks, or has as something that is not a `wanted`.
   [[noreturn]] void FailNoSuch(std::string_view wanted, const ast::Name& name) const;
 
+  // The scope around a statement of a procedure, which stored SQL does not see.
+  Scope* Surroundings() const { return place_ ? nullptr : surroundings; }
+
+  Scope* surroundings = nullptr;
+  std::vector<const Function*> open_functions;
+  // Whether the result has the codes of enums, and not their labels.
+  bool keeps_codes = false;
   WithClause* with = nullptr;  // the innermost
   // While the terms of a pattern are looked up in an earlier schema.
   const Catalog* past = nullptr;
@@ -169,7 +180,8 @@ class Binding {
   Reservation memory_;
 
   std::optional<Span> place_;
-  const Parsed<ast::Query>* view_ = nullptr;
+  // The tree whose text is being bound, if not the statement's.
+  std::variant<std::monostate, const Parsed<ast::Query>*, const Parsed<ast::Expr>*> stored_;
   std::map<const View*, Parsed<ast::Query>> views_;
   std::map<const Bundle*, Parsed<ast::Pattern>> bundles_;
   std::map<const std::string*, Parsed<ast::Expr>> expressions_;

@@ -10,6 +10,7 @@
 #include "common/strings.h"
 #include "planner/bind/choices.h"
 #include "planner/bind/expressions.h"
+#include "planner/bind/functions.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/rows.h"
 #include "planner/bind/types.h"
@@ -77,6 +78,13 @@ ExprPtr BindVectorFunction(Scope& scope, const ast::Call& call, Span span) {
   return kMake(scope, args, span);
 }
 
+ExprPtr BindDistance(Scope& scope, const ast::Call& call, Span span) {
+  if (call.arguments.size() != 3) return BindVectorFunction<2, MakeDistance>(scope, call, span);
+  std::array args = {BindVector(scope, *call.arguments[0]), BindVector(scope, *call.arguments[1]),
+                     BindValue(scope, *call.arguments[2])};
+  return MakeTorusDistance(scope, args, span);
+}
+
 struct SpecialForm {
   std::string_view name;
   ExprPtr (*bind)(Scope& scope, const ast::Call& call, Span span);
@@ -87,7 +95,7 @@ constexpr auto kSpecialForms = std::to_array<SpecialForm>({
     {"coalesce", BindCoalesceCall},
     {"cross", BindVectorFunction<2, MakeCross>},
     {"current_tick", BindCurrentTick},
-    {"distance", BindVectorFunction<2, MakeDistance>},
+    {"distance", BindDistance},
     {"dot", BindVectorFunction<2, MakeDot>},
     {"hash", BindHash},
     {"if", BindIf},
@@ -105,6 +113,34 @@ constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string
     {"percentile_disc", "quantile_disc"},
 });
 
+// What other systems call something, and what to write here.
+struct Elsewhere {
+  std::string_view name;
+  std::string_view hint;
+};
+
+constexpr auto kElsewhere = std::to_array<Elsewhere>({
+    {"array_agg", "there are no arrays; string_agg joins texts"},
+    {"clip", "write clamp(x, low, high)"},
+    {"gauss", "write random_normal(mean, sd)"},
+    {"generate_series", "generate_series gives a table: SELECT * FROM generate_series(10)"},
+    {"iif", "write if(condition, a, b)"},
+    {"len", "write length"},
+    {"list", "there are no arrays; string_agg joins texts"},
+    {"norm", "write length(v)"},
+    {"normal", "write random_normal(mean, sd)"},
+    {"now", "there are no dates or times; current_tick() counts ticks"},
+    {"nvl", "write coalesce"},
+    {"rand", "write random()"},
+    {"randint", "write random_int(low, high)"},
+    {"range", "range gives a table: SELECT * FROM range(10)"},
+    {"setseed", "write SET seed = n"},
+    {"std", "write stddev"},
+    {"uniform", "write random_uniform(low, high)"},
+    {"unnest", "there are no arrays; keep the items as rows of a relation"},
+    {"var", "write variance"},
+});
+
 [[noreturn, gnu::noinline]] void FailUnknownFunction(const Binding& binding,
                                                      const ast::Name& name) {
   if (FindWindowFunction(name.text) != nullptr) {
@@ -117,9 +153,19 @@ constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string
   }
   std::vector<std::string> names = binding.functions().Names();
   for (const SpecialForm& form : kSpecialForms) names.emplace_back(form.name);
-  std::string hint = SameName(name.text, "range") || SameName(name.text, "generate_series")
-                         ? Concat(name.text, " gives a table: SELECT * FROM ", name.text, "(10)")
-                         : SuggestName(name.text, names);
+  for (const Function* stored : binding.catalog().functions()) names.push_back(stored->name);
+  // Short names are all near one another, so only a slip of one letter in four counts,
+  // or a last letter left off.
+  const std::string folded = FoldCase(name.text);
+  std::erase_if(names, [&](const std::string& each) {
+    if (folded.size() > 2 && FoldCase(each).starts_with(folded) && each.size() == folded.size() + 1)
+      return false;
+    return folded.size() > kMaxLabelBytes || each.size() > kMaxLabelBytes ||
+           EditDistance(folded, FoldCase(each)) > folded.size() / 4;
+  });
+  const auto* known = std::ranges::find(kElsewhere, folded, &Elsewhere::name);
+  std::string hint =
+      known != kElsewhere.end() ? std::string(known->hint) : SuggestName(name.text, names);
   if (hint.empty()) hint = "SELECT * FROM sys.functions lists them all";
   Fail(ErrorCode::unknown_name, Concat("unknown function ", Abbreviate(name.text)), name.span,
        std::move(hint));
@@ -221,6 +267,10 @@ void RequireSingleValues(Binding& binding, std::span<const ExprPtr> args) {
 }
 
 [[gnu::noinline]] ExprPtr BindCall(Scope& scope, const ast::Call& call, Span span) {
+  if (const Function* stored = scope.binding.catalog().FindFunction(call.name.text)) {
+    RequirePlainCall(call, span);
+    return BindStoredCall(scope, *stored, call, span);
+  }
   const WindowFunctionName* windowed =
       call.over != nullptr ? FindWindowFunction(call.name.text) : nullptr;
   if (windowed != nullptr) {

@@ -89,19 +89,6 @@ const Component& FollowedComponent(const Binding& binding, const ast::Follow& fo
   return *component;
 }
 
-ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
-                   std::uint32_t position, Span span) {
-  auto expr = std::make_shared<Expr>();
-  expr->kind = ExprKind::kFollow;
-  expr->type = component.fields[position].type;
-  expr->enumeration = component.fields[position].enumeration;
-  expr->span = span;
-  expr->args.push_back(std::move(reference));
-  expr->field = {component.id, position};
-  binding.Use(expr->field);
-  return expr;
-}
-
 [[gnu::noinline]] ExprPtr Follow(Scope& scope, const ast::Follow& follow, ExprPtr reference,
                                  Span span) {
   Binding& binding = scope.binding;
@@ -244,12 +231,8 @@ struct NodeBinder {
       Fail(ErrorCode::invalid_statement, "a parameter is not allowed in a view", span);
     }
     const std::span<const Type> types = binding.context().parameter_types;
-    auto expr = std::make_shared<Expr>();
-    expr->kind = ExprKind::kParameter;
-    expr->type = parameter.index < types.size() ? types[parameter.index] : Type::null;
-    expr->span = span;
-    expr->index = parameter.index;
-    return expr;
+    const std::uint32_t index = parameter.index;
+    return MakeParameter(index, index < types.size() ? types[index] : Type::null, span);
   }
 
   [[gnu::noinline]] ExprPtr operator()(const ast::Default&) const {
@@ -397,6 +380,19 @@ struct NodeBinder {
 }
 
 }  // namespace
+
+ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
+                   std::uint32_t position, Span span) {
+  auto expr = std::make_shared<Expr>();
+  expr->kind = ExprKind::kFollow;
+  expr->type = component.fields[position].type;
+  expr->enumeration = component.fields[position].enumeration;
+  expr->span = span;
+  expr->args.push_back(std::move(reference));
+  expr->field = {component.id, position};
+  binding.Use(expr->field);
+  return expr;
+}
 
 ExprPtr BindValue(Scope& scope, const ast::Expr& expr) {
   Binding& binding = scope.binding;

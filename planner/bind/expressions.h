@@ -33,6 +33,9 @@ ExprPtr BindInList(Scope& scope, const ast::InList& in, Span span);
 ExprPtr BindQuantified(Scope& scope, const ast::Quantified& quantified, Span span);
 ExprPtr BindCall(Scope& scope, const ast::Call& call, Span span);
 
+ExprPtr MakeFollow(Binding& binding, ExprPtr reference, const Component& component,
+                   std::uint32_t position, Span span);
+
 // A query inside an expression. With a `width` above 0 it must give that many columns.
 BoundQuery BindExprQuery(Scope& scope, const ast::Query& query, std::size_t width);
 // kScalarSubquery, kExists or kInSubquery.

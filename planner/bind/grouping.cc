@@ -71,8 +71,9 @@ Scope& OwnerOf(Scope& scope, const AggregateCall& call, std::span<const OrderKey
   if (innermost == 0) return scope;
   if (innermost == innermost_aggregate) FailNestedAggregate(call.span);
   Scope* owner = &scope;
-  while (owner->number > innermost) owner = owner->outer;
-  return *owner;
+  while (owner != nullptr && owner->number > innermost) owner = owner->outer;
+  // The arguments of a function are values to its body.
+  return owner != nullptr && owner->number == innermost ? *owner : scope;
 }
 
 void AdoptOrder(Scope& owner, std::vector<OrderKey>& order, Span span) {
@@ -147,7 +148,7 @@ void ShareWithAggregates(Scope& scope, std::size_t first, Span span) {
 
 PlanPtr SortRows(Binding& binding, PlanPtr rows, std::vector<OrderKey> order) {
   if (order.empty()) return rows;
-  Sort sort;
+  Sort sort = {.keys_are_hidden = true};
   std::vector<Computed> columns;
   for (OrderKey& key : order) {
     columns.push_back({binding.AddColumn("order", key.expr->type), std::move(key.expr)});

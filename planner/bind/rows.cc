@@ -13,6 +13,9 @@
 namespace entable::internal::binder {
 namespace {
 
+constexpr std::size_t kMostRepeatedNodes = 256;
+constexpr std::size_t kBytesOfNode = 16;
+
 // Whether `expr` gives the same each time, and has at most `budget` nodes, which it counts off.
 bool IsRepeatable(const Expr& expr, std::size_t& budget) {
   if (budget == 0 || expr.subquery != nullptr) return false;
@@ -105,8 +108,6 @@ void FailNotSingle(Binding& binding, const ExprPtr& row) {
 }
 
 ExprPtr ShareAmongLeaves(Scope& scope, ExprPtr operand, std::size_t uses) {
-  constexpr std::size_t kMostRepeatedNodes = 256;
-  constexpr std::size_t kBytesOfNode = 16;
   std::size_t budget = kMostRepeatedNodes;
   if (IsRepeatable(*operand, budget)) {
     scope.binding.Expand((kMostRepeatedNodes - budget - 1) * uses * kBytesOfNode, operand->span);
@@ -117,6 +118,32 @@ ExprPtr ShareAmongLeaves(Scope& scope, ExprPtr operand, std::size_t uses) {
   ExprPtr name = scope.binding.Read(id, operand->span);
   scope.shared.push_back({id, std::move(operand)});
   return name;
+}
+
+ExprPtr ShareValue(Scope& scope, const ExprPtr& value) {
+  if (!IsRow(value)) return ShareAmongLeaves(scope, value, 0);
+  std::vector<ExprPtr> leaves;
+  for (const ExprPtr& leaf : value->args) leaves.push_back(ShareAmongLeaves(scope, leaf, 0));
+  return MakeRowLike(scope.binding, std::move(leaves), value->span, {&value, 1});
+}
+
+void CountRepeat(Binding& binding, const Expr& leaf, Span span) {
+  std::size_t budget = kMostRepeatedNodes;
+  IsRepeatable(leaf, budget);
+  binding.Expand((kMostRepeatedNodes - budget) * kBytesOfNode, span);
+}
+
+ExprPtr ValueList::Find(const ast::Name& name) {
+  const auto found = values_.find(name.text);
+  if (found == values_.end()) return nullptr;
+  for (const ExprPtr& leaf : Leaves(found->second)) CountRepeat(binding_, *leaf, name.span);
+  return found->second;
+}
+
+void ValueList::AppendNames(std::vector<std::string>& names) const {
+  const std::size_t first = names.size();
+  for (const auto& [name, value] : values_) names.emplace_back(name);
+  std::sort(names.begin() + static_cast<std::ptrdiff_t>(first), names.end());
 }
 
 std::vector<Computed> TakeShared(Scope& scope, std::size_t first) {

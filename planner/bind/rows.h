@@ -40,6 +40,24 @@ std::vector<ExprPtr> LeavesAt(std::span<const ExprPtr> rows, std::size_t positio
 
 // Something that stands for `operand`, and that `uses` leaves may read.
 ExprPtr ShareAmongLeaves(Scope& scope, ExprPtr operand, std::size_t uses);
+// The same for each leaf of a value that a name will stand for. Each use is then to be counted.
+ExprPtr ShareValue(Scope& scope, const ExprPtr& value);
+void CountRepeat(Binding& binding, const Expr& leaf, Span span);
+
+class ValueList final : public NamedValues {
+ public:
+  explicit ValueList(Binding& binding) : binding_(binding) {}
+
+  // `value` is one that ShareValue gave.
+  void Add(std::string_view name, ExprPtr value) { values_.emplace(name, std::move(value)); }
+  ExprPtr Find(const ast::Name& name) override;
+  void AppendNames(std::vector<std::string>& names) const override;
+
+ private:
+  Binding& binding_;
+  NameMap<ExprPtr> values_;
+};
+
 // Takes the operands from `first` on out of Scope::shared.
 std::vector<Computed> TakeShared(Scope& scope, std::size_t first = 0);
 // Puts them back, to be evaluated only where `condition`, which may be repeated, is true.

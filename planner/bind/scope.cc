@@ -357,6 +357,7 @@ void RefuseResultColumn(const Scope& scope, const ast::Name& name) {
   std::vector<std::string> known;
   for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
     for (const auto& source : VisibleSources(*scope)) AddKnownNames({scope, source.get()}, known);
+    if (scope->values != nullptr && scope->first_visible == 0) scope->values->AppendNames(known);
   }
   FailUnknownField(innermost.binding, name, "", known);
 }
@@ -373,6 +374,18 @@ std::optional<NamedExpr> FindInSight(Scope& innermost, const ast::Name& path, Re
       break;
   }
   return std::nullopt;
+}
+
+ExprPtr FindNamedValue(Scope& innermost, ast::List<ast::Name> parts, Span span) {
+  for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+    // An ON sees neither the target of an UPDATE nor its terms.
+    if (scope->values == nullptr || scope->first_visible != 0) continue;
+    ExprPtr value = scope->values->Find(parts[0]);
+    if (value == nullptr) continue;
+    if (parts.size() == 1) return value;
+    return SelectMember(scope->binding, value, JoinPath(scope->binding, parts.subspan(1)), span);
+  }
+  return nullptr;
 }
 
 const Component* OnlyComponent(const Qualified& owner) {
@@ -440,6 +453,7 @@ NamedExpr ResolveWithin(const Qualified& owner, const ast::Name& owner_name,
 }  // namespace
 
 ExprPtr ReadId(Scope& scope, Source& source, Span span) {
+  if (source.turn != nullptr) return source.turn;
   const auto kind = source.is_past ? ScanColumn::Kind::kPastId : ScanColumn::Kind::kId;
   return ReadScanned(scope, source, {{}, kind},
                      {std::string(source.has_entity ? kEntityName : "row"), Type::entity}, span);
@@ -447,6 +461,8 @@ ExprPtr ReadId(Scope& scope, Source& source, Span span) {
 
 ExprPtr ReadField(Scope& scope, Source& source, const Component& component, std::uint32_t position,
                   Span span) {
+  if (source.turn != nullptr)
+    return MakeFollow(scope.binding, source.turn, component, position, span);
   const FieldId id = {component.id, position};
   const Field& field = component.fields[position];
   if (!source.is_past) scope.binding.Use(id);
@@ -490,7 +506,17 @@ NamedExpr ResolveColumn(Scope& scope, ast::List<ast::Name> parts, Span span, boo
     found = FindInSight(scope, path, Reach::kAnyName);
     if (found) return *std::move(found);
     if (ExprPtr value = BindAlias(scope, parts, span)) return {path.text, std::move(value)};
+    if (ExprPtr value = FindNamedValue(scope, parts, span)) return {path.text, std::move(value)};
+    if (const Qualifieds named = is_bare ? FindQualifier(scope, head.text) : Qualifieds();
+        !named.empty() && named[0].source->turn != nullptr && named[0].member == nullptr) {
+      Fail(ErrorCode::unknown_name, Concat(head.text, " is an alias, and not a value"), span,
+           Concat("its id is ", head.text, ".entity"));
+    }
     if (is_bare || FindInSight(scope, head, Reach::kLeaves)) FailUnknownUnqualified(scope, path);
+  }
+  // A value hides a component that is only named like it, but not an alias.
+  if (parts.size() == 1 && FindSources(scope, head.text).empty()) {
+    if (ExprPtr value = FindNamedValue(scope, parts, span)) return {path.text, std::move(value)};
   }
   const std::optional<Qualified> owner = ResolveQualifier(scope, parts.first(1));
   if (owner) {

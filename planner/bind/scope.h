@@ -52,6 +52,8 @@ struct Source {
   bool is_past = false;
   // Receives the fields of `members` as they are named.
   std::vector<ScanColumn>* scanned = nullptr;
+  // In its place, for the alias of a FOR EACH: the entity whose present fields it gives.
+  ExprPtr turn;
 
   std::vector<NamedColumn> columns;
   // These are the merged columns of a USING, which stay those of the side that they came from.
@@ -92,9 +94,23 @@ struct OrderKey {
   bool nulls_first = false;
 };
 
+// Names that stand for values: those of LET, or the parameters of a function. Any field in sight
+// hides one.
+class NamedValues {
+ public:
+  virtual ~NamedValues() = default;
+
+  // Something that may be repeated, or nullptr.
+  virtual ExprPtr Find(const ast::Name& name) = 0;
+  virtual void AppendNames(std::vector<std::string>& names) const = 0;
+};
+
 struct Scope {
   Scope(Binding& binding, Scope* outer, Clause clause = {})
-      : binding(binding), outer(outer), number(binding.NewScopeNumber()), clause(clause) {}
+      : binding(binding),
+        outer(outer != nullptr ? outer : binding.Surroundings()),
+        number(binding.NewScopeNumber()),
+        clause(clause) {}
 
   Source& AddSource() { return *sources.emplace_back(std::make_unique<Source>()); }
 
@@ -106,6 +122,8 @@ struct Scope {
   std::size_t tables = 0;
   // An ON sees only the sources of its join.
   std::size_t first_visible = 0;
+
+  NamedValues* values = nullptr;
 
   // Of its SELECT. The aliases of the first few may stand for their expressions.
   ast::List<ast::SelectItem> items;

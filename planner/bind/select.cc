@@ -283,8 +283,9 @@ std::vector<std::size_t> ItemsToSortBy(Selection& selection, const ast::Expr& ke
     RequireComparableRows(binding, query, "DISTINCT");
     RemoveDuplicates(binding, query);
   }
-  Sort sort;
+  Sort sort = {.keys_are_hidden = selection.distinct_on.empty()};
   for (const Selection::Order& order : selection.order) {
+    sort.keys_are_hidden &= order.item >= selection.shown;
     RequireComparable(binding.TypeOf(query.columns[order.item].id), "ORDER BY",
                       order.syntax->expr->span);
     const OrderKey key = MakeOrderKey(*order.syntax, nullptr);

@@ -8,6 +8,7 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/patterns.h"
+#include "planner/bind/procedures.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/types.h"
 #include "planner/make.h"
@@ -75,6 +76,7 @@ PlanPtr BindPatternTable(Scope& scope, const ast::PatternTable& node, const ast:
     if (CommonTable* common = FindCommonTable(binding, name.text)) {
       return AddDerived(scope, ReadCommonTable(binding, *common, name.span), name.text, table);
     }
+    if (PlanPtr turn = BindTurnTable(scope, pattern, table.alias, /*is_target=*/false)) return turn;
     if (const View* view = binding.catalog().FindView(name.text)) {
       return AddDerived(scope, BindView(binding, *view, name.span), name.text, table);
     }

@@ -236,7 +236,7 @@ bool IsLiteral(const Binding& binding, const ExprPtr& expr) {
   switch (expr->kind) {
     case ExprKind::kConstant:
     case ExprKind::kParameter:
-      return true;
+      return !expr->is_variable;
     case ExprKind::kCall:
       if (expr->function->is_volatile) return false;
       break;

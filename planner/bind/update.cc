@@ -6,8 +6,10 @@
 #include "planner/bind/expressions.h"
 #include "planner/bind/from.h"
 #include "planner/bind/grouping.h"
+#include "planner/bind/procedures.h"
 #include "planner/bind/queries.h"
 #include "planner/bind/rows.h"
+#include "planner/bind/terms.h"
 #include "planner/bind/top_down.h"
 #include "planner/bind/types.h"
 #include "planner/bind/windows.h"
@@ -17,16 +19,45 @@
 namespace entable::internal::binder {
 namespace {
 
-// Fills in which rows `write` changes. The target becomes the first source of `scope`.
-void BindMatches(Scope& scope, const ast::Pattern& target, const ast::Name& alias,
-                 ast::TableList from, const ast::Expr* where, Write& write) {
-  RequireWritable(scope.binding, target);
-  PlanPtr scan = BindScan(scope, target, alias);
+using Owner = UpdateTerms::Owner;
+
+// The target becomes the first source of `scope`. Gives whether it is the alias of a FOR EACH.
+bool BindTarget(Scope& scope, const ast::Pattern& target, const ast::Name& alias, Write& write) {
+  write.source = BindTurnTable(scope, target, alias, /*is_target=*/true);
+  const bool is_turn = write.source != nullptr;
+  if (!is_turn) {
+    RequireWritable(scope.binding, target);
+    write.source = BindScan(scope, target, alias);
+    write.table = std::get<Scan>(write.source->node).table;
+  }
   scope.tables = 1;
-  write.table = std::get<Scan>(scan->node).table;
   write.id = ReadId(scope, *scope.sources[0], target.span);
-  PlanPtr rows = BindFrom(scope, from, std::move(scan));
+  return is_turn;
+}
+
+void BindMatches(Scope& scope, ast::TableList from, const ast::Expr* where, Write& write) {
+  PlanPtr rows = BindFrom(scope, from, std::move(write.source));
   write.source = scope.binding.NewFilter(std::move(rows), BindCondition(scope, where, {"WHERE"}));
+}
+
+// The same, with the terms that the entities and the joined rows have.
+void BindMatchesAndTerms(Scope& scope, const ast::Update& update, UpdateTerms& terms,
+                         Write& write) {
+  Binding& binding = scope.binding;
+  const bool joins = !update.from.empty();
+  const PlanPtr target = write.source;
+  // FROM needs an input before the terms are known.
+  const PlanPtr entities = joins ? binding.NewPlan(Filter{MakeBool(true)}, target) : target;
+  PlanPtr rows = BindFrom(scope, update.from, entities);
+  terms.BindAll();
+  if (joins) entities->inputs[0] = ProjectShared(binding, target, terms.Take(Owner::kEntity));
+  const Owner owner = joins ? Owner::kJoinedRow : Owner::kEntity;
+  ExprPtr where = BindCondition(scope, update.where, {"WHERE"});
+  rows = ProjectShared(binding, std::move(rows), terms.TakeNeededBy(where, owner));
+  rows = binding.NewFilter(std::move(rows), std::move(where));
+  std::vector<Computed> rest = terms.Take(owner);
+  if (update.top_down_by != nullptr) RefuseShared(rest, "an UPDATE ... TOP DOWN");
+  write.source = ProjectShared(binding, std::move(rows), std::move(rest));
 }
 
 void BindRemovals(Binding& binding, ast::List<ast::Name> names, Write& write) {
@@ -69,19 +100,6 @@ BoundQuery BindUpdateReturning(Scope& scope, const ast::Update& update, const Me
   return BindReturning(scope, update.returning, std::move(members), write, carry);
 }
 
-// The keys of the ORDER BY, which may draw on the windows and the operands of `scope`.
-std::vector<OrderKey> BindWriteOrder(Scope& scope, const ast::FirstRows& first_rows) {
-  std::vector<OrderKey> order;
-  for (const ast::OrderItem& item : first_rows.order_by) {
-    for (ExprPtr& leaf : BindRow(scope, *item.expr)) {
-      RequireComparable(leaf->type, "ORDER BY", item.expr->span);
-      order.push_back(MakeOrderKey(item, std::move(leaf)));
-    }
-    CheckColumnCount(order.size(), "sort key", item.expr->span);
-  }
-  return order;
-}
-
 // Computes the windows and then `shared` over the rows that match, and sorts those.
 void OrderMatches(Scope& scope, std::vector<Computed> shared, std::vector<OrderKey> order,
                   Write& write) {
@@ -98,7 +116,7 @@ void LimitMatches(Binding& binding, const ast::Expr* limit, Write& write) {
 
 // Makes one row of each target's matches.
 BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members& added,
-                         std::vector<OrderKey> order, Write& write) {
+                         std::vector<Computed> terms, std::vector<OrderKey> order, Write& write) {
   ExprPtr having = BindCondition(scope, update.having, {"HAVING", Allowed::kAggregates});
   // With aggregates, several rows are meant to match, and `*` could not choose among them.
   for (std::size_t i = 1; i < scope.sources.size(); ++i) {
@@ -113,11 +131,13 @@ BoundQuery GroupByTarget(Scope& scope, const ast::Update& update, const Members&
   for (OrderKey& key : order) key.expr = grouping.Lift(key.expr);
   std::vector<Computed> shared = TakeShared(scope);
   for (Computed& operand : shared) operand.expr = grouping.Lift(operand.expr);
+  for (Computed& term : terms) term.expr = grouping.Lift(term.expr);
   BoundQuery returning = BindUpdateReturning(scope, update, added, write, [&](const Expr& column) {
     return grouping.Lift(scope.binding.Read(column.column, column.span))->column;
   });
   write.source =
-      scope.binding.NewFilter(grouping.Finish(std::move(write.source)), std::move(having));
+      ProjectShared(scope.binding, grouping.Finish(std::move(write.source)), std::move(terms));
+  write.source = scope.binding.NewFilter(std::move(write.source), std::move(having));
   OrderMatches(scope, std::move(shared), std::move(order), write);
   return returning;
 }
@@ -137,11 +157,29 @@ ColumnId SameColumn(const Expr& column) { return column.column; }
 
 }  // namespace
 
+std::vector<OrderKey> BindWriteOrder(Scope& scope, ast::List<ast::OrderItem> items) {
+  std::vector<OrderKey> order;
+  for (const ast::OrderItem& item : items) {
+    for (ExprPtr& leaf : BindRow(scope, *item.expr)) {
+      RequireComparable(leaf->type, "ORDER BY", item.expr->span);
+      order.push_back(MakeOrderKey(item, std::move(leaf)));
+    }
+    CheckColumnCount(order.size(), "sort key", item.expr->span);
+  }
+  return order;
+}
+
 BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
   Write write = {.kind = Write::Kind::kUpdate, .span = span};
   Scope scope(binding, nullptr);
-  BindMatches(scope, update.target, update.alias, update.from, update.where, write);
+  BindTarget(scope, update.target, update.alias, write);
   const Source& target = *scope.sources[0];
+  UpdateTerms terms(scope, update.terms, !update.from.empty());
+  if (update.terms.empty()) {
+    BindMatches(scope, update.from, update.where, write);
+  } else {
+    BindMatchesAndTerms(scope, update, terms, write);
+  }
   CheckClauses(update, target);
 
   scope.clause = update.from.empty() ? Clause{"an UPDATE without FROM"}
@@ -160,12 +198,12 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
   AssignTermValues(scope, additions, write);
   BindRemovals(binding, update.remove, write);
 
-  std::vector<OrderKey> order = BindWriteOrder(scope, update.first_rows);
+  std::vector<OrderKey> order = BindWriteOrder(scope, update.first_rows.order_by);
   if (update.from.empty()) OrderMatches(scope, TakeShared(scope), order, write);
   BoundQuery returning =
-      update.from.empty()
-          ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
-          : GroupByTarget(scope, update, additions.members, std::move(order), write);
+      update.from.empty() ? BindUpdateReturning(scope, update, additions.members, write, SameColumn)
+                          : GroupByTarget(scope, update, additions.members,
+                                          terms.Take(Owner::kGroup), std::move(order), write);
   LimitMatches(binding, update.first_rows.limit, write);
   AssignStartingValues(binding, additions, write);
   GuardStartingValues(write);
@@ -177,13 +215,14 @@ BoundQuery BindUpdate(Binding& binding, const ast::Update& update, Span span) {
 BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) {
   Write write = {.kind = Write::Kind::kDelete, .span = span};
   Scope scope(binding, nullptr);
-  BindMatches(scope, deletion.target, deletion.alias, deletion.from, deletion.where, write);
+  const bool is_turn = BindTarget(scope, deletion.target, deletion.alias, write);
+  BindMatches(scope, deletion.from, deletion.where, write);
   if (write.table && binding.catalog().component(*write.table).kind == ComponentKind::kSingleton) {
     const std::string& name = binding.catalog().component(*write.table).name;
     Fail(ErrorCode::invalid_statement, Concat(name, " is a singleton, which always has one row"),
          deletion.target.span, Concat("write UPDATE ", name, " SET ..., or DROP SINGLETON ", name));
   }
-  if (!write.table && !deletion.target.braces) {
+  if (!write.table && !deletion.target.braces && !is_turn) {
     const ast::Name& name = deletion.target.terms[0].name;
     const Component* component = binding.FindComponent(name);
     if (component == nullptr) {
@@ -196,7 +235,7 @@ BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) 
   }
   if (const ast::Expr* limit = deletion.first_rows.limit) {
     scope.clause = {"DELETE", Allowed::kSubqueries, true};
-    std::vector<OrderKey> order = BindWriteOrder(scope, deletion.first_rows);
+    std::vector<OrderKey> order = BindWriteOrder(scope, deletion.first_rows.order_by);
     OrderMatches(scope, TakeShared(scope), std::move(order), write);
     // With USING, a target counts once, at the place of its first match.
     if (!deletion.from.empty())
@@ -215,7 +254,8 @@ BoundQuery BindDelete(Binding& binding, const ast::Delete& deletion, Span span) 
 BoundQuery BindClone(Binding& binding, const ast::Clone& clone, Span span) {
   Write write = {.kind = Write::Kind::kClone, .span = span};
   Scope scope(binding, nullptr);
-  BindMatches(scope, clone.target, clone.alias, {}, clone.where, write);
+  BindTarget(scope, clone.target, clone.alias, write);
+  BindMatches(scope, {}, clone.where, write);
   if (write.table) {
     const Component& table = binding.catalog().component(*write.table);
     Fail(ErrorCode::invalid_statement,

@@ -57,34 +57,14 @@ ExprPtr LengthOfAxes(Binding& binding, std::vector<ExprPtr> axes, Span span) {
   return Apply(binding, "sqrt", span, Total(binding, axes, span));
 }
 
-// A number inside the range stays as it is. Rounding may put the others on `high`, which is `low`.
 ExprPtr WrapNumber(Binding& binding, std::vector<ExprPtr> args, Span span) {
   for (const ExprPtr& arg : args) RequireNumber(arg, "wrap");
-  const Type type = Unify(binding, args, Purpose::kValue, "wrap");
-  if (type == Type::null) return MakeConstant({}, type, span);
-  const auto apply = [&](std::string_view op, const ExprPtr& left, const ExprPtr& right) {
-    return Apply(binding, op, span, left, right);
-  };
-  const auto choose = [&](const ExprPtr& condition, const ExprPtr& yes, const ExprPtr& no) {
-    std::array arms = {yes, no};
-    const Type common = Unify(binding, arms, Purpose::kValue, "wrap");
-    return MakeExpr(ExprKind::kCase, common, {condition, arms[0], arms[1]}, span);
-  };
-  SharedOperands shared(binding);
-  const ExprPtr x = shared.Share(args[0]);
-  const ExprPtr low = shared.Share(args[1]);
-  const ExprPtr high = shared.Share(args[2]);
-  const ExprPtr size = apply("-", high, low);
-  const ExprPtr rest = shared.Share(apply("%", apply("-", x, low), size));
-  const ExprPtr zero = Convert(binding, MakeConstant(0, Type::int32), rest->type);
-  ExprPtr wrapped = apply("+", choose(apply("<", rest, zero), high, low), rest);
-  if (IsFloat(type)) {
-    wrapped = shared.Share(wrapped);
-    // NaN is greater than any number, and stays NaN.
-    wrapped = choose(apply("<", wrapped, high), wrapped, apply("+", low, apply("-", rest, rest)));
-    wrapped = choose(MakeAnd({apply("<=", low, x), apply("<", x, high)}, span), x, wrapped);
-  }
-  return shared.Wrap(choose(apply("<", low, high), wrapped, MakeConstant({}, wrapped->type)));
+  return Apply(binding, "$wrap", span, std::move(args));
+}
+
+ExprPtr AsVectorOf(Scope& scope, const ExprPtr& value, std::size_t size, Span span) {
+  if (IsRow(value)) return value;
+  return MakeRow(scope.binding, std::vector(size, ShareAmongLeaves(scope, value, size)), span);
 }
 
 }  // namespace
@@ -111,7 +91,7 @@ ExprPtr ApplyToVectors(Scope& scope, ast::BinaryOp op, ExprPtr left, ExprPtr rig
     RequireNumber(number, name);
     RequireVector(vector, name);
     const std::size_t size = vector->args.size();
-    number = MakeRow(binding, std::vector(size, ShareAmongLeaves(scope, number, size)), span);
+    number = AsVectorOf(scope, number, size, span);
   } else {
     Fail(ErrorCode::type_mismatch, Concat("cannot apply ", name, " to a vector"), span,
          "vectors have + and -, and * and / by a number");
@@ -145,10 +125,7 @@ ExprPtr MakeWrapped(Scope& scope, std::span<ExprPtr> args, Span span) {
   Binding& binding = scope.binding;
   if (!IsRow(args[0])) return WrapNumber(binding, {args.begin(), args.end()}, span);
   const std::size_t size = args[0]->args.size();
-  for (ExprPtr& end : args.subspan(1)) {
-    if (!IsRow(end))
-      end = MakeRow(binding, std::vector(size, ShareAmongLeaves(scope, end, size)), span);
-  }
+  for (ExprPtr& end : args.subspan(1)) end = AsVectorOf(scope, end, size, span);
   std::vector<ExprPtr> leaves(RequireVectors(binding, args, "wrap"));
   for (std::size_t i = 0; i < size; ++i) leaves[i] = WrapNumber(binding, LeavesAt(args, i), span);
   return MakeRowLike(binding, std::move(leaves), span, args);
@@ -180,6 +157,24 @@ ExprPtr MakeDistance(Scope& scope, std::span<ExprPtr> args, Span span) {
   std::vector<ExprPtr> gaps;
   for (std::size_t i = 0; i < size; ++i)
     gaps.push_back(Apply(binding, "-", span, both[i], both[size + i]));
+  return LengthOfAxes(binding, std::move(gaps), span);
+}
+
+ExprPtr MakeTorusDistance(Scope& scope, std::span<ExprPtr> args, Span span) {
+  Binding& binding = scope.binding;
+  const std::size_t size = RequireVectors(binding, args.first(2), "distance");
+  if (!IsRow(args[2])) RequireNumber(args[2], "distance");
+  args[2] = AsVectorOf(scope, args[2], size, span);
+  RequireVectors(binding, args, "distance");
+  std::vector<ExprPtr> both = args[0]->args;
+  both.insert(both.end(), args[1]->args.begin(), args[1]->args.end());
+  const Type type = StaysFloat(binding, both) ? Type::float32 : Type::float64;
+  std::vector<ExprPtr> gaps;
+  for (std::size_t i = 0; i < size; ++i) {
+    std::vector<ExprPtr> operands = LeavesAt(args, i);
+    for (ExprPtr& operand : operands) operand = Convert(binding, operand, Type::float64);
+    gaps.push_back(Convert(binding, Apply(binding, "$gap", span, std::move(operands)), type));
+  }
   return LengthOfAxes(binding, std::move(gaps), span);
 }
 

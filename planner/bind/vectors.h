@@ -24,6 +24,7 @@ ExprPtr MakeWrapped(Scope& scope, std::span<ExprPtr> args, Span span);
 // These take the arguments of their function, as many as it has.
 ExprPtr MakeCross(Scope& scope, std::span<ExprPtr> args, Span span);
 ExprPtr MakeDistance(Scope& scope, std::span<ExprPtr> args, Span span);
+ExprPtr MakeTorusDistance(Scope& scope, std::span<ExprPtr> args, Span span);
 ExprPtr MakeDot(Scope& scope, std::span<ExprPtr> args, Span span);
 ExprPtr MakeNormalized(Scope& scope, std::span<ExprPtr> args, Span span);
 

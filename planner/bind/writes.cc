@@ -220,7 +220,8 @@ BoundQuery BindReturning(Scope& scope, ast::List<ast::SelectItem> items, Members
   const auto copy_from_column = [&](const Expr& expr) -> ExprPtr {
     if (expr.kind != ExprKind::kColumn) return nullptr;
     const ColumnOrigin origin = binding.origin(expr.column);
-    if (origin.scope != scope.number || origin.source == &written) return nullptr;
+    const bool is_fetched = std::ranges::count(scanned, expr.column, &ScanColumn::id) != 0;
+    if (origin.scope != scope.number || (origin.source == &written && is_fetched)) return nullptr;
     if (expr.type == Type::null) return MakeConstant({}, Type::null, expr.span);
     if (!copies.contains(expr.column)) {
       returned.source_columns.push_back(carry(expr));

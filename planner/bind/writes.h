@@ -27,6 +27,9 @@ void BindCopy(Binding& binding, const ast::CopyFrom& copy,
 void BindInsertOfTable(Binding& binding, const Component& component,
                        std::shared_ptr<const ExternalTable> table, Span span);
 
+// The keys may draw on the windows and the operands of `scope`.
+std::vector<OrderKey> BindWriteOrder(Scope& scope, ast::List<ast::OrderItem> items);
+
 // Fails for a view or a table of the catalogue.
 void RequireWritable(Binding& binding, const ast::Pattern& target);
 

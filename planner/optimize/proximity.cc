@@ -50,6 +50,7 @@ ExprPtr InPlainSight(const ExprPtr& expr) {
 struct Axis {
   ExprPtr left;
   ExprPtr right;
+  ExprPtr size = {};
 };
 
 // Either side may be a constant, as in the tuple (x, 0).
@@ -62,21 +63,31 @@ std::optional<Axis> AsAxis(const ExprPtr& left, const ExprPtr& right, const Colu
   return Axis{left, right};
 }
 
-bool Varies(const ExprPtr& coordinate) { return !ColumnsRead(*coordinate).empty(); }
+bool HasVariable(const ExprPtr& expr) {
+  return expr->is_variable || std::ranges::any_of(expr->args, HasVariable);
+}
+bool Varies(const ExprPtr& coordinate) {
+  return !ColumnsRead(*coordinate).empty() || HasVariable(coordinate);
+}
 bool LinksBothSides(const Axis& axis) { return Varies(axis.left) && Varies(axis.right); }
 
 // The difference of the two sides on one axis, or its size.
 std::optional<Axis> AsGap(const ExprPtr& expr, const ColumnSet& right) {
   const Expr& gap = *SkipNumberCasts(expr);
   if (IsCall(gap, "abs")) return AsGap(gap.args[0], right);
-  if (!IsCall(gap, "-") || gap.args.size() != 2) return std::nullopt;
+  const bool is_on_circle = IsCall(gap, "$gap") && !Varies(gap.args[2]) &&
+                            IsHarmless(*gap.args[2]) && !HasSubquery(*gap.args[2]);
+  if (!is_on_circle && (!IsCall(gap, "-") || gap.args.size() != 2)) return std::nullopt;
   std::optional<Axis> axis = AsAxis(gap.args[0], gap.args[1], right);
-  return axis ? axis : AsAxis(gap.args[1], gap.args[0], right);
+  if (!axis) axis = AsAxis(gap.args[1], gap.args[0], right);
+  if (axis && is_on_circle) axis->size = gap.args[2];
+  return axis;
 }
 
 void AddAxis(Proximity& proximity, const Axis& axis) {
   proximity.left.axes.push_back(axis.left);
   proximity.right.axes.push_back(axis.right);
+  proximity.sizes.push_back(axis.size);
   // The executor holds coordinates as DOUBLEs.
   if (axis.left->type == Type::int64 || axis.right->type == Type::int64) {
     proximity.rounding = std::max(proximity.rounding, kDoubleRounding);
@@ -129,7 +140,8 @@ struct Inequality {
 std::vector<Inequality> InequalitiesOf(const Predicates& predicates, const ColumnSet& right) {
   std::vector<Inequality> found;
   for (const ExprPtr& predicate : predicates) {
-    if (ReadsOnly(*predicate, right) || !Reads(*predicate, right)) continue;
+    if ((ReadsOnly(*predicate, right) && !HasVariable(predicate)) || !Reads(*predicate, right))
+      continue;
     for (const ExprPtr& each : Conjuncts(InPlainSight(predicate))) {
       if (IsCall(*each, "<") || IsCall(*each, "<=")) {
         found.push_back({each->args[0], each->args[1]});

@@ -12,6 +12,7 @@
 #include "planner/optimize/join_methods.h"
 #include "planner/optimize/proximity.h"
 #include "planner/optimize/reach.h"
+#include "planner/optimize/torus.h"
 
 namespace entable::internal {
 namespace {
@@ -29,7 +30,7 @@ bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(ex
   AppendPredicates(bounds, above);
   const ColumnSet right = ProducedColumns(*plan.inputs[1]);
   std::optional<Proximity> proximity = FindProximity(context.functions, bounds, right);
-  if (!proximity) return;
+  if (!proximity || (proximity->is_on_torus() && KeepsRight(join.kind))) return;
   Predicates condition;
   for (const JoinKey& key : join.keys) {
     ExprPtr equality = MakeOperator(
@@ -40,12 +41,14 @@ bool IsRepeatable(const Expr& expr) { return IsHarmless(expr) && !HasSubquery(ex
   for (const ExprPtr& conjunct : Conjuncts(join.condition)) {
     std::optional<Proximity> tight;
     if (!proximity->tight) tight = AsTightBound(context.functions, conjunct, right);
+    if (tight && tight->is_on_torus()) tight.reset();
     condition.insert(tight ? condition.begin() : condition.end(), conjunct);
     if (tight) proximity = std::move(tight);
   }
   join.method = JoinMethod::kSpatial;
   join.condition = MakeAnd(std::move(condition));
   join.proximity = std::move(proximity);
+  UnrollTorus(context, plan);
 }
 
 [[gnu::noinline]] Predicates WithoutReadersOf(const Plan& side, Predicates predicates) {
@@ -70,9 +73,13 @@ bool TakeBound(const OptimizerContext& context, const Predicates& predicates,
   const bool is_on_one_axis = bound && bound->shape == Proximity::Shape::kBox &&
                               bound->right.axes[1]->kind == ExprKind::kConstant;
   if (!bound || is_on_one_axis) return true;
+  const auto is_same_size = [](const ExprPtr& a, const ExprPtr& b) {
+    return a == nullptr || b == nullptr ? a == b : SameExpr(*a, *b);
+  };
   if (bound->shape != Proximity::Shape::kBall ||
       !std::ranges::equal(bound->left.axes, points.left.axes, ExprEqual()) ||
       !std::ranges::equal(bound->right.axes, points.right.axes, ExprEqual()) ||
+      !std::ranges::equal(bound->sizes, points.sizes, is_same_size) ||
       (bound->right.reach != nullptr && Reads(*bound->right.reach, right))) {
     return false;
   }
@@ -157,6 +164,7 @@ void UseNearestJoin(const OptimizerContext& context, Plan& plan) {
             MakeAnd(std::move(predicates)), std::move(points)};
   order->project->inputs[0] =
       MakePlan(std::move(join), {MakeSingleRow(), AddFilter(std::move(input), std::move(local))});
+  UnrollTorus(context, *order->project->inputs[0]);
 }
 
 }  // namespace entable::internal

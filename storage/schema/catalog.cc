@@ -187,6 +187,28 @@ void Catalog::DropBundle(std::string_view name) {
   bundles_.Erase(*position);
 }
 
+const Function* Catalog::FindFunction(std::string_view name) const {
+  if (functions_.size() == 0) return nullptr;
+  const std::size_t* position = function_names_.Find(FoldCase(name));
+  return position == nullptr ? nullptr : functions_[*position].get();
+}
+
+std::vector<const Function*> Catalog::functions() const { return ListUndropped(functions_); }
+
+void Catalog::PutFunction(Function function) {
+  if (FindFunction(function.name) != nullptr) DropFunction(function.name);
+  version_ = NewStamp();
+  function_names_.Mutable(FoldCase(function.name)) = functions_.size();
+  functions_.push_back(Cow(std::move(function)));
+}
+
+void Catalog::DropFunction(std::string_view name) {
+  const std::string folded = FoldCase(name);
+  version_ = NewStamp();
+  functions_.Erase(*function_names_.Find(folded));
+  function_names_.Erase(folded);
+}
+
 const System* Catalog::FindSystem(std::string_view name) const {
   const SystemId* id = system_names_.Find(FoldCase(name));
   return id == nullptr ? nullptr : systems_[ToIndex(*id)].get();

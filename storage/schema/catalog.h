@@ -1,9 +1,9 @@
 // The schema of a world, as a value that is cheap to copy.
 //
 // Components, relations, singletons, views and bundles share one namespace; indexes have their own,
-// and so do systems and types. Names ignore case. Ids are never reused. Lookups are O(1), and a
-// change costs little however much the catalogue holds. What a lookup returns is valid until this
-// Catalog next changes.
+// and so do systems, types and functions. Names ignore case. Ids are never reused. Lookups are
+// O(1), and a change costs little however much the catalogue holds. What a lookup returns is valid
+// until this Catalog next changes.
 #ifndef ENTABLE_STORAGE_SCHEMA_CATALOG_H_
 #define ENTABLE_STORAGE_SCHEMA_CATALOG_H_
 
@@ -46,6 +46,7 @@ class Catalog {
   const Bundle* FindBundle(std::string_view name) const;
   const IndexSchema* FindIndex(std::string_view name) const;
   const System* FindSystem(std::string_view name) const;
+  const Function* FindFunction(std::string_view name) const;
   // Also finds VEC2, VEC3 and VEC4.
   UserTypePtr FindType(std::string_view name) const;
   // Whether a component, relation, singleton, view or bundle has this name.
@@ -64,6 +65,7 @@ class Catalog {
   std::vector<const View*> views() const;
   std::vector<const Bundle*> bundles() const;
   std::vector<const IndexSchema*> indexes() const;
+  std::vector<const Function*> functions() const;
   // Without the built-in ones. Each comes after those that it uses.
   std::vector<UserTypePtr> types() const;
   // In the order in which they run.
@@ -93,6 +95,10 @@ class Catalog {
   // the others. These two cost in proportion to the number of systems.
   SystemId PutSystem(System system, std::size_t position);
   void DropSystem(SystemId id);
+  // Replaces the function of that name, or adds one.
+  void PutFunction(Function function);
+  // It must exist.
+  void DropFunction(std::string_view name);
   // These fail if the type would be unsound, or a field or a type still needs it.
   void AddType(UserType type);
   void AddLabel(std::string_view enumeration, std::string label);
@@ -121,11 +127,13 @@ class Catalog {
   CowVector<Cow<IndexSchema>> indexes_;
   CowVector<Cow<System>> systems_;
   CowVector<Cow<UserTypePtr>> types_;
+  CowVector<Cow<Function>> functions_;
   Cow<std::vector<SystemId>> system_order_;
   CowMap<std::string, Named> names_;
   CowMap<std::string, IndexId> index_names_;
   CowMap<std::string, SystemId> system_names_;
   CowMap<std::string, std::size_t> type_names_;
+  CowMap<std::string, std::size_t> function_names_;
 };
 
 }  // namespace entable::internal

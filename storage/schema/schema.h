@@ -19,6 +19,8 @@ enum class DeleteRule : std::uint8_t { kKeep, kSetNull, kCascade, kRestrict };
 
 // A built-in type, or else the name of an enum or a composite.
 struct DeclaredType {
+  bool empty() const { return type == Type::null && user_type.empty(); }
+
   Type type = Type::null;
   std::string user_type;
 };
@@ -123,6 +125,12 @@ struct View {
 struct Bundle {
   std::string name;
   std::string pattern_sql;  // such as "{Position, Health(hp = 20)}"
+};
+
+struct Function {
+  std::string name;
+  std::vector<TypeMember> parameters;  // one that takes any type has an empty one
+  std::string body_sql;
 };
 
 // The engine defines it.

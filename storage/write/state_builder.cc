@@ -165,6 +165,16 @@ void StateBuilder::AddBundle(Bundle bundle) {
   state_.mutable_catalog().AddBundle(std::move(bundle));
 }
 
+void StateBuilder::AddFunction(Function function) {
+  RequireSound(state_.catalog().FindFunction(function.name) == nullptr, "two functions are named ",
+               function.name);
+  for (const auto& [name, type] : function.parameters) {
+    RequireSound(type.user_type.empty() || state_.catalog().FindType(type.user_type) != nullptr,
+                 "parameter ", name, " of function ", function.name, " is of an unknown type");
+  }
+  state_.mutable_catalog().PutFunction(std::move(function));
+}
+
 void StateBuilder::AddSystem(System system, const SystemState& system_state) {
   RequireSound(state_.catalog().FindSystem(system.name) == nullptr, "two systems are named ",
                system.name);

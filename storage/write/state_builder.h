@@ -53,6 +53,7 @@ class StateBuilder {
   void AddIndex(IndexSchema index);
   void AddView(View view);
   void AddBundle(Bundle bundle);
+  void AddFunction(Function function);
   void AddSystem(System system, const SystemState& system_state);
 
   void SetEntityIds(IdPool pool);

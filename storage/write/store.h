@@ -89,6 +89,8 @@ class Store {
   void CreateBundle(Bundle bundle);
   void SetBundlePattern(std::string_view name, std::string pattern_sql);
   void DropBundle(std::string_view name);
+  void PutFunction(Function function);
+  void DropFunction(std::string_view name);
   // See Catalog::AddType.
   void CreateType(UserType type);
   void AddLabel(std::string_view enumeration, std::string label);

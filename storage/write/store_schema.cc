@@ -414,6 +414,14 @@ void Store::SetBundlePattern(std::string_view name, std::string pattern_sql) {
              [&] { state_.mutable_catalog().SetBundlePattern(name, std::move(pattern_sql)); });
 }
 
+void Store::PutFunction(Function function) {
+  Atomically(*this, [&] { state_.mutable_catalog().PutFunction(std::move(function)); });
+}
+
+void Store::DropFunction(std::string_view name) {
+  Atomically(*this, [&] { state_.mutable_catalog().DropFunction(name); });
+}
+
 void Store::CreateType(UserType type) {
   Atomically(*this, [&] { state_.mutable_catalog().AddType(std::move(type)); });
 }

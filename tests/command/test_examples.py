@@ -37,6 +37,24 @@ class ExamplesTest(CommandCase):
             0.7,
         )
 
+    def test_the_agent_models_end_as_they_are_known_to(self) -> None:
+        (neighbours,) = self.after(
+            "flocking",
+            """SELECT count(*) / 400.0 FROM Bird a JOIN Bird b
+               ON a.entity <> b.entity AND distance(a.Position, b.Position, 150) <= 15""",
+        )
+        self.assertGreater(neighbours, 25)
+        friends, cells = self.after(
+            "schelling",
+            """SELECT (SELECT avg(friends(Cell, team)) FROM {Cell, Agent}),
+                      (SELECT count(*) FROM (SELECT DISTINCT x, y FROM Cell))""",
+        )
+        self.assertEqual((round(friends), cells), (16, 10_000))
+        sheep, wolves = self.after(
+            "wolves", "SELECT count(*), (SELECT count(*) FROM Wolf) FROM Sheep"
+        )
+        self.assertTrue(800 < sheep < 1900 and 1700 < wolves < 3300, (sheep, wolves))
+
     def test_the_epidemic_rises_and_falls_and_loses_nobody(self) -> None:
         days, whole, peak, last = self.after(
             "epidemic",

@@ -91,6 +91,13 @@ class VersionTwoTest(CommandCase):
             ],
         )
 
+    def test_one_with_functions(self) -> None:
+        saved = str(ROOT / "tests/saved/version2_functions")
+        queries = "SELECT * FROM sys.schema; TICK; SELECT * FROM Wolf"
+        rows = self.csv(saved + ".entable", stdin=queries)
+        self.assertEqual(rows, self.csv(saved + ".sql", "-", stdin=queries))
+        self.assertEqual(rows.splitlines()[-2:], ["1,hunt", "6,idle"])
+
     def test_its_dump_makes_it_again(self) -> None:
         queries = "SELECT * FROM sys.schema; SELECT * FROM Wolf; SELECT * FROM Pack"
         dump = self.entable(VERSION_2, stdin=".dump").stdout

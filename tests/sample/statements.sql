@@ -168,3 +168,10 @@ SELECT TRY_CAST(nick AS INT), string_agg(nick, '+') OVER (ORDER BY hp ROWS 1 PRE
 DESCRIBE Crew;
 
 UPDATE Crew SET gold = sum(hp) OVER (ORDER BY hp) ORDER BY random_normal() LIMIT 3;
+
+CREATE FUNCTION near(a, b INT) AS distance(a, (b, 0), 10) < 3;
+FOR EACH {Pos, Crew} c WHERE hp > 1 ORDER BY random() BEGIN ATOMIC LET pal = (SELECT entity, nick FROM {Pos, Crew} o WHERE distance(o.Pos, c.Pos) < 3 ORDER BY random() LIMIT 1); IF pal.nick > c.nick THEN UPDATE c SET x = x + 1; ELSEIF near(c.Pos, 1) THEN INSERT INTO Pos VALUES (c.x, 1); ELSE DELETE FROM c; END IF; END;
+UPDATE Pos p LET gap = o.x - p.x, pull = sum(gap) + random() SET y = pull FROM Pos o WHERE distance(p.Pos, o.Pos, 7) < 2;
+SAVE 'functions.entable';
+DROP FUNCTION near;
+LOAD 'functions.entable';

@@ -190,6 +190,9 @@ class ExpressionMaker {
                     "L",
                     "F",
                     "D",
+                    "wrap(X, X)",
+                    "wrap(X, X, X)",
+                    "distance((X, X), (X, X), X)",
                     "distance((X, X), (X, X))"});
     }
     return OneOf({"sin(X)",         "cos(X)",     "tan(X)",    "asin(X)", "acos(X)",  "atan(X)",

@@ -90,6 +90,29 @@ TEST_F(PlanWork, StatementsThatWantFewRowsCostTheSame) {
          });
 }
 
+TEST_F(PlanWork, TurnsAndJoinsOnATorusCostInProportion) {
+  const auto turns = [](const std::string& subquery) {
+    return "FOR EACH Unit a BEGIN ATOMIC UPDATE a SET level = level + 1, side = 1 - side, y = id % "
+           "7, x = id + (" +
+           subquery + ") % 1; END";
+  };
+  for (World* world : {&small_, &large_})
+    world->query("UPDATE Unit SET x = id, y = id % 7").value();
+  ExpectGrowth(
+      13, {
+              turns("SELECT count(*) FROM Unit b WHERE (b.level, b.side) = (a.level, a.side)"),
+              turns("SELECT count(*) FROM Unit b WHERE abs(b.level - a.level) <= 2"),
+              turns("SELECT count(*) FROM Unit b WHERE distance((a.x, a.y), (b.x, b.y), 4000) < 3"),
+              turns("SELECT id FROM Unit b WHERE b.id <> a.id ORDER BY hypot(a.x - b.x, a.y - b.y) "
+                    "LIMIT 1"),
+              turns("SELECT id FROM Unit b WHERE b.id % 3 = 0 ORDER BY random() LIMIT 1"),
+              "SELECT count(*) FROM Unit a JOIN Unit b ON distance((a.x, a.y), (b.x, b.y), (4000, "
+              "7)) < 3",
+              "SELECT (SELECT id FROM Unit b ORDER BY distance((a.x, a.y), (b.x, b.y), 4000) LIMIT "
+              "1) FROM Unit a",
+          });
+}
+
 TEST_F(PlanWork, TiesBetweenRowsCostInProportion) {
   ExpectGrowth(
       13,

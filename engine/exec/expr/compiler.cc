@@ -27,6 +27,7 @@ const ScalarFunction* MatchMultiplyAdd(const Expr& expr, std::array<ExprPtr, 3>&
 }  // namespace
 
 NodePtr ExprCompiler::Compile(const Expr& expr) {
+  has_draws_ = has_draws_ || IsVolatile(expr);
   Compiled compiled = Build(expr);
   if (!compiled.fixed) return std::move(compiled.node);
   return MakeFixedNode(std::move(compiled.node), compiled.type, std::move(*compiled.fixed), false);
@@ -34,6 +35,8 @@ NodePtr ExprCompiler::Compile(const Expr& expr) {
 
 NodePtr ExprCompiler::CompilePredicate(const Expr& expr) {
   if (Fuses(expr)) return Fuse(expr, true);
+  has_draws_ = has_draws_ || IsVolatile(expr);
+  if (NodePtr node = FuseAfterDraws(expr, true)) return node;
   NodeList conjuncts;
   if (expr.kind == ExprKind::kAnd) {
     for (const ExprPtr& arg : expr.args) conjuncts.push_back(Compile(*arg));
@@ -50,9 +53,16 @@ NodePtr ExprCompiler::CompileUniform(const Expr& expr) {
 }
 
 // A loop makes its inputs when it first runs, and by then the columns of kLets are out of scope.
+bool ExprCompiler::MayFuse() const {
+  return !is_fusing_ && lets_.empty() && !input_.empty() && execution().routines != nullptr;
+}
+
 [[gnu::noinline]] bool ExprCompiler::Fuses(const Expr& expr) const {
-  return !is_fusing_ && lets_.empty() && !input_.empty() && execution().routines != nullptr &&
-         FusingPays(expr, input_);
+  return MayFuse() && FusingPays(expr, input_);
+}
+
+NodePtr ExprCompiler::FuseAfterDraws(const Expr& expr, bool is_predicate) {
+  return has_draws_ && MayFuse() ? MakeDrawsNode(expr, is_predicate, *this, scope_) : nullptr;
 }
 
 [[gnu::noinline]] NodePtr ExprCompiler::Fuse(const Expr& expr, bool is_predicate) {
@@ -64,6 +74,7 @@ NodePtr ExprCompiler::CompileUniform(const Expr& expr) {
 
 ExprCompiler::Compiled ExprCompiler::Build(const Expr& expr) {
   if (Fuses(expr)) return {Fuse(expr, false), expr.type};
+  if (NodePtr node = FuseAfterDraws(expr, false)) return {std::move(node), expr.type};
   switch (expr.kind) {
     case ExprKind::kColumn:
       return BuildColumn(expr.column, expr.type);

@@ -48,7 +48,9 @@ class ExprCompiler {
     std::shared_ptr<ResolvedReferences> references;
   };
 
+  bool MayFuse() const;
   bool Fuses(const Expr& expr) const;
+  NodePtr FuseAfterDraws(const Expr& expr, bool is_predicate);
   NodePtr Fuse(const Expr& expr, bool is_predicate);
   Compiled Build(const Expr& expr);
   CompiledList BuildAll(std::span<const ExprPtr> exprs);
@@ -69,7 +71,8 @@ class ExprCompiler {
   std::vector<std::pair<ColumnId, const Vector*>> lets_;
   std::vector<SharedReferences> references_;
   std::shared_ptr<ScratchStack> scratch_;  // made for the first call
-  bool is_fusing_ = false;                 // it is building the tree of a fused node
+  bool has_draws_ = false;
+  bool is_fusing_ = false;  // it is building the tree of a fused node
 };
 
 }  // namespace entable::internal

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -83,6 +84,10 @@ NodePtr MakeCoalesceNode(Type type, NodeList args);
 // fused_node.cc. `tree` computes the same, as a predicate if that is set.
 NodePtr MakeFusedNode(const Expr& expr, bool is_predicate, NodePtr tree, ExprCompiler& compiler);
 
+// draws_node.cc. nullptr unless a loop would pay for what encloses the draws of `expr`.
+NodePtr MakeDrawsNode(const Expr& expr, bool is_predicate, ExprCompiler& compiler,
+                      const Scope& scope);
+
 // in_list_node.cc. args: the value to look for.
 NodePtr MakeInListNode(const Expr& expr, NodeList args, const Scope& scope);
 
@@ -101,6 +106,7 @@ NodePtr MakeMembershipNode(const Expr& expr, NodeList args, const Execution& exe
 NodePtr MakeSingletonNode(const Expr& expr, const Execution& execution);
 NodePtr MakeCurrentTickNode(const Execution& execution);
 
+[[noreturn]] void FailSeveralRows(Span span, std::optional<std::size_t> row = {});
 // subquery_node.cc. args: the `correlated` columns, and then for kInSubquery the value.
 NodePtr MakeSubqueryNode(const Expr& expr, std::vector<ColumnId> correlated, NodeList args,
                          Freshness freshness, const Scope& scope);

@@ -128,12 +128,7 @@ class SubqueryNode final : public ExprNode {
   void AskForValue(std::size_t row) {
     bool found = false;
     Drain(*plan_, [&](const Batch& batch) {
-      if (std::exchange(found, true) || batch.size > 1) {
-        Failure failure(ErrorCode::cardinality, "a subquery used as a value gave more than one row",
-                        expr_.span, "use an aggregate, or ORDER BY with LIMIT 1");
-        failure.row = row;
-        throw failure;
-      }
+      if (std::exchange(found, true) || batch.size > 1) FailSeveralRows(expr_.span, row);
       answers_.Append(batch.columns[0], 1);
       return true;
     });
@@ -198,6 +193,13 @@ class SubqueryNode final : public ExprNode {
 };
 
 }  // namespace
+
+void FailSeveralRows(Span span, std::optional<std::size_t> row) {
+  Failure failure(ErrorCode::cardinality, "a subquery used as a value gave more than one row", span,
+                  "use an aggregate, or ORDER BY with LIMIT 1");
+  failure.row = row;
+  throw failure;
+}
 
 NodePtr MakeSubqueryNode(const Expr& expr, std::vector<ColumnId> correlated, NodeList args,
                          Freshness freshness, const Scope& scope) {

@@ -15,11 +15,7 @@ std::size_t RowCountOf(std::optional<FixedValue>& value, const ExprPtr& expr,
   if (!value.has_value()) return if_none;
   const Vector result = value->Evaluate();
   if (result.is_null(0)) return if_none;
-  const std::int64_t count = result.cells<std::int64_t>()[0];
-  if (count < 0) {
-    Fail(ErrorCode::invalid_argument, Concat(clause, " is negative: ", count), expr->span);
-  }
-  return count;
+  return RequireRowCount(result.cells<std::int64_t>()[0], clause, expr->span);
 }
 
 class LimitOperator final : public Operator {
@@ -56,6 +52,11 @@ class LimitOperator final : public Operator {
 };
 
 }  // namespace
+
+std::size_t RequireRowCount(std::int64_t count, std::string_view clause, Span span) {
+  if (count < 0) Fail(ErrorCode::invalid_argument, Concat(clause, " is negative: ", count), span);
+  return count;
+}
 
 RowWindow::RowWindow(const ExprPtr& limit, const ExprPtr& offset, const Scope& scope)
     : limit_expr_(limit), offset_expr_(offset) {

@@ -9,6 +9,9 @@
 
 namespace entable::internal {
 
+// Fails if it is negative.
+std::size_t RequireRowCount(std::int64_t count, std::string_view clause, Span span);
+
 class RowWindow {
  public:
   // Each is below 2^63, so their sum fits.

@@ -104,6 +104,46 @@ void Remainder(Call& call) {
   call.Give(Or(rest, SignBitOf(call[0].term)));
 }
 
+Checked WrapIntegers(Integer x, Integer low, Integer high) {
+  const Checked size = SubtractIntegers(high, low);
+  const Checked offset = SubtractIntegers(x, low);
+  const Checked rest = RemainderOfIntegers(offset.value, size.value);
+  const Term is_below =
+      CompareIntegers(Relation::kLess, rest.value, IntegerConstant(*x.term.builder, 0));
+  Checked wrapped = AddIntegers(SelectInteger(is_below, high, low), rest.value);
+  wrapped.doubtful = Or(Or(size.doubtful, offset.doubtful), Or(rest.doubtful, wrapped.doubtful));
+  wrapped.value.range = {low.range.low, std::max(low.range.low, high.range.high)};
+  return wrapped;
+}
+
+// The steps of Wrap, in the type of `call`, whose doubts it adds to.
+Term WrapFloats(Call& call, Term x, Term low, Term high) {
+  const std::array<Datum, 2> args = {{{call.result.type, x - low}, {call.result.type, high - low}}};
+  Call remainder{call.builder, args, call.guess, call.result, call.doubtful};
+  Remainder(remainder);
+  const Term rest = remainder.result.term;
+  const Term wrapped = Select(rest < 0, high, low) + rest;
+  const Term is_inside = And(low <= x, x < high);
+  call.doubtful = Or(call.doubtful, And(remainder.doubtful, Not(is_inside)));
+  call.result.is_null = Or(call.result.is_null, Not(low < high));
+  return Select(is_inside, x, Select(wrapped >= high, low, wrapped));
+}
+
+void WrapRound(Call& call) {
+  if (!call.of_integers())
+    return call.Give(WrapFloats(call, call[0].term, call[1].term, call[2].term));
+  call.Give(WrapIntegers(call[0].integer(), call[1].integer(), call[2].integer()));
+  call.result.is_null = Or(call.result.is_null, Not(IsLess(call[1], call[2])));
+}
+
+void GapRound(Call& call) {
+  const Term size = call[2].term;
+  const Term from = WrapFloats(call, call[0].term, Like(size, 0), size);
+  const Term gap = Abs(from - WrapFloats(call, call[1].term, Like(size, 0), size));
+  call.result.is_null = Or(call.result.is_null, size == math::kInfinite);
+  call.Give(Min(size - gap, gap));
+}
+
 template <bool kLess, bool kSwap, bool kInvert>
 void Comparison(Call& call) {
   const Term holds = (kLess ? IsLess : AreEqual)(call[kSwap ? 1 : 0], call[kSwap ? 0 : 1]);
@@ -211,6 +251,8 @@ struct Rule {
 
 // In order.
 constexpr auto kRules = std::to_array<Rule>({
+    {"$gap", 3, GapRound},
+    {"$wrap", 3, WrapRound},
     {"%", 2, Remainder},
     {"&", 2, Bitwise<Op::kAnd>},
     {"*", 2, Arithmetic<MultiplyIntegers, Op::kMultiply>},

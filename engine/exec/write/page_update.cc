@@ -14,23 +14,33 @@
 namespace entable::internal {
 namespace {
 
-const Plan& BelowFilter(const Plan& plan) {
-  return std::holds_alternative<Filter>(plan.node) ? *plan.inputs[0] : plan;
+// The Projects and Filters, from the scan up.
+std::vector<const Plan*> StagesOf(const Plan& source) {
+  std::vector<const Plan*> stages;
+  for (const Plan* plan = &source; plan != &BelowRowByRow(source); plan = plan->inputs[0].get())
+    stages.insert(stages.begin(), plan);
+  return stages;
 }
+
+bool IsFilter(const Plan* plan) { return std::holds_alternative<Filter>(plan->node); }
 
 }  // namespace
 
 bool PageUpdate::ScansWhatItWrites(const Write& write, const ChangePlan& plan,
                                    const Execution& execution) {
-  const auto* scan = std::get_if<Scan>(&BelowFilter(*write.source).node);
-  return scan != nullptr && !scan->must_look_up && execution.plan.writes.size() == 1 &&
+  const auto* scan = std::get_if<Scan>(&BelowRowByRow(*write.source).node);
+  return scan != nullptr && std::ranges::count_if(StagesOf(*write.source), IsFilter) <= 1 &&
+         !scan->must_look_up && execution.plan.writes.size() == 1 &&
          execution.plan.query == nullptr && write.add.empty() && write.remove.empty() &&
          !plan.writes_handles() && !plan.writes_link_ends();
 }
 
 PageUpdate::Local::Local(const PageUpdate& update)
-    : reader(update.scan_, update.execution_), evaluator(update.scope_, update.scan_plan_.output) {
+    : reader(update.scan_, update.execution_),
+      evaluator(update.scope_, update.layout_),
+      columns(update.layout_.size()) {
   for (const Assignment& assignment : update.write_.assignments) evaluator.Add(*assignment.value);
+  for (const Expr* term : update.terms_) evaluator.Add(*term);
   if (update.predicate_ != nullptr) evaluator.AddPredicate(*update.predicate_);
   for (const Check& check : update.write_.checks) checks.emplace_back(check, update.scope_);
 }
@@ -41,7 +51,8 @@ PageUpdate::PageUpdate(const Write& write, const Scope& scope, ChangePlan& plan)
       scope_(scope),
       execution_(scope.execution()),
       plan_(plan),
-      scan_plan_(BelowFilter(*write.source)),
+      scan_plan_(BelowRowByRow(*write.source)),
+      layout_(scan_plan_.output),
       scan_(std::get<Scan>(scan_plan_.node)),
       tables_(scan_, scope),
       is_timeless_(scan_.pattern.changes.empty() && !plan.writes_keys()),
@@ -50,16 +61,25 @@ PageUpdate::PageUpdate(const Write& write, const Scope& scope, ChangePlan& plan)
     independent_ = independent_ && IsIndependent(expr);
     cost_of_row_ += CostOfRow(expr);
   };
-  if (const auto* filter = std::get_if<Filter>(&write.source->node)) {
-    predicate_ = filter->predicate.get();
-    examine(*predicate_);
+  for (const Plan* stage : StagesOf(*write.source)) {
+    ForEachExpr(*stage, [&](const ExprPtr& expr) { examine(*expr); });
+    if (IsFilter(stage)) {
+      predicate_ = std::get<Filter>(stage->node).predicate.get();
+      terms_before_filter_ = terms_.size();
+      continue;
+    }
+    for (const auto& [id, term] : std::get<Project>(stage->node).columns) {
+      layout_.push_back(id);
+      terms_.push_back(term.get());
+    }
   }
   for (const Assignment& assignment : write.assignments) {
     examine(*assignment.value);
     if (execution_.state->catalog().component(assignment.field.component).tracked)
       is_timeless_ = false;
   }
-  suits_loop_ = execution_.routines != nullptr && UpdateLoop::Suits(write, predicate_, scan_plan_);
+  suits_loop_ = execution_.routines != nullptr && terms_.empty() &&
+                UpdateLoop::Suits(write, predicate_, scan_plan_);
 }
 
 bool PageUpdate::Start() {
@@ -226,16 +246,26 @@ void PageUpdate::DraftPage(std::size_t morsel, const Batch& rows, Local& local) 
   if (matched) {
     mask = local.loop->matches();
   } else {
-    local.evaluator.Load(rows);
-    if (predicate_ != nullptr) mask = local.evaluator.Test(assignment_count_, mask);
+    std::ranges::copy(rows.columns, local.columns.begin());
+    local.evaluator.Load({rows.size, local.columns});
+    ComputeTerms(0, terms_before_filter_, local, mask);
+    if (predicate_ != nullptr) mask = local.evaluator.Test(assignment_count_ + terms_.size(), mask);
     matched = mask == nullptr ? rows.size : CountTrue(mask, rows.size);
     if (matched == rows.size) mask = nullptr;
+    if (*matched != 0) ComputeTerms(terms_before_filter_, terms_.size(), local, mask);
     for (std::size_t i = 0; *matched != 0 && i < edge.writes.size(); ++i) {
       FillNewPage(morsel, edge.writes[i], local.evaluator, mask);
     }
   }
   local.matched += *matched;
   if (*matched != 0) VerifyNewPages(morsel, local, mask);
+}
+
+void PageUpdate::ComputeTerms(std::size_t begin, std::size_t end, Local& local,
+                              const Bool* mask) const {
+  for (std::size_t i = begin; i < end; ++i)
+    local.columns[scan_plan_.output.size() + i] =
+        local.evaluator.Evaluate(assignment_count_ + i, mask);
 }
 
 void PageUpdate::FillNewPage(std::size_t morsel, const Edge::ColumnWrite& write,

@@ -60,7 +60,8 @@ class PageUpdate {
     explicit Local(const PageUpdate& update);
 
     ScanReader reader;
-    Evaluator evaluator;  // the assignments, then the predicate
+    Evaluator evaluator;  // the assignments, the terms, and then the predicate
+    std::vector<Vector> columns;
     std::optional<UpdateLoop> loop;
     std::list<CheckVerifier> checks;
     std::size_t matched = 0;
@@ -76,6 +77,7 @@ class PageUpdate {
 
   void UpdatePage(std::size_t morsel, Local& local);
   void DraftPage(std::size_t morsel, const Batch& rows, Local& local);
+  void ComputeTerms(std::size_t begin, std::size_t end, Local& local, const Bool* mask) const;
   void FillNewPage(std::size_t morsel, const Edge::ColumnWrite& write, Evaluator& evaluator,
                    const Bool* mask);
   void VerifyNewPages(std::size_t morsel, Local& local, const Bool* mask) const;
@@ -86,6 +88,10 @@ class PageUpdate {
   Execution& execution_;
   ChangePlan& plan_;
   const Plan& scan_plan_;
+  // The columns of the scan, and then of the terms that are computed for its rows.
+  std::vector<ColumnId> layout_;
+  std::vector<const Expr*> terms_;
+  std::size_t terms_before_filter_ = 0;
   const Scan& scan_;
   const Expr* predicate_ = nullptr;
   ScanTables tables_;

@@ -26,7 +26,8 @@ class Updater final : public Writer {
   }
 
   std::size_t Apply(WriteTransaction& transaction) override {
-    if (by_page_ && by_page_->Start()) return by_page_->Run(transaction);
+    if (by_page_ && execution_.written == nullptr && by_page_->Start())
+      return by_page_->Run(transaction);
     if (source_ == nullptr) {
       std::vector<ExprPtr> exprs = IdAndValues();
       AppendReturnedSourceColumns(exprs);

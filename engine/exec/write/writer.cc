@@ -104,6 +104,8 @@ void Writer::RequireDistinctRows(const State& state, std::span<const Entity> ids
 void Writer::Report(const State& state, std::span<const Entity> ids,
                     std::span<const Vector> source_columns) {
   for (CheckVerifier& check : checks_) check.Verify(state, ids);
+  if (execution_.written != nullptr)
+    execution_.written->push_back({&write_, {ids.begin(), ids.end()}});
   if (!returned_fields_ || ids.empty()) return;
   std::vector<Vector> columns{{ids.data(), nullptr, Type::entity}};
   const Batch fields = returned_fields_->FetchAll(state, ids);

@@ -232,8 +232,16 @@ std::string_view BlockReader::ReadUtf8(std::size_t size) {
   return text;
 }
 
+bool BlockReader::AtEnd() {
+  if (!unread_.empty() || has_ended_) return has_ended_;
+  content_.resize(FetchBlock());
+  Unpack(content_);
+  unread_ = {content_.data(), content_.size()};
+  return has_ended_ = unread_.empty();
+}
+
 void BlockReader::Finish() {
-  RequireSound(unread_.empty() && FetchBlock() == 0, "its content goes on after the world's end");
+  RequireSound(AtEnd(), "its content goes on after the world's end");
   std::array<char, 1> extra{};
   RequireSound(source_(extra) == 0, "other bytes follow its end, at byte ", offset_);
 }

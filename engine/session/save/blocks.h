@@ -73,6 +73,7 @@ class BlockReader {
   std::string_view ReadBytes(std::size_t size);
   std::string_view ReadUtf8(std::size_t size);
 
+  bool AtEnd();
   // Fails unless the content and the source end here.
   void Finish();
 
@@ -88,6 +89,7 @@ class BlockReader {
   std::uint64_t chain_ = 0;
   std::uint64_t offset_ = 0;
   std::uint32_t version_ = 0;
+  bool has_ended_ = false;
   Array<char> stored_;
   Array<char> content_;
   std::string_view unread_;  // of content_

@@ -15,6 +15,9 @@
 
 namespace entable::internal {
 
+// Opens the last section of a world, which is left out if it would be empty.
+inline constexpr std::uint8_t kFunctionsFollow = 1;
+
 inline constexpr std::array kSavedTypes = {Type::boolean, Type::int32,   Type::int64,
                                            Type::float32, Type::float64, Type::text,
                                            Type::entity,  Type::object,  Type::blob};

@@ -87,6 +87,11 @@ void CheckLoadedSql(const Session& session, const Catalog& loaded,
         "bundle", *bundle, [](const Bundle& each) { ParsePattern(each.pattern_sql); },
         RebindBundle);
   }
+  for (const Function* function : loaded.functions()) {
+    check(
+        "function", *function, [](const Function& each) { ParseExpression(each.body_sql); },
+        RebindFunction);
+  }
   for (const View* view : loaded.views()) {
     check("view", *view, [](const View& each) { ParseQuery(each.query_sql); }, RebindView);
   }

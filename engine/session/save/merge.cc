@@ -229,6 +229,7 @@ class WorldMerger final : public Translation {
     warn("systems", SystemsLacking(open(), saved_.catalog()));
     warn("views", ViewsLacking(open(), saved_.catalog()));
     warn("bundles", BundlesLacking(open(), saved_.catalog()));
+    warn("functions", FunctionsLacking(open(), saved_.catalog()));
     warn("indexes", IndexesLacking(open(), saved_.catalog()));
   }
 

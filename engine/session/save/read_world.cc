@@ -55,6 +55,19 @@ class WorldReader {
     }
   }
 
+  void ReadFunctions() {
+    if (in_.version() < 2 || in_.AtEnd()) return;
+    RequireSound(in_.ReadU8() == kFunctionsFollow, "its content goes on after the world's end");
+    ReadEach([&] {
+      Function function{in_.ReadText(), {}, in_.ReadText()};
+      const auto read_parameter = [&] {
+        function.parameters.push_back(in_.ReadFlag() ? ReadMember() : TypeMember{in_.ReadText()});
+      };
+      ReadEach(read_parameter, kMaxColumns);
+      builder_.AddFunction(std::move(function));
+    });
+  }
+
   State Finish() { return builder_.Finish(); }
 
  private:
@@ -78,16 +91,16 @@ class WorldReader {
     return texts;
   }
 
+  TypeMember ReadMember() {
+    TypeMember member{in_.ReadText(), {.user_type = in_.ReadText()}};
+    if (member.type.user_type.empty()) member.type.type = ReadCode(in_, kSavedTypes, "type");
+    return member;
+  }
+
   void ReadType() {
     UserType type{.name = in_.ReadText()};
     ReadEach([&] { type.labels.push_back(in_.ReadText()); }, kMaxLabels);
-    ReadEach(
-        [&] {
-          TypeMember member{in_.ReadText(), {.user_type = in_.ReadText()}};
-          if (member.type.user_type.empty()) member.type.type = ReadCode(in_, kSavedTypes, "type");
-          type.members.push_back(std::move(member));
-        },
-        kMaxColumns);
+    ReadEach([&] { type.members.push_back(ReadMember()); }, kMaxColumns);
     builder_.AddType(std::move(type));
   }
 
@@ -230,6 +243,7 @@ WorldContent ReadWorld(BlockReader& in, const State& open, std::vector<std::stri
   reader.ReadCounters();
   reader.ReadSchema();
   reader.ReadData();
+  reader.ReadFunctions();
   in.Finish();
   return {reader.Finish(), history};
 }

@@ -52,6 +52,13 @@ std::vector<std::string> ViewsLacking(const Catalog& catalog, const Catalog& of)
   });
 }
 
+std::vector<std::string> FunctionsLacking(const Catalog& catalog, const Catalog& of) {
+  return NamesUnless(of.functions(), [&](const Function& function) {
+    const Function* twin = catalog.FindFunction(function.name);
+    return twin != nullptr && twin->body_sql == function.body_sql;
+  });
+}
+
 std::vector<std::string> BundlesLacking(const Catalog& catalog, const Catalog& of) {
   return NamesUnless(of.bundles(), [&](const Bundle& bundle) {
     const Bundle* twin = catalog.FindBundle(bundle.name);

@@ -14,6 +14,7 @@ std::vector<std::string> SystemsLacking(const Catalog& catalog, const Catalog& o
 // An index counts by its keys, whatever its name. Implicit ones are left out.
 std::vector<std::string> IndexesLacking(const Catalog& catalog, const Catalog& of);
 std::vector<std::string> ViewsLacking(const Catalog& catalog, const Catalog& of);
+std::vector<std::string> FunctionsLacking(const Catalog& catalog, const Catalog& of);
 std::vector<std::string> BundlesLacking(const Catalog& catalog, const Catalog& of);
 
 }  // namespace entable::internal

@@ -75,6 +75,21 @@ class WorldWriter {
     }
   }
 
+  void WriteFunctions() {
+    const std::vector<const Function*> functions = state_.catalog().functions();
+    if (functions.empty()) return;
+    out_.WriteU8(kFunctionsFollow);
+    WriteEach(functions, [&](const Function* function) {
+      out_.WriteText(function->name);
+      out_.WriteText(function->body_sql);
+      WriteEach(function->parameters, [&](const TypeMember& parameter) {
+        const bool is_typed = !parameter.type.empty();
+        out_.WriteFlag(is_typed);
+        is_typed ? WriteMember(parameter) : out_.WriteText(parameter.name);
+      });
+    });
+  }
+
  private:
   template <typename Range, typename Write>
   void WriteEach(const Range& items, const Write& write) {
@@ -95,11 +110,13 @@ class WorldWriter {
   void WriteType(const UserType& type) {
     out_.WriteText(type.name);
     WriteTexts(type.labels);
-    WriteEach(type.members, [&](const TypeMember& member) {
-      out_.WriteText(member.name);
-      out_.WriteText(member.type.user_type);
-      if (member.type.user_type.empty()) WriteCode(out_, kSavedTypes, member.type.type);
-    });
+    WriteEach(type.members, [&](const TypeMember& member) { WriteMember(member); });
+  }
+
+  void WriteMember(const TypeMember& member) {
+    out_.WriteText(member.name);
+    out_.WriteText(member.type.user_type);
+    if (member.type.user_type.empty()) WriteCode(out_, kSavedTypes, member.type.type);
   }
 
   void WriteComponent(const Component& component) {
@@ -235,6 +252,7 @@ void WriteWorld(BlockWriter& out, const WorldContent& content, std::vector<std::
   writer.WriteCounters();
   writer.WriteSchema();
   writer.WriteData();
+  writer.WriteFunctions();
   out.Finish();
 }
 

@@ -68,6 +68,15 @@ class UseLister {
     }
   }
 
+  // Their names are their SQL, which a rename changes.
+  void AddColumnsOf(const Project& project) {
+    for (const Computed& column : project.columns) Number(column.id);
+  }
+  void AddColumnsOf(const Aggregate& aggregate) {
+    for (const AggregateCall& call : aggregate.calls) Number(call.id);
+  }
+  void Number(ColumnId column) { origins_[column] = Concat('#', computed_++); }
+
   void AddColumnsOf(const Sort& sort) {
     for (const SortKey& key : sort.keys) Add(key.column);
   }
@@ -103,6 +112,7 @@ class UseLister {
   std::vector<std::string>& uses_;
   std::map<CteId, const std::vector<ColumnId>*> ctes_;
   std::map<ColumnId, std::string> origins_;
+  std::size_t computed_ = 0;
 };
 
 }  // namespace

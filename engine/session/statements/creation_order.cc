@@ -11,38 +11,43 @@
 namespace entable::internal {
 namespace {
 
-std::vector<std::string> NamesNeededBy(const Session& session, const std::string& name) {
+std::vector<Dependent> NeededBy(const Session& session, const Dependent& user) {
   const Catalog& catalog = session.catalog();
-  const Dependencies uses =
-      FindUses(session, {KindOfName(catalog, name).value(), name}).value_or(Dependencies());
-  std::vector<std::string> names;
-  for (const ComponentId id : uses.components) names.push_back(catalog.component(id).name);
-  for (const std::string& bundle : uses.bundles) {
-    if (bundle != name) names.push_back(bundle);
-  }
-  return names;
+  const Dependencies uses = FindUses(session, user).value_or(Dependencies());
+  std::vector<Dependent> needed;
+  for (const ComponentId id : uses.components)
+    needed.push_back({KindOf(catalog.component(id)), catalog.component(id).name});
+  const auto add = [&](ast::ObjectKind kind, const std::set<std::string>& names) {
+    for (const std::string& name : names) {
+      if (kind != user.kind || name != user.name) needed.push_back({kind, name});
+    }
+  };
+  add(ast::ObjectKind::kBundle, uses.bundles);
+  add(ast::ObjectKind::kView, uses.views);
+  add(ast::ObjectKind::kFunction, uses.functions);
+  return needed;
 }
 
-// `names` and all that they need, each after what it needs.
-std::vector<std::string> WithNeedsFirst(const Session& session, std::vector<std::string> names) {
+// `things` and all that they need, each after what it needs.
+std::vector<Dependent> WithNeedsFirst(const Session& session, std::vector<Dependent> things) {
   struct Visit {
-    std::string name;
+    Dependent thing;
     bool is_ready = false;
   };
   std::vector<Visit> pending;
-  const auto push = [&](std::vector<std::string> more) {
+  const auto push = [&](std::vector<Dependent> more) {
     for (; !more.empty(); more.pop_back()) pending.push_back({std::move(more.back())});
   };
   std::set<std::string> seen;
-  std::vector<std::string> order;
-  for (push(std::move(names)); !pending.empty();) {
+  std::vector<Dependent> order;
+  for (push(std::move(things)); !pending.empty();) {
     Visit visit = std::move(pending.back());
     pending.pop_back();
     if (visit.is_ready) {
-      order.push_back(std::move(visit.name));
-    } else if (seen.insert(visit.name).second) {
-      pending.push_back({visit.name, true});
-      push(NamesNeededBy(session, visit.name));
+      order.push_back(std::move(visit.thing));
+    } else if (seen.insert(Describe(visit.thing)).second) {
+      pending.push_back({visit.thing, true});
+      push(NeededBy(session, visit.thing));
     }
   }
   return order;
@@ -50,17 +55,23 @@ std::vector<std::string> WithNeedsFirst(const Session& session, std::vector<std:
 
 }  // namespace
 
-std::vector<std::string> CreationOrder(const Session& session) {
-  std::vector<std::string> names;
-  for (const Component* component : session.catalog().components())
-    names.push_back(component->name);
-  for (const Bundle* bundle : session.catalog().bundles()) names.push_back(bundle->name);
-  return WithNeedsFirst(session, std::move(names));
+std::vector<Dependent> CreationOrder(const Session& session) {
+  const Catalog& catalog = session.catalog();
+  std::vector<Dependent> all;
+  for (const Component* each : catalog.components()) all.push_back({KindOf(*each), each->name});
+  for (const Bundle* each : catalog.bundles())
+    all.push_back({ast::ObjectKind::kBundle, each->name});
+  for (const View* each : catalog.views()) all.push_back({ast::ObjectKind::kView, each->name});
+  for (const Function* each : catalog.functions())
+    all.push_back({ast::ObjectKind::kFunction, each->name});
+  return WithNeedsFirst(session, std::move(all));
 }
 
 void RequireCreatable(const Session& session, const Component& component) {
-  for (const std::string& name : WithNeedsFirst(session, NamesNeededBy(session, component.name))) {
-    if (name != component.name) continue;
+  const std::string& name = component.name;
+  for (const Dependent& each :
+       WithNeedsFirst(session, NeededBy(session, {KindOf(component), name}))) {
+    if (each.kind != KindOf(component) || each.name != name) continue;
     Fail(ErrorCode::dependency, Concat("the defaults of ", name, " would need ", name, " itself"),
          {}, "add the field without this default, and fill it with UPDATE");
   }

@@ -70,7 +70,7 @@ void AddKey(Store& store, ComponentId id, const ast::Constraint& constraint) {
 std::string_view KindName(ast::ObjectKind kind) {
   static constexpr auto kNames =
       std::to_array<std::string_view>({"component", "relation", "singleton", "bundle", "view",
-                                       "index", "system", "snapshot", "type"});
+                                       "index", "system", "snapshot", "type", "function"});
   return kNames[static_cast<std::size_t>(kind)];
 }
 
@@ -89,7 +89,7 @@ std::optional<ast::ObjectKind> KindOfName(const Catalog& catalog, std::string_vi
 
 void FailUnknown(const Catalog& catalog, ast::ObjectKind kind, const ast::Name& name) {
   const std::optional<ast::ObjectKind> actual = KindOfName(catalog, name.text);
-  if (actual && kind != ast::ObjectKind::kIndex && kind != ast::ObjectKind::kSystem) {
+  if (actual && kind < ast::ObjectKind::kIndex) {
     Fail(ErrorCode::invalid_statement,
          Concat(name.text, " is a ", KindName(*actual), ", not a ", KindName(kind)), name.span);
   }
@@ -101,6 +101,8 @@ void FailUnknown(const Catalog& catalog, ast::ObjectKind kind, const ast::Name& 
     list(catalog.indexes());
   } else if (kind == ast::ObjectKind::kSystem) {
     list(catalog.systems());
+  } else if (kind == ast::ObjectKind::kFunction) {
+    list(catalog.functions());
   } else {
     list(catalog.components());
     list(catalog.views());

@@ -19,6 +19,8 @@ void Rebind(const BindContext& context, const Dependent& dependent) {
     RebindView(context, *context.catalog.FindView(dependent.name));
   } else if (dependent.kind == ast::ObjectKind::kBundle) {
     RebindBundle(context, *context.catalog.FindBundle(dependent.name));
+  } else if (dependent.kind == ast::ObjectKind::kFunction) {
+    RebindFunction(context, *context.catalog.FindFunction(dependent.name));
   } else if (dependent.kind == ast::ObjectKind::kSystem) {
     BindSystem(context, *context.catalog.FindSystem(dependent.name));
   } else {
@@ -31,10 +33,12 @@ std::vector<Dependent> PossibleDependents(const Catalog& catalog, const Dependen
   for (const View* view : catalog.views()) possible.push_back({ast::ObjectKind::kView, view->name});
   for (const Bundle* bundle : catalog.bundles())
     possible.push_back({ast::ObjectKind::kBundle, bundle->name});
-  // A default or a check reaches other components only by naming them.
+  // A default or a check reaches other components only by naming them, or through a function.
+  const std::vector<const Function*> functions = catalog.functions();
   const std::string name = FoldCase(needed.name.substr(0, needed.name.find('"')));
   const auto mentions = [&](std::string_view sql) {
-    return sql.size() > name.size() && FoldCase(sql).find(name) != std::string::npos;
+    return (!functions.empty() && sql.find('(') != std::string_view::npos) ||
+           (sql.size() > name.size() && FoldCase(sql).find(name) != std::string::npos);
   };
   for (const Component* component : catalog.components()) {
     if (std::ranges::any_of(component->checks_sql, mentions) ||
@@ -44,6 +48,8 @@ std::vector<Dependent> PossibleDependents(const Catalog& catalog, const Dependen
   }
   std::erase_if(possible,
                 [&](const Dependent& other) { return SameName(other.name, needed.name); });
+  for (const Function* function : functions)
+    possible.push_back({ast::ObjectKind::kFunction, function->name});
   for (const System* system : catalog.systems())
     possible.push_back({ast::ObjectKind::kSystem, system->name});
   return possible;
@@ -101,6 +107,8 @@ std::vector<Dependent> AllValidSql(Session& session) {
   };
   for (const Bundle* bundle : session.catalog().bundles())
     add_if_valid({ast::ObjectKind::kBundle, bundle->name});
+  for (const Function* function : session.catalog().functions())
+    add_if_valid({ast::ObjectKind::kFunction, function->name});
   for (const Component* component : session.catalog().components())
     add_if_valid({KindOf(*component), component->name});
   return valid;

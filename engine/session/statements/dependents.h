@@ -24,12 +24,12 @@ struct Dependent {
 // What its SQL uses, or nothing if that no longer binds, as when a file that it reads has changed.
 std::optional<Dependencies> FindUses(const Session& session, const Dependent& user);
 
-// The others that need `needed`, directly or not: views, bundles, systems, and components by their
-// defaults.
+// The others that need `needed`, directly or not: views, bundles, functions, systems, and
+// components by their defaults.
 std::vector<Dependent> FindDependents(Session& session, const Dependent& needed);
 // Those that bind now, and so may need an index or a snapshot.
 std::vector<Dependent> ValidViewsAndSystems(Session& session);
-// The same, with the bundles, and the components for their defaults and checks.
+// The same, with the bundles, the functions, and the components for their defaults and checks.
 std::vector<Dependent> AllValidSql(Session& session);
 // Fails, naming it, if a change of schema has broken one of them.
 void RequireStillValid(Session& session, std::span<const Dependent> dependents);

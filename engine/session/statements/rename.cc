@@ -11,7 +11,6 @@
 #include "common/strings.h"
 #include "engine/session/session.h"
 #include "engine/session/statements/definitions.h"
-#include "engine/session/systems/system_sql.h"
 #include "entable/syntax.h"
 
 namespace entable::internal {
@@ -31,6 +30,11 @@ std::function<void(Store&)> RewriteSql(const Catalog& catalog, const Dependent& 
     Bundle bundle = *catalog.FindBundle(user.name);
     rewrite("INSERT INTO ", bundle.pattern_sql, " DEFAULT VALUES");
     return [bundle](Store& store) { store.SetBundlePattern(bundle.name, bundle.pattern_sql); };
+  }
+  if (user.kind == ast::ObjectKind::kFunction) {
+    Function function = *catalog.FindFunction(user.name);
+    rewrite(Concat("CREATE FUNCTION ", quote_name(function.name), "() AS "), function.body_sql, "");
+    return [function](Store& store) { store.PutFunction(function); };
   }
   if (user.kind == ast::ObjectKind::kSystem) {
     const std::vector<const System*> order = catalog.systems();
@@ -69,7 +73,12 @@ Rewritten ReplaceMentions(Session& session, const Dependent& user, ComponentId i
     Dependencies uses;
     BindContext context = session.Binding();
     context.dependencies = &uses;
-    BindSystemSql(context, Concat(before, sql, after));
+    const ParsedStatement parsed = ScriptReader(Concat(before, sql, after)).Next().value();
+    if (const auto* function = std::get_if<ast::CreateFunction>(&parsed->node)) {
+      ValidateFunction(context, parsed, *function);
+    } else {
+      BindStatement(context, parsed, *parsed);
+    }
     for (const auto& [begin, end] : std::views::reverse(uses.mentions[id])) {
       if (begin < before.size()) break;
       // A quoted name needs no space beside it, so one that takes its place is quoted too.

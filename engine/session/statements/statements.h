@@ -60,6 +60,7 @@ ResultPtr Execute(const Request& request, const ast::CreateBundle& create);
 ResultPtr Execute(const Request& request, const ast::CreateView& create);
 ResultPtr Execute(const Request& request, const ast::CreateIndex& create);
 ResultPtr Execute(const Request& request, const ast::CreateType& create);
+ResultPtr Execute(const Request& request, const ast::CreateFunction& create);
 ResultPtr Execute(const Request& request, const ast::AlterComponent& alter);
 ResultPtr Execute(const Request& request, const ast::AlterType& alter);
 ResultPtr Execute(const Request& request, const ast::Drop& drop);

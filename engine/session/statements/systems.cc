@@ -31,6 +31,17 @@ std::size_t ChoosePosition(const Catalog& catalog, const ast::CreateSystem& crea
   return PositionOf(order, &RequireSystem(catalog, neighbour)) + (create.before.empty() ? 1 : 0);
 }
 
+// They are kept and planned one by one, unless a LET or an IF ties them together.
+ast::Body StatementsOf(const ast::CreateSystem& create) {
+  const auto* block = std::get_if<ast::Block>(&create.body->node);
+  const auto ties = [](const ast::Statement* statement) {
+    return std::holds_alternative<ast::Let>(statement->node) ||
+           std::holds_alternative<ast::IfStatement>(statement->node);
+  };
+  return block == nullptr || std::ranges::any_of(block->body, ties) ? ast::Body(&create.body, 1)
+                                                                    : block->body;
+}
+
 std::int64_t CountOfTicks(const Request& request, const ast::Tick& tick) {
   if (tick.count == nullptr)
     return tick.until == nullptr ? 1 : std::numeric_limits<std::int64_t>::max();
@@ -69,7 +80,7 @@ ResultPtr Execute(const Request& request, const ast::CreateSystem& create) {
     system.when_sql = request.Text(create.when->span);
   }
   auto result = std::make_shared<ResultData>();
-  for (const ast::Statement* statement : create.body) {
+  for (const ast::Statement* statement : StatementsOf(create)) {
     if (!IsPlanned(*statement)) {
       Fail(ErrorCode::invalid_statement, "a system runs only queries, INSERT, UPDATE and DELETE",
            statement->span);

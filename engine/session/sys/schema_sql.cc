@@ -69,6 +69,24 @@ std::string ViewSql(const View& view) {
                 view.query_sql);
 }
 
+std::string FunctionSql(const Function& function) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, type] : function.parameters) {
+    parameters.push_back(Concat(quote_name(name), type.empty() ? "" : " " + TypeSql(type)));
+  }
+  return Concat("CREATE FUNCTION ", quote_name(function.name), '(', JoinStrings(parameters, ", "),
+                ") AS ", function.body_sql);
+}
+
+std::string DefinitionSql(const Catalog& catalog, const Dependent& thing) {
+  const std::string& name = thing.name;
+  if (thing.kind == ast::ObjectKind::kFunction) return FunctionSql(*catalog.FindFunction(name));
+  if (thing.kind == ast::ObjectKind::kView) return ViewSql(*catalog.FindView(name));
+  if (const Component* component = catalog.FindComponent(name))
+    return CreateComponentSql(catalog, *component) + RequiredLeavesSql(*component);
+  return Concat("CREATE BUNDLE ", quote_name(name), " AS ", catalog.FindBundle(name)->pattern_sql);
+}
+
 // One that is disabled takes a second statement.
 std::string SystemSql(const System& system) {
   const std::string name = quote_name(system.name);
@@ -127,23 +145,19 @@ std::vector<Definition> SchemaSql(const Session& session) {
   std::vector<Definition> definitions;
   for (const UserTypePtr& type : catalog.types())
     definitions.push_back({ast::ObjectKind::kType, type->name, CreateTypeSql(*type)});
-  for (const std::string& name : CreationOrder(session)) {
-    if (const Component* component = catalog.FindComponent(name)) {
-      definitions.push_back(
-          {KindOf(*component), name,
-           CreateComponentSql(catalog, *component) + RequiredLeavesSql(*component)});
-    } else {
-      definitions.push_back({ast::ObjectKind::kBundle, name,
-                             Concat("CREATE BUNDLE ", quote_name(name), " AS ",
-                                    catalog.FindBundle(name)->pattern_sql)});
-    }
-  }
+  const std::vector<Dependent> order = CreationOrder(session);
+  const auto define = [&](const Dependent& thing) {
+    definitions.push_back({thing.kind, thing.name, DefinitionSql(catalog, thing)});
+  };
+  const auto after_tables = std::find_if(order.rbegin(), order.rend(), [](const Dependent& thing) {
+                              return thing.kind <= ast::ObjectKind::kBundle;
+                            }).base();
+  std::for_each(order.begin(), after_tables, define);
   for (const IndexSchema* index : catalog.indexes()) {
     if (index->origin != IndexSchema::Origin::kCreateIndex) continue;
     definitions.push_back({ast::ObjectKind::kIndex, index->name, IndexSql(catalog, *index)});
   }
-  for (const View* view : catalog.views())
-    definitions.push_back({ast::ObjectKind::kView, view->name, ViewSql(*view)});
+  std::for_each(after_tables, order.end(), define);
   for (const System* system : catalog.systems()) {
     if (system->host == nullptr)
       definitions.push_back({ast::ObjectKind::kSystem, system->name, SystemSql(*system)});

@@ -65,6 +65,7 @@ void KeepEntitiesBelow(StatementPlan& statement, const Plan& root) {
 }  // namespace
 
 void KeepEntities(StatementPlan& statement) {
+  ForEachStep(statement.steps, [](Step& step) { KeepEntities(step.plan); });
   for (const SharedCte& cte : statement.shared_ctes) KeepEntitiesBelow(statement, *cte.definition);
   for (const Write& write : statement.writes) {
     if (HasFallibleExpr(write)) GiveEntity(statement, *write.source);

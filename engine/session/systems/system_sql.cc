@@ -17,7 +17,11 @@ StatementPlan BindSystemSql(const BindContext& context, const std::string& sql) 
 std::vector<StatementPlan> BindSystem(const BindContext& context, const System& system) {
   std::vector<StatementPlan> plans;
   if (!system.when_sql.empty()) plans.push_back(BindSystemSql(context, ConditionQuery(system)));
-  for (const std::string& sql : system.body_sql) plans.push_back(BindSystemSql(context, sql));
+  for (const std::string& sql : system.body_sql) {
+    StatementPlan plan = BindSystemSql(context, sql);
+    ForEachStep(plan.steps, [&](Step& step) { plans.push_back(std::move(step.plan)); });
+    if (plan.steps.empty()) plans.push_back(std::move(plan));
+  }
   return plans;
 }
 

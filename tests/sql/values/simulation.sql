@@ -37,6 +37,14 @@ SELECT wrap((-1, 12), 10), wrap((-1, 12), (4, 5));
 SELECT bool_and(y >= -0.3 AND y < 0.7) FROM (SELECT wrap(random_normal(0, 5), -0.3, 0.7) AS y FROM range(5000));
 --> true
 
+SELECT wrap(-9223372036854775808, -1, 9223372036854775807), wrap(9223372036854775807, -9223372036854775808, 0);
+--> 0 | -1
+SELECT distance((1, 1), (9, 1), 10), distance((0, 0, 0), (13, -4, 50), (10, 100, 50)), distance((0, 0), (1, 1), 0);
+--> 2 | 5 | NULL
+SELECT abs(count_if(k = 1) - 10000) < 410, min(k), max(k), abs(avg(u) - 3) < 0.02, abs(count_if(u > 3.98) - 300) < 87
+FROM (SELECT random_int(-1, 1) AS k, random_uniform(2, 4) AS u FROM range(30000));
+--> true | -1 | 1 | true | true
+
 CREATE COMPONENT Person (age INT);
 CREATE COMPONENT Sick;
 INSERT INTO Person SELECT i FROM range(20);
