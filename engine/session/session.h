@@ -91,6 +91,9 @@ class Session : public std::enable_shared_from_this<Session> {
   Settings& mutable_settings() { return settings_; }
   // Returns whether they were.
   bool AllowFiles(bool allow) { return std::exchange(options_.allow_files, allow); }
+  void OnProgress(std::function<void(const Progress&)> tell) {
+    options_.on_progress = std::move(tell);
+  }
 
   // The world.
   const State& state() const { return store_.state(); }

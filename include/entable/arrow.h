@@ -16,8 +16,8 @@ namespace entable {
 // result and the world have gone, and any thread may use them.
 Result<void> to_arrow(const QueryResult& result, ArrowArrayStream* out);
 
-// These two copy all of `stream` into the world or change nothing, and release it either way. They
-// follow the world's thread rule.
+// These three copy all of `stream` into the world or change nothing, and release it either way.
+// They follow the world's thread rule.
 
 // Makes a component with a field for each column, and an entity for each row.
 Result<QueryResult> create_from_arrow(World& world, std::string_view component,
@@ -26,6 +26,11 @@ Result<QueryResult> create_from_arrow(World& world, std::string_view component,
 // Inserts into a pattern such as "{Position, Velocity}". Each column names a field, as `x` or
 // `Position.x`. With a column named `entity` the components go to those entities, not to new ones.
 Result<QueryResult> insert_from_arrow(World& world, std::string_view pattern,
+                                      ArrowArrayStream* stream);
+
+// Sets those fields of the entities in the column `entity`, passing over any that do not match the
+// pattern.
+Result<QueryResult> update_from_arrow(World& world, std::string_view pattern,
                                       ArrowArrayStream* stream);
 
 }  // namespace entable

@@ -193,6 +193,8 @@ entable_status entable_result_changed(const entable_result* result, uint64_t* ch
 // Gives NULL, and no error, for an index past the last warning.
 entable_status entable_result_warning(const entable_result* result, size_t index,
                                       const char** warning);
+// A further handle on the same rows, which are not copied. It keeps one that a callback was lent.
+entable_status entable_result_keep(const entable_result* result, entable_result** kept);
 void entable_result_free(entable_result* result);
 
 // ---- Saving ----
@@ -225,6 +227,15 @@ entable_status entable_fail(const char* message);
 // it returns, so they must outlive it.
 typedef entable_status (*entable_function_callback)(void* data, const entable_value* arguments,
                                                     entable_value* result);
+// The same for `count` rows at once, at least one. Cells are of their type's member of
+// entable_value, without gaps. Every cell of `result` starts as NULL.
+typedef struct entable_cells {
+  void* cells;
+  bool* nulls;
+} entable_cells;
+typedef entable_status (*entable_batch_callback)(void* data, size_t count,
+                                                 const entable_cells* arguments,
+                                                 const entable_cells* result);
 typedef struct entable_function {
   const char* name;
   const entable_type* parameters;
@@ -239,6 +250,7 @@ typedef struct entable_function {
   entable_function_callback call;
   void* data;
   void (*release)(void* data);
+  entable_batch_callback call_batch;  // used if `call` is NULL
 } entable_function;
 // It replaces the function of this name and these parameters, and hides a built-in one of this
 // name.
@@ -272,12 +284,19 @@ entable_status entable_subscribe(entable_world* world, const char* sql, const en
 entable_status entable_subscription_status(const entable_subscription* subscription);
 void entable_subscription_free(entable_subscription* subscription);
 
+// Tells how far a long statement has come, at most ten times a second, until this is called again.
+// The callback, which may be NULL, may cancel the world and must not otherwise use it.
+typedef entable_status (*entable_progress_callback)(void* data, entable_text activity,
+                                                    uint64_t done, uint64_t total);
+entable_status entable_on_progress(entable_world* world, entable_progress_callback on_progress,
+                                   void* data, void (*release)(void* data));
+
 // ---- Arrow ----
 
 // Fills `stream`, which the caller must release, and which may outlive the result.
 entable_status entable_to_arrow(const entable_result* result, struct ArrowArrayStream* stream);
 
-// These two copy all of `stream` into the world or change nothing, and release it either way.
+// These three copy all of `stream` into the world or change nothing, and release it either way.
 // `result` may be NULL.
 
 // Makes a component with a field for each column, and an entity for each row.
@@ -285,6 +304,9 @@ entable_status entable_create_from_arrow(entable_world* world, const char* compo
                                          struct ArrowArrayStream* stream, entable_result** result);
 // Inserts into a pattern such as "{Position, Velocity}", matching columns to fields by name.
 entable_status entable_insert_from_arrow(entable_world* world, const char* pattern,
+                                         struct ArrowArrayStream* stream, entable_result** result);
+// Sets those fields of the entities in the column `entity` that match the pattern.
+entable_status entable_update_from_arrow(entable_world* world, const char* pattern,
                                          struct ArrowArrayStream* stream, entable_result** result);
 
 #ifdef __cplusplus

@@ -1,5 +1,6 @@
-"""The manual's Python page, and the Dask example."""
+"""The manual's Python, and the Dask example."""
 
+import contextlib
 import doctest
 import subprocess
 import sys
@@ -14,9 +15,12 @@ ROOT = Path(__file__).resolve().parents[2]
 
 class Examples(unittest.TestCase):
     def test_the_manual(self) -> None:
-        outcome = doctest.testfile(str(ROOT / "docs" / "python.md"), module_relative=False)
-        self.assertEqual(outcome.failed, 0)
-        self.assertGreater(outcome.attempted, 10)
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
+        pages = [page for page in (ROOT / "docs").glob("*.md") if "```pycon" in page.read_text()]
+        self.assertGreater(len(pages), 1)
+        for page in pages:
+            outcome = doctest.testfile(str(page), module_relative=False)
+            self.assertEqual(outcome.failed, 0, page)
 
     def test_the_sweep_on_a_local_cluster(self) -> None:
         folder = self.enterContext(tempfile.TemporaryDirectory())

@@ -1,7 +1,7 @@
 # The target entable_python leaves a package that can be imported in python/ of the build folder.
 set(package ${PROJECT_BINARY_DIR}/python/entable)
 
-add_library(entable_python MODULE capsule.c)
+add_library(entable_python MODULE destructors.c)
 entable_own_target(entable_python)
 target_link_libraries(entable_python PRIVATE ${ENTABLE_LAYERS})
 target_link_options(entable_python PRIVATE

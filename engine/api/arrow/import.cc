@@ -1,11 +1,13 @@
-// An Arrow stream into a world, planned as CREATE COMPONENT ... AS and COPY ... FROM are.
+// An Arrow stream into a world, planned as CREATE COMPONENT ... AS, COPY and UPDATE ... FROM are.
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_join.h"
 #include "common/strings.h"
 #include "engine/api/arrow/stream_reader.h"
 #include "engine/api/guard.h"
@@ -14,6 +16,7 @@
 #include "engine/session/session.h"
 #include "engine/session/statements/definitions.h"
 #include "entable/arrow.h"
+#include "entable/syntax.h"
 
 namespace entable {
 namespace internal {
@@ -59,27 +62,85 @@ ast::FieldName FieldNamedBy(std::string_view column, std::span<const CopyTarget>
   return {.qualifier = {column.substr(0, dot)}, .field = {column.substr(dot + 1)}};
 }
 
+// The columns of a stream, as the fields of a pattern that they name.
+class NamedFields {
+ public:
+  NamedFields(Session& session, std::string_view pattern, ArrowStreamReader& reader)
+      : pattern_(ParsePattern(pattern)), copy_{.target = *pattern_, .path = &no_path_} {
+    const std::vector<CopyTarget> all = CopyTargets(session.Binding(), copy_);
+    for (const ArrowColumnDecoder& column : reader.columns())
+      fields_.push_back(FieldNamedBy(column.name(), all));
+    copy_.fields = fields_;
+    targets_ = CopyTargets(session.Binding(), copy_);
+    targets_.resize(fields_.size());
+    for (std::size_t i = 0; i < fields_.size(); ++i) reader.columns()[i].Expect(targets_[i].type);
+  }
+
+  const ast::CopyFrom& copy() const { return copy_; }
+  const std::vector<CopyTarget>& targets() const { return targets_; }
+
+ private:
+  Parsed<ast::Pattern> pattern_;
+  const ast::Expr no_path_{};
+  ast::CopyFrom copy_;
+  std::vector<ast::FieldName> fields_;
+  std::vector<CopyTarget> targets_;
+};
+
 ResultPtr InsertFromStream(Session& session, std::string_view text, ArrowStreamReader& reader) {
-  const Parsed<ast::Pattern> pattern = ParsePattern(text);
-  const ast::Expr no_path{};
-  ast::CopyFrom copy{.target = *pattern, .path = &no_path};
-  const std::vector<CopyTarget> all = CopyTargets(session.Binding(), copy);
-  std::vector<ast::FieldName> fields;
-  for (const ArrowColumnDecoder& column : reader.columns()) {
-    fields.push_back(FieldNamedBy(column.name(), all));
-  }
-  copy.fields = fields;
-  const std::vector<CopyTarget> listed = CopyTargets(session.Binding(), copy);
-  std::vector<std::size_t> feeds;
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    reader.columns()[i].Expect(listed[i].type);
-    feeds.push_back(i);
-  }
+  const NamedFields fields(session, text, reader);
+  std::vector<std::size_t> feeds(fields.targets().size());
+  std::iota(feeds.begin(), feeds.end(), 0);
   const auto table = ReadUnderOneSchema(session, reader);
   // The binder wants a statement only for its text, which is the pattern's.
   const ParsedStatement statement({}, nullptr, text, 0);
-  return Compiled(session, BindCopyFrom(session.Binding(), statement, copy, table, feeds))
+  return Compiled(session, BindCopyFrom(session.Binding(), statement, fields.copy(), table, feeds))
       .Run(session, {});
+}
+
+constexpr std::string_view kGivenRows = "the given rows";
+
+class EnvironmentWithRows final : public SessionEnvironment {
+ public:
+  EnvironmentWithRows(const Session& session, std::shared_ptr<const ExternalTable> rows)
+      : SessionEnvironment(session), rows_(std::move(rows)) {}
+
+  std::shared_ptr<const ExternalTable> FindAttached(std::string_view name) const override {
+    return name == kGivenRows ? rows_ : nullptr;
+  }
+
+ private:
+  std::shared_ptr<const ExternalTable> rows_;
+};
+
+ResultPtr UpdateFromStream(Session& session, std::string_view text, ArrowStreamReader& reader) {
+  const NamedFields fields(session, text, reader);
+  std::string entity;
+  std::vector<std::string> assignments;
+  for (std::size_t i = 0; i < fields.targets().size(); ++i) {
+    const CopyTarget& target = fields.targets()[i];
+    const std::string column = Concat("given.", Quote(reader.columns()[i].name(), '"'));
+    if (target.component.empty()) {
+      entity = column;
+    } else {
+      assignments.push_back(
+          Concat(quote_name(target.component), '.', quote_name(target.field), " = ", column));
+    }
+  }
+  if (entity.empty() || assignments.empty())
+    Fail(ErrorCode::invalid_argument, "an update needs a column named entity, and one for a field");
+  EnvironmentWithRows environment(session, ReadUnderOneSchema(session, reader));
+  const std::string sql =
+      Concat("UPDATE ", text, "\nAS target SET ", absl::StrJoin(assignments, ", "), " FROM ",
+             Quote(kGivenRows, '"'), " AS given WHERE target.entity = ", entity);
+  try {
+    const ParsedStatement statement = ScriptReader(sql).Next().value();
+    const BindContext context{session.catalog(), session.functions(), environment};
+    return Compiled(session, BindStatement(context, statement, *statement)).Run(session, {});
+  } catch (Failure& failure) {
+    failure.span = {};
+    throw;
+  }
 }
 
 template <typename Import>
@@ -109,6 +170,11 @@ Result<QueryResult> create_from_arrow(World& world, std::string_view component,
 Result<QueryResult> insert_from_arrow(World& world, std::string_view pattern,
                                       ArrowArrayStream* stream) {
   return internal::ImportStream(world, pattern, stream, internal::InsertFromStream);
+}
+
+Result<QueryResult> update_from_arrow(World& world, std::string_view pattern,
+                                      ArrowArrayStream* stream) {
+  return internal::ImportStream(world, pattern, stream, internal::UpdateFromStream);
 }
 
 }  // namespace entable

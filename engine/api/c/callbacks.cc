@@ -1,18 +1,15 @@
 // The calls of entable_c.h that take callbacks.
-#include <cstring>
+#include <chrono>
 #include <memory>
-#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "absl/container/inlined_vector.h"
+#include "engine/api/c/callable.h"
 #include "engine/api/c/handles.h"
 #include "engine/api/c/status.h"
 #include "engine/api/c/values.h"
 #include "engine/api/guard.h"
 #include "engine/exec/host/host_function.h"
-#include "entable/detail/host_callable.h"
 
 namespace entable::internal {
 namespace {
@@ -40,56 +37,6 @@ class LentHandle {
   typename Object::Handle* handle_;
 };
 
-Type FunctionType(entable_type type) {
-  if (type <= ENTABLE_NULL || type > ENTABLE_BLOB || type == ENTABLE_OBJECT)
-    Fail(ErrorCode::invalid_argument,
-         Concat("a function in C cannot take or give the type ", type));
-  return static_cast<Type>(type);
-}
-
-class CallableInC final : public HostCallable {
- public:
-  CallableInC(const entable_function& function, std::shared_ptr<void> data)
-      : call_(NotNull(function.call, "call")), data_(std::move(data)) {
-    if (function.parameter_count > kMaxColumns)
-      Fail(ErrorCode::limit, Concat("a function has at most ", kMaxColumns, " parameters"));
-    for (std::size_t i = 0; i < function.parameter_count; ++i)
-      parameters.push_back(FunctionType(NotNull(function.parameters, "parameters")[i]));
-    result = FunctionType(function.result);
-    takes_nulls = function.takes_nulls;
-  }
-
-  void call(HostRows& rows) override {
-    absl::InlinedVector<entable_value, 4> arguments(parameters.size());
-    for (; rows.row < rows.end; ++rows.row) {
-      bool is_wanted = rows.wanted == nullptr || rows.wanted[rows.row] != 0;
-      for (std::size_t i = 0; is_wanted && i < arguments.size(); ++i) {
-        const HostInput& input = rows.arguments[i];
-        arguments[i] = CellToC({input.cells, input.nulls, parameters[i]}, rows.row);
-        is_wanted = takes_nulls || arguments[i].type != ENTABLE_NULL;
-      }
-      entable_value value = {};
-      if (is_wanted) RequireCallback([&] { return call_(data_.get(), arguments.data(), &value); });
-      Store(value, rows.result, rows.row);
-    }
-  }
-
- private:
-  static void Store(const entable_value& value, const HostOutput& out, std::size_t row) {
-    if (value.type == ENTABLE_NULL) return out.set_null(row);
-    if (value.type != static_cast<entable_type>(out.type)) {
-      Fail(ErrorCode::type_mismatch, Concat("its result has the type number ", value.type,
-                                            ", and must be ", to_string(out.type)));
-    }
-    if (HasTextCells(out.type)) return out.set_text(row, BytesFromC(value.as.text, "its result"));
-    const std::size_t bytes = CellBytes(out.type);
-    std::memcpy(static_cast<std::byte*>(out.cells) + row * bytes, &value.as, bytes);
-  }
-
-  entable_function_callback call_;
-  std::shared_ptr<void> data_;
-};
-
 std::string TextOrEmpty(const char* text) { return text != nullptr ? text : ""; }
 
 }  // namespace
@@ -112,7 +59,7 @@ entable_status entable_create_function(entable_world* world, const entable_funct
     Guard(&session, {}, [&] {
       session.extensions().AddFunction({NotNull(function->name, "name"),
                                         TextOrEmpty(function->help), function->pure,
-                                        std::make_shared<CallableInC>(*function, data)});
+                                        MakeCallable(*function, data)});
     }).value();
   });
 }
@@ -168,6 +115,25 @@ entable_status entable_subscription_status(const entable_subscription* subscript
 
 void entable_subscription_free(entable_subscription* subscription) {
   Handles<CSubscription>::Remove(subscription);
+}
+
+entable_status entable_on_progress(entable_world* world, entable_progress_callback on_progress,
+                                   void* data, void (*release)(void* data)) {
+  return StatusOf([&] {
+    using Clock = std::chrono::steady_clock;
+    const auto tell = [owned = OwnData(data, release), on_progress,
+                       due = Clock::time_point()](const Progress& progress) mutable {
+      if (Clock::now() < due) return;
+      const entable_text activity = {progress.activity.data(), progress.activity.size()};
+      RequireCallback(
+          [&] { return on_progress(owned.get(), activity, progress.done, progress.total); });
+      due = Clock::now() + std::chrono::milliseconds(100);
+    };
+    const WorldTurn turn(world);
+    Session& session = WorldAccess::SessionOf(turn.world());
+    session.RequireNoCallback();
+    session.OnProgress(on_progress != nullptr ? tell : std::function<void(const Progress&)>());
+  });
 }
 
 }  // extern "C"

@@ -191,6 +191,13 @@ entable_status entable_result_warning(const entable_result* result, size_t index
   });
 }
 
+entable_status entable_result_keep(const entable_result* result, entable_result** kept) {
+  return StatusOf([&] {
+    *NotNull(kept, "kept") = nullptr;
+    *kept = Handles<CResult>::Add(Handles<CResult>::Get(result));
+  });
+}
+
 void entable_result_free(entable_result* result) { Handles<CResult>::Remove(result); }
 
 entable_status entable_save(entable_world* world, entable_result** result) {
@@ -250,6 +257,14 @@ entable_status entable_insert_from_arrow(entable_world* world, const char* patte
   ArrowOwned<ArrowArrayStream> owned(stream);
   return GiveResult(result, pattern, [&] {
     return insert_from_arrow(WorldTurn(world).world(), NotNull(pattern, "pattern"), owned.get());
+  });
+}
+
+entable_status entable_update_from_arrow(entable_world* world, const char* pattern,
+                                         ArrowArrayStream* stream, entable_result** result) {
+  ArrowOwned<ArrowArrayStream> owned(stream);
+  return GiveResult(result, pattern, [&] {
+    return update_from_arrow(WorldTurn(world).world(), NotNull(pattern, "pattern"), owned.get());
   });
 }
 

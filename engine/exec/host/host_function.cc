@@ -13,7 +13,6 @@ namespace entable::internal {
 namespace {
 
 void CallHostFunction(const KernelCall& call) {
-  constexpr std::size_t kRowsPerInterruptCheck = 256;
   const auto& function = *static_cast<const HostFunction*>(call.state);
   absl::InlinedVector<HostInput, 4> arguments;
   for (const Vector& argument : call.args) arguments.push_back({argument.data, argument.nulls});
@@ -23,7 +22,7 @@ void CallHostFunction(const KernelCall& call) {
   const HostCall inside;
   DeferredRelease::DestroyWaiting();
   for (; rows.row < call.count; rows.row = rows.end) {
-    rows.end = std::min(call.count, rows.row + kRowsPerInterruptCheck);
+    rows.end = std::min(call.count, rows.row + function.callable->most_rows_per_call);
     try {
       function.callable->call(rows);
     } catch (...) {

@@ -30,6 +30,8 @@ struct HostCallable {
   std::vector<Type> parameters;
   Type result = Type::null;
   bool takes_nulls = false;
+  // A statement can be cancelled between two calls.
+  std::size_t most_rows_per_call = 256;
 };
 
 template <typename Callable, typename Deduced>

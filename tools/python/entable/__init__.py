@@ -1,6 +1,7 @@
 """Entable: SQL for entity-component data, with the habits of DB-API 2.0. Start at connect()."""
 
-from ._connection import Connection, Cursor, connect
+from ._connection import Connection, Subscription, connect
+from ._cursor import Cursor
 from ._dbapi_types import (
     BINARY,
     DATETIME,
@@ -60,6 +61,7 @@ __all__ = [
     "NotSupportedError",
     "OperationalError",
     "ProgrammingError",
+    "Subscription",
     "Warning",
     "apilevel",
     "connect",

@@ -24,7 +24,10 @@ _NUMBER_FORMATS: dict[str, Any] = {
 }
 
 
-class _Array(ctypes.Structure):
+Release = ctypes.CFUNCTYPE(None, c_void_p)
+
+
+class CArray(ctypes.Structure):
     _fields_ = [
         ("length", c_int64),
         ("null_count", c_int64),
@@ -34,25 +37,36 @@ class _Array(ctypes.Structure):
         ("buffers", POINTER(c_void_p)),
         ("children", POINTER(c_void_p)),
         ("dictionary", c_void_p),
-        ("release", ctypes.CFUNCTYPE(None, c_void_p)),
+        ("release", Release),
         ("private_data", c_void_p),
     ]
 
 
-class _SchemaHead(ctypes.Structure):
+class CSchema(ctypes.Structure):
     _fields_ = [
         ("format", c_char_p),
         ("name", c_char_p),
         ("metadata", c_void_p),
         ("flags", c_int64),
         ("n_children", c_int64),
+        ("children", POINTER(c_void_p)),
+        ("dictionary", c_void_p),
+        ("release", Release),
+        ("private_data", c_void_p),
     ]
 
 
-class _StreamHead(ctypes.Structure):
+GetSchema = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, POINTER(CSchema))
+GetNext = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, POINTER(CArray))
+
+
+class CStream(ctypes.Structure):
     _fields_ = [
-        ("get_schema", c_void_p),
-        ("get_next", ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, POINTER(_Array))),
+        ("get_schema", GetSchema),
+        ("get_next", GetNext),
+        ("get_last_error", c_void_p),
+        ("release", Release),
+        ("private_data", c_void_p),
     ]
 
 
@@ -71,7 +85,7 @@ def capsule_of_result(result: ResultHandle) -> object:
 
 
 def width_of_schema(capsule: object) -> int:
-    return int(_SchemaHead.from_address(_capsule_pointer(capsule, b"arrow_schema")).n_children)
+    return int(CSchema.from_address(_capsule_pointer(capsule, b"arrow_schema")).n_children)
 
 
 def _without_unnamed_index(table: Any) -> object:
@@ -93,7 +107,7 @@ def capsule_of_table(table: object) -> object:
         raise make_error(
             "invalid_argument",
             f"a {type(table).__name__} has no __arrow_c_stream__; "
-            "give a table of pyarrow, pandas, Polars, DuckDB or Entable",
+            "give a table of pyarrow, pandas, Polars, DuckDB or Entable, or a dict of arrays",
         )
     return export()
 
@@ -133,10 +147,10 @@ class Batch:
     """The one batch that a result with rows exports."""
 
     def __init__(self, result: ResultHandle) -> None:
-        self._array = _Array()
+        self._array = CArray()
         capsule = capsule_of_result(result)
         stream = stream_in(capsule)
-        if _StreamHead.from_address(stream).get_next(stream, self._array) != 0:
+        if CStream.from_address(stream).get_next(stream, self._array) != 0:
             raise make_error("out_of_memory", "out of memory")
 
     def __del__(self, address_of: Any = ctypes.addressof) -> None:
@@ -145,7 +159,7 @@ class Batch:
 
     def buffers(self, index: int, cell_bits: int) -> tuple[bytearray | None, bytearray]:
         """Copies of the validity bits, if there is a NULL, and of the cells of a fixed width."""
-        column = _Array.from_address(self._array.children[index])
+        column = CArray.from_address(self._array.children[index])
 
         def copy(buffer: int, bits: int) -> bytearray:
             size = (column.length * bits + 7) // 8
@@ -154,7 +168,7 @@ class Batch:
         return copy(0, 1) if column.null_count else None, copy(1, cell_bits)
 
     def column(self, index: int, type_name: str, rows: range) -> list[Any]:
-        column = _Array.from_address(self._array.children[index])
+        column = CArray.from_address(self._array.children[index])
         if column.null_count == column.length:
             return [None] * len(rows)
         cells = _cells(column.buffers, type_name, rows)

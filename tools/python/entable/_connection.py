@@ -1,49 +1,73 @@
-"""Connections and cursors."""
+"""Connections."""
 
 import contextlib
 import ctypes
 import signal
 import threading
-import warnings
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from ._arrow import capsule_of_result, capsule_of_table, stream_in, width_of_schema
-from ._errors import InterfaceError, Warning, make_error
-from ._frames import data_frame, numpy_arrays, optional_module
-from ._library import ResultHandle, WorldHandle, library
-from ._result import Result, Row
-from ._values import c_string, c_values
-
-Parameters = Sequence[object] | Mapping[str, object]
+from . import _callbacks
+from ._arrow import capsule_of_table, stream_in
+from ._columns import ColumnStream
+from ._cursor import Cursor
+from ._errors import InterfaceError, make_error
+from ._functions import BatchFunction, type_number
+from ._library import ResultHandle, SubscriptionHandle, WorldHandle, library
+from ._progress import ProgressBar, has_watcher
+from ._result import Result
+from ._values import Parameters, c_positional, c_string, c_values
 
 _ALLOW_FILES = 1
 _READ_ONLY = 2
-_ROWS_READ_AHEAD = 1024
 
 
 class ArrowTable(Protocol):
     def __arrow_c_stream__(self) -> object: ...
 
 
+Table = ArrowTable | Mapping[str, Any]
+
+
 def connect(
-    *, allow_files: bool = False, autocommit: bool = True, read_only: bool = False
+    *,
+    allow_files: bool = False,
+    autocommit: bool = True,
+    read_only: bool = False,
+    progress: bool | None = None,
 ) -> "Connection":
     """Makes an empty world in memory.
 
     `allow_files` lets SQL read and write files. Without `autocommit`, a statement begins a
     transaction unless one is open, and commit() or rollback() ends it. With `read_only`, nothing
-    but load() changes the world.
+    but load() changes the world. `progress` shows a bar for a long statement, by default only in a
+    terminal or a notebook.
     """
-    return Connection(allow_files=allow_files, autocommit=autocommit, read_only=read_only)
-
-
-def _ctrl_c_interrupts_this_thread() -> bool:
-    return (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    return Connection(
+        allow_files=allow_files, autocommit=autocommit, read_only=read_only, progress=progress
     )
+
+
+class _CtrlC:
+    """Lets Ctrl-C cancel the innermost call that the main thread is in."""
+
+    def __init__(self) -> None:
+        self.world: WorldHandle | None = None
+
+    @staticmethod
+    def interrupts_this_thread() -> bool:
+        return (
+            threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        )
+
+    def cancel(self, world: WorldHandle | None) -> None:
+        self.world = world
+        library.entable_cancel_on_sigint(world or None)
+
+
+_ctrl_c = _CtrlC()
 
 
 def _sized_bytes(data: object) -> tuple[bytes, int]:
@@ -53,20 +77,58 @@ def _sized_bytes(data: object) -> tuple[bytes, int]:
     return whole, len(whole)
 
 
-def _warn_of(result: Result, stacklevel: int) -> None:
-    for warning in result.warnings():
-        warnings.warn(warning, Warning, stacklevel=stacklevel + 1)
+def _require_callable(function: object) -> None:
+    if not callable(function):
+        raise make_error("invalid_argument", f"a {type(function).__name__} cannot be called")
+
+
+class Subscription:
+    """The calls go on until close(), which leaving a `with` block does too."""
+
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = weakref.ref(connection)
+        self._handle = SubscriptionHandle()
+
+    def check(self) -> None:
+        """Raises what the query or the callback did, the last time that the query ran."""
+        library.entable_subscription_status(self._handle)
+
+    def close(self) -> None:
+        connection = self._connection()
+        if connection is not None:
+            with connection._lock:
+                connection._subscriptions.discard(self)
+                library.entable_subscription_free(self._handle)
+
+    def __enter__(self) -> "Subscription":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
 
 class Connection:
     """A world. Threads may share it, and take turns. Leaving a `with` block closes it."""
 
     def __init__(
-        self, *, allow_files: bool = False, autocommit: bool = True, read_only: bool = False
+        self,
+        *,
+        allow_files: bool = False,
+        autocommit: bool = True,
+        read_only: bool = False,
+        progress: bool | None = None,
     ) -> None:
-        self._start({"allow_files": allow_files, "autocommit": autocommit, "read_only": read_only})
+        self._start(
+            {
+                "allow_files": allow_files,
+                "autocommit": autocommit,
+                "read_only": read_only,
+                "progress": progress,
+            }
+        )
         flags = (_ALLOW_FILES if allow_files else 0) | (_READ_ONLY if read_only else 0)
         library.entable_open(flags, self._world)
+        self._watch_progress()
 
     def cursor(self) -> "Cursor":
         self._open_world()
@@ -80,25 +142,113 @@ class Connection:
         """Cursor.executemany on a new cursor."""
         return Cursor(self).executemany(sql, rows)
 
-    def create(self, component: str, table: ArrowTable) -> int:
+    def create(self, component: str, table: Table) -> int:
         """Makes a component with a field for each column. Returns the number of new entities."""
         name = c_string(component, "the component's name")
         return self._import(library.entable_create_from_arrow, name, table)
 
-    def insert(self, pattern: str, table: ArrowTable) -> int:
+    def insert(self, pattern: str, table: Table) -> int:
         """Inserts into a pattern such as "{A, B}", by column name. Returns the number of rows."""
         text = c_string(pattern, "the pattern")
         return self._import(library.entable_insert_from_arrow, text, table)
 
+    def update(self, pattern: str, table: Table) -> int:
+        """Sets fields, by column name, of the entities in the column `entity`. Returns how many."""
+        text = c_string(pattern, "the pattern")
+        return self._import(library.entable_update_from_arrow, text, table)
+
+    def create_function(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        parameters: Sequence[str],
+        result: str,
+        *,
+        pure: bool = False,
+        help: str = "",
+    ) -> None:
+        """Lets SQL call `function`, with an array for each parameter, on a batch of rows at a time.
+
+        Types are named as in SQL. `pure` promises that the result follows from the arguments alone.
+        """
+        _require_callable(function)
+        types = [type_number(each) for each in parameters]
+        described = _callbacks.CFunction(
+            c_string(name, "the function's name"),
+            (ctypes.c_int32 * len(types))(*types),
+            len(types),
+            type_number(result),
+            pure,
+            help=c_string(help, "the help"),
+            release=_callbacks.release,
+            call_batch=_callbacks.on_batch,
+        )
+        work = BatchFunction(function, types, described.result)
+        with self._lock:
+            world = self._open_world()
+            described.data = _callbacks.hand_over(work)
+            library.entable_create_function(world, ctypes.byref(described))
+
+    def add_system(
+        self,
+        name: str,
+        function: Callable[["Connection"], object],
+        *,
+        before: str = "",
+        after: str = "",
+        every: int = 1,
+    ) -> None:
+        """Has TICK call `function` with the world that it runs in, which may be a fork of this."""
+        _require_callable(function)
+        if not 1 <= every < 2**63:
+            raise make_error("invalid_argument", f"every must be at least 1, not {every}")
+        names = [c_string(each, "a system's name") for each in (name, before, after)]
+
+        def run(handle: int) -> None:
+            with Connection._lent(handle) as world:
+                function(world)
+
+        with self._lock:
+            world = self._open_world()
+            system = _callbacks.CSystem(
+                *names, every, _callbacks.on_system, _callbacks.hand_over(run), _callbacks.release
+            )
+            library.entable_add_system(world, ctypes.byref(system))
+
+    def subscribe(
+        self,
+        sql: str,
+        on_change: Callable[[Cursor, Cursor], object],
+        parameters: Sequence[object] = (),
+    ) -> Subscription:
+        """Calls `on_change(entered, left)` with the query's rows now, and as they change."""
+        _require_callable(on_change)
+        text, values = c_string(sql, "the SQL"), c_positional(parameters)
+        connection = weakref.ref(self)
+
+        def tell(*results: int) -> None:
+            if (world := connection()) is not None:
+                on_change(*(Cursor(world)._keep(Result.kept(each)) for each in results))
+
+        subscription = Subscription(self)
+        with self._lock:
+            world = self._open_world()
+            callback = _callbacks.on_change, _callbacks.hand_over(tell), _callbacks.release
+            library.entable_subscribe(
+                world, text, values, len(values), *callback, subscription._handle
+            )
+            self._subscriptions.add(subscription)
+        return subscription
+
     def save(self) -> bytes:
         """The whole world, as SAVE would write it to a file. Warns of what it leaves out."""
         result = self._call(library.entable_save)
-        _warn_of(result, stacklevel=2)
+        result.warn(stacklevel=2)
         return result.saved_world()
 
     def load(self, data: bytes | bytearray | memoryview) -> None:
         """Replaces the whole world with a saved one, as LOAD does."""
-        _warn_of(self._run(library.entable_load, *_sized_bytes(data)), stacklevel=2)
+        self._run(library.entable_load, *_sized_bytes(data)).warn(stacklevel=2)
 
     def merge(self, data: bytes | bytearray | memoryview) -> "Cursor":
         """Adds a saved world's entities, as IMPORT WORLD does, and gives their old and new ids."""
@@ -112,13 +262,13 @@ class Connection:
         """A read-only fork, which another thread may query while this world goes on."""
         return self._copy(library.entable_snapshot, self._options | {"read_only": True})
 
-    def __getstate__(self) -> tuple[dict[str, bool], bytes]:
+    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
         return self._options, self.save()
 
-    def __setstate__(self, state: tuple[dict[str, bool], bytes]) -> None:
+    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
         options, data = state
         Connection.__init__(self, **options)
-        _warn_of(self._call(library.entable_load, *_sized_bytes(data)), stacklevel=2)
+        self._call(library.entable_load, *_sized_bytes(data)).warn(stacklevel=2)
 
     @property
     def in_transaction(self) -> bool:
@@ -174,17 +324,37 @@ class Connection:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _start(self, options: dict[str, bool]) -> None:
+    def _start(self, options: dict[str, Any]) -> None:
         self._options = options
         self._lock = threading.RLock()
         self._open_blocks = 0
         self._world = WorldHandle()
+        self._subscriptions: set[Subscription] = set()
+        self._bar = ProgressBar()
+        self._is_lent = False
 
-    def _copy(self, function: Any, options: dict[str, bool]) -> "Connection":
+    @staticmethod
+    def _lent(handle: int) -> "Connection":
+        """The world as a system has it."""
+        lent = Connection.__new__(Connection)
+        lent._start({"autocommit": True, "progress": False})
+        lent._world.value, lent._is_lent = handle, True
+        return lent
+
+    def _watch_progress(self) -> None:
+        wanted = self._options["progress"]
+        if has_watcher() if wanted is None else wanted:
+            data = _callbacks.hand_over(self._bar)
+            library.entable_on_progress(
+                self._world, _callbacks.on_progress, data, _callbacks.release
+            )
+
+    def _copy(self, function: Any, options: dict[str, Any]) -> "Connection":
         copy = Connection.__new__(Connection)
         copy._start(options)
         with self._lock:
             function(self._open_world(), copy._world)
+        copy._watch_progress()
         return copy
 
     def _open_world(self) -> WorldHandle:
@@ -217,16 +387,17 @@ class Connection:
 
     def _call(self, function: Any, *arguments: object) -> Result:
         handle = ResultHandle()
-        watches_ctrl_c = _ctrl_c_interrupts_this_thread()
+        watches_ctrl_c = _ctrl_c.interrupts_this_thread()
         with self._lock:
-            world = self._open_world()
+            world, outer = self._open_world(), _ctrl_c.world
             try:
                 if watches_ctrl_c:
-                    library.entable_cancel_on_sigint(world)
+                    _ctrl_c.cancel(world)
                 function(world, *arguments, handle)
             finally:
                 if watches_ctrl_c:
-                    library.entable_cancel_on_sigint(None)
+                    _ctrl_c.cancel(outer)
+                self._bar.clear()
         return Result(handle)
 
     def _query(self, sql: str, parameters: Parameters | None) -> Result:
@@ -237,153 +408,16 @@ class Connection:
             values = c_values(given.keys(), given.values())
             c_names = (ctypes.c_char_p * len(names))(*names)
             return self._run(library.entable_query_named, text, c_names, values, len(values))
-        if isinstance(given, str | bytes) or not hasattr(type(given), "__getitem__"):
-            kind = type(given).__name__
-            raise make_error("invalid_argument", f"give parameters in a list or a dict, not {kind}")
-        values = c_values(range(1, len(given) + 1), given)
+        values = c_positional(given)
         return self._run(library.entable_query, text, values, len(values))
 
     def _query_many(self, sql: str, rows: Iterable[Parameters]) -> int:
-        with self.transaction():
+        with contextlib.nullcontext() if self._is_lent else self.transaction():
             return sum(self._query(sql, row).changed for row in rows)
 
-    def _import(self, function: Any, target: bytes, table: ArrowTable) -> int:
+    def _import(self, function: Any, target: bytes, table: Table) -> int:
+        if isinstance(table, Mapping):
+            stream = ColumnStream(table)
+            return self._run(function, target, stream.address).changed
         capsule = capsule_of_table(table)
         return self._run(function, target, stream_in(capsule)).changed
-
-
-class Cursor:
-    """Runs statements, and holds the last one's result."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
-        self.arraysize = 1
-        self._lock = threading.RLock()
-        self._closed = False
-        self._reset()
-
-    @property
-    def description(self) -> list[tuple[str, str, None, None, None, None, None]] | None:
-        """For each column its name and its SQL type, such as "BIGINT". None without a table."""
-        columns = self._result.columns if self._result else []
-        return [(name, kind, None, None, None, None, None) for name, kind in columns] or None
-
-    @property
-    def rowcount(self) -> int:
-        """The rows of the result if there is a table, else those changed. -1 without a result."""
-        return self._rowcount
-
-    def execute(self, sql: str, parameters: Parameters | None = None) -> "Cursor":
-        """Runs one or more statements. A list fills ? and $1 by position, a dict fills :name."""
-        self._reset()
-        return self._keep(self.connection._query(sql, parameters))
-
-    def executemany(self, sql: str, rows: Iterable[Parameters]) -> "Cursor":
-        """Runs `sql` for each set of parameters. If one fails, none has happened."""
-        self._reset()
-        self._rowcount = self.connection._query_many(sql, rows)
-        return self
-
-    def fetchone(self) -> Row | None:
-        return next(self, None)
-
-    def fetchmany(self, size: int | None = None) -> list[Row]:
-        count = self.arraysize if size is None else size
-        if count < 0:
-            raise make_error("invalid_argument", "cannot fetch a negative number of rows")
-        with self._lock:
-            result = self._current()
-            if len(self._ahead) < count:
-                self._ahead += result.rows(
-                    self._fetched + len(self._ahead), max(count, _ROWS_READ_AHEAD)
-                )
-            rows = [self._ahead.popleft() for _ in range(min(count, len(self._ahead)))]
-            self._fetched += len(rows)
-            return rows
-
-    def fetchall(self) -> list[Row]:
-        return self.fetchmany(self._current().row_count)
-
-    def fetchnumpy(self) -> dict[str, Any]:
-        """The whole result, an array a column. NULL is masked, or None among texts and bytes."""
-        return numpy_arrays(self._current())
-
-    def df(self) -> Any:
-        """The whole result for pandas. A column with a NULL gets a nullable type."""
-        return data_frame(self._current())
-
-    def pl(self) -> Any:
-        """The whole result for Polars."""
-        return optional_module("polars").DataFrame(self)
-
-    def arrow(self) -> Any:
-        """The whole result for pyarrow."""
-        return optional_module("pyarrow").table(self)
-
-    def setinputsizes(self, sizes: object) -> None:
-        """Does nothing, as DB-API allows."""
-
-    def setoutputsize(self, size: int, column: int | None = None) -> None:
-        """Does nothing, as DB-API allows."""
-
-    def close(self) -> None:
-        with self._lock:
-            if not self._closed:
-                self._reset()
-            self._closed = True
-
-    def __iter__(self) -> "Cursor":
-        return self
-
-    def __next__(self) -> Row:
-        for row in self.fetchmany(1):
-            return row
-        raise StopIteration
-
-    def __enter__(self) -> "Cursor":
-        self._require_open()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """The whole result in its own types, whatever has been fetched, as often as wanted."""
-        result = self._current()
-        width = len(result.columns)
-        if requested_schema is not None and width_of_schema(requested_schema) != width:
-            raise ValueError(f"the requested schema does not have the result's {width} columns")
-        return capsule_of_result(result.handle)
-
-    def __repr__(self) -> str:
-        result = self._result
-        return f"<entable.Cursor: {result.summary() if result else 'no result'}>"
-
-    def _repr_html_(self) -> str | None:
-        result = self._result
-        return result.html() if result and result.columns else None
-
-    def _require_open(self) -> None:
-        if self._closed:
-            raise InterfaceError("the cursor is closed")
-
-    def _reset(self, result: Result | None = None) -> None:
-        with self._lock:
-            self._require_open()
-            self._result = result
-            self._rowcount = -1
-            self._fetched = 0
-            self._ahead: deque[Row] = deque()
-
-    def _keep(self, result: Result) -> "Cursor":
-        self._reset(result)
-        self._rowcount = result.row_count if result.columns else result.changed
-        _warn_of(result, stacklevel=3)
-        return self
-
-    def _current(self) -> Result:
-        self._require_open()
-        result = self._result
-        if result is None:
-            raise InterfaceError("the cursor has no result; call execute() first")
-        return result

@@ -6,7 +6,7 @@ from typing import Any
 from ._errors import make_error
 from ._result import Result
 
-_DTYPES = {
+DTYPES = {
     "INT": "int32",
     "BIGINT": "int64",
     "FLOAT": "float32",
@@ -27,8 +27,8 @@ def _array(result: Result, index: int) -> Any:
     numpy = optional_module("numpy")
     kind, count = result.columns[index][1], result.row_count
     if count == 0:
-        return numpy.empty(0, _DTYPES.get(kind, object))
-    if kind not in _DTYPES:
+        return numpy.empty(0, DTYPES.get(kind, object))
+    if kind not in DTYPES:
         return numpy.array(result.batch.column(index, kind, range(count)), object)
 
     def unpack(bits: bytearray) -> Any:
@@ -36,7 +36,7 @@ def _array(result: Result, index: int) -> Any:
             numpy.unpackbits(numpy.frombuffer(bits, "uint8"), count=count, bitorder="little") == 1
         )
 
-    dtype = numpy.dtype(_DTYPES[kind])
+    dtype = numpy.dtype(DTYPES[kind])
     valid, data = result.batch.buffers(index, 1 if kind == "BOOL" else 8 * dtype.itemsize)
     values = unpack(data) if kind == "BOOL" else numpy.frombuffer(data, dtype)
     return values if valid is None else numpy.ma.masked_array(values, ~unpack(valid))

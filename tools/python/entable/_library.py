@@ -26,6 +26,15 @@ class _CText(ctypes.Structure):
     _fields_ = [("data", c_char_p), ("size", c_size_t)]
 
 
+class CBytes(ctypes.Structure):
+    """Bytes that are not Python's."""
+
+    _fields_ = [("data", c_void_p), ("size", c_size_t)]
+
+    def __bytes__(self) -> bytes:
+        return ctypes.string_at(self.data, self.size)
+
+
 class _CPayload(ctypes.Union):
     _fields_ = [
         ("boolean", c_bool),
@@ -67,15 +76,44 @@ class ResultHandle(c_void_p):
         free(self)
 
 
+class SubscriptionHandle(c_void_p):
+    def __del__(self, free: Any = library.entable_subscription_free) -> None:
+        free(self)
+
+
+class _Failures:
+    """Carries what a callback raised across the library, which keeps only its text."""
+
+    def __init__(self) -> None:
+        self._last: tuple[bytes, BaseException] | None = None
+
+    def report(self, error: BaseException) -> int:
+        text = f"{type(error).__name__}: {error}".replace("\0", "").encode(errors="replace")
+        self._last = text, error
+        return int(library.entable_fail(text))
+
+    def cause_of(self, message: bytes) -> BaseException | None:
+        last = self._last
+        if last is None or last[0][:50] not in message:
+            return None
+        self._last = None
+        return last[1]
+
+
+failures = _Failures()
+
+
 def _raise_on_failure(status: Any, _function: Any, _arguments: Any) -> Any:
     if status == 0:
         return status
     last = library.entable_last_error().contents
     code, description, hint = last.code, last.description, last.hint
-    line, column = last.line, last.column
+    line, column, cause = last.line, last.column, failures.cause_of(last.message)
+    if cause is not None and not isinstance(cause, Exception):
+        raise cause
     error = make_error(code.decode(), description.decode(errors="replace"))
     error.hint, error.line, error.column = hint.decode(errors="replace"), line, column
-    raise error
+    raise error from cause
 
 
 def _declare() -> None:
@@ -101,14 +139,23 @@ def _declare() -> None:
         "to_arrow": [c_void_p, c_void_p],
         "create_from_arrow": [c_void_p, c_char_p, c_void_p, out],
         "insert_from_arrow": [c_void_p, c_char_p, c_void_p, out],
+        "update_from_arrow": [c_void_p, c_char_p, c_void_p, out],
+        "result_keep": [c_void_p, out],
+        "create_function": [c_void_p, c_void_p],
+        "add_system": [c_void_p, c_void_p],
+        "subscribe": [c_void_p, c_char_p, values, c_size_t, c_void_p, c_void_p, c_void_p, out],
+        "subscription_status": [c_void_p],
+        "on_progress": [c_void_p, c_void_p, c_void_p, c_void_p],
     }
     for name, arguments in returning_status.items():
         function = getattr(library, f"entable_{name}")
         function.argtypes = arguments
         function.errcheck = _raise_on_failure
-    for function in (library.entable_close, library.entable_result_free):
+    for name in ("close", "result_free", "subscription_free"):
+        function = getattr(library, f"entable_{name}")
         function.argtypes = [c_void_p]
         function.restype = None
+    library.entable_fail.argtypes = [c_char_p]
     library.entable_version.restype = c_char_p
     library.entable_last_error.restype = POINTER(_CError)
 

@@ -1,11 +1,14 @@
 """What a statement returned. It never changes, and does not need its world."""
 
 import html
+import itertools
+import warnings
 from ctypes import c_char, c_char_p, c_int32, c_size_t, c_uint64, c_void_p
 from functools import cached_property
 from typing import Any
 
 from ._arrow import Batch
+from ._errors import Warning
 from ._library import TYPE_NAMES, ResultHandle, library
 
 Row = tuple[Any, ...]
@@ -24,19 +27,25 @@ class Result:
         self.changed = changed.value
         self.columns = [self._column(index) for index in range(columns.value)]
 
+    @staticmethod
+    def kept(lent: int) -> "Result":
+        handle = ResultHandle()
+        library.entable_result_keep(lent, handle)
+        return Result(handle)
+
     def _column(self, index: int) -> tuple[str, str]:
         name, type_number = c_char_p(), c_int32()
         library.entable_result_column(self.handle, index, name, type_number)
         return (name.value or b"").decode(errors="replace"), TYPE_NAMES[type_number.value]
 
-    def warnings(self) -> list[str]:
-        found: list[str] = []
+    def warn(self, stacklevel: int) -> None:
+        """Issues its warnings."""
         text = c_char_p()
-        while True:
-            library.entable_result_warning(self.handle, len(found), text)
+        for index in itertools.count():
+            library.entable_result_warning(self.handle, index, text)
             if text.value is None:
-                return found
-            found.append(text.value.decode(errors="replace"))
+                return
+            warnings.warn(text.value.decode(errors="replace"), Warning, stacklevel=stacklevel + 1)
 
     def saved_world(self) -> bytes:
         address, size = c_void_p(), c_size_t()

@@ -2,11 +2,14 @@
 
 import ctypes
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ._errors import make_error
 from ._library import TYPE_NAMES, CValue
+
+Parameters = Sequence[object] | Mapping[str, object]
 
 _BOOL, _BIGINT, _DOUBLE, _TEXT, _ENTITY, _BLOB = map(
     TYPE_NAMES.index, ["BOOL", "BIGINT", "DOUBLE", "TEXT", "ENTITY", "BLOB"]
@@ -96,3 +99,11 @@ def c_values(names: Collection[object], values: Collection[object]) -> "ctypes.A
     for index, (name, value) in enumerate(zip(names, values, strict=True)):
         _store(value, name, array[index])
     return array
+
+
+def c_positional(given: Any) -> "ctypes.Array[CValue]":
+    if isinstance(given, str | bytes | Mapping) or not hasattr(type(given), "__getitem__"):
+        kind = type(given).__name__
+        wanted = "a list" if isinstance(given, Mapping) else "a list or a dict"
+        raise make_error("invalid_argument", f"give parameters in {wanted}, not {kind}")
+    return c_values(range(1, len(given) + 1), given)

@@ -1,5 +1,6 @@
-// Capsules that own an Arrow stream. This cannot be done through ctypes, since a capsule may be
-// destroyed while an exception is pending, when no Python code may run.
+// Destructors: of a capsule that owns an Arrow stream, and of the data of a callback. They cannot
+// be done through ctypes, since they may be called while an exception is pending or Python is
+// ending, when no Python code may run.
 #include <stdlib.h>
 
 #include "entable/arrow_abi.h"
@@ -9,6 +10,10 @@
 void* PyCapsule_New(void* pointer, const char* name, void (*destructor)(void*));
 void* PyCapsule_GetPointer(void* capsule, const char* name);
 void* PyErr_NoMemory(void);
+int Py_IsInitialized(void);
+int PyGILState_Ensure(void);
+void PyGILState_Release(int state);
+void Py_DecRef(void* object);
 // NOLINTEND(readability-identifier-naming)
 
 static const char kName[] = "arrow_array_stream";
@@ -26,4 +31,12 @@ void* entable_python_new_capsule(void) {
   void* capsule = PyCapsule_New(stream, kName, DestroyCapsule);
   if (capsule == NULL) free(stream);
   return capsule;
+}
+
+// Gives up a reference, from any thread.
+void entable_python_release(void* object) {
+  if (!Py_IsInitialized()) return;
+  const int state = PyGILState_Ensure();
+  Py_DecRef(object);
+  PyGILState_Release(state);
 }
