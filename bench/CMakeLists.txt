@@ -53,8 +53,12 @@ if(DUCKDB_LIBRARY)
   target_link_options(bench_duckdb PRIVATE LINKER:--allow-shlib-undefined)
 endif()
 
+if(EXISTS ${ENTABLE_PEERS}/../mesa/bin/python)
+  configure_file(bench_mesa.in bench_mesa @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
+
 # These have no peer, and print their own figures.
-foreach(name strategies game)
+foreach(name strategies game outcomes)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cc)
   entable_own_target(bench_${name})
   target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -63,3 +67,5 @@ foreach(name strategies game)
 endforeach()
 target_compile_definitions(bench_game
                            PRIVATE ENTABLE_GAME_SCRIPT="${PROJECT_SOURCE_DIR}/examples/survivors.sql")
+set_source_files_properties(entable_models.cc outcomes.cc
+                            PROPERTIES COMPILE_DEFINITIONS ENTABLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -22,7 +22,7 @@ from chart import Bar, draw_chart
 from targets import MEANS, PEERS, ROWS, Row
 
 # Programs that print figures of their own.
-OWN_REPORTS = ("strategies", "game")
+OWN_REPORTS = ("strategies", "game", "outcomes")
 # These take seconds for each run of a large world. Where no target depends on them they run once,
 # and past the largest judged size only if they are named.
 SLOW_PEERS = ("sqlite", "duckdb")
@@ -80,6 +80,7 @@ def measure(programs: Programs, contender: str, workload: str, size: int, _round
     name, _, form = workload.partition(":")
     targeted = any(contender in row.needed_contenders and row.name == name for row in ROWS)
     once = contender in SLOW_PEERS and size >= LARGE and not targeted
+    once = once or any(row.takes_seconds and row.name == name for row in ROWS)
     output = programs.call(
         contender,
         size,

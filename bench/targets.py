@@ -6,7 +6,7 @@ To add a row, add a workload of that name to each contender that can do it, and 
 import math
 from dataclasses import dataclass, field, replace
 
-PEERS = ("loop", "heap", "entt", "sqlite", "duckdb")
+PEERS = ("loop", "heap", "entt", "sqlite", "duckdb", "mesa")
 JUDGED_SIZES = (100_000, 1_000_000)
 DEFAULT_SIZES = (1_000, 10_000, 100_000, 1_000_000)
 # For the rows that show that cost stays linear.
@@ -40,6 +40,8 @@ class Row:
     tolerance: float = 1e-11
     # The key in MEANS of the set that it belongs to.
     mean: str | None = None
+    # If so it is timed once.
+    takes_seconds: bool = False
 
     @property
     def needed_contenders(self) -> list[str]:
@@ -47,6 +49,14 @@ class Row:
 
     def limit_at(self, size: int) -> float | None:
         return self.limit if size in self.sizes else self.other_limits.get(size)
+
+
+def model_rows(name: str, agents: int) -> tuple[Row, Row]:
+    """Each contender has its own random numbers. `outcomes` compares them more closely."""
+    turns = Row(name, "loop", 8, sizes=(agents,), shown_sizes=(agents,), unit="ms", tolerance=0.25)
+    many = (100 * agents,)
+    at_once = replace(turns, name=name + "_at_once", limit=3, sizes=many, shown_sizes=many)
+    return turns, replace(at_once, takes_seconds=True)
 
 
 def collide_rows(
@@ -254,6 +264,9 @@ ROWS = (
         Row(name, "entable", 1.5, name + "_by_hand", unit="ns/statement", shown_sizes=JUDGED_SIZES)
         for name in ("fire_system", "event_system", "update_in", "update_exists", "delete_exists")
     ),
+    *model_rows("flocking", 400),
+    *model_rows("schelling", 8_000),
+    *model_rows("wolves", 1_500),
     Row("transform_tree", "entt", 1, sizes=TREE_SIZES, shown_sizes=TREE_SIZES),
     *(analytic_row(name) for name in ANALYTIC.split()),
     *(
