@@ -58,7 +58,7 @@ if(EXISTS ${ENTABLE_PEERS}/../mesa/bin/python)
 endif()
 
 # These have no peer, and print their own figures.
-foreach(name strategies game outcomes)
+foreach(name strategies game outcomes changes)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cc)
   entable_own_target(bench_${name})
   target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})

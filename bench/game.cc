@@ -1,8 +1,11 @@
 // How many enemies a whole tick of examples/survivors.sql holds in 16 ms, on one thread, and
-// what tracking their positions adds.
+// what tracking their positions, and recording, add.
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -20,7 +23,7 @@ constexpr double kBudgetMs = 16;
 World PlayedGame() {
   std::ostringstream script;
   script << std::ifstream(ENTABLE_GAME_SCRIPT).rdbuf();
-  World world;
+  World world({.allow_files = true});
   world.run_script(script.str()).value();
   world.run_script("SET history = 0; DELETE FROM {Enemy}; UPDATE {Hero, Health} SET hp = 1000000")
       .value();
@@ -28,7 +31,7 @@ World PlayedGame() {
 }
 
 // The mean over half a second of game time, in which every system but one has its turn.
-double TickMs(const World& game, std::int64_t enemies) {
+double TickMs(const World& game, std::int64_t enemies, const std::string& setting = "") {
   constexpr int kTicks = 30;
   World world = game.fork();
   // A disc round the hero, as dense as 6,713 are on 1920 by 1080.
@@ -41,8 +44,9 @@ double TickMs(const World& game, std::int64_t enemies) {
       TICK 2)",
              enemies)
       .value();
+  world.query(setting).value();
   const auto start = std::chrono::steady_clock::now();
-  world.query("TICK ?", kTicks).value();
+  world.query("TICK ?; RECORD OFF", kTicks).value();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
              .count() /
          kTicks;
@@ -70,6 +74,18 @@ void Report() {
   }
   std::cout << "game: with Position tracked a tick takes " << std::setprecision(3)
             << tracked_ms / plain_ms << "x as long (target: 1.3x)\n";
+
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("entable-game-" + std::to_string(getpid()));
+  double history_ms = std::numeric_limits<double>::infinity();
+  double recorded_ms = history_ms;
+  for (int round = 0; round < 5; ++round) {
+    history_ms = std::min(history_ms, TickMs(game, guesses.back(), "SET history = 8"));
+    recorded_ms = std::min(recorded_ms, TickMs(game, guesses.back(), "RECORD TO '" + path + "'"));
+  }
+  std::filesystem::remove(path);
+  std::cout << "game: with RECORD a tick takes " << recorded_ms / history_ms
+            << "x as long as with history, the last sync included (target: 1.5x)\n";
 }
 
 }  // namespace

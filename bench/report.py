@@ -22,7 +22,7 @@ from chart import Bar, draw_chart
 from targets import MEANS, PEERS, ROWS, Row
 
 # Programs that print figures of their own.
-OWN_REPORTS = ("strategies", "game", "outcomes")
+OWN_REPORTS = ("strategies", "game", "outcomes", "changes")
 # These take seconds for each run of a large world. Where no target depends on them they run once,
 # and past the largest judged size only if they are named.
 SLOW_PEERS = ("sqlite", "duckdb")

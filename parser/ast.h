@@ -319,6 +319,7 @@ struct FunctionTable {
   Name name;
   ExprList arguments;
   List<Option> options;
+  const AsOf* since = nullptr;  // in changes(C, TICK n)
 };
 struct SubqueryTable {
   const Query* query = nullptr;

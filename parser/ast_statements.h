@@ -333,6 +333,10 @@ struct Save {
 };
 struct Load {
   const Expr* path = nullptr;
+  const Expr* tick = nullptr;
+};
+struct Record {
+  const Expr* path = nullptr;  // null for OFF
 };
 struct ImportWorld {
   const Expr* path = nullptr;
@@ -369,7 +373,7 @@ struct Normalize {
 struct Statement {
   std::variant<QueryStatement, Insert, Update, Delete, CreateComponent, CreateBundle, CreateView,
                CreateIndex, Drop, AlterComponent, Transaction, Set, CreateSystem, AlterSystem, Tick,
-               Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, ImportFlecs, Explain,
+               Run, Snapshot, Restore, CopyFrom, CopyTo, Save, Load, Record, ImportFlecs, Explain,
                ExplainNormalForm, Normalize, Clone, ImportWorld, CreateType, AlterType, Describe,
                ShowTables, Let, IfStatement, Block, ForEach, CreateFunction>
       node;

@@ -112,7 +112,10 @@ bool ReadCopyAfterKeyword(Cursor& in, Statement& statement) {
 }
 
 constexpr auto kSave = Build<ast::Save>("SAVE"_t > kFilePath<ast::Save>);
-constexpr auto kLoad = Build<ast::Load>("LOAD"_t > kFilePath<ast::Load>);
+constexpr auto kLoad = Build<ast::Load>("LOAD"_t > kFilePath<ast::Load> >
+                                        -("AT"_t > "TICK"_t > kExpression[Into(&ast::Load::tick)]));
+constexpr auto kRecord =
+    Build<ast::Record>("RECORD"_t > (("TO"_t > kFilePath<ast::Record>) | "OFF"_t));
 constexpr auto kImportFlecs = Build<ast::ImportFlecs>("FLECS"_t > kFilePath<ast::ImportFlecs>);
 constexpr auto kImportWorld = Build<ast::ImportWorld>("WORLD"_t > kFilePath<ast::ImportWorld>);
 constexpr auto kImport = "IMPORT"_t > (kImportFlecs[kAsStatement] | kImportWorld[kAsStatement]);
@@ -166,7 +169,8 @@ bool ReadCommand(Cursor& in, Statement& statement) {
   static constexpr auto kGrammar =
       kTransaction[kAsStatement] | kSet[kAsStatement] | kTick[kAsStatement] | kRun[kAsStatement] |
       kSnapshot[kAsStatement] | kRestore[kAsStatement] | ("COPY"_t > Part(ReadCopyAfterKeyword)) |
-      kSave[kAsStatement] | kLoad[kAsStatement] | kImport | kClone[kAsStatement] |
+      kSave[kAsStatement] | kLoad[kAsStatement] | kRecord[kAsStatement] | kImport |
+      kClone[kAsStatement] |
       ("EXPLAIN"_t > (kExplainNormalForm[kAsStatement] | kExplainStatement[kAsStatement])) |
       kNormalize[kAsStatement] | kDescribe[kAsStatement] | kShowTables[kAsStatement];
   return Match(in, kGrammar, statement);

@@ -73,9 +73,9 @@ void NameOnlyTerm(Cursor& in, Pattern& pattern, const ast::FieldName& name) {
 
 // ---- Tables ----
 
-constexpr auto kAsOf = Build<ast::AsOf>(
-    ("AS"_t >> "OF"_t) > (("SNAPSHOT"_t > kName[Into(&ast::AsOf::snapshot)]) |
-                          ("TICK"_t > TighterThan(Precedence::kConcat)[Into(&ast::AsOf::tick)])));
+constexpr auto kMoment = ("SNAPSHOT"_t > kName[Into(&ast::AsOf::snapshot)]) |
+                         ("TICK"_t > TighterThan(Precedence::kConcat)[Into(&ast::AsOf::tick)]);
+constexpr auto kAsOf = Build<ast::AsOf>(("AS"_t >> "OF"_t) > kMoment);
 constexpr If kAtAsOf([](const Cursor& in) { return in.Peek(1) == Id("OF"); });
 constexpr auto kPatternTable = kPattern[Into(&ast::PatternTable::pattern)] >>
                                -(kAtAsOf >> kAsOf[Into(&ast::PatternTable::as_of)]);
@@ -95,6 +95,11 @@ constexpr auto kTableArgument = kNamedArgument[Onto(&ast::FunctionTable::options
                                 kExpression[Onto(&ast::FunctionTable::arguments)];
 constexpr auto kFunctionTable = kName[Into(&ast::FunctionTable::name)] >
                                 Parenthesized(Nested(-(kTableArgument % ","_t)));
+
+constexpr auto kChangesTable =
+    kName[Into(&ast::FunctionTable::name)] >
+    Parenthesized(Nested(kExpression[Onto(&ast::FunctionTable::arguments)] > ","_t >
+                         Build<ast::AsOf>(kMoment)[Into(&ast::FunctionTable::since)]));
 
 constexpr auto kTableAlias = Rule(ReadTableAlias)[Into(&TableRef::alias)] >>
                              -kNamesInParentheses[Into(&TableRef::column_aliases)];
@@ -123,7 +128,9 @@ bool ReadUnaliasedTable(Cursor& in, TableRef& table) {
   }
   if (!IsName(in.Peek()) && in.Peek() != Id("{")) return in.Miss(kATable);
   if (in.Peek(1) == Id("(") && in.Peek() != Id("{")) {
-    return Fill(in, kFunctionTable, table.node.emplace<ast::FunctionTable>());
+    auto& call = table.node.emplace<ast::FunctionTable>();
+    return in.Peek() == Id("CHANGES") ? Fill(in, kChangesTable, call)
+                                      : Fill(in, kFunctionTable, call);
   }
   return Fill(in, kPatternTable, table.node.emplace<ast::PatternTable>());
 }

@@ -40,6 +40,7 @@ QueryResult RunPlaced(Session& session, const PlacedCommand& placed,
   const absl::Cleanup notify = [&] { session.subscriptions().Notify(); };
   return ResultAccess::Wrap(placed.Placing([&] {
     CheckInterrupt();
+    session.KeepUpWithChanges();
     return placed.command->Run(session, parameters);
   }));
 }
@@ -169,23 +170,6 @@ Result<void> World::run_script(std::string_view sql,
     if (!result->has_value()) return {};
     if (on_result) on_result(**result);
   }
-}
-
-Result<Subscription> World::subscribe(std::string_view sql, OnChange on_change,
-                                      std::span<const Value> values) {
-  internal::Session* const session = session_.get();  // on_change may destroy this World
-  return internal::Guard(session, sql, [&] {
-    session->BeginCall();
-    auto subscriber =
-        std::make_shared<internal::Subscriber>(*session, sql, std::move(on_change), values);
-    session->subscriptions().Add(subscriber);
-    session->subscriptions().Notify();
-    return Subscription(std::move(subscriber));
-  });
-}
-
-Result<void> Subscription::status() const {
-  return subscriber_ != nullptr ? subscriber_->status() : Result<void>();
 }
 
 World World::fork() const {

@@ -119,4 +119,15 @@ void AtomicFile::Commit() {
   SyncDirectory(directory_);
 }
 
+void AtomicFile::Publish() {
+  Sync();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) FailFileAccess("write", path_, errno);
+  temporary_.clear();
+  SyncDirectory(directory_);
+}
+
+void AtomicFile::Sync() {
+  if (::fsync(file_) != 0) FailFileAccess("write", path_, errno);
+}
+
 }  // namespace entable::internal

@@ -23,6 +23,9 @@ class AtomicFile {
   // Not buffered.
   void Write(std::string_view bytes);
   void Commit();
+  // The same, but the file stays open for more to be appended.
+  void Publish();
+  void Sync();
 
  private:
   std::string path_;  // as the user gave it

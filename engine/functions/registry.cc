@@ -33,6 +33,8 @@ void AddSpecialForms(FunctionRegistry& registry) {
                           "The first argument that is not NULL; later ones are not evaluated.");
   registry.AddSpecialForm("ifnull", "ifnull(any, any) -> any", "coalesce of two arguments.");
   registry.AddSpecialForm("alive", "alive(ENTITY) -> BOOL", "Whether the entity exists now.");
+  registry.AddSpecialForm("checksum", "checksum() -> BIGINT",
+                          "A hash of all entities, components, values and links.");
   registry.AddSpecialForm("current_tick", "current_tick() -> BIGINT",
                           "The number of finished ticks.");
   registry.AddSpecialForm("distance", "distance(point, point) -> FLOAT or DOUBLE",

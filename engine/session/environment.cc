@@ -7,6 +7,7 @@
 
 #include "common/strings.h"
 #include "engine/formats/table_file.h"
+#include "engine/session/changes/changes_table.h"
 #include "engine/session/session.h"
 #include "engine/session/sys/system_tables.h"
 #include "storage/state/entity_parts.h"
@@ -93,6 +94,26 @@ class EntityComponentsTable final : public ExternalTable {
   std::vector<Column> columns_ = {{"name", Type::text}};
 };
 
+class WorldChecksumTable final : public ExternalTable {
+ public:
+  explicit WorldChecksumTable(const Session& session) : session_(session) {}
+
+  std::string name() const override { return "checksum()"; }
+  const std::vector<Column>& columns() const override { return columns_; }
+  double EstimatedRows() const override { return 1; }
+
+  std::shared_ptr<const Rows> Read(const State& state) const override {
+    auto rows = std::make_shared<Rows>(std::array{Type::int64});
+    rows->AppendRow(
+        std::array{Value(static_cast<std::int64_t>(session_.last_digest().Peek(state).content))});
+    return rows;
+  }
+
+ private:
+  std::vector<Column> columns_ = {{"checksum", Type::int64}};
+  const Session& session_;
+};
+
 }  // namespace
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::SystemTable(std::string_view name) {
@@ -133,6 +154,15 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::RemovedTable(const Comp
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::ComponentsTable() {
   return std::make_shared<EntityComponentsTable>();
+}
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::ChangesTable(const Component& component,
+                                                                      std::string_view snapshot) {
+  return MakeChangesTable(component, std::string(snapshot), session_.timeline());
+}
+
+std::shared_ptr<const ExternalTable> SessionEnvironment::ChecksumTable() {
+  return std::make_shared<WorldChecksumTable>(session_);
 }
 
 // Copies, so that a plan keeps no data of the past alive.

@@ -26,6 +26,9 @@ class SessionEnvironment : public Environment {
                                                 std::vector<std::string>& warnings) override;
   std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) override;
   std::shared_ptr<const ExternalTable> ComponentsTable() override;
+  std::shared_ptr<const ExternalTable> ChangesTable(const Component& component,
+                                                    std::string_view snapshot) override;
+  std::shared_ptr<const ExternalTable> ChecksumTable() override;
   std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const override;
   std::shared_ptr<const Catalog> TickCatalog(std::int64_t tick) const override;
 

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "common/strings.h"
+#include "engine/session/changes/recorder.h"
 #include "planner/optimize/by_row.h"
 #include "planner/optimize/distance_order.h"
 #include "planner/optimize/optimizer.h"
@@ -46,8 +47,23 @@ StatementPlan Session::Finish(StatementPlan bound) const {
 void Session::ShedCachesIfShort() {
   const bool is_short = memory_->used() > memory_->limit() / 2;
   if (is_short && !key_hashes_.empty()) key_hashes_.Clear();
+  if (is_short) last_digest_.Forget();
   const std::size_t cached = results_.bytes();
   if (cached > 0 && (is_short || cached > memory_->limit() / 8)) results_.Clear();
+}
+
+void Session::KeepUpWithChanges() {
+  if (is_in_callback()) return;
+  if (recorder_ != nullptr && recorder_->has_failed()) Record(nullptr);
+  last_digest_.KeepUp(state());
+}
+
+void Session::Record(std::shared_ptr<Recorder> recorder) {
+  if (recorder != nullptr) subscriptions_.Add(recorder);
+  const std::shared_ptr<Recorder> old = std::exchange(recorder_, std::move(recorder));
+  if (old == nullptr) return;
+  old->Finish();
+  if (old->has_failed()) old->Raise();
 }
 
 ThreadPool* Session::threads() {
@@ -84,6 +100,7 @@ std::shared_ptr<Session> Session::Fork() const {
   fork->memory_->set_limit(memory_->limit());
   fork->store_.Restore(state());
   fork->timeline_ = timeline_;
+  fork->last_digest_ = last_digest_;
   fork->systems_.CopyStatistics(systems_);
   fork->extensions_ = extensions_.Fork();
   if (attachment_ != nullptr) fork->attachment_ = attachment_->ForFork(*fork);

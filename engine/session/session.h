@@ -16,6 +16,7 @@
 #include "engine/exec/runner.h"
 #include "engine/exec/thread_pool.h"
 #include "engine/functions/registry.h"
+#include "engine/session/changes/last_digest.h"
 #include "engine/session/environment.h"
 #include "engine/session/extensions.h"
 #include "engine/session/plan_cache.h"
@@ -32,6 +33,8 @@
 #include "storage/write/store.h"
 
 namespace entable::internal {
+
+class Recorder;
 
 inline constexpr std::string_view kOpenedReadOnly = "it was opened read-only";
 
@@ -122,6 +125,10 @@ class Session : public std::enable_shared_from_this<Session> {
   Scheduler& systems() { return systems_; }
   const Subscriptions& subscriptions() const { return subscriptions_; }
   Subscriptions& subscriptions() { return subscriptions_; }
+  const LastDigest& last_digest() const { return last_digest_; }
+  LastDigest& last_digest() { return last_digest_; }
+  // nullptr ends the recording. Either way it fails as the one before did.
+  void Record(std::shared_ptr<Recorder> recorder);
   // nullptr for one thread.
   ThreadPool* threads();
   Attachment* attachment() const { return attachment_.get(); }
@@ -138,6 +145,8 @@ class Session : public std::enable_shared_from_this<Session> {
   RunOptions Running();
   // What is only cached must not be why a statement runs out of memory.
   void ShedCachesIfShort();
+  // For the start of a statement or a tick. A recording that has failed fails it, once.
+  void KeepUpWithChanges();
   // ADDED, CHANGED and removed() give what is later than this.
   std::uint64_t changes_since() const {
     return systems_.seen().value_or(state().counters().tick_began);
@@ -191,6 +200,8 @@ class Session : public std::enable_shared_from_this<Session> {
   StoredChecks checks_{*this};
   Scheduler systems_{*this};
   Subscriptions subscriptions_{*this};
+  LastDigest last_digest_;
+  std::shared_ptr<Recorder> recorder_;
   std::unique_ptr<Attachment> attachment_;
 
   mutable SessionEnvironment environment_{*this};

@@ -1,21 +1,16 @@
-// The queries that the host has subscribed to. Each keeps its last result and the versions of what
-// it read, and runs again only when those differ. A write that touches none of the components
-// that any of them reads costs one test.
+// Those who are told of each committed change: subscriptions, observers and the recorder. A write
+// that touches none of the components that any of them reads costs one test.
 #ifndef ENTABLE_ENGINE_SESSION_SUBSCRIPTIONS_H_
 #define ENTABLE_ENGINE_SESSION_SUBSCRIPTIONS_H_
 
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/exec/cache/read_set.h"
-#include "engine/session/compiled.h"
+#include "engine/exec/cache/result_data.h"
 #include "entable/subscription.h"
-#include "parser/parser.h"
+#include "storage/write/change_plan.h"
 
 namespace entable::internal {
 
@@ -23,35 +18,28 @@ class Session;
 
 class Subscriber {
  public:
-  // Fails unless `sql` is one query, which takes `values`.
-  Subscriber(Session& session, std::string_view sql, OnChange on_change,
-             std::span<const Value> values);
+  // Errors are placed in `sql`.
+  explicit Subscriber(Session& session, std::string_view sql = {});
+  Subscriber(const Subscriber&) = delete;
+  Subscriber& operator=(const Subscriber&) = delete;
+  virtual ~Subscriber() = default;
 
-  // `touched` covers the writes since the last call.
+  // `touched` covers the writes since the last call. A failure is kept as the status.
   void Update(Session& session, const Touched& touched) noexcept;
-  Touched interest() const { return last_versions_ ? reads_->interest() : Touched::All(); }
+  virtual Touched interest() const = 0;
+  virtual bool is_incremental() const { return true; }
   Result<void> status() const;
 
+ protected:
+  const std::string& sql() const { return sql_; }
+  void NoteSuccess() { status_ = {}; }
+
  private:
-  void Plan(Session& session);
-  // nullptr if the result is known to be the same.
-  ResultPtr RunIfChanged(Session& session, const Touched& touched);
+  virtual void Refresh(Session& session, const Touched& touched) = 0;
 
   std::weak_ptr<const Session> session_;
   std::string sql_;
-  std::optional<ParsedStatement> parsed_;
-  std::vector<Value> parameters_;
-  OnChange on_change_;
   Result<void> status_;
-
-  std::optional<Compiled> compiled_;
-  std::optional<ReadSet> reads_;
-  PlanBasis basis_;
-
-  ResultPtr last_;
-  // Those for which last_ holds, if it does; and scratch.
-  std::optional<std::vector<std::uint64_t>> last_versions_;
-  std::vector<std::uint64_t> versions_;
 };
 
 class Subscriptions {

@@ -196,6 +196,19 @@ template <typename C>
 }
 
 template <typename C>
+Result<Subscription> World::observe(std::function<void(Entity, const C&)> on_add,
+                                    std::function<void(Entity, const C&)> on_remove) {
+  auto tell = [on_add = std::move(on_add), on_remove = std::move(on_remove)](
+                  bool is_added, Entity id, const void* const* cells) {
+    const auto& callback = is_added ? on_add : on_remove;
+    if (callback) callback(id, detail::ReadCells<C>(cells).value());
+  };
+  auto observer = detail::Observe(session_.get(), detail::type_list<C>, std::move(tell));
+  if (!observer) return observer.error();
+  return Subscription(std::move(*observer));
+}
+
+template <typename C>
 Result<void> World::set(Entity entity, const C& component) {
   return detail::WithCells(
       [&](auto cells) { return detail::Set(session_.get(), detail::type_list<C>, entity, cells); },

@@ -123,7 +123,7 @@ typedef struct entable_value {
 enum {
   // Lets SQL read and write files.
   ENTABLE_ALLOW_FILES = 1,
-  // Every change gives ENTABLE_NOT_ALLOWED, except by entable_load.
+  // Every change gives ENTABLE_NOT_ALLOWED, except by entable_load and entable_apply.
   ENTABLE_READ_ONLY = 2
 };
 
@@ -202,7 +202,7 @@ void entable_result_free(entable_result* result);
 // SAVE and LOAD in memory, which need no ENTABLE_ALLOW_FILES. Both results may have warnings.
 
 entable_status entable_save(entable_world* world, entable_result** result);
-// The saved world in a result of entable_save, valid until that is freed. Other results have none.
+// What entable_save or entable_diff made, valid until that is freed. Other results have none.
 entable_status entable_result_bytes(const entable_result* result, const void** bytes, size_t* size);
 // Replaces the whole world or changes nothing. `result` may be NULL.
 entable_status entable_load(entable_world* world, const void* bytes, size_t size,
@@ -211,6 +211,15 @@ entable_status entable_load(entable_world* world, const void* bytes, size_t size
 // IMPORT WORLD from memory. `result` may be NULL.
 entable_status entable_merge(entable_world* world, const void* bytes, size_t size,
                              entable_result** result);
+
+// ---- Patches ----
+
+// The patch that turns `earlier` into `world`. entable_result_bytes gives it.
+entable_status entable_diff(entable_world* world, entable_world* earlier, entable_result** result);
+// Applies all of it or changes nothing. `result` may be NULL.
+entable_status entable_apply(entable_world* world, const void* patch, size_t size,
+                             entable_result** result);
+entable_status entable_checksum(entable_world* world, int64_t* checksum);
 
 // ---- Callbacks ----
 //
@@ -280,6 +289,13 @@ typedef entable_status (*entable_change_callback)(void* data, const entable_resu
 entable_status entable_subscribe(entable_world* world, const char* sql, const entable_value* values,
                                  size_t count, entable_change_callback on_change, void* data,
                                  void (*release)(void* data), entable_subscription** subscription);
+// The same for the entities that gain and lose a component from now on, each with its fields.
+entable_status entable_observe(entable_world* world, const char* component,
+                               entable_change_callback on_change, void* data,
+                               void (*release)(void* data), entable_subscription** subscription);
+// Whether it costs what changed, or else runs its query again.
+entable_status entable_subscription_is_incremental(const entable_subscription* subscription,
+                                                   bool* answer);
 // Fails as the query or the callback did, the last time that the query ran.
 entable_status entable_subscription_status(const entable_subscription* subscription);
 void entable_subscription_free(entable_subscription* subscription);

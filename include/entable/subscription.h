@@ -34,6 +34,8 @@ class [[nodiscard]] Subscription {
   // fails the statement that made the change, and neither ends the subscription. Also an error once
   // its world has been destroyed, or replaced by assignment.
   Result<void> status() const;
+  // Whether it is kept up at the cost of what changed, and not by running its query again.
+  bool is_incremental() const;
 
  private:
   friend class World;

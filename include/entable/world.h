@@ -58,8 +58,8 @@ struct DeclareOptions {
 struct Options {
   // Whether SQL may read and write files.
   bool allow_files = false;
-  // Whatever would change the world fails with ErrorCode::not_allowed, except World::load, which is
-  // how the host fills it. A fork of it can be changed.
+  // Whatever would change the world fails with ErrorCode::not_allowed, except load and apply, which
+  // are how the host fills it. A fork of it can be changed.
   bool read_only = false;
   // Limits that SQL can tighten with SET, but not loosen. With 0 it may set them as it likes.
   std::size_t memory_limit = 0;  // bytes
@@ -120,6 +120,14 @@ class World {
   // wait for its end. The query is not run while nothing that it reads has changed.
   Result<Subscription> subscribe(std::string_view sql, OnChange on_change,
                                  std::span<const Value> values = {});
+  // Tells of the entities that gain and lose a component from now on, when a subscription would.
+  // Each comes with its value; a lost one is that of the last commit. Losses come first. These take
+  // an Entity and a const C&, and either may be nullptr. It is defined in component.h.
+  template <typename C>
+  Result<Subscription> observe(std::function<void(Entity, const C&)> on_add,
+                               std::function<void(Entity, const C&)> on_remove);
+  // The same by name. The rows have `entity`, and then the component's fields.
+  Result<Subscription> observe(std::string_view component, OnChange on_change);
 
   // Entities and C++ components; see component.h, which defines these templates. Each call that
   // writes is like a statement: it keeps indexes, constraints and tracking right, and happens
@@ -235,6 +243,14 @@ class World {
   Result<std::vector<std::string>> load(std::string_view bytes);
   // IMPORT WORLD from memory.
   Result<QueryResult> merge(std::string_view bytes);
+
+  // A patch that turns `earlier`, any world that no other thread is using, into this one. It costs
+  // what differs if one is a snapshot or a fork of the other.
+  Result<std::string> diff(const World& earlier) const;
+  // Refuses a patch that is damaged, or was made for another state. Gives its warnings.
+  Result<std::vector<std::string>> apply(std::string_view patch);
+  // As checksum() in SQL.
+  Result<std::int64_t> checksum() const;
 
   // Verifies the directory, archetypes, sparse sets, links and indexes against each other, reading
   // every row. A failure with ErrorCode::internal means a fault in Entable, or damaged memory.

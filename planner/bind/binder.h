@@ -62,6 +62,11 @@ class Environment {
   virtual std::shared_ptr<const ExternalTable> RemovedTable(const Component& component) = 0;
   // components(e), to be read for an entity.
   virtual std::shared_ptr<const ExternalTable> ComponentsTable() = 0;
+  // changes(component, ...), to be read for a tick if there is no `snapshot`.
+  virtual std::shared_ptr<const ExternalTable> ChangesTable(const Component& component,
+                                                            std::string_view snapshot) = 0;
+  // One row, of checksum().
+  virtual std::shared_ptr<const ExternalTable> ChecksumTable() = 0;
 
   // The schemas that AS OF reads by. These fail if there is no such moment.
   virtual std::shared_ptr<const Catalog> SnapshotCatalog(std::string_view name) const = 0;

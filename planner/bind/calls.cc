@@ -10,6 +10,7 @@
 #include "common/strings.h"
 #include "planner/bind/choices.h"
 #include "planner/bind/expressions.h"
+#include "planner/bind/from.h"
 #include "planner/bind/functions.h"
 #include "planner/bind/precision.h"
 #include "planner/bind/rows.h"
@@ -43,6 +44,16 @@ ExprPtr BindCurrentTick(Scope& scope, const ast::Call& call, Span span) {
   RequireArgumentCount(call, 0, span);
   RequireAllowed(scope, Allowed::kStored, "current_tick()", span);
   return MakeExpr(ExprKind::kCurrentTick, Type::int64, {}, span);
+}
+
+ExprPtr BindChecksum(Scope& scope, const ast::Call& call, Span span) {
+  RequireArgumentCount(call, 0, span);
+  RequireAllowed(scope, Allowed::kSubqueries, "checksum()", span);
+  Binding& binding = scope.binding;
+  BoundQuery query = ScanExternalTable(binding, binding.context().environment.ChecksumTable(),
+                                       binding.Place(span));
+  return MakeSubquery(ExprKind::kScalarSubquery, Type::int64, std::move(query.plan),
+                      query.columns[0].id, binding.Place(span));
 }
 
 ExprPtr BindHash(Scope& scope, const ast::Call& call, Span span) {
@@ -92,6 +103,7 @@ struct SpecialForm {
 
 constexpr auto kSpecialForms = std::to_array<SpecialForm>({
     {"alive", BindAlive},
+    {"checksum", BindChecksum},
     {"coalesce", BindCoalesceCall},
     {"cross", BindVectorFunction<2, MakeCross>},
     {"current_tick", BindCurrentTick},

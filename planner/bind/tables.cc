@@ -173,6 +173,42 @@ BoundQuery BindRemoved(Binding& binding, const ast::FunctionTable& call, Span sp
                            binding.Place(span));
 }
 
+BoundQuery BindChanges(Scope& scope, const ast::FunctionTable& call, Span span) {
+  Binding& binding = scope.binding;
+  const auto* name =
+      call.since != nullptr ? std::get_if<ast::ColumnRef>(&call.arguments[0]->node) : nullptr;
+  if (name == nullptr || name->parts.size() != 1) {
+    Fail(ErrorCode::invalid_argument, "changes takes the name of a component, and a moment", span,
+         "as in changes(Health, SNAPSHOT s) or changes(Health, TICK 3)");
+  }
+  const Component* component = binding.FindComponent(name->parts[0]);
+  if (component == nullptr) binding.FailNoSuch("component", name->parts[0]);
+  const auto table =
+      binding.context().environment.ChangesTable(*component, call.since->snapshot.text);
+  CheckColumnCount(table->columns().size(), "column", span);
+  binding.Keep(table);
+  BoundQuery query;
+  const auto add = [&](std::size_t position, const Field& field) {
+    const Column& column = table->columns()[position];
+    query.columns.push_back({.name = column.name,
+                             .id = binding.AddColumn(column.name, column.type, field.enumeration),
+                             .span = binding.Place(span),
+                             .is_leaf = !field.composite.empty()});
+  };
+  add(0, {});
+  add(1, {});
+  for (std::uint32_t i = 0; i < component->fields.size(); ++i) {
+    binding.Use(FieldId{component->id, i});
+    add(2 + 2 * i, component->fields[i]);
+    add(3 + 2 * i, component->fields[i]);
+  }
+  ExternalScan scan = {table, IdsOf(query.columns)};
+  if (call.since->tick != nullptr)
+    scan.argument = Expect(binding, BindExpr(scope, *call.since->tick), Type::int64, "TICK");
+  query.plan = binding.NewPlan(std::move(scan));
+  return query;
+}
+
 BoundQuery BindComponentsOf(Scope& scope, const ast::FunctionTable& call, Span span) {
   if (call.arguments.size() != 1 || !call.options.empty()) {
     Fail(ErrorCode::invalid_argument, "components takes one entity", span, "as in components(#12)");
@@ -195,11 +231,13 @@ BoundQuery BindComponentsOf(Scope& scope, const ast::FunctionTable& call, Span s
     return BindFileFunction(scope, call, span);
   }
   if (SameName(name, "removed")) return BindRemoved(scope.binding, call, span);
+  if (SameName(name, "changes")) return BindChanges(scope, call, span);
   if (SameName(name, "components")) return BindComponentsOf(scope, call, span);
   Fail(ErrorCode::unknown_name, Concat("unknown table function ", Abbreviate(name)), call.name.span,
-       scope.binding.catalog().HasName(name) ? Concat("a term goes in braces: {", name, "(...)}")
-                                             : "the table functions are range, generate_series, "
-                                               "removed, read_csv and read_json, and components");
+       scope.binding.catalog().HasName(name)
+           ? Concat("a term goes in braces: {", name, "(...)}")
+           : "the table functions are range, generate_series, "
+             "removed, changes, read_csv and read_json, and components");
 }
 
 [[gnu::noinline]] BoundQuery BindFileTable(Binding& binding, const ast::String& path) {

@@ -24,6 +24,10 @@ struct Selection {
   std::uint32_t operator[](std::size_t i) const {
     return is_run() ? first + static_cast<std::uint32_t>(i) : list[i];
   }
+  // Those at a run of its positions.
+  Selection Part(Selection run) const {
+    return is_run() ? Run(first + run.first, run.count) : List({list + run.first, run.count});
+  }
 
   const std::uint32_t* list = nullptr;
   std::uint32_t first = 0;

@@ -113,6 +113,22 @@ std::vector<ArchetypeEdge> ArchetypeGraph::Edges() const {
   return edges;
 }
 
+std::optional<std::vector<ArchetypeEdge>> ArchetypeGraph::EdgesSince(
+    const ArchetypeGraph& earlier) const {
+  const ArchetypeId last{static_cast<std::uint32_t>(earlier.size() - 1)};
+  const std::size_t known = earlier.edges_.size();
+  if (epoch_ != earlier.epoch_ || size() < earlier.size() || edges_.size() < known ||
+      (*this)[last].serial() != earlier[last].serial() ||
+      (known != 0 && edges_[known - 1].get() != earlier.edges_[known - 1].get())) {
+    return std::nullopt;
+  }
+  std::vector<ArchetypeEdge> edges;
+  for (std::size_t i = known; i < edges_.size(); ++i) {
+    if (edges_[i]->from != edges_[i]->to) edges.push_back({edges_[i]->from, edges_[i]->to});
+  }
+  return edges;
+}
+
 std::optional<ArchetypeId> ArchetypeGraph::FindEdge(ArchetypeId from,
                                                     std::span<const ComponentId> add,
                                                     std::span<const ComponentId> remove) const {
@@ -181,18 +197,19 @@ void ArchetypeGraph::Remember(ArchetypeEdge edge) {
   edges_.push_back(shared);
 }
 
-ArchetypeGraph ArchetypeGraph::Without(std::span<const ArchetypeId> dropped) const {
+ArchetypeGraph ArchetypeGraph::Without(std::span<const ArchetypeId> dropped,
+                                       bool keeps_edges) const {
   ArchetypeGraph kept(page_shift_);
   kept.archetypes_.Mutable(0) = archetypes_[0];
   std::vector<ArchetypeId> new_ids(size());
   for (const ArchetypeId id : dropped) {
-    ENTABLE_ASSERT(id != kEmptyArchetype && (*this)[id].table().size() == 0);
+    ENTABLE_ASSERT(id != kEmptyArchetype);
     new_ids[ToIndex(id)] = kNoArchetype;
   }
   for (std::size_t i = 1; i < size(); ++i) {
     if (new_ids[i] != kNoArchetype) new_ids[i] = kept.Append(archetypes_[i]);
   }
-  for (std::size_t i = 0; i < edges_.size(); ++i) {
+  for (std::size_t i = 0; i < edges_.size() && keeps_edges; ++i) {
     const ArchetypeEdge& edge = *edges_[i];
     const ArchetypeId from = new_ids[ToIndex(edge.from)];
     const ArchetypeId to = new_ids[ToIndex(edge.to)];

@@ -98,6 +98,9 @@ class ArchetypeGraph {
   std::span<const ArchetypeId> With(ComponentId component) const;
   // Each pair of archetypes that a change has led between, with what differs, oldest first.
   std::vector<ArchetypeEdge> Edges() const;
+  // The ends of those that `earlier` lacks, perhaps more than once; nothing unless this graph has
+  // grown from that one.
+  std::optional<std::vector<ArchetypeEdge>> EdgesSince(const ArchetypeGraph& earlier) const;
   // Where the change led before, if it was made.
   std::optional<ArchetypeId> FindEdge(ArchetypeId from, std::span<const ComponentId> add,
                                       std::span<const ComponentId> remove) const;
@@ -116,8 +119,8 @@ class ArchetypeGraph {
   ArchetypeId FindOrCreate(const Catalog& catalog, std::span<const ComponentId> components,
                            std::span<const LinkKey> links);
   // A graph that shares the archetypes of this one but for the `dropped`, in the same order.
-  // REQUIRES: those are empty and ascending, and archetype 0 is not among them.
-  ArchetypeGraph Without(std::span<const ArchetypeId> dropped) const;
+  // REQUIRES: archetype 0 is not among those.
+  ArchetypeGraph Without(std::span<const ArchetypeId> dropped, bool keeps_edges = true) const;
 
  private:
   ArchetypeId Append(Cow<Archetype> archetype);

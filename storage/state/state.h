@@ -26,6 +26,8 @@ namespace entable::internal {
 
 // Storage only carries these.
 struct Counters {
+  friend bool operator==(const Counters&, const Counters&) = default;
+
   std::int64_t tick = 0;
   std::uint64_t seed = 0;
   // How many statements have drawn random numbers: those that write, and those that only read.

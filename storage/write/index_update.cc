@@ -111,13 +111,26 @@ IndexUpdate::Delta& IndexUpdate::DeltaOf(const State& state, IndexId index) {
   return delta;
 }
 
+void IndexUpdate::Remove(const State& state, IndexId index, const Table& table,
+                         std::uint32_t first_column, Selection rows) {
+  EntryList& removed = DeltaOf(state, index).removed;
+  removed.reserve(removed.size() + rows.count);
+  ForEachEntry(state.index(index).layout(), table, first_column, rows,
+               [&](EntryView entry) { removed.push_back(entry); });
+}
+
+void IndexUpdate::Add(const State& state, IndexId index, const Table& table,
+                      std::uint32_t first_column, Selection rows) {
+  EntryList& added = DeltaOf(state, index).added;
+  const EntryLayout& layout = state.index(index).layout();
+  ForEachEntry(layout, table, first_column, rows, [&](EntryView entry) {
+    if (layout.SlotOf(entry) != 0) added.push_back(entry);
+  });
+}
+
 void IndexUpdate::Before(const State& state, const Edge& edge, Selection rows) {
   for (const Edge::IndexUse& use : edge.indexes) {
-    if (use.before == kNoColumn) continue;
-    EntryList& removed = DeltaOf(state, use.id).removed;
-    removed.reserve(removed.size() + rows.count);
-    ForEachEntry(state.index(use.id).layout(), *edge.source, use.before, rows,
-                 [&](EntryView entry) { removed.push_back(entry); });
+    if (use.before != kNoColumn) Remove(state, use.id, *edge.source, use.before, rows);
   }
 }
 

@@ -22,6 +22,11 @@ class IndexUpdate {
   void Before(const State& state, const Edge& edge, Selection rows);
   // The same rows, now in its target. The edges must come in the same order as they did before.
   void After(const State& state, const Edge& edge, Selection rows);
+  // The two halves of those for one index, whose component begins at `first_column`.
+  void Remove(const State& state, IndexId index, const Table& table, std::uint32_t first_column,
+              Selection rows);
+  void Add(const State& state, IndexId index, const Table& table, std::uint32_t first_column,
+           Selection rows);
   // A row that stays. old_key(field) and new_key(field) give its keys.
   using KeyReader = absl::FunctionRef<Vector(std::uint32_t field)>;
   void Replace(const State& state, IndexId index, Entity id, KeyReader old_key, KeyReader new_key);

@@ -117,6 +117,44 @@ IdPool LinkIdsOf(const State& state, ComponentId relation) {
   return PoolOf(state.side_table(relation).own_ids());
 }
 
+StateBuilder::StateBuilder(State whole)
+    : state_(std::move(whole)),
+      archetype_count_(static_cast<std::uint32_t>(state_.archetypes().size())) {}
+
+void StateBuilder::ForgetSql() {
+  const Catalog old = state_.catalog();
+  Catalog& catalog = state_.mutable_catalog();
+  for (const View* view : old.views()) catalog.DropView(view->name);
+  for (const Bundle* bundle : old.bundles()) catalog.DropBundle(bundle->name);
+  for (const Function* function : old.functions()) catalog.DropFunction(function->name);
+  for (const System* system : old.systems()) catalog.DropSystem(system->id);
+}
+
+void StateBuilder::SetProgress(std::string_view system, const SystemState& progress) {
+  if (const System* found = state_.catalog().FindSystem(system))
+    state_.mutable_system_state(found->id) = progress;
+}
+
+// A C++ system that the patch's source lacks may be ahead of its clock.
+State StateBuilder::Take() {
+  const std::uint64_t clock = state_.counters().clock;
+  for (const System* system : state_.catalog().systems()) {
+    if (state_.system_state(system->id).seen >= clock)
+      state_.mutable_system_state(system->id).seen = clock - 1;
+  }
+  return std::move(state_);
+}
+
+void StateBuilder::DropArchetypes(std::span<const std::uint32_t> numbers) {
+  RequireSound(IsStrictlyAscending(numbers) &&
+                   (numbers.empty() || (numbers[0] != 0 && numbers.back() < archetype_count_)),
+               "it drops an archetype that cannot go");
+  std::vector<ArchetypeId> dropped;
+  for (const std::uint32_t number : numbers) dropped.push_back(ArchetypeId{number});
+  state_.SetArchetypes(Cow(state_.archetypes().Without(dropped, /*keeps_edges=*/false)));
+  archetype_count_ -= static_cast<std::uint32_t>(numbers.size());
+}
+
 void StateBuilder::SetCounters(const Counters& counters) {
   RequireSound(static_cast<std::uint64_t>(counters.tick) <= kLargestSoundCount &&
                    counters.clock <= kLargestSoundCount && counters.tick_began < counters.clock,
@@ -264,7 +302,7 @@ void StateBuilder::SetCells(ArchetypeId archetype, FieldId field, Selection rows
   Fill(holder.mutable_table().mutable_column(holder.ColumnOf(field)), field, rows, values);
 }
 
-void StateBuilder::AddEdge(ArchetypeId from, ArchetypeId to) {
+bool StateBuilder::AddEdge(ArchetypeId from, ArchetypeId to) {
   RequireSound(ToIndex(from) < archetype_count_ && ToIndex(to) < archetype_count_ && from != to &&
                    std::ranges::equal(state_.archetype(from).links(), state_.archetype(to).links()),
                "no edge can lead from archetype ", ToIndex(from), " to ", ToIndex(to));
@@ -274,8 +312,9 @@ void StateBuilder::AddEdge(ArchetypeId from, ArchetypeId to) {
   std::vector<ComponentId> remove;
   std::ranges::set_difference(after, before, std::back_inserter(add));
   std::ranges::set_difference(before, after, std::back_inserter(remove));
-  RequireSound(!state_.archetypes().FindEdge(from, add, remove), "an edge is listed twice");
+  if (state_.archetypes().FindEdge(from, add, remove)) return false;
   state_.mutable_archetypes().AddEdge(state_.catalog(), from, add, remove);
+  return true;
 }
 
 void StateBuilder::SetLinkIds(ComponentId relation, IdPool pool) {

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "common/failure.h"
@@ -43,8 +44,18 @@ void RequireSound(bool holds, const Pieces&... fault) {
 class StateBuilder {
  public:
   explicit StateBuilder(int page_shift) : state_(page_shift) {}
+  // Goes on from a whole State. It then takes counters, archetypes without rows and edges, and
+  // after ForgetSql what holds SQL; and ends with Take.
+  explicit StateBuilder(State whole);
 
   const State& state() const { return state_; }
+
+  // Drops the views, bundles, functions and systems.
+  void ForgetSql();
+  // Passes over a system that it lacks.
+  void SetProgress(std::string_view system, const SystemState& progress);
+  // Drops all the edges too.
+  void DropArchetypes(std::span<const std::uint32_t> numbers);
 
   void SetCounters(const Counters& counters);
   void AddType(UserType type);
@@ -62,7 +73,8 @@ class StateBuilder {
   // A table takes all its rows, and then all the cells of each column, in any number of calls.
   void AddRows(ArchetypeId archetype, std::span<const std::uint32_t> slots);
   void SetCells(ArchetypeId archetype, FieldId field, Selection rows, const Vector& values);
-  void AddEdge(ArchetypeId from, ArchetypeId to);
+  // False if it was there.
+  bool AddEdge(ArchetypeId from, ArchetypeId to);
 
   // A relation's rows must follow its ids at once. A singleton has its row already.
   void SetLinkIds(ComponentId relation, IdPool pool);
@@ -74,6 +86,7 @@ class StateBuilder {
   void AddRemoval(ComponentId tracked, Entity id, std::uint64_t time);
 
   State Finish();
+  State Take();
 
  private:
   const Component& RequireComponent(ComponentId id) const;

@@ -8,6 +8,7 @@
 #include "entable/entable.h"
 #include "tests/allocation/sweep.h"
 #include "tests/support/sample.h"
+#include "tests/support/scratch_folder.h"
 
 namespace entable::test {
 namespace {
@@ -106,6 +107,58 @@ TEST(Calls, Loops) {
 TEST(Calls, Copies) {
   SweepAction([](World& world) { world.fork(); });
   SweepAction([](World& world) { world.save().value(); });
+}
+
+TEST(Calls, Patches) {
+  const World sample = MakeSampleWorld(ModeNamed("tiny_pages"), {});
+  for (const char* sql :
+       {"TICK; UPDATE Crew ADD Idle SET nick = nick || ' the second'; DELETE FROM {Kin}",
+        "ALTER COMPONENT Crew ADD luck INT DEFAULT 3", "DROP VIEW Rich"}) {
+    World later = sample.fork();
+    later.query(sql).value();
+    const std::string patch = later.diff(sample).value();
+    SweepAction([&](World& world) { world.apply(patch).value(); });
+    SweepAction([&](World& world) { EXPECT_FALSE(world.diff(later).value().empty()); });
+  }
+  SweepAction([](World& world) { world.checksum().value(); });
+}
+
+TEST(Calls, Recordings) {
+  const ScratchFolder folder;
+  World recorded = MakeSampleWorld(ModeNamed("tiny_pages"), {.allow_files = true});
+  recorded.query("SET history = 2; RECORD TO 'run'; TICK; DELETE FROM {Heat}; TICK 2; RECORD OFF")
+      .value();
+  const std::string bytes = ReadBytes("run");
+  SweepAction([&](World& world) { world.load(bytes).value(); });
+  SweepCopies(MakeSampleWorld(ModeNamed("tiny_pages"), {.allow_files = true, .threads = 1}),
+              [](World& world) {
+                World twin = world.fork();
+                twin.query("RECORD TO 'swept'; TICK; RECORD OFF").value();
+                return QueryResult();
+              });
+}
+
+// A subscriber that ran out of memory catches up at the next statement.
+TEST(Calls, SubscribersLoseNothing) {
+  SweepAction([](World& world) {
+    std::array<std::int64_t, 3> totals = {};
+    const auto count_into = [](std::int64_t& total) {
+      return [&total](const QueryResult& entered, const QueryResult& left) {
+        total += static_cast<std::int64_t>(entered.row_count() - left.row_count());
+      };
+    };
+    World twin = world.fork();
+    const std::array subscriptions = {
+        twin.subscribe("SELECT nick FROM Crew WHERE gold > 5", count_into(totals[0])).value(),
+        twin.subscribe("SELECT nick, sum(gold), avg(x) FROM {Crew, Pos} GROUP BY 1",
+                       count_into(totals[1]))
+            .value(),
+        twin.observe("Crew", count_into(totals[2])).value()};
+    twin.query("UPDATE Crew SET gold = 20 - gold; DELETE FROM {Crew} WHERE hp = 2; SELECT 1")
+        .value();
+    for (const Subscription& each : subscriptions) each.status().value();
+    EXPECT_EQ(totals, (std::array<std::int64_t, 3>{3, 8, -1}));
+  });
 }
 
 TEST(Calls, Extensions) {

@@ -53,6 +53,10 @@ entable_example(example_inspector ${PROJECT_SOURCE_DIR}/examples/inspector.c)
 set_tests_properties(example_inspector PROPERTIES PASS_REGULAR_EXPRESSION
   "mood = flee.*is not a label of Mood.*#3 is a copy.*#3.*mood = flee.*undone.*undone.*mood = idle")
 
+entable_example(example_netcode ${PROJECT_SOURCE_DIR}/examples/netcode.cc)
+set_tests_properties(example_netcode PROPERTIES PASS_REGULAR_EXPRESSION
+  "^tick 40 differs, after [1-9][0-9]* rollbacks\n#7 has Ship.fuel 60 here, and 61 there\nmended, and in step at tick 60\n$")
+
 find_package(glm REQUIRED)
 target_link_libraries(example_structs PRIVATE glm::glm)
 # As game engines are built, which the precompiled header is not.

@@ -83,6 +83,17 @@ void AddWorlds(Lines& seeds) {
   }
 }
 
+void AddPatches(Lines& seeds) {
+  const World sample = MakeSampleWorld(ModeNamed("default"), {});
+  for (const Lines& script : SampleScripts()) {
+    World world = sample.fork();
+    for (const std::string& sql : script) {
+      static_cast<void>(world.query(sql));
+      seeds.push_back(ContentOfSaved(world.diff(sample).value()));
+    }
+  }
+}
+
 }  // namespace
 
 Lines KeptCases(std::string_view target) {
@@ -102,6 +113,7 @@ Lines Seeds(std::string_view target) {
   }
   if (target == "json" || target == "flecs") AddFiles(".json", seeds);
   if (target == "load") AddWorlds(seeds);
+  if (target == "apply") AddPatches(seeds);
   return seeds;
 }
 

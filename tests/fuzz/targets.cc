@@ -11,6 +11,7 @@
 #include "common/memory_account.h"
 #include "common/strings.h"
 #include "engine/formats/table_file.h"
+#include "engine/session/changes/recording.h"
 #include "entable/syntax.h"
 #include "tests/support/expression_trial.h"
 #include "tests/support/sample.h"
@@ -73,6 +74,25 @@ void RequireSound(World& world) {
   World loaded;
   RequireSuccess(loaded.load(saved->bytes), "what was saved can be loaded");
   Promise(loaded.save()->bytes == saved->bytes, "a loaded world is the one that was saved");
+}
+
+void UseIfTaken(World& world, const Result<std::vector<std::string>>& loaded) {
+  if (!loaded) {
+    const Error& error = loaded.error();
+    Promise(error.code == ErrorCode::bad_file || error.code == ErrorCode::limit || RanOut(loaded),
+            "a world is refused as bad or too large", error.message);
+    return;
+  }
+  RequireSound(world);
+  RunIfPossible(world, "SELECT * FROM sys.schema; TICK");
+  if (const auto components = Attempt(world, "SELECT name FROM sys.components")) {
+    for (const auto& [name] : components->rows<std::string>()) {
+      RunIfPossible(world, "SELECT * FROM " + quote_name(name));
+      RunIfPossible(world, Cat({"INSERT INTO ", quote_name(name), " DEFAULT VALUES"}));
+    }
+  }
+  RunIfPossible(world, "DELETE FROM {} WHERE entity < #4");
+  RequireSuccess(world.check(), "the world stays whole");
 }
 
 // Whether nothing in the query can depend on the order in which rows are found.
@@ -226,22 +246,65 @@ void FuzzLoad(std::string_view input) {
   World world = internal::WorldAccess::Make(Confined(false), ModeNamed("tiny_pages").tuning);
   const auto loaded =
       world.load(input.substr(0, 8).ends_with("ENTABLE") ? std::string(input) : PackContent(input));
-  if (!loaded) {
-    const Error& error = loaded.error();
-    Promise(error.code == ErrorCode::bad_file || error.code == ErrorCode::limit || RanOut(loaded),
-            "a world is refused as bad or too large", error.message);
-    return;
+  UseIfTaken(world, loaded);
+}
+
+void FuzzApply(std::string_view input) {
+  constexpr std::size_t kFingerprintBytes = 8;
+  if (input.size() < 2 * kFingerprintBytes) return;
+  static const World kSample = SampleWithoutHurry(ModeNamed("tiny_pages"), false);
+  static const std::string kStart = ContentOfSaved(kSample.diff(kSample).value());
+  std::string content = kStart.substr(0, kFingerprintBytes) += input.substr(kFingerprintBytes);
+  World world = kSample.fork();
+  auto applied = world.apply(PackPatch(content));
+  if (const std::size_t at =
+          applied ? std::string::npos : applied.error().message.find("but gives ");
+      at != std::string::npos &&
+      applied.error().message.starts_with("cannot apply the patch: it promises")) {
+    content.resize(content.size() - kFingerprintBytes);
+    internal::AppendLittleEndian(content, std::stoull(applied.error().message.substr(at + 10)),
+                                 kFingerprintBytes);
+    applied = world.apply(PackPatch(content));
   }
-  RequireSound(world);
-  RunIfPossible(world, "SELECT * FROM sys.schema; TICK");
-  if (const auto components = Attempt(world, "SELECT name FROM sys.components")) {
-    for (const auto& [name] : components->rows<std::string>()) {
-      RunIfPossible(world, "SELECT * FROM " + quote_name(name));
-      RunIfPossible(world, Cat({"INSERT INTO ", quote_name(name), " DEFAULT VALUES"}));
+  if (applied) {
+    World undone = world.fork();
+    const Result<std::string> reverse = kSample.diff(world);
+    if (reverse) RequireSuccess(undone.apply(*reverse), "a patch can be undone");
+  }
+  UseIfTaken(world, applied);
+}
+
+void FuzzRecording(std::string_view input) {
+  // A whole world, and then the patch that leads to the next.
+  static const Lines kContents = [] {
+    World world = MakeSampleWorld(ModeNamed("default"), {});
+    Lines contents;
+    for (const char* sql :
+         {"TICK", "DELETE FROM {Heat}", "TICK", "DROP VIEW Rich; TICK", "CREATE COMPONENT New"}) {
+      const World before = world.snapshot();
+      world.query(sql).value();
+      contents.insert(contents.end(), {before.save()->bytes, world.diff(before).value()});
     }
+    return contents;
+  }();
+  if (input.empty()) return;
+  World world = internal::WorldAccess::Make(Confined(false), ModeNamed("tiny_pages").tuning);
+  world.query("SET history = " + std::to_string(input[0] & 3)).value();
+  std::string bytes = internal::FileHeader(internal::FileKind::kRecording);
+  internal::FrameChain chain;
+  for (std::size_t i = 1; i + 2 < input.size() && i < 60; i += 3) {
+    const std::size_t choice = static_cast<unsigned char>(input[i]) % kContents.size();
+    const std::string content = kContents[choice].substr(input[i + 2] == 1 ? 9 : 0);
+    bytes += chain.NextHeader(
+        static_cast<internal::FileKind>((choice + (input[i + 2] == 2 ? 1 : 0)) % 2), content.size(),
+        input[i + 1]);
+    bytes += content;
   }
-  RunIfPossible(world, "DELETE FROM {} WHERE entity < #4");
-  RequireSuccess(world.check(), "the world stays whole");
+  const auto loaded = world.load(bytes);
+  RunIfPossible(
+      world,
+      "SELECT * FROM changes(Pos, TICK current_tick() - 1); RESTORE TICK current_tick() - 1");
+  UseIfTaken(world, loaded);
 }
 
 }  // namespace entable::test

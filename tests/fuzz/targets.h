@@ -14,6 +14,10 @@ void FuzzJson(std::string_view input);
 void FuzzFlecs(std::string_view input);
 // Takes a saved world, or else the content of one, to which it gives right checksums.
 void FuzzLoad(std::string_view input);
+// Takes the content of a patch for the sample world, and gives it right checksums and fingerprints.
+void FuzzApply(std::string_view input);
+// The bytes choose real frames and what their headers say of them.
+void FuzzRecording(std::string_view input);
 // The bytes are the choices that make random expressions and their rows.
 void FuzzExpressions(std::string_view input);
 
@@ -30,6 +34,8 @@ inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({
     {"json", FuzzJson, true},
     {"flecs", FuzzFlecs, true},
     {"load", FuzzLoad},
+    {"apply", FuzzApply},
+    {"recording", FuzzRecording},
     {"expressions", FuzzExpressions},
 });
 

@@ -22,6 +22,12 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 world.execute("SAVE ?", sys.argv[1:])
 """
+RECORDING = """
+import entable, os, resource, signal, sys, time
+world = entable.connect(allow_files=True)
+world.execute("CREATE COMPONENT C AS SELECT 0 AS n FROM range(100)")
+world.execute("CREATE SYSTEM up AS UPDATE C SET n = n + 1; RECORD TO ?", sys.argv[1:])
+"""
 
 
 class SavingTest(unittest.TestCase):
@@ -88,3 +94,43 @@ class SavingTest(unittest.TestCase):
         (temporary,) = file.parent.glob(".entable-*.tmp")
         with self.assertRaisesRegex(entable.DataError, "truncated, after 400000 bytes"):
             self.world.load(temporary.read_bytes())
+
+
+class ChangesTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.world = self.enterContext(entable.connect(allow_files=True))
+        self.world.execute("CREATE COMPONENT C AS SELECT i AS n FROM range(3)")
+        self.path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "run.entable"
+
+    def test_a_patch_replicates_and_is_observed(self) -> None:
+        replica, before, told = self.world.fork(), self.world.snapshot(), []
+        replica.observe("C", lambda *both: told.append([each.fetchall() for each in both]))
+        self.world.execute("DELETE FROM C WHERE n = 1")
+        patch = self.world.diff(before)
+        replica.apply(patch)
+        self.assertEqual(told, [[[], [(entable.Entity(2), 1)]]])
+        self.assertEqual([(replica.checksum(),)], self.world.execute("SELECT checksum()").fetchall())
+        self.assertRaisesRegex(entable.DataError, "another state", replica.apply, patch)
+        self.assertRaises(entable.ProgrammingError, replica.diff, patch)
+        self.assertTrue(replica.subscribe("SELECT n FROM C", lambda *_: None).is_incremental)
+
+    def record(self, ending: str) -> subprocess.CompletedProcess[str]:
+        command = [sys.executable, "-c", RECORDING + ending, self.path]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def opened_tick(self) -> int:
+        self.world.execute("LOAD ?", [str(self.path)])
+        tick, total = self.world.execute("SELECT current_tick(), sum(n) FROM C").fetchone()
+        self.assertEqual(total, 100 * tick)
+        return tick
+
+    def test_a_recording_outlives_a_kill(self) -> None:
+        ending = "world.execute('TICK 500'); time.sleep(0.5); os.kill(os.getpid(), signal.SIGKILL)"
+        self.assertEqual(self.record(ending).returncode, -signal.SIGKILL)
+        self.assertEqual(self.opened_tick(), 500)
+
+    def test_a_full_disk_stops_the_recording_and_says_so(self) -> None:
+        ending = "resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)); world.execute('TICK 99999')"
+        self.assertIn("the recording has stopped", self.record(ending).stderr)
+        with self.assertWarnsRegex(entable.Warning, "last whole moment"):
+            self.assertGreater(self.opened_tick(), 10)

@@ -23,13 +23,20 @@ std::string ContentOfSaved(std::string_view bytes) {
   }
 }
 
-std::string PackContent(std::string_view content) {
+static std::string Pack(std::string_view content, internal::FileKind kind) {
   std::string bytes;
   const auto sink = [&](std::string_view more) { bytes += more; };
-  internal::BlockWriter out(sink);
+  internal::BlockWriter out(sink, kind);
   out.Write(content);
   out.Finish();
   return bytes;
+}
+
+std::string PackContent(std::string_view content) {
+  return Pack(content, internal::FileKind::kWorld);
+}
+std::string PackPatch(std::string_view content) {
+  return Pack(content, internal::FileKind::kPatch);
 }
 
 }  // namespace entable::test

@@ -11,6 +11,7 @@ namespace entable::test {
 std::string ContentOfSaved(std::string_view bytes);
 // A saved world with this content, and right checksums.
 std::string PackContent(std::string_view content);
+std::string PackPatch(std::string_view content);
 
 }  // namespace entable::test
 

@@ -250,7 +250,7 @@ TEST_F(Subscriptions, GiveTheRowsThatEnteredAndLeftAfterEachCommitOrTick) {
 }
 
 TEST_F(Subscriptions, DoNotRunWhileWhatTheyReadIsUnchanged) {
-  const Subscription watch = Watch("SELECT n FROM N");
+  const Subscription watch = Watch("SELECT n FROM N ORDER BY n");
   const internal::Session& session = internal::WorldAccess::SessionOf(world);
   const auto refreshes_for = [&](std::string_view sql) {
     const std::uint64_t before = session.match_counts().hits;

@@ -37,6 +37,35 @@ class LentHandle {
   typename Object::Handle* handle_;
 };
 
+struct ChangeCallback {
+  entable_change_callback call;
+  void* data;
+  void (*release)(void* data);
+};
+
+entable_status GiveSubscription(
+    entable_world* world, const ChangeCallback& given, entable_subscription** subscription,
+    const char* sql, absl::FunctionRef<Result<Subscription>(World&, const OnChange&)> make) {
+  return StatusOf(
+      [&] {
+        const std::shared_ptr<void> owned = OwnData(given.data, given.release);
+        *NotNull(subscription, "subscription") = nullptr;
+        const WorldTurn turn(world);
+        const auto tell = [owned, callback = NotNull(given.call, "on_change"),
+                           session = &WorldAccess::SessionOf(turn.world())](
+                              const QueryResult& entered, const QueryResult& left) {
+          const LentHandle first(std::make_shared<CResult>(CResult{entered}));
+          const LentHandle second(std::make_shared<CResult>(CResult{left}));
+          const LentWorld lent(session);
+          RequireCallback([&] { return callback(owned.get(), first.get(), second.get()); });
+        };
+        Subscription made = make(turn.world(), tell).value();
+        *subscription = Handles<CSubscription>::Add(
+            std::make_shared<CSubscription>(CSubscription{world, std::move(made)}));
+      },
+      sql);
+}
+
 std::string TextOrEmpty(const char* text) { return text != nullptr ? text : ""; }
 
 }  // namespace
@@ -84,25 +113,28 @@ entable_status entable_add_system(entable_world* world, const entable_system* sy
 entable_status entable_subscribe(entable_world* world, const char* sql, const entable_value* values,
                                  size_t count, entable_change_callback on_change, void* data,
                                  void (*release)(void* data), entable_subscription** subscription) {
-  return StatusOf(
-      [&] {
-        const std::shared_ptr<void> owned = OwnData(data, release);
-        *NotNull(subscription, "subscription") = nullptr;
-        const WorldTurn turn(world);
-        const auto tell = [owned, callback = NotNull(on_change, "on_change"),
-                           session = &WorldAccess::SessionOf(turn.world())](
-                              const QueryResult& entered, const QueryResult& left) {
-          const LentHandle first(std::make_shared<CResult>(CResult{entered}));
-          const LentHandle second(std::make_shared<CResult>(CResult{left}));
-          const LentWorld lent(session);
-          RequireCallback([&] { return callback(owned.get(), first.get(), second.get()); });
-        };
-        Subscription made =
-            turn.world().subscribe(NotNull(sql, "sql"), tell, ValuesFromC(values, count)).value();
-        *subscription = Handles<CSubscription>::Add(
-            std::make_shared<CSubscription>(CSubscription{world, std::move(made)}));
-      },
-      sql);
+  return GiveSubscription(
+      world, {on_change, data, release}, subscription, sql, [&](World& open, const OnChange& tell) {
+        return open.subscribe(NotNull(sql, "sql"), tell, ValuesFromC(values, count));
+      });
+}
+
+entable_status entable_observe(entable_world* world, const char* component,
+                               entable_change_callback on_change, void* data,
+                               void (*release)(void* data), entable_subscription** subscription) {
+  return GiveSubscription(world, {on_change, data, release}, subscription, nullptr,
+                          [&](World& open, const OnChange& tell) {
+                            return open.observe(NotNull(component, "component"), tell);
+                          });
+}
+
+entable_status entable_subscription_is_incremental(const entable_subscription* subscription,
+                                                   bool* answer) {
+  return StatusOf([&] {
+    const std::shared_ptr<CSubscription> held = Handles<CSubscription>::Get(subscription);
+    const WorldTurn turn(held->world);
+    *NotNull(answer, "answer") = held->subscription.is_incremental();
+  });
 }
 
 entable_status entable_subscription_status(const entable_subscription* subscription) {

@@ -40,6 +40,29 @@ entable_status GiveWorld(entable_world** world, Make make) {
   });
 }
 
+template <typename Make>
+entable_status GiveBytes(entable_result** result, Make make) {
+  return StatusOf([&] {
+    *NotNull(result, "result") = nullptr;
+    SavedWorld saved = make();
+    const auto data = std::make_shared<ResultData>();
+    data->warnings = std::move(saved.warnings);
+    *result = Handles<CResult>::Add(
+        std::make_shared<CResult>(CResult{ResultAccess::Wrap(data), std::move(saved.bytes)}));
+  });
+}
+
+entable_status TakeBytes(decltype(&World::load) take, entable_world* world, const void* bytes,
+                         std::size_t size, entable_result** result) {
+  return GiveResult(result, nullptr, [&]() -> Result<QueryResult> {
+    if (size != 0) NotNull(bytes, "bytes");
+    const auto data = std::make_shared<ResultData>();
+    data->warnings =
+        (WorldTurn(world).world().*take)({static_cast<const char*>(bytes), size}).value();
+    return ResultAccess::Wrap(data);
+  });
+}
+
 QueryResult ResultBehind(const entable_result* handle) {
   return Handles<CResult>::Get(handle)->result;
 }
@@ -201,14 +224,20 @@ entable_status entable_result_keep(const entable_result* result, entable_result*
 void entable_result_free(entable_result* result) { Handles<CResult>::Remove(result); }
 
 entable_status entable_save(entable_world* world, entable_result** result) {
-  return StatusOf([&] {
-    *NotNull(result, "result") = nullptr;
-    SavedWorld saved = WorldTurn(world).world().save().value();
-    const auto data = std::make_shared<ResultData>();
-    data->warnings = std::move(saved.warnings);
-    *result = Handles<CResult>::Add(
-        std::make_shared<CResult>(CResult{ResultAccess::Wrap(data), std::move(saved.bytes)}));
+  return GiveBytes(result, [&] { return WorldTurn(world).world().save().value(); });
+}
+
+entable_status entable_diff(entable_world* world, entable_world* earlier, entable_result** result) {
+  return GiveBytes(result, [&] {
+    const WorldTurn turn(world);
+    const auto other = earlier != world ? std::make_unique<WorldTurn>(earlier) : nullptr;
+    return SavedWorld{turn.world().diff((other != nullptr ? *other : turn).world()).value()};
   });
+}
+
+entable_status entable_checksum(entable_world* world, int64_t* checksum) {
+  return StatusOf(
+      [&] { *NotNull(checksum, "checksum") = WorldTurn(world).world().checksum().value(); });
 }
 
 entable_status entable_result_bytes(const entable_result* result, const void** bytes,
@@ -222,12 +251,12 @@ entable_status entable_result_bytes(const entable_result* result, const void** b
 
 entable_status entable_load(entable_world* world, const void* bytes, size_t size,
                             entable_result** result) {
-  return GiveResult(result, nullptr, [&]() -> Result<QueryResult> {
-    if (size != 0) NotNull(bytes, "bytes");
-    const auto data = std::make_shared<ResultData>();
-    data->warnings = WorldTurn(world).world().load({static_cast<const char*>(bytes), size}).value();
-    return ResultAccess::Wrap(data);
-  });
+  return TakeBytes(&World::load, world, bytes, size, result);
+}
+
+entable_status entable_apply(entable_world* world, const void* patch, size_t size,
+                             entable_result** result) {
+  return TakeBytes(&World::apply, world, patch, size, result);
 }
 
 entable_status entable_merge(entable_world* world, const void* bytes, size_t size,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <utility>
 
 #include "common/failure.h"
 #include "common/interrupt.h"
@@ -18,13 +19,14 @@ namespace {
 constexpr std::string_view kSignature =
     "\x89"
     "ENTABLE\r\n\x1A\n";
-constexpr std::size_t kFileHeaderBytes = 24;
 constexpr std::size_t kBlockHeaderBytes = 24;
 // Of either header, those that the checksum at its end covers.
 constexpr std::size_t kCheckedBytes = 16;
 constexpr std::size_t kMostBlockBytes = std::size_t{1} << 16;
 constexpr std::size_t kBytesWorthWriting = std::size_t{1} << 18;
 constexpr int kCompressionLevel = 1;
+
+}  // namespace
 
 std::uint64_t Checksum(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
@@ -42,20 +44,25 @@ std::uint64_t FromLittleEndian(std::string_view bytes) {
   return number;
 }
 
-}  // namespace
+std::string FileHeader(FileKind kind) {
+  std::string header(kSignature);
+  AppendLittleEndian(header, kSaveFormatVersion, 2);
+  AppendLittleEndian(header, static_cast<std::uint8_t>(kind), 2);
+  AppendLittleEndian(header, Checksum(header), 8);
+  return header;
+}
 
-BlockWriter::BlockWriter(ByteSink sink)
+BlockWriter::BlockWriter(ByteSink sink, FileKind kind)
     : sink_(sink),
       compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx),
       compressed_(ZSTD_compressBound(kMostBlockBytes)),
-      output_(kSignature) {
+      output_(FileHeader(kind)) {
   if (compressor_ == nullptr) throw std::bad_alloc();
-  AppendLittleEndian(output_, kSaveFormatVersion, 4);
-  chain_ = Checksum(output_, 0);
-  AppendLittleEndian(output_, chain_, 8);
+  chain_ = FromLittleEndian(std::string_view(output_).substr(kCheckedBytes));
 }
 
 void BlockWriter::Write(std::string_view bytes) {
+  if (!sink_) content_ += std::exchange(bytes, {});
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, kMostBlockBytes - content_.size());
     content_ += part;
@@ -83,7 +90,7 @@ void BlockWriter::WriteUtf8(std::string_view text) {
 }
 
 void BlockWriter::EndBlock() {
-  if (content_.empty()) return;
+  if (content_.empty() || !sink_) return;
   CheckInterrupt();
   const std::size_t size =
       ZSTD_compressCCtx(compressor_.get(), compressed_.data(), compressed_.size(), content_.data(),
@@ -94,7 +101,7 @@ void BlockWriter::EndBlock() {
   Emit(content_.size(), pays ? std::string_view(compressed_.data(), size) : content_);
   content_.clear();
   if (output_.size() < kBytesWorthWriting) return;
-  sink_(output_);
+  (*sink_)(output_);
   output_.clear();
 }
 
@@ -111,7 +118,7 @@ void BlockWriter::Emit(std::size_t content_size, std::string_view stored) {
 void BlockWriter::Finish() {
   EndBlock();
   Emit(0, "");
-  sink_(output_);
+  (*sink_)(output_);
 }
 
 BlockReader::BlockReader(ByteSource source)
@@ -127,7 +134,10 @@ BlockReader::BlockReader(ByteSource source)
   chain_ = Checksum(header.substr(0, kCheckedBytes), 0);
   RequireSound(chain_ == FromLittleEndian(header.substr(kCheckedBytes)),
                "it is damaged: the checksum of its header is wrong");
-  const std::uint64_t version = FromLittleEndian(header.substr(kSignature.size(), 4));
+  const std::uint64_t kind = FromLittleEndian(header.substr(kSignature.size() + 2, 2));
+  const bool is_known = kind <= static_cast<std::uint8_t>(FileKind::kRecording);
+  const std::uint64_t version =
+      FromLittleEndian(header.substr(kSignature.size(), is_known ? 2 : 4));
   RequireSound(version != 0, "there is no format version 0");
   if (version > kSaveFormatVersion) {
     Fail(ErrorCode::unsupported,
@@ -136,6 +146,22 @@ BlockReader::BlockReader(ByteSource source)
          {}, "open it with a later release of Entable");
   }
   version_ = static_cast<std::uint32_t>(version);
+  kind_ = static_cast<FileKind>(kind);
+}
+
+void BlockReader::RequireKind(FileKind wanted) const {
+  constexpr std::array kNames = {"a saved world", "a patch", "a recording"};
+  RequireSound(kind_ == wanted, "it is ", kNames[static_cast<std::size_t>(kind_)], ", not ",
+               kNames[static_cast<std::size_t>(wanted)]);
+}
+
+void BlockReader::ReadEach(absl::FunctionRef<void()> read, std::size_t most) {
+  const std::uint32_t count = ReadU32();
+  RequireSound(count <= most, "a list of ", count, " is too long");
+  for (std::uint32_t i = 0; i < count; ++i) {
+    CheckInterrupt();
+    read();
+  }
 }
 
 void BlockReader::Fetch(std::span<char> bytes) {

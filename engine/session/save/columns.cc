@@ -110,7 +110,7 @@ template <typename T>
 void WriteCellRun(BlockWriter& out, const PagedArray& column, Selection rows) {
   const auto cells = column.cells<T>();
   Array<T> values(rows.count);
-  for (std::size_t i = 0; i < rows.count; ++i) values[i] = cells[rows.first + i];
+  for (std::size_t i = 0; i < rows.count; ++i) values[i] = cells[rows[i]];
   if (column.may_have_nulls()) {
     for (std::size_t i = 0; i < rows.count; ++i) {
       if (column.is_null(rows[i])) values[i] = T{};
@@ -187,8 +187,20 @@ void ReadRowSlots(BlockReader& in, absl::FunctionRef<void(std::span<const std::u
   });
 }
 
-void WriteFieldColumn(BlockWriter& out, const PagedArray& column) {
-  ForEachRun(column.size(), [&](Selection rows) {
+void WriteRemovals(BlockWriter& out, const PagedArray& removals, std::size_t first) {
+  Array<Entity> ids;
+  Array<std::uint64_t> times;
+  for (std::size_t i = first; i < removals.size(); ++i) {
+    ids.push_back(removals.cells<RemovalLog::Entry>()[i].id);
+    times.push_back(removals.cells<RemovalLog::Entry>()[i].time);
+  }
+  WriteList(out, ids);
+  WriteList(out, times);
+}
+
+void WriteFieldColumn(BlockWriter& out, const PagedArray& column, Selection all) {
+  ForEachRun(all.count, [&](Selection run) {
+    const Selection rows = all.Part(run);
     if (column.type() == Type::object) return WriteObjectRun(out, rows.count);
     WriteNullFlags(out, column, rows);
     VisitCell(column.type(), [&]<typename T>(T) { WriteCellRun<T>(out, column, rows); });

@@ -29,8 +29,11 @@ Array<T> ReadList(BlockReader& in);
 void WriteRowSlots(BlockWriter& out, const Table& table);
 void ReadRowSlots(BlockReader& in, absl::FunctionRef<void(std::span<const std::uint32_t>)> take);
 
+// The entries of a RemovalLog from `first` on, as two lists.
+void WriteRemovals(BlockWriter& out, const PagedArray& removals, std::size_t first);
+
 // The values are good for the call of `take`, and their long texts are stored ones.
-void WriteFieldColumn(BlockWriter& out, const PagedArray& column);
+void WriteFieldColumn(BlockWriter& out, const PagedArray& column, Selection rows);
 void ReadFieldColumn(BlockReader& in, Type type, std::size_t rows,
                      absl::FunctionRef<void(Selection, const Vector&)> take);
 

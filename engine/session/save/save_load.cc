@@ -9,6 +9,8 @@
 #include "common/strings.h"
 #include "engine/formats/atomic_file.h"
 #include "engine/formats/file_access.h"
+#include "engine/session/changes/patch.h"
+#include "engine/session/changes/recording.h"
 #include "engine/session/save/blocks.h"
 #include "engine/session/save/loaded_sql.h"
 #include "engine/session/save/merge.h"
@@ -72,27 +74,52 @@ void RequireFreeNames(const Session& session, const Catalog& loaded) {
 std::vector<std::string> SaveTo(const Session& session, ByteSink sink) {
   std::vector<std::string> warnings;
   BlockWriter out(sink);
-  WriteWorld(out, {session.state(), session.timeline().history()}, warnings);
+  WriteWorld(out, session.state(), session.timeline().history());
+  WarnOfUnsaved(session.state(), warnings);
   WarnOfUnsavedPast(session.timeline(), warnings);
   return warnings;
 }
 
-// Says which world a fault of its content is in.
-WorldContent ReadChecked(const Session& session, std::string_view name, ByteSource source,
-                         std::vector<std::string>& warnings) {
+// A saved world or a recording that is yet to be read.
+struct Saved {
+  std::string_view name;
+  SeekableBytes bytes;
+};
+
+WorldContent ReadContent(const Session& session, const SeekableBytes& bytes,
+                         std::optional<std::int64_t> tick, std::vector<std::string>& warnings) {
+  std::uint64_t done = 0;
+  const auto source = [&](std::span<char> wanted) {
+    const std::size_t count = bytes.read_at(done, wanted);
+    done += count;
+    return count;
+  };
+  BlockReader in(source);
+  WorldContent content =
+      in.kind() == FileKind::kRecording
+          ? ReadRecording(bytes, {tick, session.timeline().history()}, session.state(), warnings)
+          : ReadWorld(in, session.state(), warnings);
+  if (const std::int64_t saved = content.state.counters().tick; tick && saved != tick)
+    Fail(ErrorCode::out_of_range, Concat("it is no recording, and has only tick ", saved));
+  CheckLoadedSql(session, content.state.catalog(), warnings);
+  std::uint64_t checked = content.state.catalog().version();
+  for (const State& past : content.ticks) {
+    std::vector<std::string> unheeded;
+    if (std::exchange(checked, past.catalog().version()) != past.catalog().version())
+      CheckLoadedSql(session, past.catalog(), unheeded);
+  }
+  return content;
+}
+
+// Says what a fault of the content is in.
+template <typename Read>
+auto Blaming(std::string_view action, Read read) {
   try {
-    BlockReader in(source);
-    WorldContent content = ReadWorld(in, session.state(), warnings);
-    CheckLoadedSql(session, content.state.catalog(), warnings);
-    return content;
+    return read();
   } catch (const Failure& failure) {
-    // Whatever else the catalogue or the store refuses is a fault of the file.
-    using enum ErrorCode;
-    for (const ErrorCode other : {io, limit, out_of_memory, cancelled, timeout, internal}) {
-      if (failure.code == other) throw;
-    }
-    Fail(ErrorCode::bad_file, Concat("cannot load ", name, ": ", Abbreviate(failure.message, 400)),
-         {}, failure.code == unsupported ? failure.hint : "");
+    if (!IsFaultOfContent(failure)) throw;
+    Fail(ErrorCode::bad_file, Concat("cannot ", action, ": ", Abbreviate(failure.message, 400)), {},
+         failure.code == ErrorCode::unsupported ? failure.hint : "");
   }
 }
 
@@ -100,6 +127,7 @@ void Install(Session& session, WorldContent content) {
   Timeline timeline = session.timeline();
   timeline.SetHistory(0);
   timeline.SetHistory(content.history);
+  for (const State& past : content.ticks) timeline.KeepTick(past);
   for (const System* system : session.catalog().systems()) {
     session.systems().ResetStatistics(system->name);
   }
@@ -108,34 +136,28 @@ void Install(Session& session, WorldContent content) {
   session.store().Restore(std::move(content.state));
 }
 
-// A saved world that is yet to be read.
-struct Saved {
-  std::string_view name;
-  std::uint64_t size;
-  ByteSource source;
-};
-
 WorldContent ReadReporting(const Session& session, const Saved& saved,
-                           std::vector<std::string>& warnings) {
+                           std::optional<std::int64_t> tick, std::vector<std::string>& warnings) {
   session.RequireWritable();
   const std::string activity = Concat("loading ", saved.name);
-  std::uint64_t done = 0;
-  const auto reporting = [&](std::span<char> bytes) {
+  const std::uint64_t size = saved.bytes.size;
+  const auto reporting = [&](std::uint64_t offset, std::span<char> bytes) {
     // The last step is the indexes, which come after the last byte.
-    if (done < saved.size) session.ReportProgress({activity, done, saved.size});
-    const std::size_t count = saved.source(bytes);
-    done += count;
-    return count;
+    if (offset < size) session.ReportProgress({activity, offset, size});
+    return saved.bytes.read_at(offset, bytes);
   };
-  WorldContent content = ReadChecked(session, saved.name, reporting, warnings);
-  session.ReportProgress({activity, saved.size, saved.size});
+  WorldContent content = Blaming(Concat("load ", saved.name), [&] {
+    return ReadContent(session, {size, reporting}, tick, warnings);
+  });
+  session.ReportProgress({activity, size, size});
   CheckInterrupt();
   return content;
 }
 
-std::vector<std::string> LoadFrom(Session& session, const Saved& saved) {
+std::vector<std::string> LoadFrom(Session& session, const Saved& saved,
+                                  std::optional<std::int64_t> tick) {
   std::vector<std::string> warnings;
-  WorldContent content = ReadReporting(session, saved, warnings);
+  WorldContent content = ReadReporting(session, saved, tick, warnings);
   RequireFreeNames(session, content.state.catalog());
   WarnOfDroppedSystems(session.catalog(), content.state.catalog(), warnings);
   WarnOfReplacedLogic(session.catalog(), content.state.catalog(), warnings);
@@ -145,17 +167,20 @@ std::vector<std::string> LoadFrom(Session& session, const Saved& saved) {
 
 ResultPtr MergeFrom(Session& session, const Saved& saved) {
   std::vector<std::string> warnings;
-  const WorldContent content = ReadReporting(session, saved, warnings);
+  const WorldContent content = ReadReporting(session, saved, std::nullopt, warnings);
   // The others are about SQL that a merge leaves out.
-  std::erase_if(warnings,
-                [](const std::string& each) { return each.find(" is left out") == each.npos; });
+  std::erase_if(warnings, [](const std::string& each) {
+    return each.find(" is left out") == each.npos && !each.starts_with("the recording");
+  });
   return MergeWorld(session, content.state, std::move(warnings));
 }
 
-std::size_t ReadFully(int file, const std::string& path, std::span<char> bytes) {
+std::size_t ReadFully(int file, const std::string& path, std::uint64_t offset,
+                      std::span<char> bytes) {
   std::size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t count = ::read(file, bytes.data() + done, bytes.size() - done);
+    const ssize_t count =
+        ::pread(file, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) FailFileAccess("read", path, errno);
     if (count > 0) done += static_cast<std::size_t>(count);
@@ -166,18 +191,18 @@ std::size_t ReadFully(int file, const std::string& path, std::span<char> bytes) 
 template <typename Use>
 auto WithFile(Session& session, const std::string& path, Use use) {
   const InputFile file(path);
-  return use(session, {Concat('\'', path, '\''), file.size(), [&](std::span<char> bytes) {
-                         return ReadFully(file.descriptor(), path, bytes);
-                       }});
+  const auto read_at = [&](std::uint64_t offset, std::span<char> bytes) {
+    return ReadFully(file.descriptor(), path, offset, bytes);
+  };
+  return use(session, Saved{Concat('\'', path, '\''), {file.size(), read_at}});
 }
 
 template <typename Use>
 auto WithMemory(Session& session, std::string_view bytes, Use use) {
-  return use(session, {"the world", bytes.size(), [&](std::span<char> wanted) {
-                         const std::size_t count = bytes.copy(wanted.data(), wanted.size());
-                         bytes.remove_prefix(count);
-                         return count;
-                       }});
+  const auto read_at = [&](std::uint64_t offset, std::span<char> wanted) {
+    return bytes.copy(wanted.data(), wanted.size(), offset);
+  };
+  return use(session, Saved{"the world", {bytes.size(), read_at}});
 }
 
 }  // namespace
@@ -194,12 +219,59 @@ std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes
   return SaveTo(session, [&](std::string_view more) { bytes += more; });
 }
 
-std::vector<std::string> LoadFromFile(Session& session, const std::string& path) {
-  return WithFile(session, path, LoadFrom);
+std::vector<std::string> LoadFromFile(Session& session, const std::string& path,
+                                      std::optional<std::int64_t> tick) {
+  return WithFile(session, path,
+                  [&](Session& open, const Saved& saved) { return LoadFrom(open, saved, tick); });
 }
 
 std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes) {
-  return WithMemory(session, bytes, LoadFrom);
+  return WithMemory(session, bytes,
+                    [](Session& open, const Saved& saved) { return LoadFrom(open, saved, {}); });
+}
+
+std::string MakePatch(Session& session, const State& earlier) {
+  const std::shared_ptr<const Digested> before = session.last_digest().Of(earlier);
+  std::string patch;
+  const Digest digest = WritePatch([&](std::string_view bytes) { patch += bytes; }, before->state,
+                                   before->digest, session.state());
+  session.last_digest().Keep({session.state(), digest});
+  return patch;
+}
+
+std::vector<std::string> ApplyPatch(Session& session, std::string_view patch) {
+  session.RequireWritable();
+  const std::shared_ptr<const Digested> before = session.last_digest().Of(session.state());
+  const Catalog& old = before->state.catalog();
+  std::vector<std::string> warnings;
+  Digested after = Blaming("apply the patch", [&] {
+    const auto source = [&](std::span<char> wanted) {
+      const std::size_t count = patch.copy(wanted.data(), wanted.size());
+      patch.remove_prefix(count);
+      return count;
+    };
+    Digested patched = ReadPatch(source, *before, before->state, warnings);
+    if (patched.state.catalog().version() != old.version())
+      CheckLoadedSql(session, patched.state.catalog(), warnings);
+    return patched;
+  });
+  const bool has_new_schema = after.state.catalog().version() != old.version();
+  if (has_new_schema) {
+    RequireFreeNames(session, after.state.catalog());
+    WarnOfDroppedSystems(old, after.state.catalog(), warnings);
+  }
+  Timeline timeline = session.timeline();
+  const std::int64_t ticks = after.state.counters().tick - before->state.counters().tick;
+  if (const std::size_t history = timeline.history(); ticks != 0 && ticks != 1) {
+    timeline.SetHistory(0);
+    timeline.SetHistory(history);
+  }
+  if (ticks != 0) timeline.KeepTick(after.state);
+  session.last_digest().Keep(after);
+  if (has_new_schema) session.results().Clear();
+  session.timeline() = std::move(timeline);
+  session.store().Restore(std::move(after.state));
+  return warnings;
 }
 
 ResultPtr MergeFromFile(Session& session, const std::string& path) {

@@ -5,6 +5,8 @@
 #ifndef ENTABLE_ENGINE_SESSION_SAVE_SAVE_LOAD_H_
 #define ENTABLE_ENGINE_SESSION_SAVE_SAVE_LOAD_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,13 +16,19 @@
 namespace entable::internal {
 
 class Session;
+class State;
 
 std::vector<std::string> SaveToFile(const Session& session, const std::string& path);
 // Appends to `bytes`.
 std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes);
 
-std::vector<std::string> LoadFromFile(Session& session, const std::string& path);
+std::vector<std::string> LoadFromFile(Session& session, const std::string& path,
+                                      std::optional<std::int64_t> tick);
 std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes);
+
+// The patch that leads from `earlier` to the session's world. These two cost what changed.
+std::string MakePatch(Session& session, const State& earlier);
+std::vector<std::string> ApplyPatch(Session& session, std::string_view patch);
 
 // These give what MergeWorld does.
 ResultPtr MergeFromFile(Session& session, const std::string& path);

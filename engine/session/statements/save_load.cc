@@ -1,6 +1,8 @@
-// SAVE, LOAD and IMPORT WORLD.
+// SAVE, LOAD, RECORD and IMPORT WORLD.
 #include "engine/session/save/save_load.h"
 
+#include "engine/session/changes/recorder.h"
+#include "engine/session/session.h"
 #include "engine/session/statements/statements.h"
 
 namespace entable::internal {
@@ -14,8 +16,29 @@ ResultPtr Execute(const Request& request, const ast::Save& save) {
 
 ResultPtr Execute(const Request& request, const ast::Load& load) {
   const std::string path = request.FilePath(*load.path);
+  std::optional<std::int64_t> tick;
+  if (load.tick != nullptr) {
+    const Value value = request.Evaluate(*load.tick, Type::int64);
+    if (value.is_null()) Fail(ErrorCode::invalid_argument, "the tick is NULL", load.tick->span);
+    tick = value.as<std::int64_t>();
+  }
   auto result = std::make_shared<ResultData>();
-  result->warnings = At(load.path->span, [&] { return LoadFromFile(request.session, path); });
+  result->warnings = At(load.path->span, [&] { return LoadFromFile(request.session, path, tick); });
+  return result;
+}
+
+ResultPtr Execute(const Request& request, const ast::Record& record) {
+  Session& session = request.session;
+  if (record.path == nullptr) {
+    session.Record(nullptr);
+    return nullptr;
+  }
+  const std::string path = request.FilePath(*record.path);
+  if (session.transactions().active())
+    Fail(ErrorCode::transaction, "a recording cannot start inside a transaction");
+  auto result = std::make_shared<ResultData>();
+  WarnOfUnsaved(session.state(), result->warnings);
+  At(record.path->span, [&] { session.Record(std::make_shared<Recorder>(session, path)); });
   return result;
 }
 

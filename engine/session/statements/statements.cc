@@ -16,8 +16,9 @@ template <typename Node>
 constexpr bool kMayOnlyRead =
     std::same_as<Node, ast::Transaction> || std::same_as<Node, ast::Set> ||
     std::same_as<Node, ast::CopyTo> || std::same_as<Node, ast::Save> ||
-    std::same_as<Node, ast::Explain> || std::same_as<Node, ast::ExplainNormalForm> ||
-    std::same_as<Node, ast::Describe> || std::same_as<Node, ast::ShowTables>;
+    std::same_as<Node, ast::Record> || std::same_as<Node, ast::Explain> ||
+    std::same_as<Node, ast::ExplainNormalForm> || std::same_as<Node, ast::Describe> ||
+    std::same_as<Node, ast::ShowTables>;
 
 template <typename Node>
 constexpr bool kHasOwnExecutor =

@@ -76,6 +76,7 @@ ResultPtr Execute(const Request& request, const ast::CopyFrom& copy);
 ResultPtr Execute(const Request& request, const ast::CopyTo& copy);
 ResultPtr Execute(const Request& request, const ast::Save& save);
 ResultPtr Execute(const Request& request, const ast::Load& load);
+ResultPtr Execute(const Request& request, const ast::Record& record);
 ResultPtr Execute(const Request& request, const ast::ImportWorld& import);
 ResultPtr Execute(const Request& request, const ast::Explain& explain);
 ResultPtr Execute(const Request& request, const ast::Describe& describe);

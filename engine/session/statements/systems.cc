@@ -113,6 +113,7 @@ ResultPtr Execute(const Request& request, const ast::Tick& tick) {
   for (std::uint64_t done = 0; done < count; ++done) {
     if (count > 1) session.ReportProgress({"ticking", done, tick.count == nullptr ? 0 : count});
     CheckInterrupt();
+    session.KeepUpWithChanges();
     if (tick.until != nullptr) {
       if (request.Evaluate(*tick.until, Type::boolean) == Value(true)) break;
       ++result->rows.columns[0].cells<std::int64_t>()[0];

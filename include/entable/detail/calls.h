@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,6 +22,7 @@
 namespace entable::internal {
 class Session;
 class LoopRun;
+class Subscriber;
 }  // namespace entable::internal
 
 namespace entable::detail {
@@ -85,6 +87,10 @@ Result<Entity> SpawnBundle(internal::Session* session, std::string_view name, Ty
 Result<void> Add(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Set(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Remove(internal::Session* session, TypeList& list, Entity id);
+// `tell` is given the cells of each value, in the order of the members.
+using ObservedCells = std::function<void(bool is_added, Entity id, const void* const* cells)>;
+Result<std::shared_ptr<internal::Subscriber>> Observe(internal::Session* session, TypeList& list,
+                                                      ObservedCells tell);
 bool Has(internal::Session* session, TypeList& list, Entity id);
 Result<bool> TryHas(internal::Session* session, TypeList& list, Entity id);
 // These give the addresses of stored cells, good until the world is next written, and teach

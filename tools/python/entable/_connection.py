@@ -28,6 +28,7 @@ class ArrowTable(Protocol):
 
 
 Table = ArrowTable | Mapping[str, Any]
+OnChange = Callable[[Cursor, Cursor], object]
 
 
 def connect(
@@ -72,7 +73,7 @@ _ctrl_c = _CtrlC()
 
 def _sized_bytes(data: object) -> tuple[bytes, int]:
     if not isinstance(data, bytes | bytearray | memoryview):
-        raise make_error("invalid_argument", f"a saved world is bytes, not {type(data).__name__}")
+        raise make_error("invalid_argument", f"a saved world or a patch is bytes, not {type(data).__name__}")
     whole = bytes(data)
     return whole, len(whole)
 
@@ -88,6 +89,13 @@ class Subscription:
     def __init__(self, connection: "Connection") -> None:
         self._connection = weakref.ref(connection)
         self._handle = SubscriptionHandle()
+
+    @property
+    def is_incremental(self) -> bool:
+        """Whether it costs what changed, or else runs its query again."""
+        answer = ctypes.c_bool()
+        library.entable_subscription_is_incremental(self._handle, answer)
+        return answer.value
 
     def check(self) -> None:
         """Raises what the query or the callback did, the last time that the query ran."""
@@ -218,27 +226,36 @@ class Connection:
     def subscribe(
         self,
         sql: str,
-        on_change: Callable[[Cursor, Cursor], object],
+        on_change: OnChange,
         parameters: Sequence[object] = (),
     ) -> Subscription:
         """Calls `on_change(entered, left)` with the query's rows now, and as they change."""
-        _require_callable(on_change)
         text, values = c_string(sql, "the SQL"), c_positional(parameters)
-        connection = weakref.ref(self)
+        return self._subscribe(library.entable_subscribe, (text, values, len(values)), on_change)
 
-        def tell(*results: int) -> None:
-            if (world := connection()) is not None:
-                on_change(*(Cursor(world)._keep(Result.kept(each)) for each in results))
+    def observe(self, component: str, on_change: OnChange) -> Subscription:
+        """Calls `on_change(added, removed)` with the entities that gain and lose a component."""
+        name = c_string(component, "the component's name")
+        return self._subscribe(library.entable_observe, (name,), on_change)
 
-        subscription = Subscription(self)
+    def diff(self, earlier: "Connection") -> bytes:
+        """A patch that turns the world `earlier`, such as a snapshot, into this one."""
+        if not isinstance(earlier, Connection):
+            raise make_error("invalid_argument", f"a {type(earlier).__name__} is not a world")
+        first, second = sorted((self, earlier), key=id)
+        with first._lock, second._lock:
+            return self._call(library.entable_diff, earlier._open_world()).saved_world()
+
+    def apply(self, patch: bytes | bytearray | memoryview) -> None:
+        """Refuses a patch that is damaged, or was made for another state."""
+        self._run(library.entable_apply, *_sized_bytes(patch)).warn(stacklevel=2)
+
+    def checksum(self) -> int:
+        """As checksum() in SQL."""
+        answer = ctypes.c_int64()
         with self._lock:
-            world = self._open_world()
-            callback = _callbacks.on_change, _callbacks.hand_over(tell), _callbacks.release
-            library.entable_subscribe(
-                world, text, values, len(values), *callback, subscription._handle
-            )
-            self._subscriptions.add(subscription)
-        return subscription
+            library.entable_checksum(self._open_world(), answer)
+        return answer.value
 
     def save(self) -> bytes:
         """The whole world, as SAVE would write it to a file. Warns of what it leaves out."""
@@ -356,6 +373,22 @@ class Connection:
             function(self._open_world(), copy._world)
         copy._watch_progress()
         return copy
+
+    def _subscribe(self, call: Any, arguments: Sequence[object], on_change: OnChange) -> Subscription:
+        _require_callable(on_change)
+        connection = weakref.ref(self)
+
+        def tell(*results: int) -> None:
+            if (world := connection()) is not None:
+                on_change(*(Cursor(world)._keep(Result.kept(each)) for each in results))
+
+        subscription = Subscription(self)
+        with self._lock:
+            world = self._open_world()
+            callback = _callbacks.on_change, _callbacks.hand_over(tell), _callbacks.release
+            call(world, *arguments, *callback, subscription._handle)
+            self._subscriptions.add(subscription)
+        return subscription
 
     def _open_world(self) -> WorldHandle:
         if not self._world:

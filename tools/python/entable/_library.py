@@ -145,6 +145,11 @@ def _declare() -> None:
         "add_system": [c_void_p, c_void_p],
         "subscribe": [c_void_p, c_char_p, values, c_size_t, c_void_p, c_void_p, c_void_p, out],
         "subscription_status": [c_void_p],
+        "observe": [c_void_p, c_char_p, c_void_p, c_void_p, c_void_p, out],
+        "subscription_is_incremental": [c_void_p, POINTER(c_bool)],
+        "diff": [c_void_p, c_void_p, out],
+        "apply": [c_void_p, c_char_p, c_size_t, out],
+        "checksum": [c_void_p, POINTER(ctypes.c_int64)],
         "on_progress": [c_void_p, c_void_p, c_void_p, c_void_p],
     }
     for name, arguments in returning_status.items():
