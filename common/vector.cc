@@ -125,6 +125,22 @@ Vector ColumnBuffer::Repeat(const Vector& source, std::size_t row, std::size_t c
   return repeated;
 }
 
+void ColumnBuffer::Scatter(const Vector& source, std::span<const std::uint32_t> rows) {
+  VisitCell(type_, [&]<typename T>(T) {
+    const T* __restrict values = source.cells<T>();
+    T* __restrict out = cells<T>();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if constexpr (std::same_as<T, Text>) {
+        out[rows[i]] = source.is_null(i) ? Text() : arena_.Copy(values[i]);
+      } else {
+        out[rows[i]] = values[i];
+      }
+    }
+  });
+  for (std::size_t i = 0; source.nulls != nullptr && i < rows.size(); ++i)
+    nulls()[rows[i]] = source.nulls[i];
+}
+
 void ColumnBuffer::GatherAt(std::size_t at, const Vector& source,
                             std::span<const std::uint32_t> rows) {
   Resize(at + rows.size());

@@ -123,6 +123,9 @@ class ColumnBuffer {
   void Append(const Value& value);
   void AppendNulls(std::size_t count);
 
+  // Row rows[i] takes source[i], as Append would give it.
+  void Scatter(const Vector& source, std::span<const std::uint32_t> rows);
+
   // These replace the contents, and return the view of them.
   Vector Gather(const Vector& source, std::span<const std::uint32_t> rows);
   // Like Gather, where a row may be kNoRow.

@@ -10,6 +10,7 @@
 #include "common/interrupt.h"
 #include "engine/exec/batches.h"
 #include "engine/exec/slices.h"
+#include "engine/functions/simd.h"
 
 namespace entable::internal {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 constexpr std::uint64_t kHashOfNull = 0x6A09'E667'F3BC'C909;
 constexpr std::size_t kLeastSlots = 16;
 constexpr std::size_t kSlotsInCache = std::size_t{1} << 14;
-constexpr std::size_t kSmallKeyLimit = 1024;
+constexpr std::size_t kSmallKeyLimit = std::size_t{1} << 16;
 
 template <typename T, bool kFirst>
 void HashColumn(const Vector& column, std::span<std::uint64_t> hashes) {
@@ -29,10 +30,30 @@ void HashColumn(const Vector& column, std::span<std::uint64_t> hashes) {
   }
 }
 
+bool ArePairs(std::span<const Vector> columns) {
+  return columns.size() == 2 && columns[0].type == Type::int32 && columns[1].type == Type::int32;
+}
+
+// Two INTs, such as a cell's x and y, hash as one number.
+void HashPairs(const Vector& first, const Vector& second, std::span<std::uint64_t> hashes) {
+  const auto* a = first.cells<std::uint32_t>();
+  const auto* b = second.cells<std::uint32_t>();
+  for (std::size_t i = 0; i < hashes.size(); ++i)
+    hashes[i] = MixBits(std::uint64_t{a[i]} << 32 | b[i]);
+  for (std::size_t i = 0; (first.nulls != nullptr || second.nulls != nullptr) && i < hashes.size();
+       ++i) {
+    if (first.is_null(i))
+      hashes[i] = MixBits(kHashOfNull + (second.is_null(i) ? ~std::uint64_t{0} : b[i]));
+    else if (second.is_null(i))
+      hashes[i] = MixBits(~kHashOfNull + a[i]);
+  }
+}
+
 void HashKeys(const Batch& keys, Array<std::uint64_t>& hashes) {
   hashes.clear();
   hashes.resize(keys.size);
   if (keys.columns.empty()) hashes.assign(keys.size, 0);
+  if (ArePairs(keys.columns)) return HashPairs(keys.columns[0], keys.columns[1], hashes);
   for (const Vector& column : keys.columns) {
     VisitCell(column.type, [&]<typename T>(T) {
       if (&column == keys.columns.data()) return HashColumn<T, true>(column, hashes);
@@ -57,6 +78,7 @@ void GroupTable::Clear() {
   slots_.assign(std::max(kLeastSlots, std::bit_ceil(4 * std::min(keys_.size, kSlotsInCache / 4))),
                 {});
   small_.clear();
+  filter_.clear();
   keys_.Clear();
 }
 
@@ -64,6 +86,7 @@ std::span<std::uint32_t> GroupTable::FindOrAdd(const Batch& keys, Lookup& lookup
   lookup.groups_.clear();
   lookup.groups_.resize(keys.size);
   if (slots_.empty()) slots_.assign(kLeastSlots, {});
+  filter_.clear();
   if (keys.columns.size() == 1 && keys.columns[0].nulls == nullptr) {
     const bool done = VisitCell(keys.columns[0].type, [&]<typename T>(T) {
       if constexpr (std::is_integral_v<T>) return FindOrAddSmall<T>(keys, lookup);
@@ -81,19 +104,23 @@ std::span<std::uint32_t> GroupTable::FindOrAdd(const Batch& keys, Lookup& lookup
 
 // A join gives the pairs of one entity together, so only the first of each run is looked up.
 std::span<std::uint32_t> GroupTable::FindOrAddRuns(std::span<const Entity> ids, Lookup& lookup) {
-  lookup.run_heads_.resize(ids.size());
+  lookup.begins_run_.resize(ids.size());
+  lookup.run_heads_.resize(ids.size() + kSelectSlack);
   lookup.run_of_row_.resize(ids.size());
+  Bool* __restrict begins = lookup.begins_run_.data();
+  for (std::size_t row = 1; row < ids.size(); ++row)
+    begins[row] = ids[row].bits() != ids[row - 1].bits() ? 1 : 0;
+  if (!ids.empty()) begins[0] = 1;
   Entity* heads = lookup.run_heads_.data();
-  std::uint32_t* run_of_row = lookup.run_of_row_.data();
-  std::uint32_t runs = 0;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    heads[runs] = ids[row];
-    runs += row == 0 || ids[row] != ids[row - 1] ? 1 : 0;
-    run_of_row[row] = runs - 1;
-  }
+  Compress(begins, ids.data(), heads, sizeof(Entity), ids.size());
+  const std::size_t runs = CountTrue(begins, ids.size());
   const Vector column{heads, nullptr, Type::entity};
   const std::span<const std::uint32_t> groups = FindOrAddHashed({runs, {&column, 1}}, lookup);
-  for (std::uint32_t& run : lookup.run_of_row_) run = groups[run];
+  std::uint32_t* __restrict out = lookup.run_of_row_.data();
+  for (std::size_t row = 0, begun = 0; row < ids.size(); ++row) {
+    begun += begins[row];
+    out[row] = groups[begun - 1];
+  }
   return lookup.run_of_row_;
 }
 
@@ -201,6 +228,34 @@ void GroupTable::FillSlots(std::size_t begin, std::size_t end,
   }
 }
 
+void GroupTable::Seal() {
+  // A larger filter would not stay in the cache, nor repay the pass.
+  constexpr std::size_t kMostSlotsFiltered = std::size_t{1} << 20;
+  if (slots_.size() > kMostSlotsFiltered) return;
+  const std::size_t mask = slots_.size() - 1;
+  filter_.assign(slots_.size(), 0);
+  for (const Slot& slot : slots_)
+    filter_[slot.hash & mask] |=
+        static_cast<std::uint8_t>((slot.group != kNoRow ? 1 : 0) << (slot.hash >> 61));
+}
+
+void GroupTable::FindThroughFilter(Lookup& lookup) const {
+  const std::span<const std::uint64_t> hashes = lookup.hashes_;
+  const std::uint8_t* filter = filter_.data();
+  const std::size_t mask = slots_.size() - 1;
+  lookup.rows_.resize(hashes.size());
+  std::uint32_t* rows = lookup.rows_.data();
+  std::size_t passed = 0;
+  for (std::uint32_t row = 0; row < hashes.size(); ++row) {
+    rows[passed] = row;
+    passed += filter[hashes[row] & mask] >> (hashes[row] >> 61) & 1;
+  }
+  for (const std::uint32_t row : std::span(rows, passed)) Fetch(&slots_[hashes[row] & mask]);
+  std::ranges::fill(lookup.groups_, kNoRow);
+  for (const std::uint32_t row : std::span(rows, passed))
+    lookup.groups_[row] = slots_[SlotOf(hashes[row])].group;
+}
+
 std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) const {
   lookup.groups_.clear();
   if (keys_.size == 0) {
@@ -209,10 +264,15 @@ std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) con
   }
   lookup.groups_.resize(keys.size);
   HashKeys(keys, lookup.hashes_);
-  Prefetch(lookup);
-  for (std::size_t row = 0; row < keys.size; ++row) {
-    lookup.groups_[row] = slots_[SlotOf(lookup.hashes_[row])].group;
+  if (lookup.mostly_misses_ && !filter_.empty()) {
+    FindThroughFilter(lookup);
+  } else {
+    Prefetch(lookup);
+    for (std::size_t row = 0; row < keys.size; ++row)
+      lookup.groups_[row] = slots_[SlotOf(lookup.hashes_[row])].group;
   }
+  lookup.mostly_misses_ =
+      2 * static_cast<std::size_t>(std::ranges::count(lookup.groups_, kNoRow)) > keys.size;
 
   ListMismatches(keys, lookup);
   for (const std::uint32_t row : lookup.rows_) {
@@ -229,7 +289,7 @@ template <typename T>
 bool GroupTable::FindOrAddSmall(const Batch& keys, Lookup& lookup) {
   const T* cells = keys.columns[0].cells<T>();
   const std::size_t count = keys.size;
-  const std::size_t limit = std::min(kSmallKeyLimit, 8 * count);
+  const std::size_t limit = std::min(kSmallKeyLimit, 16 * count);
   std::uint32_t* groups = lookup.groups_.data();
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t* small = small_.data();
@@ -290,14 +350,14 @@ void GroupTable::Prefetch(const Lookup& lookup) const {
 
 void GroupTable::ListMismatches(const Batch& keys, Lookup& lookup) const {
   lookup.rows_.clear();
-  for (std::size_t i = 0; i < keys.columns.size(); ++i) {
+  // The hash of one number is a bijection.
+  bool is_exact =
+      ArePairs(keys.columns) || (keys.columns.size() == 1 && !HasTextCells(keys.columns[0].type));
+  for (std::size_t i = 0; i < keys.columns.size() && is_exact; ++i)
+    is_exact = keys.columns[i].nulls == nullptr && keys_.columns[i].view().nulls == nullptr;
+  for (std::size_t i = 0; i < keys.columns.size() && !is_exact; ++i) {
     const Vector& given = keys.columns[i];
     const Vector held = keys_.columns[i].view();
-    // The hash of one number is a bijection.
-    if (keys.columns.size() == 1 && !HasTextCells(given.type) && given.nulls == nullptr &&
-        held.nulls == nullptr) {
-      return;
-    }
     VisitCell(given.type, [&]<typename T>(T) {
       for (std::uint32_t row = 0; row < keys.size; ++row) {
         const std::uint32_t group = lookup.groups_[row];

@@ -29,7 +29,10 @@ class GroupTable {
     Array<std::uint64_t> hashes_;
     Array<std::uint32_t> rows_;
     Array<Entity> run_heads_;
+    Array<Bool> begins_run_;
     Array<std::uint32_t> run_of_row_;
+    // Whether most of the last batch was not found.
+    bool mostly_misses_ = false;
   };
 
   explicit GroupTable(std::span<const Type> key_types) : keys_(key_types) {}
@@ -37,7 +40,9 @@ class GroupTable {
   std::size_t size() const { return keys_.size; }
   // One row a group.
   const Rows& keys() const { return keys_; }
-  std::size_t bytes() const { return keys_.bytes() + slots_.bytes() + small_.bytes(); }
+  std::size_t bytes() const {
+    return keys_.bytes() + slots_.bytes() + small_.bytes() + filter_.bytes();
+  }
 
   void Clear();
   // Each row's group, valid until `lookup` is used again.
@@ -46,6 +51,9 @@ class GroupTable {
   // each row, of which Find and `groups` give the first with that key. False, with the table empty,
   // in the rare case that two keys have one hash.
   bool AddAllOnThreads(Rows keys, const Execution& execution, Array<std::uint32_t>& groups);
+  // Makes Find quicker for keys that are not there, until the next one is added. It takes a pass
+  // over the table.
+  void Seal();
   // kNoRow for a key that is not there.
   std::span<std::uint32_t> Find(const Batch& keys, Lookup& lookup) const;
 
@@ -68,6 +76,7 @@ class GroupTable {
   void FillSlots(std::size_t begin, std::size_t end, std::span<const std::uint64_t> hashes,
                  std::span<std::uint32_t> groups, Array<std::uint32_t>& left_over);
   void Grow();
+  void FindThroughFilter(Lookup& lookup) const;
   void Prefetch(const Lookup& lookup) const;
   // Lists in lookup.rows_ those whose key is not their group's.
   void ListMismatches(const Batch& keys, Lookup& lookup) const;
@@ -75,6 +84,8 @@ class GroupTable {
 
   Rows keys_;
   Array<Slot> slots_;
+  // Empty unless it is sealed. Each hash sets one bit of the byte for its first slot.
+  Array<std::uint8_t> filter_;
   // For one integer key: the group of each small value seen, which spares hashing it again.
   Array<std::uint32_t> small_;
 };

@@ -1,6 +1,7 @@
 #include "planner/bind/terms.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 #include <utility>
 
@@ -101,10 +102,10 @@ std::vector<Computed> UpdateTerms::TakeNeededBy(const ExprPtr& reader, Owner own
   for (std::size_t i = all.size(); i-- > 0;) {
     if (needed.contains(all[i].id)) need(*all[i].expr);
   }
-  const auto taken = std::ranges::stable_partition(
-      all, [&](const Computed& each) { return !needed.contains(each.id); });
-  std::vector<Computed> columns(taken.begin(), taken.end());
-  all.erase(taken.begin(), taken.end());
+  const auto is_needed = [&](const Computed& each) { return needed.contains(each.id); };
+  std::vector<Computed> columns;
+  std::ranges::copy_if(all, std::back_inserter(columns), is_needed);
+  std::erase_if(all, is_needed);
   return columns;
 }
 

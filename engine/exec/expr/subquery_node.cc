@@ -148,6 +148,7 @@ class SubqueryNode final : public ExprNode {
       scope_.execution().held_bytes += batch.size * sizeof(Text);
       return true;
     });
+    if (outer_values_.empty()) members_.Seal();
     answers_.Append(any_null ? NullVector(Type::boolean) : BoolVector(any), 1);
   }
 

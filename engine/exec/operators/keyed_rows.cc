@@ -135,6 +135,7 @@ void RowsByKey::Build(const Rows& rows) {
       groups_.append(table_.FindOrAdd(KeysOf(rows, morsel), lookup_));
   }
   ListByGroup();
+  table_.Seal();
 }
 
 std::span<const std::uint32_t> RowsByKey::RowsOf(const std::uint32_t& group) const {

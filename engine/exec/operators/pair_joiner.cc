@@ -184,6 +184,7 @@ const Bool* PairJoiner::TestCondition(std::size_t count) {
 std::size_t PairJoiner::KeepPairs(const Bool* passed, std::size_t count) {
   std::size_t kept = 0;
   if (kind_ == JoinKind::kInner) {
+    if (CountTrue(passed, count) == count) return count;
     for (const std::uint32_t pair : selector_.Of(passed, count)) {
       left_rows_[kept] = left_rows_[pair];
       right_rows_[kept++] = right_rows_[pair];

@@ -45,22 +45,21 @@ void LevelOrder::Finish(Span span) {
   level_ends_.assign(count == 0 ? 0 : std::ranges::max(depths) + 1, 0);
   for (const std::uint32_t depth : depths) ++level_ends_[depth];
   std::exclusive_scan(level_ends_.begin(), level_ends_.end(), level_ends_.begin(), 0U);
-  places_.resize(count);
-  for (std::size_t row = 0; row < count; ++row) places_[row] = level_ends_[depths[row]]++;
   rows_.resize(count);
   ordered_ids_.resize(count);
-  places_of_parents_.resize(count);
+  rows_of_parents_.resize(count);
   for (std::uint32_t row = 0; row < count; ++row) {
-    rows_[places_[row]] = row;
-    ordered_ids_[places_[row]] = ids_[row];
-    places_of_parents_[places_[row]] = depths[row] == 0 ? kNoRow : places_[rows_of_parents[row]];
+    const std::uint32_t place = level_ends_[depths[row]]++;
+    rows_[place] = row;
+    ordered_ids_[place] = ids_[row];
+    rows_of_parents_[place] = depths[row] == 0 ? kNoRow : rows_of_parents[row];
   }
   is_stale_ = false;
 }
 
 std::size_t LevelOrder::bytes() const {
-  return ids_.bytes() + parents_.bytes() + places_.bytes() + rows_.bytes() + ordered_ids_.bytes() +
-         places_of_parents_.bytes() + level_ends_.bytes();
+  return ids_.bytes() + parents_.bytes() + rows_.bytes() + ordered_ids_.bytes() +
+         rows_of_parents_.bytes() + level_ends_.bytes();
 }
 
 Array<std::uint32_t> LevelOrder::FindRowsOfParents() const {

@@ -24,11 +24,10 @@ class LevelOrder {
   // These are by row. A NULL parent is Entity{}.
   std::span<const Entity> ids() const { return ids_; }
   std::span<const Entity> parents() const { return parents_; }
-  std::span<const std::uint32_t> places() const { return places_; }
   // These are by place in the order.
   std::span<const std::uint32_t> rows() const { return rows_; }
   std::span<const Entity> ordered_ids() const { return ordered_ids_; }
-  std::span<const std::uint32_t> places_of_parents() const { return places_of_parents_; }
+  std::span<const std::uint32_t> rows_of_parents() const { return rows_of_parents_; }
   std::span<const std::uint32_t> level_ends() const { return level_ends_; }
   std::size_t bytes() const;
 
@@ -42,10 +41,9 @@ class LevelOrder {
   Array<Entity> ids_;
   Array<Entity> parents_;
   Array<Entity> batch_;
-  Array<std::uint32_t> places_;
   Array<std::uint32_t> rows_;
   Array<Entity> ordered_ids_;
-  Array<std::uint32_t> places_of_parents_;
+  Array<std::uint32_t> rows_of_parents_;
   Array<std::uint32_t> level_ends_;
 };
 

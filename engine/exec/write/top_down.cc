@@ -26,8 +26,7 @@ class TopDownUpdater final : public Writer {
         picker_(read_.size()),
         old_values_(execution_.state->catalog(), inherited_),
         layout_(Layout()),
-        evaluator_(scope, layout_),
-        by_row_(write.assignments.size()) {
+        evaluator_(scope, layout_) {
     for (const Assignment& assignment : write.assignments) {
       evaluator_.Add(*assignment.value);
       new_values_.columns.emplace_back(assignment.value->type);
@@ -84,39 +83,43 @@ class TopDownUpdater final : public Writer {
   std::size_t Apply(WriteTransaction& transaction) override {
     HoldRows();
     new_values_.Clear();
+    for (ColumnBuffer& column : new_values_.columns) column.Resize(rows_.size);
+    std::size_t first = 0;
     for (const std::size_t end : order_.level_ends()) {
-      while (new_values_.size < end) Compute(std::min(kBatchRows, end - new_values_.size));
+      for (; first < end; first = std::min(end, first + kBatchRows))
+        Compute(first, std::min(kBatchRows, end - first));
     }
-    execution_.reusable_bytes += rows_.bytes() + 2 * new_values_.bytes() + order_.bytes();
+    execution_.reusable_bytes += rows_.bytes() + new_values_.bytes() + order_.bytes();
 
     // An earlier write of the statement may have destroyed some.
     if (execution_.plan.writes.size() > 1) RequireDistinctRows(transaction.state(), order_.ids());
     if (!write_.checks.empty()) transaction.EnableUndo();
     ViewColumns(new_values_, columns_);
     // In the order of the scan they are written a page at a time.
-    transaction.Update(plan_, order_.ids(), by_row_.Gather(columns_, order_.places()).columns);
+    transaction.Update(plan_, order_.ids(), columns_);
     Report(transaction.state(), order_.ids());
     return rows_.size;
   }
 
   // The next rows of the order, which are of one level.
-  void Compute(std::size_t count) {
+  void Compute(std::size_t first, std::size_t count) {
     CheckInterrupt();
-    const std::size_t first = new_values_.size;
     const std::span rows = order_.rows().subspan(first, count);
     const Batch own = rows.back() - rows.front() + 1 == count
                           ? picker_.Slice(rows_, rows.front(), count)
                           : picker_.Gather(columns_, rows);
     inputs_.assign(1, {&order_.ordered_ids()[first], nullptr, Type::entity});
     inputs_.insert(inputs_.end(), own.columns.begin(), own.columns.end());
-    const std::span parents = order_.places_of_parents().subspan(first, count);
+    const std::span parents = order_.rows_of_parents().subspan(first, count);
     if (parents[0] == kNoRow) {
       AppendOldValues(rows);
     } else {
       for (auto& [assignment, values] : handed_on_)
         inputs_.push_back(values.Gather(new_values_.columns[assignment].view(), parents));
     }
-    new_values_.Append(evaluator_.EvaluateAll({count, inputs_}));
+    const Batch computed = evaluator_.EvaluateAll({count, inputs_});
+    for (std::size_t i = 0; i < computed.columns.size(); ++i)
+      new_values_.columns[i].Scatter(computed.columns[i], rows);
   }
 
   void AppendOldValues(std::span<const std::uint32_t> rows) {
@@ -144,8 +147,7 @@ class TopDownUpdater final : public Writer {
   std::vector<ColumnId> layout_;
   std::vector<Vector> inputs_;
   Evaluator evaluator_;
-  Rows new_values_;  // by place in the order
-  ColumnPicker by_row_;
+  Rows new_values_;  // by row
 };
 
 }  // namespace
