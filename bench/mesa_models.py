@@ -123,7 +123,7 @@ def wolves(model: Model) -> float:
         model.tick = tick
         model.agents_by_type[Sheep].shuffle_do("step")
         model.agents_by_type[Wolf].shuffle_do("step")
-    return sum(tick <= 100 for tick in model.ripe_at.values())
+    return int(sum(tick <= 100 for tick in model.ripe_at.values()))
 
 
 MODELS: dict[str, Callable[[Model], float]] = {

@@ -7,6 +7,10 @@ function(entable_own_target target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE ${ENTABLE_FLOAT_OPTIONS} -Wall -Wextra
                          -Wno-missing-field-initializers $<$<BOOL:${ENTABLE_WERROR}>:-Werror>)
+  if(MINGW)
+    # g++ does not align the stack for AVX there. The other is for files of many sections.
+    target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move -Wa,-mbig-obj)
+  endif()
   # When it optimises, g++ 12 reports these inside std::string, std::vector and std::optional.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized
@@ -25,19 +29,22 @@ function(entable_layer name)
   entable_own_target(entable_${name})
   set_target_properties(entable_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   # At -O2, g++ otherwise vectorises only loops whose length it knows.
-  target_compile_options(entable_${name} PRIVATE -fno-semantic-interposition
+  target_compile_options(entable_${name} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
                          $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
   target_include_directories(entable_${name} PUBLIC ${PROJECT_SOURCE_DIR}
                                                     ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(entable_${name} PUBLIC ${ARGN})
 
   # A unity build compiles a folder at a time. Highway includes a *_simd.cc file once for each
-  # instruction set, so that has to stand alone.
+  # instruction set, so that has to stand alone, and windows.h brings too many macros.
   set_target_properties(entable_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-  list(FILTER sources EXCLUDE REGEX "_simd\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "_(simd|windows)\\.cc$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
+
+# Emscripten 4.0.9 from conda-forge comes with a Binaryen that fails above -O1.
+set(ENTABLE_WASM_LINK_OPTIONS -O1 -g0 -sASSERTIONS=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)

@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "common/platform/from_chars.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -19,7 +20,8 @@ constexpr std::uint32_t kLargestGenerationInText = 0x7FFF'FFFF;
 template <typename T, typename... Format>
 void AppendChars(std::string& out, T number, Format... format) {
   std::array<char, 40> digits{};
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, format...).ptr);
+  char* const first = digits.data();
+  out.append(first, std::to_chars(first, first + digits.size(), number, format...).ptr);
 }
 
 template <typename T>
@@ -47,7 +49,7 @@ std::string_view TrimSpaces(std::string_view text) {
 template <typename T>
 bool ParseWhole(std::string_view text, T& number) {
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto [stop, error] = FromChars(text.data(), end, number);
   if constexpr (std::is_same_v<T, float>) {
     // Too small is 0, as it is for a number that is cast.
     if (double wide = 0;

@@ -3,8 +3,6 @@
 // is a mapping of its own. Empty slabs and freed mappings wait in one cache of bounded size.
 #include "common/memory.h"
 
-#include <sys/mman.h>
-
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -12,6 +10,7 @@
 #include <new>
 
 #include "common/memory_account.h"
+#include "common/platform/system.h"
 
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
@@ -23,7 +22,7 @@ namespace entable::internal {
 
 namespace {
 
-constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 46;
+constexpr std::size_t kMaxBlockBytes = std::size_t{1} << (sizeof(std::size_t) == 8 ? 46 : 30);
 
 // Each way of taking a block also keeps its account, and gives that back with the block.
 #if defined(__SANITIZE_ADDRESS__) || defined(ENTABLE_ADDRESS_SANITIZER)
@@ -44,7 +43,7 @@ MemoryAccount* ReturnBlock(void* block, std::size_t /*bytes*/) {
 
 #else
 
-constexpr std::size_t kSlabBytes = std::size_t{2} << 20;  // one huge page
+constexpr std::size_t kSlabBytes = kHugePageBytes;
 constexpr std::size_t kMaxCachedBytes = std::size_t{256} << 20;
 // A multiple of every system's page size.
 constexpr std::size_t kMappingUnit = std::size_t{64} << 10;
@@ -71,24 +70,6 @@ constexpr std::size_t RoundUpBytes(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
-// Aligned to kSlabBytes if it is that large. nullptr if the system refuses.
-void* MapMemory(std::size_t bytes, [[maybe_unused]] bool huge_pages) {
-  const std::size_t slack = bytes >= kSlabBytes ? kSlabBytes : 0;
-  void* mapped =
-      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return nullptr;
-  if (slack == 0) return mapped;
-  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-  const std::size_t before = RoundUpBytes(address, kSlabBytes) - address;
-  std::byte* start = static_cast<std::byte*>(mapped) + before;
-  if (before != 0) munmap(mapped, before);
-  munmap(start + bytes, slack - before);
-#ifdef MADV_HUGEPAGE
-  if (huge_pages) madvise(start, bytes, MADV_HUGEPAGE);
-#endif
-  return start;
-}
-
 class MappingCache {
  public:
   void* Take(SizeClass size, bool huge_pages) {
@@ -108,7 +89,7 @@ class MappingCache {
   void Give(void* mapping, SizeClass size) {
     const std::size_t bytes = RoundUpBytes(size.bytes, kMappingUnit);
     if (bytes > kMaxCachedBytes / 2) {
-      munmap(mapping, bytes);
+      UnmapMemory(mapping, bytes);
       return;
     }
     const std::lock_guard lock(mutex_);
@@ -130,7 +111,7 @@ class MappingCache {
       if (idle == nullptr) continue;
       lists_[victim_] = idle->next;
       bytes_ -= idle->bytes;
-      munmap(idle, idle->bytes);
+      UnmapMemory(idle, idle->bytes);
     }
   }
 

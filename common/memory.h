@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <type_traits>
@@ -98,7 +99,8 @@ class Array {
  private:
   [[gnu::noinline]] void Grow(std::size_t at_least) {
     const std::size_t capacity = std::max({at_least, 2 * capacity_, kBlockAlignment / sizeof(T)});
-    T* data = static_cast<T*>(AllocateBlock(capacity * sizeof(T)));
+    // Where size_t has 32 bits, a count of rows may overflow it as bytes.
+    T* data = static_cast<T*>(AllocateBlock(std::min(capacity, SIZE_MAX / sizeof(T)) * sizeof(T)));
     if (data_ != nullptr) {
       std::memcpy(data, data_, size_ * sizeof(T));
       FreeBlock(data_, capacity_ * sizeof(T));

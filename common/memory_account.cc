@@ -1,34 +1,21 @@
 #include "common/memory_account.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <fstream>
+#include <cstdint>
 #include <limits>
 #include <string_view>
 
 #include "common/failure.h"
+#include "common/platform/system.h"
 #include "common/strings.h"
 
 namespace entable::internal {
-namespace {
-
-std::size_t MemoryOfMachine() {
-  const auto pages = sysconf(_SC_PHYS_PAGES);
-  std::size_t bytes =
-      pages > 0 ? pages * sysconf(_SC_PAGESIZE) : std::numeric_limits<std::size_t>::max();
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (std::size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
-}
-
-}  // namespace
 
 std::size_t DefaultMemoryLimit() {
-  static const std::size_t limit = MemoryOfMachine() / 5 * 4 >> 20 << 20;
+  static const std::size_t limit =
+      static_cast<std::size_t>(std::min<std::uint64_t>(MemoryOfMachine(), SIZE_MAX)) / 5 * 4 >>
+      20 << 20;
   return limit;
 }
 

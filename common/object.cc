@@ -2,14 +2,15 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
 namespace entable::internal {
 
 struct ObjectIdentity {
-  const void* address = nullptr;
-  const void* type = nullptr;
+  std::uint64_t address = 0;
+  std::uint64_t type = 0;
 };
 static_assert(sizeof(ObjectIdentity) == Text::kObjectIdentityBytes);
 
@@ -20,6 +21,8 @@ struct ObjectBox : ObjectIdentity {
 };
 
 namespace {
+
+std::uint64_t NumberOf(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 ObjectBox* BoxOfCell(const Text& cell) {
   return static_cast<ObjectBox*>(reinterpret_cast<ObjectIdentity*>(const_cast<char*>(cell.data())));
@@ -38,12 +41,12 @@ void ReleaseBox(ObjectBox* box) {
 }  // namespace
 
 ObjectRef::ObjectRef(std::shared_ptr<const void> owner, const void* type)
-    : box_(new ObjectBox{{owner.get(), type}, std::move(owner)}) {}
+    : box_(new ObjectBox{{NumberOf(owner.get()), NumberOf(type)}, std::move(owner)}) {}
 ObjectRef::ObjectRef(ObjectBox* box) noexcept : box_(box) { RetainBox(box_); }
 ObjectRef::~ObjectRef() { ReleaseBox(box_); }
 
 std::shared_ptr<const void> ObjectRef::get(const void* type) const {
-  return box_ != nullptr && box_->type == type ? box_->owner : nullptr;
+  return box_ != nullptr && box_->type == NumberOf(type) ? box_->owner : nullptr;
 }
 
 bool ObjectRef::operator==(const ObjectRef& other) const {
@@ -70,7 +73,8 @@ Value ObjectOfCell(const Text& cell) {
 }
 
 const std::shared_ptr<const void>* OwnerOfObject(const Text& cell, const void* type) {
-  return cell.is_object() && BoxOfCell(cell)->type == type ? &BoxOfCell(cell)->owner : nullptr;
+  return cell.is_object() && BoxOfCell(cell)->type == NumberOf(type) ? &BoxOfCell(cell)->owner
+                                                                     : nullptr;
 }
 
 void RetainObject(const Text& cell) noexcept { RetainBox(BoxOfCell(cell)); }

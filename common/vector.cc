@@ -76,7 +76,8 @@ void ColumnBuffer::Append(const Value& value) {
   if (value.is_null()) return AppendNulls(1);
   VisitCell(type_, [&]<typename T>(T cell) {
     if constexpr (std::same_as<T, Text>) {
-      cell = type_ == Type::object ? arena_.Copy(CellOfObject(value)) : arena_.Copy(BytesOf(value));
+      cell = type_ == Type::object ? arena_.Copy(CellOfObject(value))
+                                   : arena_.Copy(internal::BytesOf(value));
     } else {
       cell = CellOf<T>(value);
     }

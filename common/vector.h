@@ -79,7 +79,7 @@ class ColumnBuffer {
   }
   // New cells are uninitialised and not NULL.
   void Resize(std::size_t size) {
-    cells_.resize(size * cell_bytes_);
+    cells_.resize(BytesOf(size));
     if (!nulls_.empty()) nulls_.resize(size, 0);
     size_ = size;
   }
@@ -89,7 +89,7 @@ class ColumnBuffer {
   }
   // After this, nothing up to `size` rows allocates but the bytes of long texts.
   void Reserve(std::size_t size) {
-    cells_.reserve(size * cell_bytes_);
+    cells_.reserve(BytesOf(size));
     nulls_.reserve(size);
   }
 
@@ -133,6 +133,11 @@ class ColumnBuffer {
   Vector Repeat(const Vector& source, std::size_t row, std::size_t count);
 
  private:
+  // More than can be allocated, if it is more than size_t holds.
+  std::size_t BytesOf(std::size_t rows) const {
+    return static_cast<std::size_t>(
+        std::min<std::uint64_t>(std::uint64_t{rows} * cell_bytes_, SIZE_MAX));
+  }
   void GatherAt(std::size_t at, const Vector& source, std::span<const std::uint32_t> rows);
   void OwnTextFrom(std::size_t row);
 

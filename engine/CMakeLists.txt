@@ -1,5 +1,3 @@
-find_package(simdjson REQUIRED)
-
 entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
 # The interpreter's loops are vectorised by the compiler, and read a tile as whichever type suits.
@@ -12,12 +10,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(${by_row} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 
-include(${PROJECT_SOURCE_DIR}/cmake/asmjit.cmake)
 if(ENTABLE_HAS_ASMJIT)
   target_link_libraries(entable_engine PUBLIC asmjit::asmjit)
   target_compile_definitions(entable_engine PRIVATE ENTABLE_ASMJIT)
 endif()
-set(ENTABLE_HAS_ASMJIT ${ENTABLE_HAS_ASMJIT} PARENT_SCOPE)
 
 add_library(entable)
 add_library(entable::entable ALIAS entable)
@@ -26,6 +22,9 @@ target_include_directories(entable PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(entable PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(MINGW AND BUILD_SHARED_LIBS)
+  target_link_options(entable PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 
 # The layers are not installed, so an installed static library names what they link itself.
 set(linked "")

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/cell_text.h"
+#include "common/platform/from_chars.h"
 #include "common/strings.h"
 #include "parser/combinators.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 template <typename T>
 bool ConvertDigits(std::string_view digits, T& value) {
-  return std::from_chars(digits.data(), digits.data() + digits.size(), value).ec == std::errc();
+  return FromChars(digits.data(), digits.data() + digits.size(), value).ec == std::errc();
 }
 
 // Its digits are the 64 bits, so the first may be the sign.

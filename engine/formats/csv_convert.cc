@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/platform/from_chars.h"
 #include "engine/formats/number_text.h"
 
 namespace entable::internal {
@@ -16,7 +17,7 @@ bool ParsePlainNumber(std::string_view text, T& value) {
   if (!IsAsciiDigit(digits[0]) && !IsNonFiniteWord(text)) return false;
   if (digits[0] == '0' && digits.size() > 1 && IsAsciiDigit(digits[1])) return false;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = FromChars(text.data(), end, value);
   if (error != std::errc() || stop != end) return false;
   if constexpr (std::same_as<T, double>) {
     if (std::abs(value) >= kLargestExactInteger) return !std::ranges::all_of(digits, IsAsciiDigit);

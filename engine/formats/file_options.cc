@@ -6,8 +6,8 @@
 
 #include "common/cell_text.h"
 #include "common/exhaustion.h"
+#include "common/platform/files.h"
 #include "common/strings.h"
-#include "engine/formats/file_access.h"
 #include "engine/formats/source_text.h"
 #include "engine/formats/table_file.h"
 #include "parser/column_types.h"

@@ -1,12 +1,9 @@
 #include "engine/formats/source_text.h"
 
-#include <absl/cleanup/cleanup.h>
-#include <iconv.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdint>
 #include <utility>
 
@@ -88,10 +85,12 @@ void SourceText::RefuseOtherFormats() const {
 }
 
 void SourceText::Decode(std::optional<FileEncoding> encoding) {
-  if (encoding == FileEncoding::kWindows1252) return ConvertToUtf8("WINDOWS-1252");
+  if (encoding == FileEncoding::kWindows1252)
+    return Convert(ForeignEncoding::kWindows1252, "WINDOWS-1252");
   if (encoding == FileEncoding::kUtf16Le || encoding == FileEncoding::kUtf16Be) {
     const bool big_endian = encoding == FileEncoding::kUtf16Be || text_.starts_with("\xFE\xFF");
-    return ConvertToUtf8(big_endian ? "UTF-16BE" : "UTF-16LE");
+    return big_endian ? Convert(ForeignEncoding::kUtf16Be, "UTF-16BE")
+                      : Convert(ForeignEncoding::kUtf16Le, "UTF-16LE");
   }
   if (simdjson::validate_utf8(text_.data(), text_.size())) return;
   const char* fault = text_.data() + FindInvalidUtf8(text_);
@@ -101,33 +100,16 @@ void SourceText::Decode(std::optional<FileEncoding> encoding) {
   }
   Warn(Concat("was read as Windows-1252, because line ", LineOf(fault),
               " is not UTF-8; if its letters look wrong, save it as UTF-8"));
-  ConvertToUtf8("WINDOWS-1252");
+  Convert(ForeignEncoding::kWindows1252, "WINDOWS-1252");
 }
 
-void SourceText::ConvertToUtf8(const char* encoding) {
-  constexpr std::size_t kStepBytes = std::size_t{1} << 16;
-  iconv_t converter = ::iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    FailWhole(Concat("is in ", encoding, ", which this system cannot convert"), "save it as UTF-8");
-  }
-  const absl::Cleanup close_converter = [converter] { ::iconv_close(converter); };
+void SourceText::Convert(ForeignEncoding encoding, std::string_view name) {
   std::string utf8;
-  char* in = bytes_.data();
-  std::size_t in_left = bytes_.size();
-  bool valid = true;
-  while (valid && in_left > 0) {
-    CheckInterrupt();
-    utf8.resize(utf8.size() + kStepBytes);
-    char* out = utf8.data() + utf8.size() - kStepBytes;
-    std::size_t out_left = kStepBytes;
-    const std::size_t result = ::iconv(converter, &in, &in_left, &out, &out_left);
-    valid = result != static_cast<std::size_t>(-1) || errno == E2BIG;
-    utf8.resize(utf8.size() - out_left);
-  }
+  const bool valid = ConvertToUtf8(bytes_, encoding, utf8);
   bytes_ = std::move(utf8);
   text_ = bytes_;
   if (!valid) {
-    FailAt(text_.data() + text_.size(), Concat("this is not valid ", encoding),
+    FailAt(text_.data() + text_.size(), Concat("this is not valid ", name),
            "save the file as UTF-8, or name its encoding with the option encoding");
   }
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/platform/system.h"
 #include "common/reservation.h"
 #include "engine/formats/table_file.h"
 
@@ -41,7 +42,7 @@ class SourceText {
  private:
   void RefuseOtherFormats() const;
   void Decode(std::optional<FileEncoding> encoding);
-  void ConvertToUtf8(const char* encoding);
+  void Convert(ForeignEncoding encoding, std::string_view name);
   std::string PlaceOf(const char* at) const;
 
   std::string name_;

@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "engine/formats/atomic_file.h"
+#include "common/platform/files.h"
 #include "engine/formats/csv_reader.h"
-#include "engine/formats/file_access.h"
 #include "engine/formats/json_reader.h"
 #include "engine/formats/source_text.h"
 #include "engine/formats/table_writer.h"

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "common/platform/from_chars.h"
 #include "common/strings.h"
 #include "engine/functions/builtins.h"
 #include "engine/functions/math/powers.h"
@@ -57,7 +58,8 @@ template <typename T>
 DecimalNumber ShortestDecimal(T positive) {
   std::array<char, 32> text{};
   const char* end =
-      std::to_chars(text.begin(), text.end(), positive, std::chars_format::scientific).ptr;
+      std::to_chars(text.data(), text.data() + text.size(), positive, std::chars_format::scientific)
+          .ptr;
   DecimalNumber decimal;
   int length = 0;
   const char* at = text.data();
@@ -76,9 +78,9 @@ T NearestFloat(DecimalNumber decimal) {
   std::array<char, 48> text{};
   char* mark = std::to_chars(text.data(), text.data() + 20, decimal.digits).ptr;
   *mark = 'e';
-  const char* end = std::to_chars(mark + 1, text.end(), decimal.exponent).ptr;
+  const char* end = std::to_chars(mark + 1, text.data() + text.size(), decimal.exponent).ptr;
   T number = std::numeric_limits<T>::infinity();  // stays if the decimal is too large
-  std::from_chars(text.data(), end, number);
+  FromChars(text.data(), end, number);
   return number;
 }
 

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "common/platform/system.h"
 #include "common/strings.h"
 
 namespace entable::internal {
@@ -72,13 +73,12 @@ char* EncodeCharacter(char32_t code, char* out) {
 }
 
 std::size_t FindPart(std::string_view text, std::string_view part, std::size_t from) {
-  // Too short for a quadratic search to matter, or for memmem's table to pay.
+  // Too short for a quadratic search to matter, or for a table to pay.
   constexpr std::size_t kShortText = 128;
   if (part.size() <= 1) return text.find(part, from);
   if (text.size() - from <= kShortText) return FindInShortText(text, part, from);
-  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  if (found == nullptr) return std::string_view::npos;
-  return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+  const std::size_t found = FindBytes(text.substr(from), part);
+  return found == std::string_view::npos ? found : from + found;
 }
 
 std::size_t SizeInCase(std::string_view text, LetterCase to) {

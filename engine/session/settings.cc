@@ -43,7 +43,7 @@ constexpr auto kSpatialStrategies =
     std::to_array<std::string_view>({"auto", "per_cell", "per_entity", "nested_loop"});
 
 void SetSpatialJoin(Session& session, Given value) {
-  const auto* found =
+  const auto found =
       std::ranges::find(kSpatialStrategies, value ? FoldCase(to_string(*value)) : "auto");
   if (found == kSpatialStrategies.end())
     RefuseSetting(*value, "auto, per_cell, per_entity or nested_loop");

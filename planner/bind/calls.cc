@@ -175,7 +175,7 @@ constexpr auto kElsewhere = std::to_array<Elsewhere>({
     return folded.size() > kMaxLabelBytes || each.size() > kMaxLabelBytes ||
            EditDistance(folded, FoldCase(each)) > folded.size() / 4;
   });
-  const auto* known = std::ranges::find(kElsewhere, folded, &Elsewhere::name);
+  const auto known = std::ranges::find(kElsewhere, folded, &Elsewhere::name);
   std::string hint =
       known != kElsewhere.end() ? std::string(known->hint) : SuggestName(name.text, names);
   if (hint.empty()) hint = "SELECT * FROM sys.functions lists them all";
@@ -200,7 +200,7 @@ constexpr auto kElsewhere = std::to_array<Elsewhere>({
 // Any overload of the function, which tells its name and its kind.
 [[gnu::noinline]] const Signature& FindFunction(const Binding& binding, const ast::Name& name) {
   const std::string folded = FoldCase(name.text);
-  const auto* synonym =
+  const auto synonym =
       std::ranges::find_if(kSynonyms, [&](const auto& each) { return each.first == folded; });
   const auto& overloads =
       binding.functions().Overloads(synonym != kSynonyms.end() ? synonym->second : folded);

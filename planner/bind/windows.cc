@@ -190,9 +190,9 @@ ExprPtr PickLeaf(Scope& scope, const ast::Call& syntax, WindowCall call,
 }  // namespace
 
 const WindowFunctionName* FindWindowFunction(std::string_view name) {
-  const auto* found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       kWindowFunctions, [&](const WindowFunctionName& each) { return SameName(each.name, name); });
-  return found == kWindowFunctions.end() ? nullptr : found;
+  return found == kWindowFunctions.end() ? nullptr : &*found;
 }
 
 void DefineWindows(Scope& scope, ast::List<ast::NamedWindow> windows) {

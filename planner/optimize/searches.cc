@@ -218,7 +218,7 @@ class SearchChooser {
       return SameExpr(Unwidened(*each.axis.own), Unwidened(*own));
     });
     if (band == bands_.end() && bands_.size() == kMostKeys) return;
-    if (band == bands_.end()) band = bands_.insert(band, {{own}});
+    if (band == bands_.end()) band = bands_.insert(band, {.axis = {.own = own}});
     Search::Axis& axis = band->axis;
     if ((low.value && axis.low.value) || (high.value && axis.high.value)) return;
     if (low.value != nullptr) axis.low = low;

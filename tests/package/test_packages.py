@@ -96,6 +96,25 @@ class Packages(unittest.TestCase):
         self.assertEqual(run(python, "-I", "-c", script), "[(42,)]\n")
         self.assertTrue(list(self.folder.rglob("entable/py.typed")))
 
+        # Of the system's libraries, it loads only the C++ runtime.
+        script = """if True:
+            import sys
+            def mapped(): return {line.split()[-1] for line in open("/proc/self/maps")}
+            import ctypes
+            before = mapped()
+            import entable
+            world = entable.connect()
+            world.execute(open(sys.argv[1]).read())
+            print(*world.execute("SELECT current_tick()").fetchone())
+            print(*(path for path in mapped() - before if ".so" in path), sep="\\n")
+        """
+        ticks, *loaded = run(python, "-I", "-c", script, ROOT / "examples/survivors.sql").split()
+        self.assertEqual(ticks, "3600")
+        for path in loaded:
+            self.assertRegex(path, r"/site-packages/entable/|/lib-dynload/|/lib(stdc|gcc_s|m\.|dl)")
+        (library,) = self.folder.rglob("site-packages/entable/libentable_python.so")
+        self.assertTrue(list(library.parent.glob("libraries/libz.so*")))
+
     def test_subproject_fetched_from_the_last_commit(self) -> None:
         commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
         project = example("installing.md", "cmake", "FetchContent").replace("main)", f"{commit})")

@@ -97,8 +97,8 @@ std::string Change(Trial& trial) {
     case 2:
       return trial.OneOf({"UPDATE @ ADD Mark", "UPDATE @ REMOVE Mark"});
     case 3:
-      return Cat({"DELETE FROM {A} gone WHERE entity = (SELECT arg_min(b.entity, b.id)", Source(trial),
-                  " AND b.id % 3 = 0)"});
+      return Cat({"DELETE FROM {A} gone WHERE entity = (SELECT arg_min(b.entity, b.id)",
+                  Source(trial), " AND b.id % 3 = 0)"});
     case 4:
       return "INSERT INTO A (id, i, j, x, y, r) SELECT a.id * 2 + 1000, a.j, a.j, a.y, a.x, 1 "
              "WHERE a.id < 9";

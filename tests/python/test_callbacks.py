@@ -177,7 +177,9 @@ class SubscriptionTest(WorldCase):
         self.assertEqual(totals, [(3,), (6,)])
 
     def test_keeps_a_failure(self) -> None:
-        subscription = self.world.subscribe("SELECT n FROM C", lambda _, left: 1 / (1 - left.rowcount))
+        subscription = self.world.subscribe(
+            "SELECT n FROM C", lambda _, left: 1 / (1 - left.rowcount)
+        )
         subscription.check()
         self.world.execute("DELETE FROM C WHERE n = 0")
         self.assertRaisesRegex(entable.Error, "ZeroDivisionError", subscription.check)

@@ -109,7 +109,9 @@ class ChangesTest(unittest.TestCase):
         patch = self.world.diff(before)
         replica.apply(patch)
         self.assertEqual(told, [[[], [(entable.Entity(2), 1)]]])
-        self.assertEqual([(replica.checksum(),)], self.world.execute("SELECT checksum()").fetchall())
+        self.assertEqual(
+            [(replica.checksum(),)], self.world.execute("SELECT checksum()").fetchall()
+        )
         self.assertRaisesRegex(entable.DataError, "another state", replica.apply, patch)
         self.assertRaises(entable.ProgrammingError, replica.diff, patch)
         self.assertTrue(replica.subscribe("SELECT n FROM C", lambda *_: None).is_incremental)
@@ -130,7 +132,9 @@ class ChangesTest(unittest.TestCase):
         self.assertEqual(self.opened_tick(), 500)
 
     def test_a_full_disk_stops_the_recording_and_says_so(self) -> None:
-        ending = "resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)); world.execute('TICK 99999')"
+        ending = (
+            "resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)); world.execute('TICK 99999')"
+        )
         self.assertIn("the recording has stopped", self.record(ending).stderr)
         with self.assertWarnsRegex(entable.Warning, "last whole moment"):
             self.assertGreater(self.opened_tick(), 10)

@@ -2,9 +2,8 @@
 #ifndef ENTABLE_TESTS_SUPPORT_SCRATCH_FOLDER_H_
 #define ENTABLE_TESTS_SUPPORT_SCRATCH_FOLDER_H_
 
-#include <cstdlib>
 #include <filesystem>
-#include <stdexcept>
+#include <random>
 #include <string>
 
 namespace entable::test {
@@ -12,7 +11,10 @@ namespace entable::test {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot create " + path_);
+    do {
+      path_ = std::filesystem::temp_directory_path() /
+              ("entable-test-" + std::to_string(std::random_device()()));
+    } while (!std::filesystem::create_directory(path_));
     std::filesystem::current_path(path_);
   }
   ScratchFolder(const ScratchFolder&) = delete;
@@ -25,7 +27,7 @@ class ScratchFolder {
 
  private:
   std::filesystem::path previous_ = std::filesystem::current_path();
-  std::string path_ = std::filesystem::temp_directory_path() / "entable-test-XXXXXX";
+  std::filesystem::path path_;
 };
 
 }  // namespace entable::test

@@ -13,10 +13,9 @@
 #include <vector>
 
 #include "common/interrupt.h"
+#include "common/platform/files.h"
 #include "common/strings.h"
-#include "engine/formats/atomic_file.h"
 #include "engine/formats/compression.h"
-#include "engine/formats/file_access.h"
 #include "engine/formats/table_file.h"
 
 namespace entable::internal::io_test {

@@ -6,6 +6,9 @@ entable_own_target(entable_python)
 target_link_libraries(entable_python PRIVATE ${ENTABLE_LAYERS})
 target_link_options(entable_python PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# The wheel keeps its libraries there. Unlike a RUNPATH, an RPATH also finds what those need.
+target_link_options(entable_python PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(entable_python PROPERTIES BUILD_RPATH $ORIGIN/libraries)
 set_target_properties(entable_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
 file(MAKE_DIRECTORY ${package})

@@ -35,7 +35,11 @@ class BuildWithLibrary(build_py):  # type: ignore[misc]
     def run(self) -> None:
         super().run()
         package = Path("entable") if self.editable_mode else Path(self.build_lib) / "entable"
-        shutil.copy(build_library(), package / LIBRARY)
+        library = build_library()
+        shutil.copy(library, package / LIBRARY)
+        if not self.editable_mode:
+            places = [f"-DLIBRARY={library}", f"-DFOLDER={package / 'libraries'}"]
+            subprocess.run(["cmake", *places, "-P", "carry.cmake"], check=True)
 
 
 setup(

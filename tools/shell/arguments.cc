@@ -17,7 +17,7 @@ bool StartsAsSavedWorld(const std::string& path) {
   std::error_code ignored;
   std::string start(kStart.size(), ' ');
   if (std::filesystem::is_regular_file(path, ignored))
-    std::ifstream(path).read(start.data(), std::ssize(start));
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return start == kStart;
 }
 

@@ -143,7 +143,7 @@ Outcome RunDotCommand(Runner& runner, std::string_view line, const Source& sourc
   const DotCall call{runner, line, source,
                      std::string(WithoutQuotes(Trim(words.substr(name.size()))))};
 
-  const auto* command = std::ranges::find(kDotCommands, name, &DotCommand::name);
+  const auto command = std::ranges::find(kDotCommands, name, &DotCommand::name);
   if (command == kDotCommands.end())
     return call.Fail("unknown command " + name, ".help lists the commands, and .quit leaves");
   if (command->argument.empty() && !call.argument.empty())

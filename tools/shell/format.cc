@@ -84,7 +84,7 @@ void PrintJson(const QueryResult& result) {
 }  // namespace
 
 std::optional<Format> FormatNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kFormatNames, LowerCase(name));
+  const auto found = std::ranges::find(kFormatNames, LowerCase(name));
   if (found == kFormatNames.end()) return std::nullopt;
   return static_cast<Format>(found - kFormatNames.begin());
 }

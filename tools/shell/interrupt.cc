@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "tools/shell/system.h"
+
 namespace entable::shell {
 namespace {
 
@@ -17,13 +19,11 @@ void OnInterrupt(int /*signal*/) {
 
 InterruptScope::InterruptScope(World& world) {
   world_to_cancel = &world;
-  struct sigaction action{};  // without SA_RESTART, so that the line editor stops reading
-  action.sa_handler = OnInterrupt;
-  sigaction(SIGINT, &action, &previous_);
+  CatchCtrlC(OnInterrupt);
 }
 
 InterruptScope::~InterruptScope() {
-  sigaction(SIGINT, &previous_, nullptr);
+  CatchCtrlC(nullptr);
   world_to_cancel = nullptr;
 }
 

@@ -2,8 +2,6 @@
 #ifndef ENTABLE_TOOLS_SHELL_INTERRUPT_H_
 #define ENTABLE_TOOLS_SHELL_INTERRUPT_H_
 
-#include <csignal>
-
 #include "entable/world.h"
 
 namespace entable::shell {
@@ -15,9 +13,6 @@ class InterruptScope {
   InterruptScope(const InterruptScope&) = delete;
   InterruptScope& operator=(const InterruptScope&) = delete;
   ~InterruptScope();
-
- private:
-  struct sigaction previous_{};
 };
 
 bool Interrupted();

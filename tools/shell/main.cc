@@ -1,13 +1,9 @@
 // The entable command. docs/command.md describes it.
-#include <langinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <clocale>
-#include <csignal>
 #include <cstdlib>
 #include <new>
-#include <string_view>
 
 #include "tools/shell/arguments.h"
 #include "tools/shell/pipe.h"
@@ -16,15 +12,10 @@
 #include "tools/shell/serve.h"
 #include "tools/shell/shell.h"
 #include "tools/shell/streams.h"
+#include "tools/shell/system.h"
 
 namespace entable::shell {
 namespace {
-
-// Text is UTF-8 whatever the environment says; libedit and wcwidth have to agree.
-void UseUtf8() {
-  std::setlocale(LC_CTYPE, "");
-  if (std::string_view(nl_langinfo(CODESET)) != "UTF-8") std::setlocale(LC_CTYPE, "C.UTF-8");
-}
 
 Outcome RunInput(Runner& runner, const Input& input) {
   if (input.kind == Input::Kind::kSql) return RunText(runner, input.text, {.name = "<command>"});
@@ -52,16 +43,14 @@ bool Run(const Arguments& arguments) {
 
   const auto is_world = [](const Input& input) { return input.kind == Input::Kind::kWorld; };
   if (!arguments.interactive && !std::ranges::all_of(arguments.inputs, is_world)) return true;
-  if (isatty(STDIN_FILENO) == 0)
+  if (WidthOfTerminal(STDIN_FILENO) == 0)
     return RunInput(runner, {.kind = Input::Kind::kStandardInput}) != Outcome::kFailed;
   RunShell(runner);
   return true;
 }
 
 int Main(int argc, const char* const* argv) {
-  UseUtf8();
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  PrepareProcess();
   try {
     const Arguments arguments = ParseArguments(argc, argv);
     Flush();

@@ -14,7 +14,6 @@
 namespace entable::shell {
 namespace {
 
-using tools::JsonString;
 using tools::JsonValue;
 
 using JsonElement = simdjson::dom::element;
@@ -90,39 +89,13 @@ Request ReadRequest(simdjson::dom::parser& parser, const std::string& line) {
   return request;
 }
 
-template <typename PrintItem>
-void PrintArray(std::size_t size, const PrintItem& print_item) {
-  Print("[");
-  for (std::size_t i = 0; i < size; ++i) {
-    if (i > 0) Print(", ");
-    print_item(i);
-  }
-  Print("]");
-}
-
 void PrintReply(const QueryResult& result, std::chrono::nanoseconds time) {
-  const std::vector<Column>& columns = result.columns();
-  Print(R"({"columns": )");
-  PrintArray(columns.size(), [&](std::size_t i) { Print(JsonString(columns[i].name)); });
-  Print(R"(, "types": )");
-  PrintArray(columns.size(), [&](std::size_t i) { Print(JsonString(to_string(columns[i].type))); });
-  Print(R"(, "rows": )");
-  PrintArray(result.row_count(), [&](std::size_t row) {
-    PrintArray(columns.size(), [&](std::size_t i) { Print(JsonValue(result.at(row, i))); });
-  });
-  Print(R"(, "changed": )" + std::to_string(result.changed()) + R"(, "warnings": )");
-  PrintArray(result.warnings().size(),
-             [&](std::size_t i) { Print(JsonString(result.warnings()[i])); });
+  Print("{");
+  tools::PrintResultMembers(result, JsonValue, Print);
   Print(R"(, "micros": )" + JsonValue(static_cast<double>(time.count()) / 1000) + "}\n");
 }
 
-void PrintErrorReply(const Error& error) {
-  Print(R"({"error": {"code": )" + JsonString(to_string(error.code)));
-  Print(R"(, "message": )" + JsonString(error.message));
-  Print(R"(, "hint": )" + JsonString(error.hint));
-  Print(R"(, "line": )" + std::to_string(error.line));
-  Print(R"(, "column": )" + std::to_string(error.column) + "}}\n");
-}
+void PrintErrorReply(const Error& error) { Print(tools::JsonError(error) + "\n"); }
 
 void Answer(World& world, const Request& request) {
   const auto start = std::chrono::steady_clock::now();

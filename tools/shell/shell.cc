@@ -43,10 +43,10 @@ std::optional<std::string> ReadEntry(LineEditor& editor) {
 void RunShell(Runner& runner) {
   runner.display().interactive = TerminalWidth() > 0;
   const InterruptScope interrupts(runner.world());
-  LineEditor editor(runner.world());
+  const std::unique_ptr<LineEditor> editor = LineEditor::Make(runner.world());
   Report("Entable " + std::string(version()) +
          ". End a statement with a semicolon; .help lists the commands.");
-  while (const std::optional<std::string> entry = ReadEntry(editor)) {
+  while (const std::optional<std::string> entry = ReadEntry(*editor)) {
     ClearInterrupt();
     if (RunText(runner, *entry, {}) == Outcome::kQuit) return;
     ClearInterrupt();

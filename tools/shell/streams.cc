@@ -1,24 +1,22 @@
 #include "tools/shell/streams.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
 
 #include "tools/shell/interrupt.h"
+#include "tools/shell/system.h"
 #include "tools/shell/text.h"
 
 namespace entable::shell {
 namespace {
 
+constexpr int kStatusOfBrokenPipe = 141;
 constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
 constexpr std::chrono::milliseconds kProgressDelay{500};
 constexpr std::chrono::milliseconds kProgressInterval{100};
@@ -28,27 +26,13 @@ std::string& UnwrittenOutput() {
   return output;
 }
 
-// Whether a read or write that failed is worth repeating. Waits if the file is non-blocking.
-bool MayRetry(int file, short event) {
-  if (errno != EAGAIN) return errno == EINTR;
-  pollfd request{.fd = file, .events = event};
-  poll(&request, 1, -1);
-  return true;
-}
-
 bool WriteAll(int file, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = write(file, text.data(), text.size());
-    if (written < 0 && !MayRetry(file, POLLOUT)) return false;
+    if (written < 0 && !MayRetry(file, /*writes=*/true)) return false;
     if (written > 0) text.remove_prefix(written);
   }
   return true;
-}
-
-std::size_t WidthOf(int file) {
-  if (isatty(file) == 0) return 0;
-  winsize size{};
-  return ioctl(file, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 struct ProgressLine {
@@ -89,7 +73,7 @@ void ShowProgress(const Progress& progress) {
   if (now < *progress_line.next_drawing) return;
   progress_line.next_drawing = now + kProgressInterval;
   // The last column stays empty, so that the line never wraps.
-  const std::size_t width = WidthOf(STDERR_FILENO);
+  const std::size_t width = WidthOfTerminal(STDERR_FILENO);
   if (width > 1) DrawProgress(CutToWidth(ProgressText(progress), width - 1));
 }
 
@@ -97,7 +81,7 @@ void Flush() {
   if (progress_line.width > 0) DrawProgress("");
   progress_line.next_drawing.reset();
   if (!WriteAll(STDOUT_FILENO, UnwrittenOutput())) {
-    if (errno == EPIPE) std::_Exit(128 + SIGPIPE);
+    if (errno == EPIPE) std::_Exit(kStatusOfBrokenPipe);
     const std::string reason = std::strerror(errno);
     WriteAll(STDERR_FILENO, "entable: error: cannot write the output: " + reason + "\n");
     std::_Exit(EXIT_FAILURE);
@@ -110,10 +94,10 @@ void Report(std::string_view message) {
   WriteAll(STDERR_FILENO, VisibleLines(message) + "\n");
 }
 
-std::size_t TerminalWidth() { return WidthOf(STDOUT_FILENO); }
+std::size_t TerminalWidth() { return WidthOfTerminal(STDOUT_FILENO); }
 
 LineReader::LineReader(const std::string& path)
-    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), owns_file_(file_ >= 0), at_end_(file_ < 0) {
+    : file_(OpenToRead(path)), owns_file_(file_ >= 0), at_end_(file_ < 0) {
   if (file_ < 0) error_ = std::strerror(errno);
 }
 
@@ -139,7 +123,7 @@ bool LineReader::Refill() {
   ssize_t count = 0;
   do {
     count = read(file_, buffer_.data(), buffer_.size());
-  } while (count < 0 && !Interrupted() && MayRetry(file_, POLLIN));
+  } while (count < 0 && !Interrupted() && MayRetry(file_, /*writes=*/false));
   if (count < 0) error_ = std::strerror(errno);
   at_end_ = count <= 0;
   buffer_.resize(at_end_ ? 0 : count);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cwchar>
+
+#include "tools/shell/system.h"
 
 namespace entable::shell {
 namespace {
@@ -42,7 +43,7 @@ std::string MakeVisible(std::string_view text, bool keep_newlines) {
 }
 
 std::size_t WidthOf(Character character) {
-  const int width = character.bytes == 1 ? 1 : wcwidth(static_cast<wchar_t>(character.code));
+  const int width = character.bytes == 1 ? 1 : WidthOfCharacter(character.code);
   return width < 0 ? 1 : width;
 }
 

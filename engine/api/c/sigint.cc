@@ -1,10 +1,10 @@
 // Cancels a world on SIGINT, for hosts that cannot do so from a handler of their own.
 #include <atomic>
-#include <csignal>
 #include <memory>
 #include <mutex>
 #include <thread>
 
+#include "common/platform/system.h"
 #include "engine/api/c/handles.h"
 #include "engine/api/c/status.h"
 
@@ -18,33 +18,24 @@ class SigintWatch {
     static std::mutex mutex;
     static auto& held = *new std::shared_ptr<CWorld>();
     const std::lock_guard lock(mutex);
-    if (held != nullptr) sigaction(SIGINT, &previous, nullptr);
+    WatchCtrlC(nullptr);
     target = nullptr;
     while (running_handlers != 0) std::this_thread::yield();
     held.swap(world);
     if (held == nullptr) return;
-    sigaction(SIGINT, nullptr, &previous);
     target = &held->world;
-    struct sigaction ours = previous;
-    ours.sa_sigaction = Handle;
-    ours.sa_flags |= SA_SIGINFO;
-    sigaction(SIGINT, &ours, nullptr);
+    WatchCtrlC(Handle);
   }
 
  private:
-  static void Handle(int signal, siginfo_t* info, void* context) {
+  static void Handle() {
     ++running_handlers;
     if (World* world = target) world->cancel();
-    const struct sigaction next = previous;
     --running_handlers;
-    if (next.sa_handler == SIG_DFL || next.sa_handler == SIG_IGN) return;
-    if ((next.sa_flags & SA_SIGINFO) != 0) return next.sa_sigaction(signal, info, context);
-    next.sa_handler(signal);
   }
 
   static inline std::atomic<World*> target = nullptr;
   static inline std::atomic<int> running_handlers = 0;
-  static inline struct sigaction previous = {};
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "engine/exec/operators/limit.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "common/failure.h"
 #include "common/strings.h"
@@ -55,7 +54,7 @@ class LimitOperator final : public Operator {
 
 std::size_t RequireRowCount(std::int64_t count, std::string_view clause, Span span) {
   if (count < 0) Fail(ErrorCode::invalid_argument, Concat(clause, " is negative: ", count), span);
-  return count;
+  return std::min<std::uint64_t>(count, kAllRows);
 }
 
 RowWindow::RowWindow(const ExprPtr& limit, const ExprPtr& offset, const Scope& scope)
@@ -65,7 +64,7 @@ RowWindow::RowWindow(const ExprPtr& limit, const ExprPtr& offset, const Scope& s
 }
 
 RowWindow::Bounds RowWindow::Evaluate() {
-  return {RowCountOf(limit_, limit_expr_, "LIMIT", std::numeric_limits<std::int64_t>::max()),
+  return {RowCountOf(limit_, limit_expr_, "LIMIT", kAllRows),
           RowCountOf(offset_, offset_expr_, "OFFSET", 0)};
 }
 

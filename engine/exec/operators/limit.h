@@ -3,18 +3,21 @@
 #define ENTABLE_ENGINE_EXEC_OPERATORS_LIMIT_H_
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 
 #include "engine/exec/expr/evaluator.h"
 
 namespace entable::internal {
 
-// Fails if it is negative.
+inline constexpr std::size_t kAllRows = std::numeric_limits<std::size_t>::max() / 2;
+
+// Fails if it is negative, and gives at most kAllRows.
 std::size_t RequireRowCount(std::int64_t count, std::string_view clause, Span span);
 
 class RowWindow {
  public:
-  // Each is below 2^63, so their sum fits.
+  // Each is at most kAllRows, so their sum fits.
   struct Bounds {
     std::size_t limit;
     std::size_t offset;

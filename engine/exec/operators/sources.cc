@@ -59,14 +59,18 @@ class RangeOperator final : public Operator {
     step_ = static_cast<std::uint64_t>(step);
     const std::uint64_t length = static_cast<std::uint64_t>(stop) - start_;
     count_ = (step > 0 ? (length - 1) / step_ : (-length - 1) / -step_) + 1;
-    return {(count_ - 1) / kBatchRows + 1, std::min<std::size_t>(count_, kMaxRows)};
+    const auto at_most = [](std::uint64_t number, std::size_t most) {
+      return static_cast<std::size_t>(std::min<std::uint64_t>(number, most));
+    };
+    return {at_most((count_ - 1) / kBatchRows + 1, SIZE_MAX), at_most(count_, kMaxRows)};
   }
 
   bool Produce(std::size_t morsel, std::size_t worker, Consumer consumer) override {
     Array<std::uint64_t>& numbers = numbers_.Get(worker);
-    numbers.resize(RowsInMorsel(morsel, count_));
+    const std::uint64_t first = std::uint64_t{morsel} * kBatchRows;
+    numbers.resize(std::min<std::uint64_t>(count_ - first, kBatchRows));
     const std::uint64_t step = step_;
-    std::uint64_t next = start_ + morsel * kBatchRows * step;
+    std::uint64_t next = start_ + first * step;
     for (std::uint64_t& number : numbers) number = std::exchange(next, next + step);
     const Vector column{numbers.data(), nullptr, Type::int64};
     return consumer({numbers.size(), {&column, width_}});

@@ -324,8 +324,8 @@ static_assert(std::ranges::is_sorted(kRules, {}, KeyOfRule));
 
 const Rule* FindRule(const Signature& function) {
   const std::pair key(function.name, function.parameters.size());
-  const auto* found = std::ranges::lower_bound(kRules, key, {}, KeyOfRule);
-  return found != kRules.end() && KeyOfRule(*found) == key ? found : nullptr;
+  const auto found = std::ranges::lower_bound(kRules, key, {}, KeyOfRule);
+  return found != kRules.end() && KeyOfRule(*found) == key ? &*found : nullptr;
 }
 
 }  // namespace

@@ -45,8 +45,8 @@ class MachineCode {
   using Entry = std::uint64_t (*)(void* const* streams, Slot* slots, std::size_t rows);
 
   Entry entry_ = nullptr;
-  void* memory_ = nullptr;
-  std::size_t bytes_ = 0;
+  [[maybe_unused]] void* memory_ = nullptr;
+  [[maybe_unused]] std::size_t bytes_ = 0;
 };
 
 }  // namespace entable::internal::program

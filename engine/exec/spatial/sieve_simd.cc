@@ -147,7 +147,7 @@ Sifted SiftRuns(const SieveCall& call) {
         if (lists_all || near_edge != 0) {
           *block++ = {row, first, count, static_cast<std::uint16_t>(kept),
                       static_cast<std::uint16_t>(near_edge)};
-          if (HWY_UNLIKELY(block == blocks.end())) {
+          if (HWY_UNLIKELY(block == blocks.data() + blocks.size())) {
             doubted = ListPairs(blocks, call.left_rows, call.positions, doubted);
             block = blocks.data();
           }

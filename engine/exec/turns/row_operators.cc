@@ -168,8 +168,6 @@ class LimitSource final : public RowSource, private RowSink {
   }
 
  private:
-  static constexpr std::size_t kAllRows = std::numeric_limits<std::int64_t>::max();
-
   static std::size_t Count(const Operand& operand, const ExprPtr& expr, std::string_view clause,
                            std::size_t otherwise) {
     const Scalar count = operand ? operand() : Scalar();

@@ -43,7 +43,7 @@ constexpr auto kFlecsPrimitives = std::to_array<FlecsPrimitive>({
 Type PrimitiveType(std::string_view type) {
   constexpr std::string_view kModule = "flecs.meta.";
   if (!type.starts_with(kModule)) return Type::null;
-  const auto* found =
+  const auto found =
       std::ranges::find(kFlecsPrimitives, type.substr(kModule.size()), &FlecsPrimitive::name);
   return found == kFlecsPrimitives.end() ? Type::null : found->type;
 }

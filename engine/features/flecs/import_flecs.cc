@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "common/interrupt.h"
+#include "common/platform/files.h"
 #include "common/strings.h"
 #include "engine/features/features.h"
 #include "engine/features/flecs/dump.h"
 #include "engine/features/flecs/tables.h"
-#include "engine/formats/file_access.h"
 #include "engine/session/session.h"
 #include "engine/session/statements/statements.h"
 #include "entable/syntax.h"

@@ -77,7 +77,8 @@ Normalization::Kind KindOfNormalization(const Normalization& job) {
 void RequireFreeReferenceName(const Normalization& job, const ast::Name& name) {
   const FieldRange same = FindDeclaredFields(job.from, name.text);
   const auto is_same = [&](std::uint32_t position) { return same.Contains(position); };
-  if (std::ranges::count_if(job.fields, is_same) < same.count || SameName(name.text, "entity")) {
+  if (std::cmp_less(std::ranges::count_if(job.fields, is_same), same.count) ||
+      SameName(name.text, "entity")) {
     Fail(ErrorCode::duplicate_name,
          Concat("the reference would be named ", name.text, ", which ", job.from.name,
                 " has already"),

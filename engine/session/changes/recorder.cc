@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/current_error.h"
+#include "common/platform/system.h"
 #include "common/strings.h"
 #include "engine/session/changes/patch.h"
 #include "engine/session/session.h"
@@ -39,10 +40,10 @@ Recorder::Recorder(Session& session, const std::string& path)
   file_.Write(std::exchange(output_, {}));
   const Options& options = session.options();
   // It writes nothing until there is a second moment.
-  if (options.threads != 1 && !options.submit_task)
+  if (kHasThreads && options.threads != 1 && !options.submit_task)
     writer_ = std::thread([this] { WorkUntilFinished(); });
   try {
-    file_.Publish();
+    file_.Commit();
   } catch (...) {
     Finish();
     throw;

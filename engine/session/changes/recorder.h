@@ -17,7 +17,7 @@
 #include <string>
 #include <thread>
 
-#include "engine/formats/atomic_file.h"
+#include "common/platform/files.h"
 #include "engine/session/changes/digest.h"
 #include "engine/session/changes/recording.h"
 #include "engine/session/subscriptions.h"

@@ -1,14 +1,10 @@
 #include "engine/session/save/save_load.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
+#include "common/platform/files.h"
 #include "common/strings.h"
-#include "engine/formats/atomic_file.h"
-#include "engine/formats/file_access.h"
 #include "engine/session/changes/patch.h"
 #include "engine/session/changes/recording.h"
 #include "engine/session/save/blocks.h"
@@ -175,24 +171,11 @@ ResultPtr MergeFrom(Session& session, const Saved& saved) {
   return MergeWorld(session, content.state, std::move(warnings));
 }
 
-std::size_t ReadFully(int file, const std::string& path, std::uint64_t offset,
-                      std::span<char> bytes) {
-  std::size_t done = 0;
-  while (done < bytes.size()) {
-    const ssize_t count =
-        ::pread(file, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) FailFileAccess("read", path, errno);
-    if (count > 0) done += static_cast<std::size_t>(count);
-  }
-  return done;
-}
-
 template <typename Use>
 auto WithFile(Session& session, const std::string& path, Use use) {
   const InputFile file(path);
   const auto read_at = [&](std::uint64_t offset, std::span<char> bytes) {
-    return ReadFully(file.descriptor(), path, offset, bytes);
+    return file.ReadAt(offset, bytes);
   };
   return use(session, Saved{Concat('\'', path, '\''), {file.size(), read_at}});
 }

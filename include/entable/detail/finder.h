@@ -28,7 +28,7 @@ constexpr std::size_t CellBytesOf(Type type) {
 struct Finder {
   static constexpr int kPageShift = 12;
   // The size of what describes a page, which begins with the addresses of its cells and its flags.
-  static constexpr std::size_t kPageBytes = 32;
+  static constexpr std::size_t kPageBytes = 2 * sizeof(void*) + 2 * sizeof(std::uint64_t);
   struct Slot {
     std::uint32_t generation;
     std::uint32_t archetype;

@@ -12,13 +12,17 @@ from ._values import Entity, c_string
 
 _NULLABLE = 2
 _FORMATS = dict(
-    zip("i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 b1".split(), "csilCSILefgb", strict=True),
+    zip(
+        ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "b1"],
+        "csilCSILefgb",
+        strict=True,
+    ),
 )
 
 
 def _releaser(kind: Any) -> Any:
     """The memory stays with the stream's owner."""
-    return Release(lambda address: setattr(kind.from_address(address), "release", Release()))
+    return Release(lambda address: setattr(kind.from_address(address), "release", Release(0)))
 
 
 _RELEASE = {kind: _releaser(kind) for kind in (CArray, CSchema, CStream)}

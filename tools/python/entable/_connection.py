@@ -73,7 +73,9 @@ _ctrl_c = _CtrlC()
 
 def _sized_bytes(data: object) -> tuple[bytes, int]:
     if not isinstance(data, bytes | bytearray | memoryview):
-        raise make_error("invalid_argument", f"a saved world or a patch is bytes, not {type(data).__name__}")
+        raise make_error(
+            "invalid_argument", f"a saved world or a patch is bytes, not {type(data).__name__}"
+        )
     whole = bytes(data)
     return whole, len(whole)
 
@@ -374,7 +376,9 @@ class Connection:
         copy._watch_progress()
         return copy
 
-    def _subscribe(self, call: Any, arguments: Sequence[object], on_change: OnChange) -> Subscription:
+    def _subscribe(
+        self, call: Any, arguments: Sequence[object], on_change: OnChange
+    ) -> Subscription:
         _require_callable(on_change)
         connection = weakref.ref(self)
 

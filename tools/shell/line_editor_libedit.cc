@@ -1,6 +1,5 @@
-#include "tools/shell/line_editor.h"
-
 #include <fcntl.h>
+#include <histedit.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -8,16 +7,20 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <new>
 #include <vector>
 
 #include "tools/shell/completion.h"
+#include "tools/shell/line_editor.h"
 #include "tools/shell/streams.h"
 #include "tools/shell/text.h"
 
 namespace entable::shell {
 namespace {
+
+using HistoryPtr = std::unique_ptr<History, decltype(&history_end)>;
 
 constexpr int kHistoryEntries = 2000;
 constexpr std::size_t kMostChoicesListed = 100;
@@ -101,9 +104,28 @@ std::string ListChoices(const std::vector<std::string>& choices) {
   return list += '\n';
 }
 
-}  // namespace
+class LibeditEditor final : public LineEditor {
+ public:
+  explicit LibeditEditor(World& world);
 
-LineEditor::LineEditor(World& world)
+  std::optional<std::string> Read(std::string_view prompt) override;
+  void Remember(std::string_view entry) override;
+
+ private:
+  static LibeditEditor& Of(EditLine* editor);
+  static char* OnPrompt(EditLine* editor);
+  static unsigned char OnTab(EditLine* editor, int key);
+  unsigned char CompleteWord();
+
+  World& world_;
+  std::FILE* screen_;
+  std::string prompt_;
+  std::string history_path_;
+  HistoryPtr history_;
+  std::unique_ptr<EditLine, decltype(&el_end)> editor_;
+};
+
+LibeditEditor::LibeditEditor(World& world)
     : world_(world),
       screen_(TerminalWidth() > 0 ? stdout : stderr),
       history_path_(HistoryPath()),
@@ -124,7 +146,7 @@ LineEditor::LineEditor(World& world)
   el_source(editor, nullptr);
 }
 
-std::optional<std::string> LineEditor::Read(std::string_view prompt) {
+std::optional<std::string> LibeditEditor::Read(std::string_view prompt) {
   prompt_ = prompt;
   // libedit shows the prompt first, and the terminal would echo keys pressed in between.
   el_set(editor_.get(), EL_PREP_TERM, 1);
@@ -136,7 +158,7 @@ std::optional<std::string> LineEditor::Read(std::string_view prompt) {
   return std::nullopt;
 }
 
-void LineEditor::Remember(std::string_view entry) {
+void LibeditEditor::Remember(std::string_view entry) {
   const std::string text(Trim(entry));
   if (text.empty()) return;
   HistEvent event;
@@ -146,15 +168,15 @@ void LineEditor::Remember(std::string_view entry) {
   history_path_.clear();
 }
 
-LineEditor& LineEditor::Of(EditLine* editor) {
+LibeditEditor& LibeditEditor::Of(EditLine* editor) {
   void* self = nullptr;
   el_get(editor, EL_CLIENTDATA, &self);
-  return *static_cast<LineEditor*>(self);
+  return *static_cast<LibeditEditor*>(self);
 }
 
-char* LineEditor::OnPrompt(EditLine* editor) { return Of(editor).prompt_.data(); }
+char* LibeditEditor::OnPrompt(EditLine* editor) { return Of(editor).prompt_.data(); }
 
-unsigned char LineEditor::OnTab(EditLine* editor, int /*key*/) {
+unsigned char LibeditEditor::OnTab(EditLine* editor, int /*key*/) {
   try {
     return Of(editor).CompleteWord();
   } catch (const std::exception&) {  // it must not unwind through libedit
@@ -162,7 +184,7 @@ unsigned char LineEditor::OnTab(EditLine* editor, int /*key*/) {
   }
 }
 
-unsigned char LineEditor::CompleteWord() {
+unsigned char LibeditEditor::CompleteWord() {
   EditLine* editor = editor_.get();
   const LineInfo* line = el_line(editor);
   const std::string before(line->buffer, line->cursor);
@@ -181,6 +203,12 @@ unsigned char LineEditor::CompleteWord() {
   el_deletestr(editor, static_cast<int>(std::ranges::count_if(completion.word, starts_character)));
   el_insertstr(editor, completion.shared.c_str());
   return CC_REFRESH;
+}
+
+}  // namespace
+
+std::unique_ptr<LineEditor> LineEditor::Make(World& world) {
+  return std::make_unique<LibeditEditor>(world);
 }
 
 }  // namespace entable::shell

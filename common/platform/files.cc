@@ -1,12 +1,7 @@
-#include "engine/formats/file_access.h"
-
-#include <absl/cleanup/cleanup.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "common/platform/files.h"
 
 #include <algorithm>
-#include <cerrno>
+#include <limits>
 #include <system_error>
 
 #include "common/failure.h"
@@ -34,10 +29,9 @@ void CheckFilePath(std::string_view path) {
   }
 }
 
-void CheckRegularFile(std::string_view verb, std::string_view path, unsigned mode) {
-  if (S_ISREG(mode)) return;
-  if (S_ISDIR(mode)) FailOnPath(verb, path, "it is a directory");
-  FailOnPath(verb, path, S_ISFIFO(mode) ? "it is a pipe" : "it is a device or a socket",
+void FailSpecialFile(std::string_view verb, std::string_view path, SpecialFile kind) {
+  if (kind == SpecialFile::kDirectory) FailOnPath(verb, path, "it is a directory");
+  FailOnPath(verb, path, kind == SpecialFile::kPipe ? "it is a pipe" : "it is a device or a socket",
              "use a regular file");
 }
 
@@ -46,24 +40,12 @@ void FailFileAccess(std::string_view verb, std::string_view path, int error) {
              path.starts_with('~') ? "~ is not expanded: write the path in full" : "");
 }
 
-InputFile::InputFile(const std::string& path) {
-  CheckFilePath(path);
-  // Merely opening a device can have effects, so look first.
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) FailFileAccess("read", path, errno);
-  CheckRegularFile("read", path, status.st_mode);
-  size_ = static_cast<std::size_t>(status.st_size);
-  descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (descriptor_ < 0) FailFileAccess("read", path, errno);
-}
-
-InputFile::~InputFile() { ::close(descriptor_); }
-
 std::string ReadWholeFile(const std::string& path, std::size_t spare) {
   constexpr std::size_t kSmallestRead = 4096;
   constexpr std::size_t kLargestRead = std::size_t{1} << 20;
   const InputFile file(path);
-  const std::size_t expected = file.size();
+  const auto expected = static_cast<std::size_t>(
+      std::min<std::uint64_t>(file.size(), std::numeric_limits<std::size_t>::max() / 2));
   const Reservation memory(expected);
   std::string bytes;
   bytes.reserve(expected + kSmallestRead + spare);
@@ -73,9 +55,8 @@ std::string ReadWholeFile(const std::string& path, std::size_t spare) {
     const std::size_t step =
         std::clamp(expected - std::min(done, expected), kSmallestRead, kLargestRead);
     bytes.resize(done + step);
-    const ssize_t count = ::read(file.descriptor(), bytes.data() + done, step);
-    if (count < 0 && errno != EINTR) FailFileAccess("read", path, errno);
-    bytes.resize(done + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    const std::size_t count = file.ReadAt(done, std::span(bytes).subspan(done));
+    bytes.resize(done + count);
     if (count == 0) return bytes;
   }
 }

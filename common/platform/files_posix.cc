@@ -1,4 +1,4 @@
-#include "engine/formats/atomic_file.h"
+#ifndef _WIN32
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,11 +12,19 @@
 
 #include "common/failure.h"
 #include "common/interrupt.h"
+#include "common/platform/files.h"
 #include "common/strings.h"
-#include "engine/formats/file_access.h"
 
 namespace entable::internal {
 namespace {
+
+int DescriptorOf(NativeFile file) { return static_cast<int>(file); }
+
+void CheckRegularFile(std::string_view verb, std::string_view path, mode_t mode) {
+  using enum SpecialFile;
+  if (!S_ISREG(mode))
+    FailSpecialFile(verb, path, S_ISDIR(mode) ? kDirectory : S_ISFIFO(mode) ? kPipe : kDevice);
+}
 
 // Renaming over a file that is open would drop what it holds, and all that is written to it later.
 [[noreturn]] void FailOnOpenStream(const std::string& path) {
@@ -71,6 +79,31 @@ void SyncDirectory(const std::string& path) {
 
 }  // namespace
 
+InputFile::InputFile(const std::string& path) : path_(path) {
+  CheckFilePath(path);
+  // Merely opening a device can have effects, so look first.
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) FailFileAccess("read", path, errno);
+  CheckRegularFile("read", path, status.st_mode);
+  size_ = static_cast<std::uint64_t>(status.st_size);
+  file_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (file_ < 0) FailFileAccess("read", path, errno);
+}
+
+InputFile::~InputFile() { ::close(DescriptorOf(file_)); }
+
+std::size_t InputFile::ReadAt(std::uint64_t offset, std::span<char> bytes) const {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = ::pread(DescriptorOf(file_), bytes.data() + done, bytes.size() - done,
+                                  static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) FailFileAccess("read", path_, errno);
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  return done;
+}
+
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
   CheckFilePath(path_);
   struct stat old{};
@@ -92,34 +125,25 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
     if (file_ < 0 && errno != EEXIST) FailFileAccess("write", path_, errno);
   }
   if (!exists) return;
-  KeepOwner(file_, old);
-  ::fchmod(file_, permissions);  // the umask may have cleared some
+  KeepOwner(DescriptorOf(file_), old);
+  ::fchmod(DescriptorOf(file_), permissions);  // the umask may have cleared some
 }
 
 AtomicFile::~AtomicFile() {
-  if (file_ >= 0) ::close(file_);
+  if (file_ >= 0) ::close(DescriptorOf(file_));
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
 void AtomicFile::Write(std::string_view bytes) {
   while (!bytes.empty()) {
     CheckInterrupt();
-    const ssize_t count = ::write(file_, bytes.data(), bytes.size());
+    const ssize_t count = ::write(DescriptorOf(file_), bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) FailFileAccess("write", path_, errno);
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
 }
 
 void AtomicFile::Commit() {
-  if (::fsync(file_) != 0 || ::close(std::exchange(file_, -1)) != 0 ||
-      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
-    FailFileAccess("write", path_, errno);
-  }
-  temporary_.clear();
-  SyncDirectory(directory_);
-}
-
-void AtomicFile::Publish() {
   Sync();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) FailFileAccess("write", path_, errno);
   temporary_.clear();
@@ -127,7 +151,9 @@ void AtomicFile::Publish() {
 }
 
 void AtomicFile::Sync() {
-  if (::fsync(file_) != 0) FailFileAccess("write", path_, errno);
+  if (::fsync(DescriptorOf(file_)) != 0) FailFileAccess("write", path_, errno);
 }
 
 }  // namespace entable::internal
+
+#endif  // _WIN32
