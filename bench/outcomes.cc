@@ -49,10 +49,10 @@ bool Agrees(const Model& model) {
 }  // namespace entable::bench
 
 int main() {
-  using namespace entable::bench;
+  using entable::bench::Agrees, entable::bench::kModels, entable::bench::kSeeds;
   std::printf("outcomes (means of %d seeds)\n%-10s %6s  %-21s %s\n", kSeeds, "model", "column",
               "       SQL", "       C++");
   bool agree = true;
-  for (const Model& model : kModels) agree &= model.seeds == 1 || Agrees(model);
+  for (const auto& model : kModels) agree &= model.seeds == 1 || Agrees(model);
   return agree ? 0 : 1;
 }

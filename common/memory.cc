@@ -10,6 +10,7 @@
 #include <new>
 
 #include "common/memory_account.h"
+#include "common/platform/static_mutex.h"
 #include "common/platform/system.h"
 
 #ifdef __has_feature
@@ -115,7 +116,7 @@ class MappingCache {
     }
   }
 
-  std::mutex mutex_;
+  StaticMutex mutex_;
   std::array<Idle*, kSizeClasses> lists_{};
   std::size_t bytes_ = 0;
   std::size_t victim_ = 0;
@@ -199,7 +200,7 @@ class alignas(kBlockAlignment) SlabPool {
     if (slab->next != nullptr) slab->next->previous = slab->previous;
   }
 
-  std::mutex mutex_;
+  StaticMutex mutex_;
   Slab* with_room_ = nullptr;
   std::size_t slab_count_ = 0;
 };

@@ -10,6 +10,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(${by_row} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 
+# MinGW's g++ 12 reports this inside std::vector.
+if(MINGW)
+  set_source_files_properties(formats/csv_sample.cc PROPERTIES COMPILE_OPTIONS -Wno-free-nonheap-object)
+endif()
+
 if(ENTABLE_HAS_ASMJIT)
   target_link_libraries(entable_engine PUBLIC asmjit::asmjit)
   target_compile_definitions(entable_engine PRIVATE ENTABLE_ASMJIT)

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "common/interrupt.h"
+#include "common/platform/static_mutex.h"
 #include "common/platform/system.h"
 
 namespace entable::internal {
@@ -99,6 +100,9 @@ bool ConvertToUtf8(std::string_view bytes, ForeignEncoding encoding, std::string
   }
   return true;
 }
+
+void StaticMutex::lock() { AcquireSRWLockExclusive(reinterpret_cast<SRWLOCK*>(&slim_lock_)); }
+void StaticMutex::unlock() { ReleaseSRWLockExclusive(reinterpret_cast<SRWLOCK*>(&slim_lock_)); }
 
 }  // namespace entable::internal
 

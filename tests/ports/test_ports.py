@@ -86,7 +86,7 @@ class Results(PortTest):
 
 @unittest.skipUnless("windows" in PORTS, "needs the Windows build")
 class Dll(PortTest):
-    def test_programs_run_on_it_and_it_exports_no_internals(self):
+    def test_programs_run_on_it_and_it_exports_no_other_library(self):
         build = ROOT / "build-windows"
         self.addCleanup(self.run_program, "cmake", "-DBUILD_SHARED_LIBS=OFF", build)
         self.run_program("cmake", "-DBUILD_SHARED_LIBS=ON", build)
@@ -94,13 +94,13 @@ class Dll(PortTest):
         dll = shutil.copy(build / "engine" / "libentable.dll", self.folder)
         exports = self.run_program("x86_64-w64-mingw32-objdump", "-p", dll)
         self.assertIn("] entable_open", exports)
-        self.assertNotRegex(exports, r"\] (_ZNK?7entable8internal|_ZN4absl|ZSTD_)")
+        self.assertNotRegex(exports, r"\] (_ZN6asmjit|_ZN4absl|ZSTD_)")
 
         compiler = "x86_64-w64-mingw32-g++-posix"
         for runtime in ["libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll"]:
             path = self.run_program(compiler, f"-print-file-name={runtime}").strip()
             shutil.copy(path, self.folder)
-        for name, options in {"falling.c": ["-xc"], "netcode.cc": ["-std=c++20"]}.items():
+        for name, options in {"falling.c": ["-xc"], "typed.cc": ["-std=c++20"]}.items():
             source = [*options, f"-I{ROOT / 'include'}", ROOT / "examples" / name]
             self.run_program(compiler, *source, f"-L{build / 'engine'}", "-lentable", "-oa.exe")
             self.assertTrue(self.run_program("wine", "a.exe"))

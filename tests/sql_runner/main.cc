@@ -41,7 +41,8 @@ class ScriptRunner {
   void Run(const Script& script, const Mode& mode, std::string_view label) {
     if (std::ranges::count(script.skipped_modes, mode.name) > 0) return;
     const ScratchFolder scratch;
-    for (const InputFile& input : script.inputs) std::ofstream(input.name) << input.content;
+    for (const InputFile& input : script.inputs)
+      std::ofstream(input.name, std::ios::binary) << input.content;
     World world = MakeWorld(mode);
     for (const Step& step : script.steps) {
       if (std::ranges::count(step.skipped_modes, mode.name) > 0) continue;

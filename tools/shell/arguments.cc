@@ -72,6 +72,7 @@ Arguments ParseServe(int argc, const char* const* argv) {
   std::vector<std::string> paths;
   int port = 0;
   CLI::App app("Shows a world in the browser, until Ctrl-C.", "entable serve");
+  app.allow_windows_style_options(false);  // which would take /path for one
   app.add_option("FILE", paths, "A script to run or a WORLD.entable to load first")->type_name("");
   app.add_option("--port", port, "The port on 127.0.0.1; by default any that is free")
       ->type_name("N")
@@ -92,6 +93,7 @@ Arguments ParseArguments(int argc, const char* const* argv) {
   std::string format = "table";
   std::vector<std::string> paths;
   CLI::App app("Entable: SQL for entity-component data.", "entable");
+  app.allow_windows_style_options(false);  // which would take /path for one
   app.footer(
       "Files and -c run in the order given. With neither a script nor -c, standard input is read:\n"
       "as a shell if it is a terminal. The exit status is 1 after an error, and 2 for bad usage.\n"
