@@ -29,6 +29,7 @@ set_target_properties(entable PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(MINGW AND BUILD_SHARED_LIBS)
   target_link_options(entable PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(entable PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 
 # The layers are not installed, so an installed static library names what they link itself.
