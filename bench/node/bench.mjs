@@ -7,7 +7,6 @@ import openSqlite from "@sqlite.org/sqlite-wasm";
 import { connect } from "../../build-wasm/package/entable.mjs";
 
 const RUNS = 15;
-const DT = Math.fround(0.016);
 
 function least(run) {
   const times = Array.from({ length: RUNS }, (_, round) => {
@@ -23,11 +22,13 @@ function report(name, size, ours, peer, theirs) {
   console.log(`${name} on ${size}: ${times}; ratio ${(ours / theirs).toFixed(3)}`);
 }
 
+function advance(x, dx, dt) {
+  for (let i = 0; i < x.length; ++i) x[i] += dx[i] * dt;
+}
+
 function moveAll(x, y, dx, dy) {
-  for (let i = 0; i < x.length; ++i) {
-    x[i] += Math.fround(dx[i] * DT);
-    y[i] += Math.fround(dy[i] * DT);
-  }
+  advance(x, dx, 0.016);
+  advance(y, dy, 0.016);
 }
 
 async function move(size) {
@@ -40,7 +41,8 @@ async function move(size) {
   const sql = "UPDATE {Position, Velocity} SET x = x + dx * 0.016, y = y + dy * 0.016";
   const ours = least(() => world.query(sql));
   const theirs = least(() => moveAll(...arrays));
-  assert.deepEqual(read()[0].values, arrays[0]);
+  // The loop multiplies in doubles, so its last bits differ.
+  assert.ok(read()[0].values.every((x, i) => Math.abs(x - arrays[0][i]) <= 1e-5 * x));
   report("move", size, ours, "a loop", theirs);
 }
 
