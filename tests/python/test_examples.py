@@ -21,6 +21,7 @@ class Examples(unittest.TestCase):
         for page in pages:
             outcome = doctest.testfile(str(page), module_relative=False)
             self.assertEqual(outcome.failed, 0, page)
+            self.assertGreater(outcome.attempted, 10 if page.name == "python.md" else 0, page)
 
     def test_the_sweep_on_a_local_cluster(self) -> None:
         folder = self.enterContext(tempfile.TemporaryDirectory())
