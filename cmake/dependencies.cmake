@@ -117,7 +117,7 @@ endif()
 # Sets ENTABLE_HAS_ASMJIT. It is optional, so it is fetched only along with something that is not.
 # Its names change between versions and its package gives none, so that is read from a header.
 set(ENTABLE_HAS_ASMJIT OFF)
-if(ENTABLE_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(ENTABLE_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64|aarch64|arm64|ARM64)$")
   find_package(asmjit CONFIG QUIET)
   if(asmjit_FOUND)
     get_target_property(asmjit_folders asmjit::asmjit INTERFACE_INCLUDE_DIRECTORIES)
@@ -134,7 +134,7 @@ if(ENTABLE_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   endif()
 endif()
 if(ENTABLE_JIT AND NOT ENTABLE_HAS_ASMJIT)
-  message(STATUS "Entable will interpret expressions: compiling needs x86-64 and asmjit 1.9")
+  message(STATUS "Entable will interpret expressions: compiling needs asmjit 1.9, on x86-64 or AArch64")
 endif()
 
 if(ENTABLE_FETCHED AND ENTABLE_INSTALL)

@@ -13,6 +13,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/platform/compiler.h"
+
 namespace entable::internal {
 
 inline constexpr std::size_t kBlockAlignment = 64;
@@ -22,11 +24,7 @@ void* AllocateBlock(std::size_t bytes);
 // `bytes` is what was asked for.
 void FreeBlock(void* block, std::size_t bytes) noexcept;
 
-// These ask the cache for memory that is about to be used.
-inline void Fetch(const void* address) {
-  __builtin_prefetch(address);
-  asm volatile("");  // or g++ drops calls to a function that does nothing else
-}
+// Asks the cache for memory that is about to be used.
 inline void FetchBytes(const void* start, std::size_t bytes) {
   for (std::size_t line = 0; line < bytes; line += kBlockAlignment) {
     Fetch(static_cast<const std::byte*>(start) + line);

@@ -8,6 +8,11 @@
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
+// Every AArch64 has NEON. Highway would choose it only where there is AES too.
+#ifdef __aarch64__
+#define HWY_COMPILE_ONLY_STATIC
+#endif
+
 static_assert(std::endian::native == std::endian::little, "masks are read as words");
 
 #endif  // ENTABLE_COMMON_SIMD_TARGETS_H_

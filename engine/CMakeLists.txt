@@ -1,8 +1,10 @@
 entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
 # The interpreter's loops are vectorised by the compiler, and read a tile as whichever type suits.
-set_source_files_properties(exec/program/tile_loops_simd.cc PROPERTIES COMPILE_OPTIONS
-                            "-fno-trapping-math;-fno-strict-aliasing")
+if(NOT MSVC)
+  set_source_files_properties(exec/program/tile_loops_simd.cc PROPERTIES COMPILE_OPTIONS
+                              "-fno-trapping-math;-fno-strict-aliasing")
+endif()
 
 # A Scalar that is stored as two words and loaded as one vector stalls the CPU.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -25,7 +25,8 @@ bool CompareTwoCells(const T& a, const T& b) {
 
 // The first bytes of a text, which its cell holds, as a number that orders as they do.
 std::uint32_t HeadOf(const Text& text) {
-  return __builtin_bswap32(static_cast<std::uint32_t>(text.word(0) >> 32));
+  const auto head = static_cast<std::uint32_t>(text.word(0) >> 32);
+  return head << 24 | (head & 0xFF00) << 8 | (head >> 8 & 0xFF00) | head >> 24;
 }
 
 // The cells alone decide most rows, without a branch. The others are compared in full afterwards.

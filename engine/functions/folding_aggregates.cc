@@ -10,6 +10,7 @@
 #include <span>
 #include <type_traits>
 
+#include "absl/numeric/int128.h"
 #include "common/cell_text.h"
 #include "common/limits.h"
 #include "common/memory.h"
@@ -117,7 +118,7 @@ struct TrueCountState {
 template <typename T>
 struct SumState {
   static constexpr Totals kTotals = Totals::kCountAndSum;
-  std::conditional_t<std::integral<T>, __int128_t, double> sum = 0;
+  std::conditional_t<std::integral<T>, absl::int128, double> sum = 0;
   std::int64_t count = 0;
 
   void Add(const Vector& values, std::size_t row) {

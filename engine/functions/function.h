@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 
+#include "absl/numeric/int128.h"
 #include "common/assert.h"
 #include "common/frames.h"
 #include "common/vector.h"
@@ -54,7 +55,7 @@ enum class Totals : std::uint8_t { kNone, kCount, kCountAndSum };
 // Of the values that are not NULL.
 struct Total {
   std::int64_t count = 0;
-  __int128_t of_integers = 0;
+  absl::int128 of_integers = 0;
   double of_floats = 0;
 };
 

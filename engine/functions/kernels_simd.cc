@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/cell.h"
+#include "common/platform/compiler.h"
 #include "common/simd_targets.h"
 #include "engine/functions/overflow.h"
 #include "engine/functions/vector_ops.h"
@@ -65,7 +66,7 @@ struct Operand {
     const auto block = reinterpret_cast<std::uintptr_t>(cells + (row & row_mask));
 #pragma GCC unroll 8
     for (std::size_t line = 0; line < sizeof(Block<T>); line += kBlockAlignment) {
-      __builtin_prefetch(reinterpret_cast<const void*>(block + kBytesAhead + line));
+      Prefetch(reinterpret_cast<const void*>(block + kBytesAhead + line));
     }
   }
 };
@@ -164,10 +165,11 @@ template <bool kLess, typename T, typename A, typename B>
 HWY_INLINE auto CompareQuarter(A a, B b, std::size_t row, std::size_t quarter) {
   const hn::ScalableTag<T> d;
   const hn::ScalableTag<std::uint32_t> words;
-  std::array<hn::Vec<decltype(words)>, sizeof(T) / 4> parts;
+  constexpr std::size_t kParts = sizeof(T) / 4;
+  hn::Vec<decltype(words)> parts[kParts];
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const std::size_t offset = (quarter * parts.size() + i) * kLanes<T>;
+  for (std::size_t i = 0; i < kParts; ++i) {
+    const std::size_t offset = (quarter * kParts + i) * kLanes<T>;
     const auto x = a.Load(d, row, offset);
     const auto y = b.Load(d, row, offset);
     parts[i] = hn::BitCast(words, hn::VecFromMask(d, kLess ? LanesLess(x, y) : LanesEqual(x, y)));
@@ -269,8 +271,8 @@ void CheckedSum(const KernelCall& call) {
   }
   for (; row < count; ++row) {
     std::int64_t result = 0;
-    const bool overflow = kSubtract ? __builtin_sub_overflow(a[row], b[row], &result)
-                                    : __builtin_add_overflow(a[row], b[row], &result);
+    const bool overflow = kSubtract ? SubtractOverflows(a[row], b[row], result)
+                                    : AddOverflows(a[row], b[row], result);
     if (overflow && IsWanted(call, row)) FailOverflow(a[row], kSubtract ? '-' : '+', b[row], row);
     out[row] = result;
   }
@@ -299,7 +301,7 @@ void CheckedProduct(const KernelCall& call) {
 #endif
   for (; row < count; ++row) {
     std::int64_t product = 0;
-    if (__builtin_mul_overflow(a[row], b[row], &product) && IsWanted(call, row)) {
+    if (MultiplyOverflows(a[row], b[row], product) && IsWanted(call, row)) {
       FailOverflow(a[row], '*', b[row], row);
     }
     out[row] = product;

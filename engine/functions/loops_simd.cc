@@ -6,6 +6,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "absl/numeric/int128.h"
 #include "common/cell.h"
 #include "common/simd_targets.h"
 #include "engine/functions/simd.h"
@@ -227,12 +228,13 @@ Sum SumInWays(const Vector& values, std::size_t count) {
   const hn::ScalableTag<Sum> d;
   const T* cells = values.cells<T>();
   const Bool* nulls = values.nulls;
-  std::array<hn::Vec<decltype(d)>, kWays / kLanes<Sum>> sums;
+  constexpr std::size_t kSums = kWays / kLanes<Sum>;
+  hn::Vec<decltype(d)> sums[kSums];
   for (auto& sum : sums) sum = hn::Zero(d);
   std::size_t row = 0;
   for (; row + kWays <= count; row += kWays) {
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < sums.size(); ++i) {
+    for (std::size_t i = 0; i < kSums; ++i) {
       const std::size_t at = row + i * kLanes<Sum>;
       auto terms = hn::Zero(d);
       if constexpr (std::is_same_v<Sum, T>) {
@@ -246,7 +248,7 @@ Sum SumInWays(const Vector& values, std::size_t count) {
   }
   std::array<Sum, kWays> ways;
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < sums.size(); ++i) hn::StoreU(sums[i], d, &ways[i * kLanes<Sum>]);
+  for (std::size_t i = 0; i < kSums; ++i) hn::StoreU(sums[i], d, &ways[i * kLanes<Sum>]);
   for (; row < count; ++row) {
     if (!values.is_null(row)) ways[row % kWays] += cells[row];
   }
@@ -258,7 +260,7 @@ std::int64_t SumIntCells(const Vector& values, std::size_t count) {
 }
 
 // The upper halves add up without overflow. With them, a sum that wraps tells the whole one.
-__int128_t SumBigintCells(const Vector& values, std::size_t count) {
+absl::int128 SumBigintCells(const Vector& values, std::size_t count) {
   constexpr std::uint64_t kBias = std::uint64_t{1} << 63;
   const hn::ScalableTag<std::uint64_t> d;
   const std::uint64_t* cells = values.cells<std::uint64_t>();
@@ -272,8 +274,8 @@ __int128_t SumBigintCells(const Vector& values, std::size_t count) {
     wrapped = hn::Add(wrapped, terms);
     uppers = hn::Add(uppers, hn::ShiftRight<32>(hn::Xor(terms, hn::Set(d, kBias))));
   }
-  __int128_t sum =
-      (__int128_t{hn::GetLane(hn::SumOfLanes(d, uppers))} << 32) - __int128_t{kBias} * row;
+  absl::int128 sum =
+      (absl::int128{hn::GetLane(hn::SumOfLanes(d, uppers))} << 32) - absl::int128{kBias} * row;
   sum += hn::GetLane(hn::SumOfLanes(d, wrapped)) - static_cast<std::uint64_t>(sum);
   for (; row < count; ++row) sum += values.is_null(row) ? 0 : values.cells<std::int64_t>()[row];
   return sum;
@@ -289,7 +291,7 @@ T ExtremeValue(const T* cells, std::size_t count) {
   constexpr std::size_t kChains = 4;
   constexpr std::size_t kStep = kChains * kLanes<T>;
   const hn::ScalableTag<T> d;
-  std::array<hn::Vec<decltype(d)>, kChains> chains;
+  hn::Vec<decltype(d)> chains[kChains];
   for (auto& chain : chains) chain = hn::Set(d, cells[0]);
   std::size_t row = 0;
   for (; row + kStep <= count; row += kStep) {
@@ -378,7 +380,7 @@ void Compress(const Bool* mask, const void* cells, void* out, std::size_t cell_b
   HWY_DYNAMIC_DISPATCH(CompressCells)(mask, cells, out, cell_bytes, count);
 }
 
-__int128_t SumBigints(const Vector& values, std::size_t count) {
+absl::int128 SumBigints(const Vector& values, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(SumBigintCells)(values, count);
 }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "common/platform/compiler.h"
 #include "common/platform/from_chars.h"
 #include "common/strings.h"
 #include "engine/functions/builtins.h"
@@ -41,7 +42,7 @@ std::int64_t RoundBigint(std::int64_t number, std::int64_t places) {
   auto rounded = static_cast<std::int64_t>(DropDigits(number < 0 ? 0 - bits : bits, zeros));
   if (number < 0) rounded = -rounded;
   for (std::int64_t i = 0; i < zeros && rounded != 0; ++i) {
-    if (__builtin_mul_overflow(rounded, 10, &rounded)) {
+    if (MultiplyOverflows<std::int64_t>(rounded, 10, rounded)) {
       FailToFit(Concat("round(", number, ", ", places, ")"), Type::int64);
     }
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "common/cell.h"
 #include "common/vector.h"
 #include "engine/functions/function.h"
@@ -64,7 +65,7 @@ inline ScalarFunction VectorFunction(std::string_view name, VectorOp op,
 
 // These skip NULLs. The last is of FLOAT or DOUBLE.
 std::int64_t SumInts(const Vector& values, std::size_t count);
-__int128_t SumBigints(const Vector& values, std::size_t count);
+absl::int128 SumBigints(const Vector& values, std::size_t count);
 double SumFloats(const Vector& values, std::size_t count);
 
 // The greater or lesser cell; `a` for a tie.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/interrupt.h"
+#include "common/platform/compiler.h"
 #include "storage/state/entity_parts.h"
 
 namespace entable::internal {
@@ -111,7 +112,7 @@ void EntityCopier::Read(ComponentId component, std::span<const Entity> ids,
     if (fields[i].type != Type::entity) continue;
     const std::span references(buffers[i].cells<Entity>(), ids.size());
     for (const Entity reference : references) {
-      if (reference.slot() < by_slot_.size()) __builtin_prefetch(&by_slot_[reference.slot()]);
+      if (reference.slot() < by_slot_.size()) Prefetch(&by_slot_[reference.slot()]);
     }
     for (Entity& reference : references) {
       const Entity copy = CopyOf(reference);

@@ -7,3 +7,10 @@ target_link_libraries(run_sql_tests PRIVATE entable absl::flags absl::flags_pars
 if(EMSCRIPTEN)
   target_link_options(run_sql_tests PRIVATE ${ENTABLE_WASM_LINK_OPTIONS} -sNODERAWFS -sEXIT_RUNTIME)
 endif()
+
+if(ENTABLE_HAS_ASMJIT)
+  add_executable(expression_trials expression_trials.cc ../support/expression_trial.cc ../support/lines.cc)
+  entable_own_target(expression_trials)
+  target_include_directories(expression_trials PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(expression_trials PRIVATE entable)
+endif()

@@ -27,6 +27,11 @@ using internal::program::MachineCode;
 using testing::HasSubstr;
 using testing::Not;
 
+#ifdef __aarch64__
+constexpr const char* kCompiled = "compiled for NEON";
+#else
+constexpr const char* kCompiled = "compiled for AVX";
+#endif
 constexpr const char* kSumOfMany = "SELECT sum(i * i % 7) FROM range(400000)";
 
 std::unique_ptr<MachineCode> CompileACopy() {
@@ -51,7 +56,7 @@ TEST_F(Jit, CompilesOnlyWhereItPays) {
   World world;
   EXPECT_THAT(Analyzed(world, "SELECT sum(i * i % 7) FROM range(100)"), Not(HasSubstr("Loop")));
   EXPECT_THAT(Analyzed(world, "SELECT sum(i * i % 7) FROM range(5000)"), HasSubstr("interpreted"));
-  EXPECT_THAT(Analyzed(world, kSumOfMany), HasSubstr("compiled for AVX"));
+  EXPECT_THAT(Analyzed(world, kSumOfMany), HasSubstr(kCompiled));
   world.query("SET jit = off").value();
   EXPECT_THAT(Analyzed(world, kSumOfMany), HasSubstr("interpreted"));
 }

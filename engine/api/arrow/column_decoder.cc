@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "absl/strings/str_split.h"
 #include "common/cell_text.h"
 #include "common/failure.h"
@@ -275,10 +276,10 @@ void ArrowColumnDecoder::CopyDecimals(const ArrowArray& array, Places places, st
   double power = 1;
   for (int digit = 0; digit < std::abs(decimal.scale); ++digit) power *= 10;
   for (const std::int64_t place : places) {
-    const __int128_t digits = place < 0            ? 0
-                              : decimal.bits == 32 ? LoadUnaligned<std::int32_t>(buffer, place)
-                              : decimal.bits == 64 ? LoadUnaligned<std::int64_t>(buffer, place)
-                                                   : LoadUnaligned<__int128_t>(buffer, place);
+    const absl::int128 digits = place < 0            ? 0
+                                : decimal.bits == 32 ? LoadUnaligned<std::int32_t>(buffer, place)
+                                : decimal.bits == 64 ? LoadUnaligned<std::int64_t>(buffer, place)
+                                                     : LoadUnaligned<absl::int128>(buffer, place);
     const auto number = static_cast<double>(digits);
     if (type_ == Type::float64) {
       out.cells<double>()[at++] = decimal.scale > 0 ? number / power : number * power;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "common/object.h"
 #include "common/strings.h"
 #include "engine/api/typed/entry.h"
@@ -46,7 +47,7 @@ namespace {
 [[gnu::always_inline]] inline Result<void> EnterChange(Session* session, const RowChange& change) {
   const DeferredRelease objects;
   return Enter(session,
-               [&](Session& entered) __attribute__((always_inline)) { Make(entered, change); });
+               [&](Session& entered) ABSL_ATTRIBUTE_ALWAYS_INLINE { Make(entered, change); });
 }
 
 // For the calls that have no quick way.

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include "absl/numeric/int128.h"
 #include "common/cell.h"
 #include "common/cell_text.h"
 #include "common/interrupt.h"
@@ -126,7 +127,7 @@ void Partitions::FindBounds(const WindowFrame& frame, bool is_end) {
 // The frame of a NULL is its peers, and that of a number holds no NULL.
 template <typename Key>
 void Partitions::FindRangeBounds(const Vector& keys, Key offset, FrameSide side, bool is_end) {
-  using Wide = std::conditional_t<std::integral<Key>, __int128_t, double>;
+  using Wide = std::conditional_t<std::integral<Key>, absl::int128, double>;
   const SortKey& order = window_.order[0];
   const Wide step = (side == FrameSide::kFollowing) == order.descending ? -offset : offset;
   const auto precedes = [&](Wide a, Wide b) {
@@ -143,7 +144,7 @@ void Partitions::FindRangeBounds(const Vector& keys, Key offset, FrameSide side,
     if (keys.is_null(at.row)) {
       next = groups_[at.group + (is_end ? 1 : 0)];
     } else {
-      const Wide limit = keys.cells<Key>()[at.row] + step;
+      const Wide limit = step + keys.cells<Key>()[at.row];
       while (next < at.end && is_passed(next, limit)) ++next;
     }
     (is_end ? frames_[at.row].end : frames_[at.row].begin) = static_cast<std::uint32_t>(next);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <new>
 
+#include "absl/numeric/int128.h"
 #include "common/failure.h"
 #include "engine/exec/expr/fusion.h"
 
@@ -91,7 +92,7 @@ Total TotalsLoop::TotalOf(std::size_t call) const {
   total.of_integers = IntegerAt(*sum);
   if (upper_halves) {
     total.of_integers +=
-        (__int128_t{IntegerAt(*upper_halves)} << 32) - __int128_t{kSignBias} * total.count;
+        (absl::int128{IntegerAt(*upper_halves)} << 32) - absl::int128{kSignBias} * total.count;
   }
   return total;
 }

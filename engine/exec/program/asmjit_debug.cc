@@ -1,7 +1,7 @@
 // Debian's libasmjit.a is not position-independent in one place: the object that has these three
 // functions reads `stderr` directly, so no shared library could hold it. With them defined here,
 // the linker leaves that object out. They are weak, for a host that has an asmjit of its own.
-#ifdef ENTABLE_ASMJIT
+#if defined(ENTABLE_ASMJIT) && defined(__ELF__)
 
 #include <asmjit/core.h>
 
@@ -24,4 +24,4 @@
 }
 // NOLINTEND(readability-identifier-naming)
 
-#endif  // ENTABLE_ASMJIT
+#endif

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/numeric/int128.h"
 #include "engine/functions/math/lanes.h"
 
 namespace entable::internal::program {
@@ -14,14 +15,14 @@ namespace {
 using math::kRounder;
 
 // Nothing if they do not all fit 64 bits.
-std::optional<Interval> Spanning(std::initializer_list<__int128_t> values) {
+std::optional<Interval> Spanning(std::initializer_list<absl::int128> values) {
   const auto [low, high] = std::minmax(values);
   if (low < kAnyBigint.low || high > kAnyBigint.high) return std::nullopt;
   return Interval{static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)};
 }
 
-__int128_t MostMagnitude(Interval range) {
-  return std::max(-__int128_t{range.low}, __int128_t{range.high});
+absl::int128 MostMagnitude(Interval range) {
+  return std::max(-absl::int128{range.low}, absl::int128{range.high});
 }
 
 Term As(Integer a, Lane lane) { return Convert(a.term, lane); }
@@ -165,8 +166,8 @@ Integer IntegerConstant(Builder& builder, std::int64_t value) {
 }
 
 Checked AddIntegers(Integer a, Integer b) {
-  const auto range =
-      Spanning({__int128_t{a.range.low} + b.range.low, __int128_t{a.range.high} + b.range.high});
+  const auto range = Spanning(
+      {absl::int128{a.range.low} + b.range.low, absl::int128{a.range.high} + b.range.high});
   const Lane lane = LaneOfResult(a, b, range);
   const Term sum = As(a, lane) + As(b, lane);
   if (range) return {{sum, *range}, Never(a)};
@@ -174,8 +175,8 @@ Checked AddIntegers(Integer a, Integer b) {
 }
 
 Checked SubtractIntegers(Integer a, Integer b) {
-  const auto range =
-      Spanning({__int128_t{a.range.low} - b.range.high, __int128_t{a.range.high} - b.range.low});
+  const auto range = Spanning(
+      {absl::int128{a.range.low} - b.range.high, absl::int128{a.range.high} - b.range.low});
   const Lane lane = LaneOfResult(a, b, range);
   const Term x = As(a, lane);
   const Term difference = x - As(b, lane);
@@ -184,8 +185,8 @@ Checked SubtractIntegers(Integer a, Integer b) {
 }
 
 Checked MultiplyIntegers(Integer a, Integer b) {
-  const __int128_t low = a.range.low;
-  const __int128_t high = a.range.high;
+  const absl::int128 low = a.range.low;
+  const absl::int128 high = a.range.high;
   const auto range =
       Spanning({low * b.range.low, low * b.range.high, high * b.range.low, high * b.range.high});
   const Term product = WrappingProduct(a, b, LaneOfResult(a, b, range));
@@ -217,7 +218,8 @@ Checked DivideIntegers(Integer a, Integer b) {
 
 Checked RemainderOfIntegers(Integer a, Integer b) {
   const Division division = Divide(a, b);
-  const auto most = static_cast<std::int64_t>(std::max<__int128_t>(MostMagnitude(b.range) - 1, 0));
+  const auto most =
+      static_cast<std::int64_t>(std::max<absl::int128>(MostMagnitude(b.range) - 1, 0));
   const Interval range = {std::clamp<std::int64_t>(a.range.low, -most, 0),
                           std::clamp<std::int64_t>(a.range.high, 0, most)};
   return {{division.remainder, range}, division.doubtful};

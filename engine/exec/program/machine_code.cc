@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "common/assert.h"
+#include "engine/exec/program/aarch64.h"
 #include "engine/exec/program/x86.h"
 
 namespace entable::internal::program {
@@ -15,6 +16,7 @@ constinit std::atomic<std::size_t> code_bytes = 0;
 std::string_view NameOf(InstructionSet set) {
   return set == InstructionSet::kAvx512 ? "AVX-512"
          : set == InstructionSet::kAvx2 ? "AVX2"
+         : set == InstructionSet::kNeon ? "NEON"
                                         : "none";
 }
 
@@ -48,7 +50,11 @@ std::unique_ptr<MachineCode> MachineCode::Compile(const Program& program, Instru
   if (code.init(asmjit::Environment::host()) != asmjit::kErrorOk) return nullptr;
   code.setErrorHandler(&handler);
   try {
-    GenerateX86(program, set, code);
+    if constexpr (asmjit::Arch::kHost == asmjit::Arch::kAArch64) {
+      GenerateAarch64(program, code);
+    } else {
+      GenerateX86(program, set, code);
+    }
   } catch (const StopAtError::Stopped&) {
     return nullptr;
   }

@@ -17,7 +17,7 @@ namespace entable::internal::program {
 
 inline constexpr std::size_t kMostCodeBytes = std::size_t{32} << 20;
 
-enum class InstructionSet : std::uint8_t { kNone, kAvx2, kAvx512 };
+enum class InstructionSet : std::uint8_t { kNone, kAvx2, kAvx512, kNeon };
 
 // The widest that the library's own vector loops use now. It follows ForceSimdTarget.
 InstructionSet CurrentInstructionSet();

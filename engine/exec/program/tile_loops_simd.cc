@@ -313,6 +313,8 @@ TileLoop LoopOf(const Instruction& instruction, Lane from) {
 }
 
 InstructionSet SetOfTarget() {
+  if (HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
+    return InstructionSet::kNeon;
   return HWY_TARGET == HWY_AVX3   ? InstructionSet::kAvx512
          : HWY_TARGET == HWY_AVX2 ? InstructionSet::kAvx2
                                   : InstructionSet::kNone;

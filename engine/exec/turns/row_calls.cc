@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/failure.h"
+#include "common/platform/compiler.h"
 #include "engine/exec/turns/row_compiler.h"
 #include "engine/functions/function.h"
 #include "engine/functions/random_draws.h"
@@ -137,9 +138,9 @@ class CallCompiler {
     using T = std::int64_t;
     using Maybe = std::optional<T>;
     TryNumbers<T>();
-    Try<T, 2>("+", [](T a, T b) { return __builtin_add_overflow(a, b, &a) ? Maybe() : a; });
-    Try<T, 2>("-", [](T a, T b) { return __builtin_sub_overflow(a, b, &a) ? Maybe() : a; });
-    Try<T, 2>("*", [](T a, T b) { return __builtin_mul_overflow(a, b, &a) ? Maybe() : a; });
+    Try<T, 2>("+", [](T a, T b) { return AddOverflows(a, b, a) ? Maybe() : a; });
+    Try<T, 2>("-", [](T a, T b) { return SubtractOverflows(a, b, a) ? Maybe() : a; });
+    Try<T, 2>("*", [](T a, T b) { return MultiplyOverflows(a, b, a) ? Maybe() : a; });
     Try<T, 2>("/", [](T a, T b) { return b > 0 ? a / b : Maybe(); });
     Try<T, 2>("%", [](T a, T b) { return b > 0 ? a % b : Maybe(); });
     Try<T, 1>("-", [](T a) { return a > std::numeric_limits<T>::min() ? -a : Maybe(); });

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <variant>
 
+#include "common/platform/compiler.h"
 #include "engine/exec/operators/limit.h"
 #include "engine/exec/turns/row_compiler.h"
 #include "engine/exec/turns/row_scan.h"
@@ -98,7 +99,7 @@ class RangeSource final : public RowSource {
       *target_ = Scalar::Of(i);
       context_.NextRow();
       if (!next_.Push()) return false;
-      if (__builtin_add_overflow(i, step, &i)) break;
+      if (AddOverflows(i, step, i)) break;
     }
     return true;
   }

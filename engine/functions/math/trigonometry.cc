@@ -1,5 +1,6 @@
 #include "engine/functions/math/trigonometry.h"
 
+#include "absl/numeric/int128.h"
 #include "common/assert.h"
 
 namespace entable::internal::math {
@@ -15,7 +16,8 @@ constexpr std::array<std::uint64_t, 20> kTwoOverPi = {
 
 // The 64 bits of the table from bit `first` on.
 std::uint64_t WordFrom(int first) {
-  const __uint128_t both = __uint128_t{kTwoOverPi[first / 64]} << 64 | kTwoOverPi[first / 64 + 1];
+  const absl::uint128 both =
+      absl::uint128{kTwoOverPi[first / 64]} << 64 | kTwoOverPi[first / 64 + 1];
   return static_cast<std::uint64_t>(both >> (64 - first % 64));
 }
 
@@ -27,16 +29,16 @@ ReducedAngle<double> ReduceLargeAngle(double x) {
   ENTABLE_ASSERT(Magnitude(x) > 1 && Magnitude(x) < kInfinite);
   constexpr std::uint64_t kLeadingOne = std::uint64_t{1} << 52;
   const std::uint64_t bits = BitsOf(Magnitude(x));
-  const __uint128_t significand = (bits & (kLeadingOne - 1)) | kLeadingOne;
+  const absl::uint128 significand = (bits & (kLeadingOne - 1)) | kLeadingOne;
   const int first = static_cast<int>(bits >> 52) - 1075 + 62;
-  const __uint128_t product = (significand * WordFrom(first) << 64) +
-                              significand * WordFrom(first + 64) +
-                              (significand * WordFrom(first + 128) >> 64);
-  const auto fraction = static_cast<__int128_t>(product << 2);
+  const absl::uint128 product = (significand * WordFrom(first) << 64) +
+                                significand * WordFrom(first + 64) +
+                                (significand * WordFrom(first + 128) >> 64);
+  const auto fraction = static_cast<absl::int128>(product << 2);
   const auto quadrants = static_cast<double>(static_cast<int>(product >> 126) + int{fraction < 0});
-  const __int128_t half = fraction / 2;
+  const absl::int128 half = fraction / 2;
   const auto high = static_cast<double>(half);
-  const auto low = static_cast<double>(half - static_cast<__int128_t>(high));
+  const auto low = static_cast<double>(half - static_cast<absl::int128>(high));
   const Pair<double> rest = MultiplyPairs<double>({high * 0x1p-127, low * 0x1p-127}, kHalfPi);
   return x < 0 ? ReducedAngle<double>{-quadrants, -rest} : ReducedAngle<double>{quadrants, rest};
 }
