@@ -51,8 +51,12 @@ class Interrupt {
     if (timeout_ms != 0) started_ = std::chrono::steady_clock::now();
   }
   void Cancel() noexcept { cancelled_.store(true, std::memory_order_relaxed); }
+  // For a program with no other thread to cancel from. Each check then asks.
+  void CancelWhen(bool (*is_cancelled)()) { is_cancelled_ = is_cancelled; }
+
   void Check() const {
-    if (cancelled_.load(std::memory_order_relaxed) || timeout_ms_ != 0) CheckSlowly();
+    if (cancelled_.load(std::memory_order_relaxed) || timeout_ms_ != 0 || is_cancelled_ != nullptr)
+      CheckSlowly();
   }
 
  private:
@@ -60,6 +64,7 @@ class Interrupt {
 
   std::atomic<bool> cancelled_ = false;
   std::int64_t timeout_ms_ = 0;
+  bool (*is_cancelled_)() = nullptr;
   std::chrono::steady_clock::time_point started_;
 };
 

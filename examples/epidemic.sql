@@ -28,6 +28,7 @@ CREATE SYSTEM record AS
   VALUES (current_tick(), (SELECT count(*) FROM Susceptible), (SELECT count(*) FROM Infected),
           (SELECT count(*) FROM Recovered));
 
+SET history = 100;
 TICK 80;
 
 SELECT *, repeat('#', infected / 20) AS curve FROM Curve WHERE day % 5 = 0 ORDER BY day;

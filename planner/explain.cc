@@ -1,5 +1,6 @@
 #include "planner/explain.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string_view>
@@ -187,7 +188,7 @@ class Explainer {
         annotate_(annotate),
         printer_(statement, state.catalog(), parameter_names) {}
 
-  std::vector<std::string> Lines() && {
+  std::vector<PlanLine> Lines() && {
     for (const SharedCte& cte : statement_.shared_ctes) {
       AddLine(0, "With " + cte.name);
       AddPlan(1, *cte.definition);
@@ -202,18 +203,20 @@ class Explainer {
   }
 
  private:
-  // Names and texts may hold line breaks, which would break the indentation.
-  void AddLine(std::size_t depth, std::string_view text) {
-    std::string& line = lines_.emplace_back(2 * depth, ' ');
-    for (const char c : text) line += c == '\n' || c == '\r' ? ' ' : c;
+  void AddLine(std::size_t depth, std::string text) {
+    const std::size_t first_word = std::min(text.find(' '), text.size());
+    lines_.push_back({PlanLine::Kind::kStep, depth, std::move(text), first_word});
   }
 
-  void AddDetail(std::size_t depth, std::string_view text) { AddLine(depth, Concat("- ", text)); }
+  void AddDetail(std::size_t depth, std::string text) {
+    lines_.push_back({PlanLine::Kind::kDetail, depth, std::move(text)});
+  }
 
   [[gnu::noinline]] void AddNode(std::size_t depth, const Plan& plan) {
-    std::string title = std::visit(NodeTitles(state_.catalog(), printer_), plan.node);
-    const std::string note = annotate_ ? annotate_(plan) : "";
-    AddLine(depth, note.empty() ? title : Concat(title, "  ", note));
+    AddLine(depth, std::visit(NodeTitles(state_.catalog(), printer_), plan.node));
+    if (std::holds_alternative<Join>(plan.node))
+      lines_.back().name_size = lines_.back().text.find("join") + 4;
+    if (annotate_) lines_.back().profile = annotate_(plan);
     if (const auto* scan = std::get_if<Scan>(&plan.node)) {
       for (const std::string& line : ScanDetails(*scan, state_, printer_)) {
         AddDetail(depth + 1, line);
@@ -295,7 +298,7 @@ class Explainer {
   const PlanAnnotator& annotate_;
   ExprPrinter printer_;
   std::unordered_set<const Plan*> shown_;
-  std::vector<std::string> lines_;
+  std::vector<PlanLine> lines_;
 };
 
 class StepExplainer {
@@ -313,17 +316,17 @@ class StepExplainer {
       const std::string title = TitleOf(step);
       const bool has_plan = !step.plan.writes.empty() || step.plan.query != nullptr;
       const std::string_view method = !has_plan ? "" : step.by_row ? ", by row" : ", in batches";
-      lines.push_back(Concat(std::string(2 * depth, ' '), title, method));
+      lines.push_back({.depth = depth, .text = Concat(title, method)});
       AddPlan(step.by_row ? *step.by_row : step.plan, depth + 1);
       if (step.by_row && HasRun(step.plan)) {
-        lines.push_back(std::string(2 * depth, ' ') + "Or in batches");
+        lines.push_back({.depth = depth, .text = "Or in batches"});
         AddPlan(step.plan, depth + 1);
       }
       Add(step.body, depth + 1);
     }
   }
 
-  std::vector<std::string> lines;
+  std::vector<PlanLine> lines;
 
  private:
   std::string TitleOf(const Step& step) const {
@@ -339,12 +342,14 @@ class StepExplainer {
 
   bool HasRun(const StatementPlan& plan) const {
     const Plan* node = plan.query != nullptr ? plan.query.get() : plan.writes[0].source.get();
-    return annotate_ && !annotate_(*node).empty();
+    return annotate_ && annotate_(*node).has_value();
   }
 
   void AddPlan(const StatementPlan& plan, std::size_t depth) {
-    for (const std::string& line : Explainer(plan, state_, annotate_, names_).Lines()) {
-      lines.push_back(std::string(2 * depth, ' ') + (line == "Return " ? "Find a row" : line));
+    for (PlanLine& line : Explainer(plan, state_, annotate_, names_).Lines()) {
+      line.depth += depth;
+      if (line.text == "Return ") line.text = "Find a row";
+      lines.push_back(std::move(line));
     }
   }
 
@@ -355,9 +360,9 @@ class StepExplainer {
 
 }  // namespace
 
-std::vector<std::string> Explain(const StatementPlan& statement, const State& state,
-                                 const PlanAnnotator& annotate,
-                                 std::span<const std::string> parameter_names) {
+std::vector<PlanLine> Explain(const StatementPlan& statement, const State& state,
+                              const PlanAnnotator& annotate,
+                              std::span<const std::string> parameter_names) {
   if (statement.steps.empty())
     return Explainer(statement, state, annotate, parameter_names).Lines();
   StepExplainer explainer(statement, state, annotate, parameter_names);

@@ -1,27 +1,29 @@
-// A statement's plan as lines of text: a node a line, its details and inputs indented below it.
+// A statement's plan as lines: a node a line, with its details and inputs below it and deeper.
 // Rows flow from the innermost lines outward.
 #ifndef ENTABLE_PLANNER_EXPLAIN_H_
 #define ENTABLE_PLANNER_EXPLAIN_H_
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "entable/detail/plan_line.h"
 #include "planner/statement_plan.h"
 
 namespace entable::internal {
 
 class State;
 
-// Gives text for the end of a node's line, or "".
-using PlanAnnotator = std::function<std::string(const Plan&)>;
+// Gives a node's figures, if it has any.
+using PlanAnnotator = std::function<std::optional<NodeProfile>(const Plan&)>;
 
 // For a statement that PruneColumns has finished. Scans list the archetypes that match in `state`.
 // `parameter_names` are the parser's; without them, parameters are shown by number.
-std::vector<std::string> Explain(const StatementPlan& statement, const State& state,
-                                 const PlanAnnotator& annotate = nullptr,
-                                 std::span<const std::string> parameter_names = {});
+std::vector<PlanLine> Explain(const StatementPlan& statement, const State& state,
+                              const PlanAnnotator& annotate = nullptr,
+                              std::span<const std::string> parameter_names = {});
 
 }  // namespace entable::internal
 

@@ -40,7 +40,10 @@ Result<SavedWorld> World::save() const {
 }
 
 Result<std::vector<std::string>> World::load(std::string_view bytes) {
-  return ReplaceForHost(session_.get(), bytes, internal::LoadFromMemory);
+  return ReplaceForHost(session_.get(), bytes,
+                        [](internal::Session& session, std::string_view saved) {
+                          return internal::LoadFromMemory(session, saved, std::nullopt);
+                        });
 }
 
 Result<std::string> World::diff(const World& earlier) const {

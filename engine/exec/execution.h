@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "entable/detail/plan_line.h"
 #include "entable/value.h"
 #include "planner/statement_plan.h"
 
@@ -27,15 +28,6 @@ namespace program {
 class Routines;
 }  // namespace program
 
-// What EXPLAIN ANALYZE reports of one plan node. Its time includes that of its inputs.
-struct NodeProfile {
-  std::uint64_t starts = 0;
-  std::uint64_t rows = 0;
-  // The rows that a scan looked at, or the pairs that a join did.
-  std::uint64_t examined = 0;
-  std::uint64_t archetypes = 0;  // that a scan looked at
-  std::chrono::nanoseconds time{};
-};
 using Profile = std::map<const Plan*, NodeProfile>;
 
 // Some of the rows that a Write has inserted or updated.

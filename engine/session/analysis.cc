@@ -1,5 +1,7 @@
 #include "engine/session/analysis.h"
 
+#include <algorithm>
+
 #include "common/strings.h"
 #include "engine/exec/program/routine.h"
 #include "planner/explain.h"
@@ -12,12 +14,10 @@ std::string InMilliseconds(std::chrono::nanoseconds time) {
   return Concat(micros / 1000, '.', Concat(1000 + micros % 1000).substr(1), " ms");
 }
 
-std::string DescribeProfile(const Profile& profile, const Plan& node) {
-  const auto found = profile.find(&node);
-  if (found == profile.end()) return "";
-  const auto& [starts, rows, examined, archetypes, time] = found->second;
-  if (starts == 0) return "  (never ran)";
-  return Concat("  (rows: ", rows, examined > rows ? Concat(", examined: ", examined) : "",
+std::string DescribeProfile(const NodeProfile& profile) {
+  const auto& [starts, rows, examined, archetypes, time] = profile;
+  if (starts == 0) return "    (never ran)";
+  return Concat("    (rows: ", rows, examined > rows ? Concat(", examined: ", examined) : "",
                 archetypes > starts ? Concat(", archetypes: ", archetypes) : "",
                 time.count() > 0 ? Concat(", time: ", InMilliseconds(time)) : "",
                 starts > 1 ? Concat(", starts: ", starts) : "", ')');
@@ -33,18 +33,32 @@ std::string DescribeLoop(const program::Routine& routine) {
 
 }  // namespace
 
-std::vector<std::string> DescribeRun(const Execution& execution, const State& before,
-                                     std::span<const std::string> parameter_names) {
-  const auto annotate = [&](const Plan& node) { return DescribeProfile(*execution.profile, node); };
-  std::vector<std::string> lines = Explain(execution.plan, before, annotate, parameter_names);
-  for (const auto& routine : execution.routines->all()) lines.push_back(DescribeLoop(*routine));
+std::vector<PlanLine> DescribeRun(const Execution& execution, const State& before,
+                                  std::span<const std::string> parameter_names) {
+  const auto annotate = [&](const Plan& node) {
+    const auto found = execution.profile->find(&node);
+    return found == execution.profile->end() ? std::nullopt : std::optional(found->second);
+  };
+  std::vector<PlanLine> lines = Explain(execution.plan, before, annotate, parameter_names);
+  for (const auto& routine : execution.routines->all())
+    lines.push_back({.kind = PlanLine::Kind::kSummary, .text = DescribeLoop(*routine)});
   return lines;
 }
 
-std::string DescribeOutcome(std::size_t returned, std::uint64_t changed,
-                            std::chrono::nanoseconds time) {
-  return Concat("Returned ", CountOf(returned, "row"), " and changed ", changed, " in ",
-                InMilliseconds(time));
+PlanLine DescribeOutcome(std::size_t returned, std::uint64_t changed,
+                         std::chrono::nanoseconds time) {
+  return {.kind = PlanLine::Kind::kSummary,
+          .text = Concat("Returned ", CountOf(returned, "row"), " and changed ", changed, " in ",
+                         InMilliseconds(time))};
+}
+
+std::string TextOf(const PlanLine& line) {
+  std::string text =
+      Concat(std::string(2 * line.depth, ' '), line.kind == PlanLine::Kind::kDetail ? "- " : "",
+             line.text, line.profile ? DescribeProfile(*line.profile) : "");
+  // Names and texts may hold line breaks, which would break the indentation.
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return text;
 }
 
 }  // namespace entable::internal

@@ -133,16 +133,20 @@ std::shared_ptr<const ExternalTable> SessionEnvironment::FindAttached(std::strin
 
 std::shared_ptr<const ExternalTable> SessionEnvironment::OpenFile(
     const FileRequest& request, std::vector<std::string>& warnings) {
-  RequireFileAccess(session_);
+  const std::optional<LentFile>& lent = session_.lent_file();
+  const bool is_lent = lent && lent->name == request.path;
+  if (!is_lent) RequireFileAccess(session_);
   std::vector<FileOption> given;
   for (const FileRequest::Option& option : request.options)
     given.push_back({option.name, option.value, option.span});
   std::optional<FileFormat> format;
   if (!request.function.empty())
     format = request.function == "read_json" ? FileFormat::kJson : FileFormat::kCsv;
+  const FileOptions options = ParseFileOptions(request.path, given, FileUse::kRead, format);
+  const FileProgress progress = ReadingProgress(session_, request.path);
   TableData data =
-      ReadTableFile(request.path, ParseFileOptions(request.path, given, FileUse::kRead, format), {},
-                    ReadingProgress(session_, request.path));
+      is_lent ? ReadTableBytes(request.path, std::string(lent->bytes), options, {}, progress)
+              : ReadTableFile(request.path, options, {}, progress);
   warnings.insert(warnings.end(), data.warnings.begin(), data.warnings.end());
   return MakeHeldTable(Quote(request.path, '\''), std::move(data.columns),
                        std::make_shared<Rows>(std::move(data.rows)));

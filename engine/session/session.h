@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -37,6 +38,12 @@ namespace entable::internal {
 class Recorder;
 
 inline constexpr std::string_view kOpenedReadOnly = "it was opened read-only";
+
+// Bytes that SQL may read as a table, by the name of a file.
+struct LentFile {
+  std::string_view name;
+  std::string_view bytes;
+};
 
 class Session : public std::enable_shared_from_this<Session> {
  public:
@@ -94,6 +101,8 @@ class Session : public std::enable_shared_from_this<Session> {
   Settings& mutable_settings() { return settings_; }
   // Returns whether they were.
   bool AllowFiles(bool allow) { return std::exchange(options_.allow_files, allow); }
+  const std::optional<LentFile>& lent_file() const { return lent_file_; }
+  void Lend(std::optional<LentFile> file) { lent_file_ = file; }
   void OnProgress(std::function<void(const Progress&)> tell) {
     options_.on_progress = std::move(tell);
   }
@@ -184,6 +193,7 @@ class Session : public std::enable_shared_from_this<Session> {
   const Tuning tuning_;
   const StatementRegistry& features_;
   Settings settings_;
+  std::optional<LentFile> lent_file_;
   const MemoryAccount::Owner memory_ = MemoryAccount::Open();
   Extensions extensions_;
   Store store_;

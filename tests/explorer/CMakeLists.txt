@@ -13,11 +13,11 @@ set_tests_properties(explorer_bundle PROPERTIES FIXTURES_SETUP explorer_bundles)
 
 set(environment ENTABLE_COMMAND=$<TARGET_FILE:entable_command> ENTABLE_SOURCE=${PROJECT_SOURCE_DIR}
                 ENTABLE_HOST=$<TARGET_FILE:explorer_host> ENTABLE_CHROMIUM=${ENTABLE_CHROMIUM})
-foreach(topic guards browser)
+foreach(topic guards views truth work course files served)
   add_test(NAME explorer_${topic} COMMAND ${ENTABLE_NODE} ${bundles}/${topic}.test.mjs)
   set_tests_properties(explorer_${topic} PROPERTIES FIXTURES_REQUIRED explorer_bundles
-                       ENVIRONMENT "${environment}")
+                       ENVIRONMENT "${environment}" TIMEOUT 900)
+  if(NOT ENTABLE_CHROMIUM AND NOT topic STREQUAL guards)
+    set_tests_properties(explorer_${topic} PROPERTIES DISABLED ON)
+  endif()
 endforeach()
-if(NOT ENTABLE_CHROMIUM)
-  set_tests_properties(explorer_browser PROPERTIES DISABLED ON)
-endif()

@@ -143,6 +143,33 @@ await test("writes are off unless the host allows them", async () => {
   assert.equal(await scalar(hosted, "SELECT count(*) FROM Position"), 10);
 });
 
+await test("a copy runs no system of the host's, however it is asked", async () => {
+  for (const sql of ["EXPLAIN ANALYZE RUN count_ticks", "/* SELECT */ TICK"]) {
+    for (const route of ["scratch", "read", "run"])
+      assert.equal(await codeOf(hosted, `${route}?world=copy`, sql), "not_allowed", sql);
+  }
+  for (const sql of ["RUN count_ticks", "TICK; SELECT 1", "EXPLAIN ANALYZE RUN count_ticks"])
+    assert.equal(await codeOf(hosted, "plan", sql), "not_allowed", sql);
+  assert.equal(await codeOf(hosted, "plan", "RUN drift"), undefined);
+});
+
+await test("a file that is handed over lets no other be read, and needs writes", async () => {
+  const importing = (path: string): string =>
+    `import?${new URLSearchParams({ name: "in.csv", statement: `SELECT * FROM '${path}'` })}`;
+  assert.deepEqual((await call(served, importing("in.csv"), "x\n7\n")).rows, [[7]]);
+  const onDisk = `${setting("ENTABLE_SOURCE")}/tools/explorer/web/package.json`;
+  assert.equal(await codeOf(served, importing(onDisk), "x\n7\n"), "not_allowed");
+  assert.equal(await codeOf(served, "read", "SELECT * FROM 'in.csv'"), "not_allowed");
+  for (const route of [
+    importing("in.csv"),
+    "load?empty=true",
+    "mark?name=undo",
+    "restore?name=start",
+  ])
+    assert.equal(await codeOf(hosted, route, "x\n7\n"), "not_allowed", route);
+  assert.equal(await codeOf(served, "load", "not a world"), "bad_file");
+});
+
 await test("a request leaves no transaction open in the host", async () => {
   assert.match(
     (await call(served, "write", "BEGIN; DELETE FROM {}")).warnings.join(),

@@ -17,6 +17,9 @@ int main() {
           "INSERT INTO Position SELECT i, i % 3 FROM range(10);"
           "CREATE SYSTEM drift AS UPDATE Position SET x = x + 1")
       .value();
+  int ticks = 0;
+  world.add_system("count_ticks", [&](entable::World&) { ++ticks; }).value();
+  world.query("SET history = 20; CREATE SINGLETON Wind (speed FLOAT DEFAULT 2)").value();
   entable::Explorer explorer =
       entable::Explorer::start(world, {.time_limit = std::chrono::seconds(2)}).value();
   std::cout << explorer.url() << '\n' << std::flush;

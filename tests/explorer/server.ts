@@ -1,7 +1,10 @@
 // Starts the programs under test, and talks to them without a browser.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { request } from "node:http";
+import { readFile } from "node:fs/promises";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { basename, extname } from "node:path";
 import { createInterface } from "node:readline";
 
 export function setting(name: string): string {
@@ -29,13 +32,33 @@ async function start(program: string, args: string[], signal?: "SIGINT"): Promis
   throw new Error(`${program} printed no address`);
 }
 
-/** `entable serve` on world.sql. */
-export const serve = (): Promise<Server> =>
-  start(
-    setting("ENTABLE_COMMAND"),
-    ["serve", `${setting("ENTABLE_SOURCE")}/tests/explorer/world.sql`],
-    "SIGINT",
-  );
+export const inSource = (path: string): string => `${setting("ENTABLE_SOURCE")}/${path}`;
+
+/** `entable serve`, by default on world.sql. */
+export const serve = (args = [inSource("tests/explorer/world.sql")]): Promise<Server> =>
+  start(setting("ENTABLE_COMMAND"), ["serve", ...args], "SIGINT");
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+/** The playground as a plain web host has it: in a folder, with no special header. */
+export async function publish(): Promise<Server> {
+  const server = createServer(({ url = "" }, response) => {
+    const name = url.endsWith("/") ? "index.html" : basename(url);
+    readFile(`${setting("ENTABLE_PLAYGROUND")}/${name}`).then(
+      (bytes) => response.setHeader("Content-Type", TYPES[extname(name)] ?? "").end(bytes),
+      () => response.writeHead(404).end(),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}/some/folder/`);
+  return { url, stop: async () => (server.close().closeAllConnections(), 0) };
+}
 
 /** host.cc. */
 export const host = (): Promise<Server> => start(setting("ENTABLE_HOST"), []);

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -84,6 +85,17 @@ class Results(PortTest):
                 self.assertEqual(self.last_line(port, name, "-c", "SELECT x FROM A"), "żółw")
 
 
+@unittest.skipUnless("aarch64" in PORTS, "needs the AArch64 build")
+class Neon(PortTest):
+    def test_loops_are_compiled(self):
+        explain = "EXPLAIN ANALYZE SELECT sum(i * i % 7) FROM range(400000)"
+        self.assertIn("compiled for NEON", self.run_program(*COMMANDS["aarch64"], "-c", explain))
+
+    def test_loops_agree_with_trees_of_nodes(self):
+        trials = ROOT / "build-aarch64" / "tests" / "ports" / "expression_trials"
+        self.assertRegex(self.run_program("qemu-aarch64", trials), r"\d{3} statements agree")
+
+
 @unittest.skipUnless("windows" in PORTS, "needs the Windows build")
 class Dll(PortTest):
     def test_programs_run_on_it_and_it_exports_no_other_library(self):
@@ -123,3 +135,29 @@ class NpmPackage(PortTest):
         installed = self.folder / "node_modules" / "entable" / "entable.mjs"
         played = self.run_program(*COMMANDS["wasm"][:2], installed, *game)
         self.assertEqual(played.strip(), self.last_line("native", *game))
+
+
+@unittest.skipUnless("wasm" in PORTS, "needs the WebAssembly build")
+class Playground(unittest.TestCase):
+    def test_in_browsers(self):
+        web = ROOT / "tools" / "explorer" / "web"
+        subprocess.run(["npm", "run", "--silent", "bundle-tests"], cwd=web, check=True)
+        settings = os.environ | {
+            "ENTABLE_SOURCE": ROOT,
+            "ENTABLE_COMMAND": COMMANDS["native"][0],
+            "ENTABLE_PLAYGROUND": ROOT / "build-wasm" / "playground",
+            "ENTABLE_CHROMIUM": shutil.which("chromium"),
+            "ENTABLE_FIREFOX": shutil.which("firefox"),
+        }
+
+        def run(topic):
+            bundle = web / "node_modules" / ".cache" / "tests" / f"{topic}.test.mjs"
+            return subprocess.run(
+                ["node", bundle], env=settings, capture_output=True, text=True, timeout=900
+            )
+
+        topics = ["course", "views", "truth", "work", "files", "gallery", "firefox"]
+        with ThreadPoolExecutor(2) as pool:
+            for topic, ended in zip(topics, pool.map(run, topics), strict=True):
+                with self.subTest(topic):
+                    self.assertEqual(ended.returncode, 0, ended.stdout + ended.stderr)

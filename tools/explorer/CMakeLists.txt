@@ -1,6 +1,11 @@
+# Debian gives a .pc file, and the library's own build a CMake package.
 find_package(PkgConfig REQUIRED)
-# Connection and Server override members that later versions change.
-pkg_check_modules(httplib REQUIRED cpp-httplib>=0.11.4 cpp-httplib<0.12)
+find_package(httplib CONFIG QUIET)
+if(httplib_FOUND)
+  set(httplib_LINK_LIBRARIES $<BUILD_INTERFACE:httplib::httplib>)
+else()
+  pkg_check_modules(httplib REQUIRED cpp-httplib>=0.11.4)
+endif()
 find_program(ENTABLE_NPM npm REQUIRED)
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
@@ -24,7 +29,7 @@ target_include_directories(entable_explorer_assets PRIVATE ${PROJECT_SOURCE_DIR}
 set_target_properties(entable_explorer_assets PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF
                                                          POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc calls/*.cc)
 add_library(entable_explorer ${sources} $<TARGET_OBJECTS:entable_explorer_assets>
                              $<TARGET_OBJECTS:entable_tools_shared>)
 add_library(entable::explorer ALIAS entable_explorer)
@@ -33,5 +38,5 @@ set_target_properties(entable_explorer PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(entable_explorer PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(entable_explorer SYSTEM PRIVATE ${httplib_INCLUDE_DIRS})
-target_compile_options(entable_explorer PRIVATE ${httplib_CFLAGS_OTHER})
+target_compile_options(entable_explorer PRIVATE ${httplib_CFLAGS_OTHER} $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-inconsistent-missing-override>)
 target_link_libraries(entable_explorer PUBLIC entable PRIVATE ${httplib_LINK_LIBRARIES})

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/explorer/limits.h"
+#include "tools/explorer/calls/limits.h"
 
 namespace entable::explorer {
 
@@ -25,10 +25,17 @@ class Connection final : public httplib::Stream {
   Connection& operator=(const Connection&) = delete;
   ~Connection() override;
 
-  void EndHeaders() { allowance_ = kMaxBodyBytes; }
+  void EndHeaders(std::size_t most_body_bytes) { allowance_ = most_body_bytes; }
+
+  // Each version of the library has some of these.
+  // NOLINTBEGIN(modernize-use-override)
+  virtual bool is_writable() const { return true; }
+  virtual bool wait_readable() const { return true; }
+  virtual bool wait_writable() const { return true; }
+  virtual time_t duration() const { return 0; }
+  // NOLINTEND(modernize-use-override)
 
   bool is_readable() const override { return true; }
-  bool is_writable() const override { return true; }
   ssize_t read(char* data, std::size_t size) override;
   ssize_t write(const char* data, std::size_t size) override;
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}

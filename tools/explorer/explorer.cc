@@ -4,29 +4,23 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/explorer/host.h"
-#include "tools/explorer/routes.h"
+#include "tools/explorer/calls/routes.h"
 #include "tools/explorer/server.h"
-#include "tools/explorer/watchdog.h"
+#include "tools/explorer/threaded_host.h"
 
 namespace entable {
 
 struct Explorer::Parts {
   Parts(const World& world, const ExplorerOptions& options)
-      : watchdog(options.time_limit),
-        host(world, watchdog),
-        routes(host, watchdog, options.allow_writes),
+      : host(world, options.time_limit),
+        routes(host, options.allow_writes),
         server(routes, options.port) {}
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
   // The server then has no request left to wait for.
-  ~Parts() {
-    watchdog.CancelAll();
-    host.Close();
-  }
+  ~Parts() { host.Close(); }
 
-  explorer::Watchdog watchdog;
-  explorer::Host host;
+  explorer::ThreadedHost host;
   explorer::Routes routes;
   explorer::Server server;
 };
@@ -35,9 +29,7 @@ Result<Explorer> Explorer::start(const World& world, const ExplorerOptions& opti
   if (options.time_limit.count() <= 0 || options.time_limit > std::chrono::hours(24))
     return Error{ErrorCode::invalid_argument, "time_limit must be from 1 ms to 24 hours"};
   try {
-    auto parts = std::make_unique<Parts>(world, options);
-    parts->host.Snapshot();  // so that a world that cannot be read is refused at once
-    return Explorer(std::move(parts));
+    return Explorer(std::make_unique<Parts>(world, options));
   } catch (const Exception& failure) {
     return failure.error();
   } catch (const std::system_error& failure) {

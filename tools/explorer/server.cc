@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <new>
+#include <cstdlib>
 #include <system_error>
 
 #include "tools/explorer/assets.h"
+#include "tools/explorer/calls/limits.h"
+#include "tools/explorer/calls/reply.h"
 #include "tools/explorer/connection.h"
-#include "tools/explorer/limits.h"
-#include "tools/explorer/reply.h"
 
 namespace entable::explorer {
 namespace {
@@ -62,15 +62,24 @@ void IgnoreExtras(httplib::Request& request) {
   request.ranges.clear();
 }
 
-void SetError(httplib::Response& response, int status, const Error& error) {
+// A person reads the answer to a GET.
+void SetError(const httplib::Request& request, httplib::Response& response, int status,
+              const Error& error) {
   response.status = status;
-  response.set_content(WriteError(error), kJsonType);
+  if (request.method != "GET") return response.set_content(WriteError(error), kJsonType);
+  response.set_content(
+      "<!doctype html><title>Entable explorer</title><h1>This address does not open the "
+      "explorer</h1>"
+      "<p>Each start of the explorer prints a new address. Open the latest one.<p>The cause: " +
+          error.message + ".",
+      "text/html; charset=utf-8");
 }
 
-void ServeAsset(std::string_view name, httplib::Response& response) {
+void ServeAsset(std::string_view name, const httplib::Request& request,
+                httplib::Response& response) {
   const auto asset = std::ranges::find(Assets(), name.empty() ? "index.html" : name, &Asset::name);
   if (asset == Assets().end())
-    return SetError(response, 404, {ErrorCode::unknown_name, "there is no such page"});
+    return SetError(request, response, 404, {ErrorCode::unknown_name, "there is no such page"});
   response.set_content(asset->content.data(), asset->content.size(),
                        std::string(asset->content_type));
 }
@@ -81,6 +90,7 @@ Server::Server(Routes& routes, std::uint16_t port)
     : routes_(routes), prefix_("/" + NewToken() + "/") {
   new_task_queue = [] { return new httplib::ThreadPool(kServerThreads); };
   set_tcp_nodelay(true);
+  set_payload_max_length(kMaxFileBytes);
   set_default_headers(SecurityHeaders());
   set_pre_routing_handler(
       [this](const auto& request, auto& response) { return Admit(request, response); });
@@ -121,15 +131,25 @@ void Server::Bind(std::uint16_t port) {
   ::listen(svr_sock_, SOMAXCONN);  // the library's queue of five overflows as a page loads
 }
 
+// Later versions of the library also take the addresses of both ends.
+template <typename Self, typename Setup>
+bool Server::Process(Self& self, httplib::Stream& stream, const Setup& setup) {
+  bool closed = false;
+  if constexpr (requires { self.process_request(stream, true, closed, setup); }) {
+    return self.process_request(stream, /*close_connection=*/true, closed, setup);
+  } else {
+    return self.process_request(stream, kLoopback, 0, kLoopback, 0, /*close_connection=*/true,
+                                closed, setup);
+  }
+}
+
 bool Server::process_and_close_socket(int socket) {
   Connection connection(socket, stopping_);
-  bool closed = false;
   try {
-    return process_request(connection, /*close_connection=*/true, closed,
-                           [&](httplib::Request& request) {
-                             connection.EndHeaders();
-                             IgnoreExtras(request);
-                           });
+    return Process(*this, connection, [&](httplib::Request& request) {
+      connection.EndHeaders(MostBodyBytes(CallName(request)));
+      IgnoreExtras(request);
+    });
   } catch (const std::exception&) {
     return false;
   }
@@ -152,17 +172,19 @@ Server::Refusal Server::Check(const httplib::Request& request) const {
       request.has_header("Content-Encoding")) {
     return {411, "the body must be sent as it is, with its length"};
   }
-  if (request.get_header_value<std::uint64_t>("Content-Length") > kMaxBodyBytes)
-    return {413, "the statement is longer than 1 MiB"};
+  const std::size_t most = MostBodyBytes(CallName(request));
+  if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > most)
+    return {413, most == kMaxBodyBytes ? "the statement is longer than 1 MiB"
+                                       : "it is longer than 256 MiB"};
   return {};
 }
 
 Server::HandlerResponse Server::Admit(const httplib::Request& request,
                                       httplib::Response& response) const {
   if (const Refusal refusal = Check(request); refusal.status != 0) {
-    SetError(response, refusal.status, {ErrorCode::not_allowed, refusal.reason});
+    SetError(request, response, refusal.status, {ErrorCode::not_allowed, refusal.reason});
   } else if (request.method == "GET") {
-    ServeAsset(std::string_view(request.path).substr(prefix_.size()), response);
+    ServeAsset(std::string_view(request.path).substr(prefix_.size()), request, response);
   } else {
     return HandlerResponse::Unhandled;
   }
@@ -171,14 +193,14 @@ Server::HandlerResponse Server::Admit(const httplib::Request& request,
 
 // What the call itself gets wrong is part of a normal reply.
 void Server::ServeCall(const httplib::Request& request, httplib::Response& response) {
-  const std::string name = request.path.substr(prefix_.size() + kCallFolder.size());
-  try {
-    response.set_content(routes_.Reply({name, request.params, request.body}), kJsonType);
-  } catch (const Exception& failure) {
-    SetError(response, 200, failure.error());
-  } catch (const std::bad_alloc&) {
-    SetError(response, 200, {ErrorCode::out_of_memory, "out of memory"});
-  }
+  Reply reply = routes_.Serve({CallName(request), request.params, request.body});
+  response.body = std::move(reply.body);
+  response.set_header("Content-Type", reply.is_file ? "application/octet-stream" : kJsonType);
+}
+
+std::string_view Server::CallName(const httplib::Request& request) const {
+  const std::string_view path = request.path;
+  return path.substr(std::min(path.size(), prefix_.size() + kCallFolder.size()));
 }
 
 }  // namespace entable::explorer

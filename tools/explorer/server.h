@@ -12,7 +12,7 @@
 #include <string_view>
 #include <thread>
 
-#include "tools/explorer/routes.h"
+#include "tools/explorer/calls/routes.h"
 
 namespace entable::explorer {
 
@@ -35,6 +35,9 @@ class Server final : private httplib::Server {
 
   void Bind(std::uint16_t port);
   bool process_and_close_socket(int socket) override;
+  template <typename Self, typename Setup>
+  static bool Process(Self& self, httplib::Stream& stream, const Setup& setup);
+  std::string_view CallName(const httplib::Request& request) const;
   Refusal Check(const httplib::Request& request) const;
   HandlerResponse Admit(const httplib::Request& request, httplib::Response& response) const;
   void ServeCall(const httplib::Request& request, httplib::Response& response);

@@ -7,12 +7,6 @@ namespace {
 
 constexpr std::chrono::milliseconds kPatrolInterval{10};
 
-Result<QueryResult> RunUnwatched(World& world, const Job& job) {
-  if (!job.is_single_statement) return world.query(job.sql);
-  Result<Statement> statement = world.prepare(job.sql);
-  return statement ? statement->run() : statement.error();
-}
-
 }  // namespace
 
 class Watchdog::Watch {
@@ -43,15 +37,16 @@ Watchdog::~Watchdog() {
   thread_.join();
 }
 
-Result<Answer> Watchdog::Run(World& world, const Job& job) {
-  const Clock::time_point start = Clock::now();
-  const Watch watch(*this, {&world, job.name, start + limit_});
-  Result<QueryResult> result = RunUnwatched(world, job);
-  const Clock::duration time = Clock::now() - start;
-  if (result) return Answer{*result, time, result->warnings()};
-  if (result.error().code != ErrorCode::cancelled || time < limit_) return result.error();
-  return Error{ErrorCode::timeout, "the statement ran past the explorer's limit of " +
-                                       std::to_string(limit_.count()) + " ms"};
+void Watchdog::Run(World& world, std::string_view job, const std::function<void()>& work) {
+  const Clock::time_point deadline = Clock::now() + limit_;
+  const Watch watch(*this, {&world, job, deadline});
+  try {
+    work();
+  } catch (const Exception& failure) {
+    if (failure.error().code != ErrorCode::cancelled || Clock::now() < deadline) throw;
+    throw Exception({ErrorCode::timeout, "the statement ran past the explorer's limit of " +
+                                             std::to_string(limit_.count()) + " ms"});
+  }
 }
 
 void Watchdog::Cancel(std::string_view name) {

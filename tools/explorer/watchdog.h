@@ -5,30 +5,15 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <mutex>
-#include <string>
 #include <string_view>
 #include <thread>
-#include <vector>
 
 #include "entable/world.h"
 
 namespace entable::explorer {
-
-using Clock = std::chrono::steady_clock;
-
-struct Job {
-  std::string name;  // to cancel it by; may be empty
-  std::string sql;
-  bool is_single_statement = false;  // whether more than one is an error
-};
-
-struct Answer {
-  QueryResult result;
-  Clock::duration time{};
-  std::vector<std::string> warnings = {};
-};
 
 class Watchdog {
  public:
@@ -39,13 +24,14 @@ class Watchdog {
 
   std::chrono::milliseconds limit() const { return limit_; }
 
-  // Runs the job on this thread.
-  Result<Answer> Run(World& world, const Job& job);
+  // Calls `work` on this thread. If that throws for being cancelled at the limit, it is a timeout.
+  void Run(World& world, std::string_view job, const std::function<void()>& work);
   void Cancel(std::string_view name);
   // Cancels every job, present and future.
   void CancelAll();
 
  private:
+  using Clock = std::chrono::steady_clock;
   struct Running {
     World* world;
     std::string_view name;

@@ -4,7 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "tools/shell/dump.h"
+#include "tools/shared/dump.h"
+#include "tools/shell/interrupt.h"
 #include "tools/shell/script.h"
 #include "tools/shell/streams.h"
 #include "tools/shell/text.h"
@@ -47,7 +48,10 @@ Outcome DotCheck(const DotCall& call) {
 }
 
 Outcome DotDump(const DotCall& call) {
-  const Result<void> status = PrintDump(call.runner.world());
+  const Result<void> status = tools::DumpWorld(call.runner.world(), [](const std::string& sql) {
+    if (Interrupted()) throw Exception({.code = ErrorCode::cancelled, .message = "cancelled"});
+    PrintSql(sql);
+  });
   return status ? Outcome::kDone : call.Fail(status.error().message, status.error().hint);
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/shared/csv.h"
 #include "tools/shared/json.h"
 #include "tools/shell/interrupt.h"
 #include "tools/shell/streams.h"
@@ -18,36 +19,10 @@ namespace {
 using tools::JsonString;
 using tools::JsonValue;
 
-bool LooksLikeFormula(std::string_view text) {
-  if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  text = Trim(text);
-  if (text.starts_with('=') || text.starts_with('@')) return true;
-  const bool has_sign = text.starts_with('+') || text.starts_with('-');
-  return has_sign && text.find_first_not_of("0123456789.", 1) != std::string_view::npos;
-}
-
-std::string CsvText(std::string_view text) {
-  if (LooksLikeFormula(text)) return Quote("'" + std::string(text), '"');
-  // Some spreadsheets also split at semicolons and tabs.
-  const bool plain = !text.empty() && text == Trim(text) && text != R"(\N)" &&
-                     text.find_first_of(",;\t\"\r\n") == std::string_view::npos;
-  return plain ? std::string(text) : Quote(text, '"');
-}
-
 void PrintCsv(const QueryResult& result) {
-  const std::size_t columns = result.columns().size();
-  for (std::size_t column = 0; column < columns; ++column) {
-    Print(CsvText(result.columns()[column].name));
-    Print(column + 1 < columns ? "," : "\n");
-  }
-  for (std::size_t row = 0; row < result.row_count() && !Interrupted(); ++row) {
-    for (std::size_t column = 0; column < columns; ++column) {
-      const Value value = result.at(row, column);
-      if (!value.is_null())
-        Print(value.type() == Type::text ? CsvText(value.text()) : to_string(value));
-      Print(column + 1 < columns ? "," : "\n");
-    }
-  }
+  Print(tools::CsvHeader(result));
+  for (std::size_t row = 0; row < result.row_count() && !Interrupted(); ++row)
+    Print(tools::CsvRow(result, row));
 }
 
 // A reader keeps only one value of a key, so a repeated name becomes x_2, x_3 and so on.

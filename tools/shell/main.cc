@@ -30,7 +30,8 @@ Outcome RunInput(Runner& runner, const Input& input) {
 
 bool Run(const Arguments& arguments) {
   if (arguments.serve && !CheckCanServe()) return false;
-  Runner runner(arguments.read_only);
+  // What is served may be built by scripts first.
+  Runner runner(arguments.read_only && !arguments.serve);
   runner.display().format = arguments.format;
   // Their readers expect only replies, or only the address.
   runner.display().prints_results = !arguments.pipe && !arguments.serve;

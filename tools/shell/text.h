@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "entable/detail/strings.h"
+#include "tools/shared/trim.h"
 
 namespace entable::shell {
 
@@ -20,12 +21,12 @@ std::size_t Width(std::string_view text);
 // Visible text cut to `width` columns, ending in an ellipsis if any is missing.
 std::string CutToWidth(std::string_view text, std::size_t width);
 
-std::string_view Trim(std::string_view text);
 std::string LowerCase(std::string_view text);  // of ASCII letters
 bool IsLetter(char c);
 bool IsDigit(char c);
 
 using internal::Quote;
+using tools::Trim;
 
 }  // namespace entable::shell
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/vector.h"
+#include "entable/detail/plan_line.h"
 #include "entable/query_result.h"
 
 namespace entable::internal {
@@ -24,6 +25,7 @@ struct ResultData {
   Rows rows;
   std::uint64_t changed = 0;
   std::vector<std::string> warnings;
+  std::vector<PlanLine> plan;  // of an EXPLAIN: one for each row
 };
 
 // Null stands for a result with nothing in it.

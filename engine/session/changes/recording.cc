@@ -29,6 +29,10 @@ class RecordingReader {
   }
 
   const std::string& damage() const { return damage_; }
+  Interval ticks() const {
+    const auto [first, last] = std::ranges::minmax(frames_, {}, &Frame::tick);
+    return {first.tick, last.tick};
+  }
   std::vector<std::string>& warnings() { return warnings_; }
 
   WorldContent ReadLast(std::size_t history) {
@@ -48,10 +52,10 @@ class RecordingReader {
     for (std::size_t i = frames_.size(); i-- > 0;) {
       if (frames_[i].begins_tick && frames_[i].tick == tick) return Replay(i, history);
     }
-    const auto [first, last] = std::ranges::minmax(frames_, {}, &Frame::tick);
+    const auto [first, last] = ticks();
     Fail(ErrorCode::out_of_range,
-         Concat("the recording has no tick ", tick, ": its ticks are from ", first.tick, " to ",
-                last.tick, damage_.empty() ? "" : ", and then ", damage_));
+         Concat("the recording has no tick ", tick, ": its ticks are from ", first, " to ", last,
+                damage_.empty() ? "" : ", and then ", damage_));
   }
 
  private:
@@ -170,6 +174,17 @@ WorldContent ReadRecording(const SeekableBytes& bytes, const WantedMoment& wante
                               content.state.counters().tick, ": ", reader.damage()));
   }
   return content;
+}
+
+std::optional<Interval> TicksOfRecording(const SeekableBytes& bytes) {
+  std::uint64_t done = 0;
+  const auto source = [&](std::span<char> wanted) {
+    const std::size_t count = bytes.read_at(done, wanted);
+    done += count;
+    return count;
+  };
+  if (BlockReader(source).kind() != FileKind::kRecording) return std::nullopt;
+  return RecordingReader(bytes, State()).ticks();
 }
 
 }  // namespace entable::internal

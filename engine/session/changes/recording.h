@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "common/interval.h"
 #include "engine/session/save/world_format.h"
 
 namespace entable::internal {
@@ -47,6 +48,9 @@ struct WantedMoment {
 // As ReadWorld. Warns if it stops short of the end.
 WorldContent ReadRecording(const SeekableBytes& bytes, const WantedMoment& wanted,
                            const State& open, std::vector<std::string>& warnings);
+
+// The least and the greatest. Nothing for a file of another kind.
+std::optional<Interval> TicksOfRecording(const SeekableBytes& bytes);
 
 }  // namespace entable::internal
 

@@ -208,9 +208,10 @@ std::vector<std::string> LoadFromFile(Session& session, const std::string& path,
                   [&](Session& open, const Saved& saved) { return LoadFrom(open, saved, tick); });
 }
 
-std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes) {
+std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes,
+                                        std::optional<std::int64_t> tick) {
   return WithMemory(session, bytes,
-                    [](Session& open, const Saved& saved) { return LoadFrom(open, saved, {}); });
+                    [&](Session& open, const Saved& saved) { return LoadFrom(open, saved, tick); });
 }
 
 std::string MakePatch(Session& session, const State& earlier) {

@@ -24,7 +24,8 @@ std::vector<std::string> SaveToMemory(const Session& session, std::string& bytes
 
 std::vector<std::string> LoadFromFile(Session& session, const std::string& path,
                                       std::optional<std::int64_t> tick);
-std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes);
+std::vector<std::string> LoadFromMemory(Session& session, std::string_view bytes,
+                                        std::optional<std::int64_t> tick);
 
 // The patch that leads from `earlier` to the session's world. These two cost what changed.
 std::string MakePatch(Session& session, const State& earlier);

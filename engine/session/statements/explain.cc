@@ -30,8 +30,8 @@ std::string DescribeCacheUse(const Request& request, const ast::Statement& state
   return Concat("Plan cache: ", kept != nullptr ? "hit" : "miss", ", result cache: ", result);
 }
 
-std::vector<std::string> Analyze(const Request& request, const ast::Statement& statement,
-                                 Compiled& compiled) {
+std::vector<PlanLine> Analyze(const Request& request, const ast::Statement& statement,
+                              Compiled& compiled) {
   Session& session = request.session;
   const State before = session.state();
   const std::string cache_use = DescribeCacheUse(request, statement, compiled);
@@ -39,23 +39,23 @@ std::vector<std::string> Analyze(const Request& request, const ast::Statement& s
   const ResultPtr result = compiled.Run(session, request.parameters);
   const auto time = std::chrono::steady_clock::now() - start;
 
-  std::vector<std::string> lines =
-      DescribeRun(compiled.execution(), before, request.parameter_names);
-  lines.push_back(cache_use);
+  std::vector<PlanLine> lines = DescribeRun(compiled.execution(), before, request.parameter_names);
+  lines.push_back({.kind = PlanLine::Kind::kSummary, .text = cache_use});
   lines.push_back(DescribeOutcome(result->rows.size, result->changed, time));
   return lines;
 }
 
-ResultPtr ListPlan(std::span<const std::string> lines, std::vector<std::string> warnings) {
+ResultPtr ListPlan(const std::vector<PlanLine>& lines, std::vector<std::string> warnings) {
   auto result = std::make_shared<ResultData>(std::vector<Column>{{"plan", Type::text}});
-  for (const std::string& line : lines) result->rows.AppendRow(std::array{Value(line)});
+  for (const PlanLine& line : lines) result->rows.AppendRow(std::array{Value(TextOf(line))});
+  result->plan = lines;
   result->warnings = std::move(warnings);
   return result;
 }
 
 ResultPtr ExplainRun(Session& session, const ast::Run& run, bool analyze) {
   const System& system = RequireSystem(session.catalog(), run.system);
-  std::vector<std::string> lines;
+  std::vector<PlanLine> lines;
   std::vector<std::string> warnings;
   const SystemReport report{&warnings, &lines};
   if (!analyze) {
@@ -110,7 +110,7 @@ ResultPtr Execute(const Request& request, const ast::Explain& explain) {
   Profile profile;
   Compiled compiled(session, BindStatement(request.Binding(), request.parsed, statement), &profile);
   return Atomically(session.store(), [&] {
-    const std::vector<std::string> lines =
+    const std::vector<PlanLine> lines =
         explain.mode == ast::ExplainMode::kAnalyze
             ? Analyze(request, statement, compiled)
             : Explain(compiled.plan(), session.state(), nullptr, request.parameter_names);

@@ -63,7 +63,7 @@ std::uint64_t Scheduler::Run(const System& system, const SystemReport& report) {
 void Scheduler::Explain(const System& system, const SystemReport& report) {
   const Entry& entry = EntryOf(system);
   if (entry.condition) entry.condition->Explain(session_, report);
-  if (system.host != nullptr) report.plans->emplace_back(kHostHasNoPlan);
+  if (system.host != nullptr) report.plans->push_back({.text = std::string(kHostHasNoPlan)});
   for (const SystemStatement& statement : entry.body) statement.Explain(session_, report);
 }
 
@@ -240,7 +240,7 @@ std::uint64_t Scheduler::TakeTurn(Entry& entry) {
 
 std::uint64_t Scheduler::RunBody(Entry& entry, std::uint64_t stream) {
   if (entry.system.host != nullptr) {
-    if (report_.plans != nullptr) report_.plans->emplace_back(kHostHasNoPlan);
+    if (report_.plans != nullptr) report_.plans->push_back({.text = std::string(kHostHasNoPlan)});
     entry.system.host->Run(session_);
   }
   std::uint64_t changed = 0;

@@ -42,12 +42,20 @@ void NoteReads(const Plan& root, SystemAccess& access) {
   });
 }
 
+void NoteReads(const StatementPlan& plan, SystemAccess& access) {
+  for (const SharedCte& cte : plan.shared_ctes) NoteReads(*cte.definition, access);
+  for (const Write& write : plan.writes) {
+    NoteReads(*write.source, access);
+    ForEachExpr(write, [&](const ExprPtr& expr) {
+      NoteReads(*expr, access);
+      ForEachSubquery(*expr, [&](const Expr& each) { NoteReads(*each.subquery, access); });
+    });
+  }
+  if (plan.query != nullptr) NoteReads(*plan.query, access);
+  ForEachStep(plan.steps, [&](const Step& step) { NoteReads(step.plan, access); });
+}
+
 void NoteWrite(const Write& write, SystemAccess& access) {
-  NoteReads(*write.source, access);
-  ForEachExpr(write, [&](const ExprPtr& expr) {
-    NoteReads(*expr, access);
-    ForEachSubquery(*expr, [&](const Expr& each) { NoteReads(*each.subquery, access); });
-  });
   access.writes.insert(write.add.begin(), write.add.end());
   access.writes.insert(write.remove.begin(), write.remove.end());
   for (const Assignment& assignment : write.assignments)
@@ -78,11 +86,16 @@ SystemAccess AccessOf(const BindContext& context, const System& system) {
   }
   SystemAccess access{.reads = used.removals};
   for (const StatementPlan& plan : plans) {
-    for (const SharedCte& cte : plan.shared_ctes) NoteReads(*cte.definition, access);
+    NoteReads(plan, access);
     for (const Write& write : plan.writes) NoteWrite(write, access);
-    if (plan.query != nullptr) NoteReads(*plan.query, access);
   }
   return access;
+}
+
+std::vector<Pattern> PatternsOf(const StatementPlan& plan) {
+  SystemAccess access;
+  NoteReads(plan, access);
+  return std::move(access.patterns);
 }
 
 }  // namespace entable::internal

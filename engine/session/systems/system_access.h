@@ -7,6 +7,7 @@
 
 #include "planner/bind/binder.h"
 #include "planner/plan.h"
+#include "planner/statement_plan.h"
 #include "storage/schema/schema.h"
 
 namespace entable::internal {
@@ -22,6 +23,8 @@ struct SystemAccess {
 
 // Empty for a host's function, and for SQL that no longer binds.
 SystemAccess AccessOf(const BindContext& context, const System& system);
+// Every pattern over the present that a statement scans.
+std::vector<Pattern> PatternsOf(const StatementPlan& plan);
 
 }  // namespace entable::internal
 

@@ -20,12 +20,24 @@ bool EntityMatches(const State& state, const Pattern& pattern, Entity id) {
     return std::ranges::any_of(any, has);
   };
   const auto may_hold = [&](const LinkTerm& link) {
+    if (link.target != nullptr && link.target->kind == ExprKind::kConstant &&
+        !link.target->value.is_null())
+      return state.HasLink(link.relation, id, link.target->value.as<Entity>()) != link.negated;
     return (link.negated && link.target != nullptr) ||
            state.HasLink(link.relation, id) != link.negated;
   };
   return ArchetypeMatches(state.catalog(), pattern, state.archetype(state.Locate(id).archetype)) &&
          std::ranges::all_of(pattern.all, has) && std::ranges::none_of(pattern.none, has) &&
          std::ranges::all_of(pattern.any, has_any) && std::ranges::all_of(pattern.links, may_hold);
+}
+
+// Whether an archetype that matches settles it for every row.
+bool TakesWholeArchetypes(const State& state, const Pattern& pattern) {
+  const auto has_sparse = [&](const std::vector<ComponentId>& components) {
+    return std::ranges::any_of(components, [&](ComponentId id) { return state.HasSideTable(id); });
+  };
+  return pattern.links.empty() && !has_sparse(pattern.all) && !has_sparse(pattern.none) &&
+         std::ranges::none_of(pattern.any, has_sparse);
 }
 
 // Those that have gained or lost one of `components`, each once.
@@ -118,6 +130,31 @@ std::vector<Overlap> FindOverlaps(const BindContext& context, const State& state
     }
   }
   return overlaps;
+}
+
+std::map<ArchetypeId, std::size_t> CountMatches(const State& state,
+                                                std::span<const Pattern> patterns) {
+  std::map<ArchetypeId, std::size_t> counts;
+  std::vector<Pattern> by_row;
+  for (const Pattern& pattern : patterns) {
+    CheckInterrupt();
+    if (!TakesWholeArchetypes(state, pattern)) {
+      by_row.push_back(pattern);
+      continue;
+    }
+    for (const ArchetypeId id : MatchingArchetypes(state, pattern))
+      counts[id] = state.archetype(id).table().size();
+  }
+  if (by_row.empty()) return counts;
+  const std::vector<std::uint64_t> slots = MatchingSlots(state, by_row);
+  for (const ArchetypeId id : MatchingArchetypes(state, {})) {
+    const Table& table = state.archetype(id).table();
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < table.size(); ++row)
+      count += slots[table.IdAt(row).slot() / 64] >> table.IdAt(row).slot() % 64 & 1;
+    if (count != 0) counts.emplace(id, count);
+  }
+  return counts;
 }
 
 }  // namespace entable::internal

@@ -4,11 +4,13 @@
 #define ENTABLE_ENGINE_SESSION_SYSTEMS_SYSTEM_MATCHES_H_
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "planner/bind/binder.h"
+#include "planner/plan.h"
 #include "storage/state/state.h"
 
 namespace entable::internal {
@@ -32,6 +34,11 @@ struct Overlap {
   std::vector<ComponentId> both_write;
 };
 std::vector<Overlap> FindOverlaps(const BindContext& context, const State& state);
+
+// How many entities of each archetype match one of the patterns. An archetype where none does is
+// there only if it is empty, and a pattern would take all its rows.
+std::map<ArchetypeId, std::size_t> CountMatches(const State& state,
+                                                std::span<const Pattern> patterns);
 
 }  // namespace entable::internal
 

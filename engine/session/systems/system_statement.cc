@@ -108,9 +108,9 @@ SystemStatement::Counts SystemStatement::Analyze(Session& session, std::uint64_t
   const auto start = std::chrono::steady_clock::now();
   const Counts counts = planned.Run(session, first_draw);
   const auto time = std::chrono::steady_clock::now() - start;
-  std::vector<std::string> lines = DescribeRun(planned.runner.execution(), before, {});
+  std::vector<PlanLine> lines = DescribeRun(planned.runner.execution(), before, {});
   lines.push_back(DescribeOutcome(counts.returned, counts.changed, time));
-  AddLines(lines, report);
+  AddLines(std::move(lines), report);
   return counts;
 }
 
@@ -123,12 +123,12 @@ void SystemStatement::Warn(const StatementPlan& plan, const SystemReport& report
   }
 }
 
-void SystemStatement::AddLines(const std::vector<std::string>& lines,
-                               const SystemReport& report) const {
-  std::string title = Abbreviate(sql_, 100);
-  std::ranges::replace_if(title, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  report.plans->push_back(std::move(title));
-  for (const std::string& line : lines) report.plans->push_back("  " + line);
+void SystemStatement::AddLines(std::vector<PlanLine> lines, const SystemReport& report) const {
+  report.plans->push_back({.text = Abbreviate(sql_, 100)});
+  for (PlanLine& line : lines) {
+    ++line.depth;
+    report.plans->push_back(std::move(line));
+  }
 }
 
 }  // namespace entable::internal

@@ -25,7 +25,7 @@ class UpdateGroup;
 struct SystemReport {
   std::vector<std::string>* warnings;
   // If given, each adds its plan with what running it took.
-  std::vector<std::string>* plans = nullptr;
+  std::vector<PlanLine>* plans = nullptr;
 };
 
 class SystemStatement {
@@ -63,7 +63,7 @@ class SystemStatement {
   Planned* FindPlan(const Session& session);
   Counts Analyze(Session& session, std::uint64_t first_draw, const SystemReport& report) const;
   void Warn(const StatementPlan& plan, const SystemReport& report) const;
-  void AddLines(const std::vector<std::string>& lines, const SystemReport& report) const;
+  void AddLines(std::vector<PlanLine> lines, const SystemReport& report) const;
 
   std::string sql_;
   std::vector<std::unique_ptr<Planned>> plans_;  // the one last used is last

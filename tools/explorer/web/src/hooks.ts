@@ -1,8 +1,9 @@
 // Loading, polling and measuring, for any view.
 import { createContext, type RefObject } from "preact";
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { cancel, newName, problemOf, type Info, type Problem, type World } from "./data/api";
+import { cancel, newName, problemOf, type Info, type Problem } from "./data/api";
 import type { Catalog } from "./data/catalog";
+import type { World } from "./data/world";
 
 export interface Session {
   info: Info;
@@ -10,10 +11,6 @@ export interface Session {
   catalog: Catalog;
   /** Goes up whenever this page may have changed the world. */
   revision: number;
-  refresh: () => void;
-  inspect: (entity: string) => void;
-  /** Opens the Query view on this text. */
-  edit: (sql: string) => void;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);
@@ -38,7 +35,7 @@ interface Timing {
 
 /** Loads whenever the inputs change. The last value stays until the next one has come. */
 export function useLoad<T>(
-  load: () => Promise<T>,
+  load: (isWanted: () => boolean) => Promise<T>,
   inputs: unknown[],
   timing: Timing = {},
 ): Loaded<T> {
@@ -49,7 +46,7 @@ export function useLoad<T>(
     const run = async (): Promise<void> => {
       const start = performance.now();
       try {
-        const value = await load();
+        const value = await load(() => wanted);
         if (wanted) setLoaded({ value });
       } catch (error) {
         if (wanted) setLoaded(({ value }) => ({ value, problem: problemOf(error) }));
@@ -80,7 +77,7 @@ export function useJob<T>(): Job<T> {
   const [state, setState] = useState<Loaded<T> & { busy: boolean }>({ busy: false });
   const current = useRef<string>();
   const stop = (): void => {
-    if (current.current) cancel(current.current).catch(() => undefined);
+    if (current.current) cancel(current.current);
   };
   const start = (work: (job: string) => Promise<T>): void => {
     stop();

@@ -1,8 +1,20 @@
-// The server's calls. ../../../routes.h describes them.
-import { looksLikeQuery, statements } from "./sql";
+// The engine's calls. ../../../calls/routes.h describes them.
 
 /** Entities, NaN, the infinities and integers beyond 2^53 are strings. */
 export type Cell = null | boolean | number | string;
+
+export interface PlanLine {
+  kind: "step" | "detail" | "summary";
+  depth: number;
+  /** Of the operation. The text goes on from it. */
+  name: string;
+  text: string;
+  /** These four are there if it was measured. */
+  starts?: number;
+  rows?: number;
+  examined?: number;
+  micros?: number;
+}
 
 export interface Table {
   columns: string[];
@@ -10,11 +22,15 @@ export interface Table {
   /** Perhaps fewer than `total`. */
   rows: Cell[][];
   total: number;
-  /** Names the result for fetchRows, if the server has kept it. */
+  /** Names the whole result, if the engine has kept it. */
   kept: number;
+  /** The visit to the page in which it came. */
+  visit: string;
   changed: number;
   warnings: string[];
   micros: number;
+  /** Empty unless it is an EXPLAIN's. */
+  plan: PlanLine[];
 }
 
 export interface Info {
@@ -22,6 +38,8 @@ export interface Info {
   writable: boolean;
   keywords: string[];
   reserved: string[];
+  /** The tables of sys. */
+  catalogue: string[];
 }
 
 export interface Problem {
@@ -43,36 +61,75 @@ export function problemOf(error: unknown): Problem {
   return error instanceof Failure ? error.problem : { code: "internal", message: String(error) };
 }
 
-interface ErrorReply {
-  error: Problem & { line: number; offset: number; length: number };
+export type Body = string | Uint8Array;
+
+/** The way to the engine: the server, or the playground's worker. */
+export interface Transport {
+  /** Gives parsed JSON, or a file. */
+  send(name: string, fields: Record<string, string>, body: Body): Promise<object | Blob>;
+  cancel(job: string): void;
 }
 
-function placed({ error }: ErrorReply, sql: string): Problem {
-  if (error.line === 0) return error;
+let transport: Transport;
+
+export function connect(chosen: Transport): void {
+  transport = chosen;
+}
+
+export const newName = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+const VISIT = newName();
+
+/** Counts in bytes. */
+export interface Span {
+  offset: number;
+  length: number;
+}
+
+export type RawProblem = Problem & Span & { line: number };
+
+export function spansOf(sql: string): (span: Span) => { from: number; to: number; text: string } {
   const bytes = new TextEncoder().encode(sql);
-  const units = (end: number): number => new TextDecoder().decode(bytes.subarray(0, end)).length;
-  return { ...error, from: units(error.offset), to: units(error.offset + error.length) };
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  let [known, units] = [0, 0];
+  return ({ offset, length }) => {
+    if (offset < known) [known, units] = [0, 0];
+    units += decoder.decode(bytes.subarray(known, offset)).length;
+    known = offset;
+    const text = decoder.decode(bytes.subarray(offset, offset + length));
+    return { from: units, to: units + text.length, text };
+  };
 }
 
-async function call<T extends object>(name: string, fields: object = {}, sql = ""): Promise<T> {
-  const query = new URLSearchParams(Object.entries(fields).map(([key, v]) => [key, String(v)]));
-  let reply: T | ErrorReply;
-  try {
-    const response = await fetch(`api/${name}?${query}`, { method: "POST", body: sql });
-    reply = (await response.json()) as T | ErrorReply;
-  } catch {
-    throw new Failure({ code: "io", message: "the server does not answer" });
-  }
-  if ("error" in reply) throw new Failure(placed(reply, sql));
-  return reply;
+export function placed(error: RawProblem, body: Body): Problem {
+  if (error.line === 0 || typeof body !== "string") return error;
+  const { from, to } = spansOf(body)(error);
+  return { ...error, from, to };
+}
+
+export async function call<T extends object>(
+  name: string,
+  fields: object = {},
+  body: Body = "",
+): Promise<T> {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  const texts = Object.fromEntries(given.map(([key, value]) => [key, String(value)]));
+  const reply = await transport.send(name, texts, body);
+  if ("error" in reply) throw new Failure(placed(reply.error as RawProblem, body));
+  return Object.assign(reply, { visit: VISIT }) as T;
 }
 
 /** The most that one reply holds. */
 export const MOST_ROWS = 20_000;
 
-export const newName = (): string => crypto.randomUUID();
-export const fetchInfo = (): Promise<Info> => call("info");
-export const cancel = (job: string): Promise<object> => call("cancel", { job });
+const cancelled = new Set<string>();
+
+export const isCancelled = (job = ""): boolean => cancelled.has(job);
+
+export function cancel(job: string): void {
+  cancelled.add(job);
+  transport.cancel(job);
+}
 
 export interface RowChoice {
   from?: number;
@@ -81,70 +138,26 @@ export interface RowChoice {
   spread?: boolean;
 }
 
+/** Whether the calls below can be made for it. */
+export const isHeld = (table: Table): boolean => table.kept > 0 && table.visit === VISIT;
+
 export async function fetchRows(table: Table, choice: RowChoice): Promise<Cell[][]> {
   return (await call<Table>("rows", { kept: table.kept, ...choice })).rows;
 }
 
-export interface RunOptions extends RowChoice {
-  /** Keeps the result on the server, if the reply cannot hold it all. */
-  keep?: boolean;
-  /** A name to cancel it by. */
-  job?: string;
+/** How many rows have each value. */
+export type Tally = Map<Cell, number>;
+
+export async function fetchTally(table: Table, column: number): Promise<Tally> {
+  const { values, counts } = await call<{ values: Cell[]; counts: number[] }>("counts", {
+    kept: table.kept,
+    column,
+  });
+  return new Map(values.map((value, i) => [value, counts[i] ?? 0]));
 }
 
-export interface World {
-  readonly writable: boolean;
-  /** For the explorer's own queries. */
-  read(sql: string, options?: RunOptions): Promise<Table>;
-  /** For statements that may write. */
-  run(sql: string, options?: RunOptions): Promise<Table>;
-}
-
-/** The world being explored. Queries read a snapshot, so they never hold up its owner. */
-export class HostWorld implements World {
-  constructor(readonly writable: boolean) {}
-
-  read(sql: string, options?: RunOptions): Promise<Table> {
-    return call("read", options, sql);
-  }
-
-  async run(sql: string, options?: RunOptions): Promise<Table> {
-    if (statements(sql).every(({ text }) => looksLikeQuery(text))) {
-      try {
-        return await this.read(sql, options);
-      } catch (error) {
-        if (!this.writable || problemOf(error).code !== "not_allowed") throw error;
-      }
-    }
-    return call("write", options, sql);
-  }
-}
-
-/** A world of this page's own. */
-export class ScratchWorld implements World {
-  readonly writable = true;
-  private readonly world = newName();
-
-  /** Makes it empty, or a copy of the host's. */
-  async open(start: "empty" | "copy"): Promise<void> {
-    await call("open", { world: this.world, copy: start === "copy" });
-  }
-
-  async close(): Promise<void> {
-    await call("close", { world: this.world }).catch(() => undefined);
-  }
-
-  read(sql: string, options?: RunOptions): Promise<Table> {
-    return this.run(sql, options);
-  }
-
-  run(sql: string, options?: RunOptions): Promise<Table> {
-    return call("scratch", { world: this.world, ...options }, sql);
-  }
-}
-
-/** The rows of a query whose columns are the keys of T. */
-export async function records<T>(world: World, sql: string, options?: RunOptions): Promise<T[]> {
-  const { columns, rows } = await world.read(sql, options);
-  return rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])) as T);
+export function tally(cells: (Cell | undefined)[]): Tally {
+  const counts: Tally = new Map();
+  for (const cell of cells) counts.set(cell ?? null, (counts.get(cell ?? null) ?? 0) + 1);
+  return counts;
 }

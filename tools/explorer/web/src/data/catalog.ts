@@ -1,13 +1,20 @@
 // A world's schema, archetypes and systems, read from its sys tables.
-import { records, type World } from "./api";
-import { parsePattern, type Member, type Pattern } from "./patterns";
-import { scannedPatterns } from "./plan";
-import { systemBody } from "./sql";
+import { records, rowsAs, type World } from "./world";
 
 export interface Field {
   component: string;
   name: string;
   type: string;
+  /** Whether a component cannot be added without it. */
+  required: boolean;
+  /** Of an enum, in order. */
+  labels?: string[];
+}
+
+export interface Member {
+  name: string;
+  /** Only for a link. */
+  target: string | null;
 }
 
 export interface Component {
@@ -43,52 +50,66 @@ export interface Catalog {
   systems: System[];
   functions: string[];
   tick: number;
+  /** When it was read, by performance.now(). */
+  time: number;
   /** Differs whenever the components, fields or systems do. */
   schema: string;
 }
 
-async function loadComponents(world: World): Promise<Map<string, Component>> {
-  const components = await records<Component>(
-    world,
-    "SELECT name, kind, storage, entities FROM sys.components",
-  );
+export async function loadComponents(world: World): Promise<Map<string, Component>> {
+  const [components, fields, labels] = await Promise.all([
+    records<Component>(world, "SELECT name, kind, storage, entities FROM sys.components"),
+    records<Field>(
+      world,
+      "SELECT component, name, type, not_null AND default_value IS NULL AS required FROM sys.fields",
+    ),
+    records<{ type: string; label: string }>(world, "SELECT type, label FROM sys.labels"),
+  ]);
+  const enums = grouped(labels, ({ type }) => type);
   const byName = new Map<string, Component>(
     components.map((it) => [it.name, { ...it, fields: [] }]),
   );
-  for (const field of await records<Field>(world, "SELECT component, name, type FROM sys.fields")) {
-    byName.get(field.component)?.fields.push(field);
+  for (const field of fields) {
+    const labels = enums.get(field.type)?.map(({ label }) => label);
+    byName.get(field.component)?.fields.push({ ...field, labels });
   }
   return byName;
 }
 
-async function loadArchetypes(world: World): Promise<Archetype[]> {
-  const rows = await records<Archetype>(
-    world,
-    "SELECT * FROM sys.archetypes ORDER BY entities DESC, id",
-  );
-  return rows
-    .filter(({ components, entities }) => components !== "{}" || entities > 0)
-    .map((row) => ({
-      ...row,
-      members: parsePattern(row.components).terms.flatMap((term) => term.choices),
-    }));
+export function grouped<T, Key>(items: T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
 }
 
-async function loadEdges(world: World): Promise<Catalog["edges"]> {
-  const rows = await records<{ source: number; target: number; components: string }>(
-    world,
-    `SELECT source, target, components FROM sys.edges WHERE change = 'add'
-     UNION SELECT target, source, components FROM sys.edges WHERE change = 'remove'`,
-  );
-  return rows
-    .filter(({ source, target }) => source !== target)
-    .map(({ source, target, components }) => ({
-      source,
-      target,
-      added: parsePattern(components).terms.flatMap(({ choices }) =>
-        choices.map(({ name }) => name),
-      ),
-    }));
+async function loadGraph(world: World): Promise<Pick<Catalog, "archetypes" | "edges">> {
+  const [archetypes, members, edges] = await Promise.all([
+    records<Archetype>(world, "SELECT * FROM sys.archetypes ORDER BY entities DESC, id"),
+    world.ask("members").then(rowsAs<Member & { archetype: number }>),
+    records<{ source: number; target: number }>(
+      world,
+      `SELECT source, target FROM sys.edges WHERE change = 'add' AND source <> target
+       UNION SELECT target, source FROM sys.edges WHERE change = 'remove' AND source <> target`,
+    ),
+  ]);
+  const membersOf = grouped(members, ({ archetype }) => archetype);
+  const added = (source: number, target: number): string[] =>
+    (membersOf.get(target) ?? [])
+      .filter(
+        (it) =>
+          !membersOf.get(source)?.some((had) => had.name === it.name && had.target === it.target),
+      )
+      .map(({ name }) => name);
+  return {
+    archetypes: archetypes
+      .map((row) => ({ ...row, members: membersOf.get(row.id) ?? [] }))
+      .filter(({ members, entities }) => members.length > 0 || entities > 0),
+    edges: edges.map((edge) => ({ ...edge, added: added(edge.source, edge.target) })),
+  };
 }
 
 async function loadSystems(world: World): Promise<System[]> {
@@ -108,15 +129,15 @@ async function loadSystems(world: World): Promise<System[]> {
   }
 }
 
-export async function currentTick(world: World): Promise<number> {
+async function currentTick(world: World): Promise<number> {
   return Number((await world.read("SELECT current_tick()")).rows[0]?.[0]);
 }
 
 export async function loadCatalog(world: World): Promise<Catalog> {
-  const [byName, archetypes, edges, systems, functions, tick] = await Promise.all([
+  const time = performance.now();
+  const [byName, graph, systems, functions, tick] = await Promise.all([
     loadComponents(world),
-    loadArchetypes(world),
-    loadEdges(world),
+    loadGraph(world),
     loadSystems(world),
     world.read("SELECT DISTINCT name FROM sys.functions"),
     currentTick(world),
@@ -125,30 +146,14 @@ export async function loadCatalog(world: World): Promise<Catalog> {
   return {
     components,
     byName,
-    archetypes,
-    edges,
+    ...graph,
     systems,
     functions: functions.rows.map(([name]) => String(name)),
     tick,
+    time,
     schema: JSON.stringify([
       components.map(({ name, fields }) => [name, fields]),
       systems.map(({ sql }) => sql),
     ]),
   };
-}
-
-/** What each system scans, by name. A system written in C++ shows nothing. */
-export async function systemPatterns(
-  world: World,
-  systems: System[],
-): Promise<[string, Pattern[]][]> {
-  const found: [string, Pattern[]][] = [];
-  for (const { name, sql } of systems) {
-    const patterns: Pattern[] = [];
-    for (const statement of systemBody(sql ?? "")) {
-      patterns.push(...(await scannedPatterns(world, statement).catch(() => [])));
-    }
-    found.push([name, patterns]);
-  }
-  return found;
 }

@@ -1,11 +1,12 @@
-// What the World view plots: two fields and a colour, now or at an earlier tick.
-import { MOST_ROWS, type Table, type World } from "./api";
-import { currentTick, type Catalog, type Field } from "./catalog";
-import { isNumeric } from "./format";
-import { braces, quote } from "./sql";
+// What the World view plots: two fields and a colour.
+import { MOST_ROWS, tally, type Table, type Tally } from "./api";
+import type { Catalog, Field } from "./catalog";
+import { isNumeric, sum } from "./format";
+import { braces, quote, textLiteral } from "./sql";
+import type { World } from "./world";
 
-/** A field, or without a name whether the entity has the component. */
-export type Shade = Pick<Field, "component"> & Partial<Field>;
+/** A field, or which of some components an entity has. */
+export type Shade = Field | { tags: string[] };
 
 export interface Mapping {
   x: Field;
@@ -13,59 +14,100 @@ export interface Mapping {
   shade?: Shade;
 }
 
-export interface Frame {
-  /** Its columns are the entity, x, y and the shade. */
+export interface Picture {
+  /** Its columns are the entity, x, y and the shade. It may be a sample. */
   table: Table;
-  tick: number;
-  latest: number;
-  /** The first tick that the history holds. */
-  earliest?: number;
+  /** Of all the entities, for the commonest shades. */
+  shades: Tally;
+  mapping: Mapping;
 }
 
-export const labelOf = ({ component, name }: Shade): string =>
-  name ? `${component}.${name}` : `has ${component}`;
+const MOST_TAGS = 4;
+const MOST_TALLIED = 100;
 
-export function plottable({ components }: Catalog): { numbers: Field[]; shades: Shade[] } {
+export const labelOf = ({ component, name }: Field): string => `${component}.${name}`;
+
+export function numericFields({ components }: Catalog): Field[] {
   const plain = components.filter(({ kind }) => kind === "component");
-  const fields = plain.flatMap((component) => component.fields);
+  return plain.flatMap(({ fields }) => fields).filter(({ type }) => isNumeric(type));
+}
+
+export function likelyAxes(fields: Field[]): [x?: Field, y?: Field] {
+  const xs = fields.filter(({ name }) => /(^|\.)(x|lon[^.]*)$/i.test(name));
+  const x = xs.find(({ component }) => /^(pos|world|place)/i.test(component)) ?? xs[0] ?? fields[0];
+  const beside = fields.filter(({ component }) => component === x?.component);
+  const y = beside.find(({ name }) => /(^|\.)(y|lat[^.]*)$/i.test(name));
+  return [x, y ?? fields[fields.findIndex((field) => field === x) + 1] ?? x];
+}
+
+export interface ShadeChoices {
+  fields: Field[];
+  tags: string[];
+  /** Of those, a few that only some of the entities have. */
+  apart: string[];
+  likely?: Shade;
+}
+
+/** What can tell the plotted entities apart. */
+export function shadeChoices(catalog: Catalog, x: Field, y: Field): ShadeChoices {
+  const isSparse = (name: string): boolean => catalog.byName.get(name)?.storage === "sparse";
+  const holding = (names: string[]): Catalog["archetypes"] =>
+    catalog.archetypes.filter(({ members }) =>
+      names.every((name) => isSparse(name) || members.some((member) => member.name === name)),
+    );
+  const count = (name: string): number =>
+    sum(holding([x.component, y.component, name]).map(({ entities }) => entities));
+  const beside = catalog.components.filter(
+    ({ kind, name }) => kind === "component" && holding([x.component, y.component, name]).length,
+  );
+  const fields = beside.flatMap((it) => it.fields).filter(({ type }) => type !== "OBJECT");
+  const tags = beside.filter(({ name }) => name !== x.component && name !== y.component);
+  const stored = tags.filter(({ name }) => !isSparse(name));
+  const homes = holding([x.component, y.component]).length;
+  const varying = stored.filter(
+    ({ name }) => holding([x.component, y.component, name]).length < homes,
+  );
+  const common = fields.filter(
+    (it) =>
+      it !== x &&
+      it !== y &&
+      !isSparse(it.component) &&
+      2 * count(it.component) > count(x.component),
+  );
+  const apart = varying
+    .sort((a, b) => a.fields.length - b.fields.length)
+    .slice(0, MOST_TAGS)
+    .map(({ name }) => name);
   return {
-    numbers: fields.filter(({ type }) => isNumeric(type)),
-    shades: [
-      ...fields.filter(({ type }) => type !== "OBJECT"),
-      ...plain.map(({ name }) => ({ component: name })),
-    ],
+    fields,
+    tags: tags.map(({ name }) => name),
+    apart,
+    likely:
+      common.find(({ labels, name }) => labels ?? /^(team|kind|type|group|state)$/i.test(name)) ??
+      (apart.length > 0 ? { tags: apart } : common.find(({ type }) => /^(INT|BOOL)$/.test(type))),
   };
 }
 
-function frameSql({ x, y, shade }: Mapping, tick?: number): string {
-  const past = tick === undefined ? "" : ` AS OF TICK ${tick}`;
-  const column = ({ component, name = "" }: Shade): string => `${quote(component)}.${quote(name)}`;
-  const terms = [...new Set([x.component, y.component])].map(quote);
-  const columns = ["entity", column(x), column(y)];
-  if (shade?.name) {
-    if (!terms.includes(quote(shade.component))) terms.push(`OPTIONAL ${quote(shade.component)}`);
-    columns.push(column(shade));
-  } else if (shade) {
-    // HAS would read the present.
-    columns.push(`entity IN (SELECT entity FROM ${quote(shade.component)}${past})`);
+function shadeSql(shade?: Shade): string {
+  if (!shade) return "NULL";
+  if (!("tags" in shade)) return `entity->${quote(shade.component)}.${quote(shade.name)}`;
+  const names = shade.tags.map((tag) => `if(entity HAS ${quote(tag)}, ${textLiteral(tag)}, NULL)`);
+  return `nullif(concat_ws(' + ', ${[...names, "NULL::TEXT"].join()}), '')`;
+}
+
+export async function loadPicture(world: World, mapping: Mapping): Promise<Picture> {
+  const { x, y, shade } = mapping;
+  const column = ({ component, name }: Field): string => `${quote(component)}.${quote(name)}`;
+  const from = `FROM ${braces([...new Set([x.component, y.component])].map(quote))}`;
+  const table = await world.read(
+    `SELECT entity, ${column(x)}, ${column(y)}, ${shadeSql(shade)} ${from}`,
+    { count: MOST_ROWS, spread: true },
+  );
+  if (table.rows.length === table.total) {
+    return { table, mapping, shades: tally(table.rows.map((row) => row[3])) };
   }
-  return `SELECT ${columns.join()} FROM ${braces(terms)}${past}`;
-}
-
-async function earliestTick(world: World): Promise<number | undefined> {
-  const { rows } = await world.read("SELECT min(tick) FROM sys.snapshots WHERE name IS NULL");
-  return (rows[0]?.[0] as number | null) ?? undefined;
-}
-
-/** Without a tick, the present. One that the history has dropped gives its earliest. */
-export async function loadFrame(world: World, mapping: Mapping, wanted?: number): Promise<Frame> {
-  const [latest, earliest] = await Promise.all([currentTick(world), earliestTick(world)]);
-  const tick = Math.min(latest, Math.max(wanted ?? latest, earliest ?? latest));
-  const sql = frameSql(mapping, tick < latest ? tick : undefined);
-  return {
-    table: await world.read(sql, { count: MOST_ROWS, spread: true }),
-    tick,
-    latest,
-    earliest,
-  };
+  const { rows } = await world.read(
+    `SELECT ${shadeSql(shade)}, count(*) ${from} GROUP BY 1 ORDER BY 2 DESC LIMIT ${MOST_TALLIED}`,
+  );
+  return { table, mapping, shades: new Map(rows.map(([cell = null, n]) => [cell, Number(n)])) };
 }

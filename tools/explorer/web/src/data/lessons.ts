@@ -1,12 +1,15 @@
 // The course, read from the manual's own pages. docs/course/README.md gives their form.
 import { Lexer, type MarkedToken } from "marked";
-import type { Table } from "./api";
-import { cellText } from "./format";
 
 export interface Block {
   sql: string;
-  /** The rows that its last statement should give, as "a | b". */
-  expected: string[];
+  /** The rows that its last statement should give. */
+  expected: string[][];
+}
+
+export interface Check extends Block {
+  /** What it is about. */
+  claim: MarkedToken[];
 }
 
 export interface Lesson {
@@ -16,9 +19,9 @@ export interface Lesson {
   body: (MarkedToken | number)[];
   blocks: Block[];
   task: MarkedToken[];
+  hint: MarkedToken[];
   solution: Block;
-  /** Without one, the answer's own rows are compared with the solution's. */
-  check?: Block;
+  checks: Check[];
 }
 
 const EXPECTATION = /^--(>| [a-z ]+:)/;
@@ -27,34 +30,42 @@ function parseBlock(text: string): Block {
   const lines = text.split("\n");
   return {
     sql: lines.filter((line) => !EXPECTATION.test(line)).join("\n"),
-    expected: lines.filter((line) => line.startsWith("--> ")).map((line) => line.slice(4)),
+    expected: lines.filter((it) => it.startsWith("--> ")).map((it) => it.slice(4).split(" | ")),
   };
 }
 
 const blockOf = (token: MarkedToken): Block[] =>
   token.type === "code" && token.lang === "sql" ? [parseBlock(token.text)] : [];
 
+const isParagraph = ({ type }: MarkedToken): boolean => type === "paragraph";
+
 function parseLesson([path, markdown]: [string, string]): Lesson {
   const [heading, ...tokens] = Lexer.lex(markdown) as MarkedToken[];
-  const exercise = tokens.findIndex(({ raw }) => raw.trim() === "## Exercise");
-  const hidden = tokens.findIndex(({ raw }) => raw.startsWith("<details>"));
-  const [solution, check] = tokens.slice(hidden).flatMap(blockOf);
-  if (heading?.type !== "heading" || exercise < 0 || !solution)
+  const [exercise = -1, hint = -1, hidden = -1] = ["## Exercise", ">Hint<", ">Solution<"].map(
+    (it) => tokens.findIndex(({ raw }) => raw.includes(it)),
+  );
+  const [solution, ...checks] = tokens.slice(hidden).flatMap((token, i, all) =>
+    blockOf(token).map((block) => ({
+      ...block,
+      claim: all.slice(0, i).filter(isParagraph).slice(-1),
+    })),
+  );
+  if (heading?.type !== "heading" || Math.min(exercise, hint, hidden) < 0 || !solution)
     throw new Error(`${path} is not a lesson`);
   const blocks: Block[] = [];
   const body = tokens.slice(0, exercise).map((token) => {
     const [block] = blockOf(token);
     return block ? blocks.push(block) - 1 : token;
   });
-  const file = path.slice(path.lastIndexOf("/") + 1);
   return {
-    file,
+    file: path.slice(path.lastIndexOf("/") + 1),
     title: heading.text,
     body,
     blocks,
-    task: tokens.slice(exercise + 1, hidden),
+    task: tokens.slice(exercise + 1, hint),
+    hint: tokens.slice(hint, hidden).filter(isParagraph),
     solution,
-    check,
+    checks,
   };
 }
 
@@ -64,10 +75,6 @@ const PAGES = import.meta.glob<string>("../../../../../docs/course/[0-9]*.md", {
   eager: true,
 });
 
-export const LESSONS: Lesson[] = Object.entries(PAGES).sort().map(parseLesson);
-
-/** Whether the table has just the expected rows, in any order. */
-export function agrees({ rows, total }: Table, expected: string[]): boolean {
-  const actual = rows.map((row) => row.map(cellText).join(" | "));
-  return total === expected.length && actual.sort().join("\n") === [...expected].sort().join("\n");
-}
+export const LESSONS: Lesson[] = Object.entries(PAGES)
+  .map(parseLesson)
+  .sort((a, b) => parseInt(a.file) - parseInt(b.file));

@@ -1,28 +1,29 @@
 // A few entities, read twice: a component at a time, and an archetype at a time.
-import type { Table, World } from "./api";
-import type { Catalog } from "./catalog";
-import { componentsOf } from "./entity";
-import { tablePattern } from "./patterns";
+import type { Table } from "./api";
+import { loadCatalog, type Catalog } from "./catalog";
+import { locate, type Location } from "./entity";
+import { tablePattern } from "./matches";
 import { braces, quote } from "./sql";
+import type { World } from "./world";
 
 const ARCHETYPES = 3;
 const ROWS_EACH = 3;
 
 export interface SampleTable {
-  names: string[];
-  sparse: boolean;
+  title: string;
+  kind: "component" | "archetype" | "sparse set";
   /** The first column is the entity. */
   table: Table;
 }
 
 export interface Sample {
-  /** By entity. */
-  componentsOf: Map<string, string[]>;
+  catalog: Catalog;
+  locations: Map<string, Location>;
   normalised: SampleTable[];
   stored: SampleTable[];
 }
 
-export async function pickEntities(world: World, catalog: Catalog): Promise<string[]> {
+async function pickEntities(world: World, catalog: Catalog): Promise<string[]> {
   const picked = new Set<string>();
   for (const { members } of catalog.archetypes.slice(0, ARCHETYPES)) {
     const { rows } = await world.read(
@@ -33,47 +34,41 @@ export async function pickEntities(world: World, catalog: Catalog): Promise<stri
   return [...picked];
 }
 
-/** `before` keeps its tables and their order, so that only the rows move. */
-export async function loadSample(
-  world: World,
-  catalog: Catalog,
-  entities: string[],
-  before?: Sample,
-): Promise<Sample> {
-  const isSparse = (name: string): boolean => catalog.byName.get(name)?.storage === "sparse";
-  const read = async (names: string[], only: boolean): Promise<SampleTable> => {
-    const pattern = `${only ? "ONLY " : ""}${braces(names.map(quote))}`;
-    const table = await world.read(
-      `SELECT entity, * FROM ${pattern} WHERE entity IN (${entities.join()})`,
-    );
-    return { names, sparse: names.some(isSparse), table };
-  };
-  const distinct = (earlier: SampleTable[] | undefined, sets: string[][]): string[][] => {
-    const all = [...(earlier ?? []).map(({ names }) => names), ...sets];
-    return [...new Map(all.map((names) => [JSON.stringify(names), names])).values()];
+/** `before` gives the entities, and keeps its tables and their order, so that only the rows move. */
+export async function loadSample(world: World, before?: Sample): Promise<Sample> {
+  const catalog = await loadCatalog(world);
+  const entities = before ? [...before.locations.keys()] : await pickEntities(world, catalog);
+  const locations = await locate(world, entities);
+  const read = (pattern: string, ids: string[]): Promise<Table> =>
+    world.read(`SELECT entity, * FROM ${pattern} WHERE entity IN (${["NULL", ...ids].join()})`);
+  const tableOf = async (name: string, kind: SampleTable["kind"]): Promise<SampleTable> => ({
+    title: name,
+    kind,
+    table: await read(quote(name), entities),
+  });
+  const titles = (kind: SampleTable["kind"], now: string[]): Set<string> => {
+    const earlier = [...(before?.normalised ?? []), ...(before?.stored ?? [])];
+    return new Set([...earlier.filter((it) => it.kind === kind).map((it) => it.title), ...now]);
   };
 
-  const sample: Sample = { componentsOf: new Map(), normalised: [], stored: [] };
-  for (const entity of entities) {
-    sample.componentsOf.set(
-      entity,
-      (await componentsOf(world, catalog, entity)).map(({ name }) => name),
-    );
+  const sample: Sample = { catalog, locations, normalised: [], stored: [] };
+  const places = [...locations.values()];
+  const names = places.flatMap(({ components }) => components);
+  for (const name of titles("component", names)) {
+    sample.normalised.push(await tableOf(name, "component"));
   }
-  const sets = [...sample.componentsOf.values()];
-  for (const names of distinct(
-    before?.normalised,
-    sets.flat().map((name) => [name]),
-  )) {
-    sample.normalised.push(await read(names, false));
+  const homes = places.flatMap(
+    ({ archetype }) => catalog.archetypes.find(({ id }) => id === archetype)?.components ?? [],
+  );
+  for (const title of titles("archetype", homes)) {
+    const archetype = catalog.archetypes.find(({ components }) => components === title);
+    const own = archetype?.members.filter(({ target }) => !target).map(({ name }) => quote(name));
+    const ids = entities.filter((entity) => locations.get(entity)?.archetype === archetype?.id);
+    sample.stored.push({ title, kind: "archetype", table: await read(braces(own ?? []), ids) });
   }
-  const archetypes = sets.map((names) => names.filter((name) => !isSparse(name)));
-  const sparseSets = sets
-    .flat()
-    .filter(isSparse)
-    .map((name) => [name]);
-  for (const names of distinct(before?.stored, [...archetypes, ...sparseSets])) {
-    sample.stored.push(await read(names, !names.some(isSparse)));
+  const sparse = names.filter((name) => catalog.byName.get(name)?.storage === "sparse");
+  for (const name of titles("sparse set", sparse)) {
+    sample.stored.push(await tableOf(name, "sparse set"));
   }
   return sample;
 }

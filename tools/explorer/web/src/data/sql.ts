@@ -1,59 +1,6 @@
-// Just enough reading and writing of SQL text to take a script apart and to put a query together.
-
-export interface Token {
-  text: string;
-  from: number;
-}
-
-const TOKEN =
-  /--.*|\/\*[^]*?(?:\*\/|$)|'[^']*(?:''[^']*)*'?|"[^"]*(?:""[^"]*)*"?|[\w\u0080-\uffff]+|\S/g;
-
-/** Without comments. */
-export function tokenize(sql: string): Token[] {
-  return Array.from(sql.matchAll(TOKEN), (match) => ({ text: match[0], from: match.index })).filter(
-    ({ text }) => !text.startsWith("--") && !text.startsWith("/*"),
-  );
-}
-
-export function isWord(token: Token | undefined, word: string): boolean {
-  return token?.text.toUpperCase() === word;
-}
-
-/** Splits at every semicolon, so a BEGIN ATOMIC block comes apart too. */
-export function statements(sql: string): Token[] {
-  const found: Token[] = [];
-  let from: number | undefined;
-  for (const token of [...tokenize(sql), { text: ";", from: sql.length }]) {
-    if (token.text !== ";") {
-      from ??= token.from;
-    } else if (from !== undefined) {
-      found.push({ text: sql.slice(from, token.from), from });
-      from = undefined;
-    }
-  }
-  return found;
-}
-
-export const hasPlan = (statement: string): boolean =>
-  /^(\(|(SELECT|WITH|VALUES|INSERT|UPDATE|DELETE)\b)/i.test(statement);
-
-/** WITH and EXPLAIN ANALYZE can write too, but only the engine can tell. */
-export const looksLikeQuery = (statement: string): boolean =>
-  /^(\(|(SELECT|WITH|VALUES|EXPLAIN)\b)/i.test(statement);
-
-/** The statements that a CREATE SYSTEM runs. */
-export function systemBody(definition: string): string[] {
-  const tokens = tokenize(definition);
-  let depth = 0;
-  const as = tokens.findIndex((token) => {
-    depth += Number(token.text === "(") - Number(token.text === ")");
-    return depth === 0 && isWord(token, "AS");
-  });
-  const first = tokens[isWord(tokens[as + 1], "BEGIN") ? as + 3 : as + 1];
-  return statements(definition.slice(first?.from))
-    .map(({ text }) => text)
-    .filter(hasPlan);
-}
+// Just enough writing of SQL to put a query together.
+import type { Field } from "./catalog";
+import { isNumeric } from "./format";
 
 let reserved = new Set<string>();
 
@@ -71,3 +18,13 @@ export function unquote(name: string): string {
 }
 
 export const braces = (terms: string[]): string => `{${terms.join(", ")}}`;
+
+export const textLiteral = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+/** What was typed into a box, as a value for the field. Nothing is NULL, unless it is text. */
+export function literalFor({ type }: Field, typed: string): string {
+  if (type !== "TEXT" && typed.trim() === "") return "NULL";
+  if (isNumeric(type) && /^-?\d+$/.test(typed)) return typed;
+  const needsCast = isNumeric(type) || ["BOOL", "ENTITY", "BLOB"].includes(type);
+  return needsCast ? `${textLiteral(typed.trim())}::${type}` : textLiteral(typed);
+}

@@ -1,25 +1,31 @@
 // The SQL editor: highlighting, completion from the catalogue, and errors in place.
 import {
-  autocompletion,
   acceptCompletion,
-  closeCompletion,
+  autocompletion,
   closeBrackets,
-  type Completion,
-  type CompletionContext,
-  type CompletionResult,
+  closeCompletion,
+  moveCompletionSelection,
+  startCompletion,
 } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyField,
+  historyKeymap,
+  isolateHistory,
+} from "@codemirror/commands";
 import { SQLDialect } from "@codemirror/lang-sql";
 import { HighlightStyle, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
-import type { Extension } from "@codemirror/state";
-import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder, type KeyBinding } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Problem } from "../data/api";
-import { quote, unquote } from "../data/sql";
 import { useSession, type Session } from "../hooks";
+import { storeNamed } from "../state/store";
+import { complete } from "./completion";
 
 const HIGHLIGHT = HighlightStyle.define([
   { tag: [tags.keyword, tags.null, tags.bool], color: "var(--code-keyword)" },
@@ -59,26 +65,21 @@ const THEME = EditorView.theme({
   },
 });
 
-function named(label: string, detail: string, boost: number): Completion {
-  return { label, detail, boost, apply: quote(label) };
-}
-
-function complete(context: CompletionContext, { catalog, info }: Session): CompletionResult | null {
-  const word = context.matchBefore(/\w*/);
-  const qualified = context.matchBefore(/([A-Za-z_]\w*|"[^"]+")\.\w*/);
-  if (!word || (word.text === "" && !qualified && !context.explicit)) return null;
-  const qualifier = unquote(qualified?.text.replace(/\.\w*$/, "") ?? "").toLowerCase();
-  const owners = catalog.components.filter(({ name }) => name.toLowerCase() === qualifier);
-  const fields = (owners.length > 0 ? owners : catalog.components).flatMap((component) =>
-    component.fields.map(({ name, type }) => named(name, `${component.name} · ${type}`, 2)),
-  );
-  const everything = (): Completion[] => [
-    ...fields,
-    ...catalog.components.map(({ name, kind }) => named(name, kind, 3)),
-    ...catalog.functions.map((label) => ({ label, detail: "function" })),
-    ...info.keywords.map((label) => ({ label, boost: 1 })),
-  ];
-  return { from: word.from, options: owners.length > 0 ? fields : everything(), validFor: /^\w*$/ };
+/** Tab takes a completion. Enter does only if the arrow keys chose it, and else starts a line. */
+function completionKeys(): Extension {
+  let chosenIn: unknown;
+  const move = (key: string, forward: boolean): KeyBinding => ({
+    key,
+    run: (view) => moveCompletionSelection(forward)(view) && ((chosenIn = view.state.doc), true),
+  });
+  return keymap.of([
+    move("ArrowDown", true),
+    move("ArrowUp", false),
+    { key: "Enter", run: (view) => chosenIn === view.state.doc && acceptCompletion(view) },
+    { key: "Tab", run: acceptCompletion },
+    { key: "Escape", run: closeCompletion },
+    { key: "Ctrl-Space", run: startCompletion },
+  ]);
 }
 
 function language({ info }: Session): Extension {
@@ -112,6 +113,8 @@ function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): b
 }
 
 interface EditorProps {
+  /** Editors of one name share what can be undone, also after a reload. */
+  name: string;
   label: string;
   text: string;
   problem?: Problem;
@@ -127,42 +130,66 @@ export function Editor(props: EditorProps): VNode {
   const view = useRef<EditorView>();
 
   useLayoutEffect(() => {
+    const saved = storeNamed<object | undefined>(`editor:${props.name}`, undefined);
+    const fields = { history: historyField };
+    const extensions = [
+      completionKeys(),
+      keymap.of([
+        {
+          any: (at, { key, ctrlKey, metaKey, repeat }) => {
+            if (key !== "Enter" || !(ctrlKey || metaKey)) return false;
+            closeCompletion(at);
+            if (!repeat) latest.current.onRun?.();
+            return true;
+          },
+        },
+        ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+        ...historyKeymap,
+      ]),
+      autocompletion({
+        icons: false,
+        defaultKeymap: false,
+        override: [(at) => complete(at, latest.current.session)],
+      }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        const text = docChanged ? state.doc.toString() : latest.current.text;
+        if (text !== latest.current.text) latest.current.onChange(text);
+      }),
+      EditorView.contentAttributes.of({ "aria-label": props.label }),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
+      EditorView.lineWrapping,
+      placeholder(props.label),
+      language(session),
+      syntaxHighlighting(HIGHLIGHT),
+      history(),
+      bracketMatching(),
+      closeBrackets(),
+      THEME,
+    ];
     // In a shadow root CodeMirror needs no inline style sheet, which the security policy forbids.
     const editor = new EditorView({
       parent: host.current?.attachShadow({ mode: "open" }),
-      doc: props.text,
-      extensions: [
-        keymap.of([
-          { key: "Mod-Enter", run: (at) => (closeCompletion(at), latest.current.onRun?.(), true) },
-          { key: "Tab", run: acceptCompletion },
-          ...defaultKeymap,
-          ...historyKeymap,
-        ]),
-        autocompletion({ icons: false, override: [(at) => complete(at, latest.current.session)] }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          const text = docChanged ? state.doc.toString() : latest.current.text;
-          if (text !== latest.current.text) latest.current.onChange(text);
-        }),
-        EditorView.contentAttributes.of({ "aria-label": props.label }),
-        EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
-        EditorView.lineWrapping,
-        placeholder(props.label),
-        language(session),
-        syntaxHighlighting(HIGHLIGHT),
-        history(),
-        bracketMatching(),
-        closeBrackets(),
-        THEME,
-      ],
+      state: saved.value
+        ? EditorState.fromJSON(saved.value, { extensions }, fields)
+        : EditorState.create({ doc: props.text, extensions }),
     });
     view.current = editor;
-    return () => editor.destroy();
+    const save = (): void => void (saved.value = editor.state.toJSON(fields) as object);
+    addEventListener("pagehide", save);
+    return () => {
+      removeEventListener("pagehide", save);
+      save();
+      editor.destroy();
+    };
   }, []);
 
   useLayoutEffect(() => {
     const doc = view.current?.state.doc;
     if (!doc || doc.toString() === props.text) return;
-    view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: props.text } });
+    view.current?.dispatch({
+      changes: { from: 0, to: doc.length, insert: props.text },
+      annotations: isolateHistory.of("full"),
+    });
   }, [props.text]);
 
   useLayoutEffect(() => {

@@ -3,8 +3,8 @@ import dagre from "@dagrejs/dagre";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Archetype, Catalog } from "../data/catalog";
-import { entities, shortened } from "../data/format";
-import { memberText } from "../data/patterns";
+import { entities, shortened, whole } from "../data/format";
+import { memberText } from "../data/matches";
 import { useSession, useSize } from "../hooks";
 import { Icon } from "./widgets";
 
@@ -101,7 +101,8 @@ function layOut(nodes: Node[], edges: Catalog["edges"], rankdir: string): Layout
   };
 }
 
-function NodeBox({ node: { archetype, names, systems, height } }: { node: Node }): VNode {
+function NodeBox({ node, matched }: { node: Node; matched?: number }): VNode {
+  const { archetype, names, systems, height } = node;
   const divider = 38 + LINE * names.length;
   return (
     <>
@@ -113,6 +114,7 @@ function NodeBox({ node: { archetype, names, systems, height } }: { node: Node }
         </text>
       ))}
       <text class="count" x={12} y={divider - 12}>
+        {matched !== undefined && matched < archetype.entities && `${whole(matched)} of `}
         {entities(archetype.entities)}
       </text>
       {systems.length > 0 && <line x2={WIDTH} y1={divider} y2={divider} />}
@@ -126,13 +128,14 @@ function NodeBox({ node: { archetype, names, systems, height } }: { node: Node }
 }
 
 interface GraphProps {
-  isLit: (archetype: Archetype) => boolean;
+  /** By archetype, how many entities match. These are lit. */
+  matches?: Map<number, number>;
   systemsOf?: (archetype: Archetype) => string[];
   selected?: number;
   onSelect?: (id: number) => void;
 }
 
-export function Graph({ isLit, systemsOf, selected, onSelect }: GraphProps): VNode {
+export function Graph({ matches, systemsOf, selected, onSelect }: GraphProps): VNode {
   const { catalog } = useSession();
   const [ref, width, height] = useSize<HTMLDivElement>();
   const [zoom, setZoom] = useState(1);
@@ -196,7 +199,7 @@ export function Graph({ isLit, systemsOf, selected, onSelect }: GraphProps): VNo
             return (
               <g
                 key={id}
-                class={`node ${isLit(node.archetype) ? "lit" : ""} ${entities === 0 ? "vacant" : ""}`}
+                class={`node ${matches?.has(id) ? "lit" : ""} ${entities === 0 ? "vacant" : ""}`}
                 transform={`translate(${x - WIDTH / 2} ${y - node.height / 2})`}
                 role={onSelect && "button"}
                 tabindex={onSelect && 0}
@@ -205,7 +208,7 @@ export function Graph({ isLit, systemsOf, selected, onSelect }: GraphProps): VNo
                 onClick={() => onSelect?.(id)}
                 onKeyDown={({ key }) => key === "Enter" && onSelect?.(id)}
               >
-                <NodeBox node={node} />
+                <NodeBox node={node} matched={matches?.get(id)} />
               </g>
             );
           })}

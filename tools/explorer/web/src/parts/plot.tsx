@@ -1,7 +1,7 @@
 // Marks on a canvas, under axes in SVG.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { shortened } from "../data/format";
+import { shortened, whole } from "../data/format";
 import { useSize } from "../hooks";
 import { bandAxis, linearAxis, type Colours, type Extent } from "./scales";
 
@@ -20,6 +20,10 @@ interface PlotProps {
   /** Labels make bands, and a mark's x is then an index. */
   x: { title: string; extent: Extent; labels?: string[] };
   y: { title: string; extent: Extent };
+  /** How many bars stand side by side in a band. */
+  bars?: number;
+  /** A mark to draw a ring round. */
+  chosen?: number;
   describe: (mark: number) => string;
   onPick?: (mark: number) => void;
 }
@@ -36,6 +40,7 @@ function drawLines(pen: CanvasRenderingContext2D, marks: Mark[]): void {
     for (const mark of drawable) if (mark.colour === colour) pen.lineTo(mark.x, mark.y);
     pen.stroke();
   }
+  if (drawable.at(0)?.x === drawable.at(-1)?.x) drawPoints(pen, drawable);
 }
 
 function drawPoints(pen: CanvasRenderingContext2D, marks: Mark[]): void {
@@ -71,7 +76,16 @@ function nearest(
   return best;
 }
 
-export function Plot({ shape, marks, x, y, describe, onPick }: PlotProps): VNode {
+export function Plot({
+  shape,
+  marks,
+  x,
+  y,
+  bars = 1,
+  chosen = -1,
+  describe,
+  onPick,
+}: PlotProps): VNode {
   const [ref, width, height] = useSize<HTMLDivElement>();
   const canvas = useRef<HTMLCanvasElement>(null);
   const [hovered, setHovered] = useState<number>();
@@ -90,13 +104,15 @@ export function Plot({ shape, marks, x, y, describe, onPick }: PlotProps): VNode
     pen.canvas.width = width * devicePixelRatio;
     pen.canvas.height = height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    if (shape === "Bars") drawBars(pen, placed, across / marks.length, toY(0));
+    if (shape === "Bars")
+      drawBars(pen, placed, across / (x.labels?.length ?? marks.length) / bars, toY(0));
     else if (shape === "Line") drawLines(pen, placed);
     else drawPoints(pen, placed);
-  }, [marks, shape, width, height]);
+  }, [marks, shape, width, height, ...x.extent, ...y.extent]);
 
   const bottom = MARGIN.top + down;
   const labelRoom = Math.floor(across / xAxis.ticks.length / 7);
+  const ring = placed[chosen];
   const tip = hovered === undefined ? undefined : placed[hovered];
   return (
     <div class="plot" ref={ref}>
@@ -134,6 +150,9 @@ export function Plot({ shape, marks, x, y, describe, onPick }: PlotProps): VNode
           if (mark !== undefined) onPick?.(mark);
         }}
       />
+      {ring && !Number.isNaN(ring.x + ring.y) && (
+        <div class="ring" style={{ left: ring.x, top: ring.y }} />
+      )}
       {tip && hovered !== undefined && (
         <div
           class="tip"
@@ -153,14 +172,15 @@ export function Plot({ shape, marks, x, y, describe, onPick }: PlotProps): VNode
 export function Legend({ colours }: { colours: Colours }): VNode {
   return (
     <div class="legend">
-      {colours.legend.map(({ label, colours }) => (
+      {colours.legend.map(({ label, colours, count }) => (
         <span>
           <span class={colours.length > 1 ? "swatch ramp" : "swatch"}>
             {colours.map((background) => (
               <i style={{ background }} />
             ))}
           </span>
-          {shortened(label, 24)}
+          {shortened(label, 32)}
+          {count !== undefined && <small>{whole(count)}</small>}
         </span>
       ))}
     </div>

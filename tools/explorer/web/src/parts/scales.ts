@@ -1,6 +1,6 @@
 // From values to places and colours.
-import type { Cell } from "../data/api";
-import { cellText, isNumeric, toNumber } from "../data/format";
+import type { Cell, Tally } from "../data/api";
+import { cellText, isNumeric, sum, toNumber } from "../data/format";
 
 export type Extent = [low: number, high: number];
 
@@ -13,6 +13,12 @@ export function extentOf(values: number[], [low, high]: Extent = NO_EXTENT): Ext
     if (value > high) high = value;
   }
   return [low, high];
+}
+
+/** Holds still while the values move about in it, and shrinks once they fill less than half. */
+export function steadyExtent(values: number[], before: Extent): Extent {
+  const [now, grown] = [extentOf(values), extentOf(values, before)];
+  return now[1] > now[0] && 2 * (now[1] - now[0]) < grown[1] - grown[0] ? now : grown;
 }
 
 export interface Axis {
@@ -72,34 +78,57 @@ const RAMP = Array.from(
 
 export interface Colours {
   of: (cell: Cell | undefined) => string;
-  legend: { label: string; colours: string[] }[];
+  legend: { label: string; colours: string[]; count?: number }[];
 }
 
 export const PLAIN: Colours = { of: () => FIRST_COLOUR, legend: [] };
 
-/** A ramp for numbers, and a colour each for the commonest of other values. */
-export function coloursFor(cells: Cell[], type: string | undefined): Colours {
-  if (isNumeric(type)) {
-    const [low, high] = extentOf(cells.map(toNumber));
-    const of = (cell: Cell | undefined): string =>
-      RAMP[Math.round(((toNumber(cell) - low) / (high - low || 1)) * (RAMP.length - 1))] ?? OTHER;
-    const label = `${tickLabel(Number(low.toPrecision(3)))} to ${tickLabel(Number(high.toPrecision(3)))}`;
-    return { of, legend: low <= high ? [{ label, colours: RAMP }] : [] };
-  }
-  const counts = new Map<Cell, number>(
-    type === "BOOL"
-      ? [
-          [false, 0],
-          [true, 0],
-        ]
-      : [],
-  );
-  for (const cell of cells) if (cell !== null) counts.set(cell, (counts.get(cell) ?? 0) + 1);
-  const commonest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, CATEGORIES.length);
-  const labels = commonest.map(([cell]) => cellText(cell)).sort();
+function rampFor(values: number[], nulls: Colours["legend"]): Colours {
+  const [low, high] = extentOf(values);
   const of = (cell: Cell | undefined): string =>
-    CATEGORIES[labels.indexOf(cellText(cell))] ?? OTHER;
-  const legend = labels.map((label) => ({ label, colours: [of(label)] }));
-  if (cells.some((cell) => of(cell) === OTHER)) legend.push({ label: "other", colours: [OTHER] });
-  return { of, legend };
+    RAMP[Math.round(((toNumber(cell) - low) / (high - low || 1)) * (RAMP.length - 1))] ?? OTHER;
+  const label = [low, high].map((end) => tickLabel(Number(end.toPrecision(3)))).join(" to ");
+  return { of, legend: [...(low <= high ? [{ label, colours: RAMP }] : []), ...nulls] };
 }
+
+export interface ColourOptions {
+  /** The values that are drawn, and how many there are in all, if `counts` may lack some. */
+  cells?: Cell[];
+  total?: number;
+  /** The labels that have colours, in their order. Those that get one now are added. */
+  order?: string[];
+}
+
+/** A ramp for numbers, unless they are a few whole ones, and else a colour each for the commonest. */
+export function coloursFor(counts: Tally, type = "", options: ColourOptions = {}): Colours {
+  const { cells = [...counts.keys()], total = sum([...counts.values()]), order = [] } = options;
+  const grey = (label: string, count = 0): Colours["legend"] =>
+    count > 0 ? [{ label, colours: [OTHER], count }] : [];
+  const present = [...counts].filter(([cell]) => cell !== null);
+  const none = grey("none", counts.get(null));
+  if (isNumeric(type) && (!type.endsWith("INT") || present.length > CATEGORIES.length))
+    return rampFor(cells.map(toNumber), none);
+
+  const shown = new Map(
+    present
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, CATEGORIES.length)
+      .map(([cell, count]) => [cellText(cell), count]),
+  );
+  const added = [...shown.keys()].filter((label) => !order.includes(label));
+  if (order.length + added.length > CATEGORIES.length)
+    order.splice(0, order.length, ...order.filter((label) => shown.has(label)));
+  order.push(...added.sort((a, b) => a.localeCompare(b, "en", { numeric: true })));
+  const of = (cell: Cell | undefined): string =>
+    (cell === null ? undefined : CATEGORIES[order.indexOf(cellText(cell))]) ?? OTHER;
+  const named = order
+    .filter((label) => shown.has(label))
+    .map((label) => ({ label, colours: [of(label)], count: shown.get(label) }));
+  const others = total - sum([...shown.values()]) - (counts.get(null) ?? 0);
+  return { of, legend: [...named, ...grey("other", others), ...none] };
+}
+
+export const uncounted = ({ of, legend }: Colours): Colours => ({
+  of,
+  legend: legend.map(({ label, colours }) => ({ label, colours })),
+});

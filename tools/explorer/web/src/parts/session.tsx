@@ -1,10 +1,11 @@
-// Gives its children a world: the catalogue, kept fresh, and the inspector.
+// Gives its children a world, and its catalogue, kept fresh.
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { Info, World } from "../data/api";
+import type { Info } from "../data/api";
 import { loadCatalog } from "../data/catalog";
+import type { World } from "../data/world";
 import { SessionContext, useLoad } from "../hooks";
-import { Inspector } from "./inspector";
+import { revision as revisions } from "../state/page";
+import { useStore } from "../state/store";
 import { ProblemNote } from "./widgets";
 
 interface SessionProps {
@@ -12,22 +13,18 @@ interface SessionProps {
   world: World;
   /** Whether others change the world too. */
   live?: boolean;
-  edit: (sql: string) => void;
   children: ComponentChildren;
 }
 
-export function WorldSession({ info, world, live, edit, children }: SessionProps): VNode {
-  const [revision, setRevision] = useState(0);
-  const [entity, inspect] = useState<string>();
+export function WorldSession({ info, world, live, children }: SessionProps): VNode {
+  const revision = useStore(revisions);
   const { value: catalog, problem } = useLoad(() => loadCatalog(world), [world, revision], {
     every: live ? 1000 : undefined,
   });
   if (!catalog) return <ProblemNote problem={problem} />;
-  const refresh = (): void => setRevision((count) => count + 1);
   return (
-    <SessionContext.Provider value={{ info, world, catalog, revision, refresh, inspect, edit }}>
+    <SessionContext.Provider value={{ info, world, catalog, revision }}>
       {children}
-      {entity && <Inspector entity={entity} onClose={() => inspect(undefined)} />}
       {live && problem && (
         <div class="toast">
           <ProblemNote problem={problem} />

@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Cell, Problem } from "../data/api";
 import { cellText, sentence, shortened } from "../data/format";
-import { useSession } from "../hooks";
+import { inspected } from "../state/page";
 
 const ICONS = {
   query: "M4 7l5 5-5 5M12 18h8",
@@ -12,6 +12,9 @@ const ICONS = {
   systems: "M4 6h10M4 12h16M4 18h6",
   forms: "M12 4l9 4.5-9 4.5-9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5",
   course: "M12 7c-2-2-5-2-9-2v13c4 0 7 0 9 2 2-2 5-2 9-2V5c-4 0-7 0-9 2zM12 7v13",
+  examples: "M4 4h7v7H4zM13 4h7v7h-7zM4 13h7v7H4zM13 13h7v7h-7z",
+  files: "M3 6h6l2 2h10v11H3z",
+  again: "M5 5v5h5M5.5 10A7 7 0 1 1 5 14",
   play: "M7 5l12 7-12 7z",
   pause: "M8 5v14M16 5v14",
   step: "M6 6l9 6-9 6zM19 6v12",
@@ -70,6 +73,16 @@ export function ProblemNote({ problem }: { problem?: Problem }): VNode | null {
   );
 }
 
+export function Warnings({ warnings = [] }: { warnings?: string[] }): VNode {
+  return (
+    <>
+      {warnings.map((warning) => (
+        <div class="note warn">{sentence(warning)}</div>
+      ))}
+    </>
+  );
+}
+
 interface ChoiceProps<T> {
   label: string;
   options: readonly T[];
@@ -115,8 +128,12 @@ interface RunProps {
 }
 
 export function RunButton({ job, label, onRun }: RunProps): VNode {
+  // The second click of a double click would run it again, or cancel it.
+  const onClick = ({ detail }: MouseEvent): void => {
+    if (detail <= 1) (job.busy ? job.stop : onRun)();
+  };
   return (
-    <button class="primary" aria-busy={job.busy} onClick={job.busy ? job.stop : onRun}>
+    <button class="primary" aria-busy={job.busy} onClick={onClick}>
       <Icon name={job.busy ? "stop" : "play"} />
       {job.busy ? "Cancel" : label}
     </button>
@@ -132,13 +149,12 @@ export function Meter({ share }: { share: number }): VNode {
 }
 
 export function CellValue({ cell, type }: { cell?: Cell; type?: string }): VNode {
-  const { inspect } = useSession();
   const text = cellText(cell);
   if (cell === null) return <span class="null">NULL</span>;
   if (type !== "ENTITY")
     return <span title={text.length > 24 ? text : undefined}>{shortened(text, 300)}</span>;
   return (
-    <button class="entity" onClick={() => inspect(text)}>
+    <button class="entity" onClick={() => (inspected.value = text)}>
       {text}
     </button>
   );

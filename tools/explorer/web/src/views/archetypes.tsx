@@ -1,16 +1,18 @@
 // The archetype graph, lit by the query being written, above the table of the chosen archetype.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { systemPatterns, type Archetype } from "../data/catalog";
+import type { Archetype } from "../data/catalog";
 import { bytes, counted, entities, sum, whole } from "../data/format";
-import { matches, tablePattern, type Pattern } from "../data/patterns";
-import { preview } from "../data/plan";
+import { preview, systemsByArchetype, tablePattern } from "../data/matches";
 import { useLoad, useSession } from "../hooks";
 import { Editor } from "../parts/editor";
 import { Graph, MOST_DRAWN } from "../parts/graph";
-import { FIRST_ROWS, Grid } from "../parts/grid";
-import { Empty, Panel, ProblemNote } from "../parts/widgets";
-import type { Draft } from "./query";
+import { Grid } from "../parts/grid";
+import { Outcome, Statements, summary } from "../parts/outcome";
+import { Empty, Panel, ProblemNote, RunButton } from "../parts/widgets";
+import { edit, FIRST_ROWS, result, runScript } from "../state/page";
+import { useStore } from "../state/store";
+import { Stale, useDraft, useScript } from "./query";
 
 function ArchetypeTable({
   archetype,
@@ -19,7 +21,7 @@ function ArchetypeTable({
   archetype: Archetype;
   systems: string[];
 }): VNode {
-  const { world, catalog, revision, edit } = useSession();
+  const { world, catalog, revision } = useSession();
   const sql = `SELECT entity, * FROM ${tablePattern(archetype.members, catalog)}`;
   const { value, problem } = useLoad(
     () => world.read(`${sql} LIMIT ${FIRST_ROWS}`),
@@ -42,26 +44,40 @@ function ArchetypeTable({
   );
 }
 
-export function ArchetypesView({ sql, onChange }: Draft): VNode {
-  const { world, catalog } = useSession();
+function ResultTable({ sql }: { sql: string }): VNode {
+  const last = useStore(result);
+  return (
+    <Panel class="rows" title="Result" tools={last?.run && summary(last.run)}>
+      {last && last.sql !== sql && <Stale />}
+      <ProblemNote problem={last?.problem} />
+      {last?.run && <Statements run={last.run} />}
+      {last?.run && <Outcome table={last.run} />}
+    </Panel>
+  );
+}
+
+export function ArchetypesView(): VNode {
+  const { world, catalog, revision } = useSession();
   const { archetypes } = catalog;
-  const [id, select] = useState(archetypes[0]?.id);
-  const typed = useLoad(() => preview(world, sql), [sql, catalog.schema], { delay: 150 }).value;
-  const systems = useLoad(() => systemPatterns(world, catalog.systems), [catalog.schema]).value;
+  const [sql, setSql] = useDraft();
+  const script = useScript();
+  const [id, select] = useState<number | "result" | undefined>(archetypes[0]?.id);
+  const typed = useLoad(() => preview(world, sql), [sql, catalog.schema, revision], {
+    delay: 150,
+    every: 1000,
+  }).value;
+  const systems = useLoad(() => systemsByArchetype(world), [catalog.schema, revision], {
+    every: 2000,
+  }).value;
+  const systemsOf = (archetype: Archetype): string[] => systems?.get(archetype.id) ?? [];
+  const run = (): void => void runScript(world, sql).then(() => select("result"));
 
-  const visits = (patterns: Pattern[] | undefined, archetype: Archetype): boolean =>
-    patterns?.some((pattern) => matches(pattern, archetype, catalog)) ?? false;
-  const isLit = (archetype: Archetype): boolean => visits(typed?.patterns, archetype);
-  const systemsOf = (archetype: Archetype): string[] =>
-    (systems ?? []).filter(([, patterns]) => visits(patterns, archetype)).map(([name]) => name);
-
-  const lit = archetypes.filter(isLit);
   const selected = archetypes.find((archetype) => archetype.id === id);
   const key = (
     <div class="legend">
       {archetypes.length > MOST_DRAWN && <span>The {MOST_DRAWN} largest</span>}
       <span>
-        <span class="swatch lit" /> matches the query
+        <span class="swatch lit" /> holds a match of the pattern
       </span>
       <span>
         <span class="swatch system" /> systems
@@ -74,13 +90,25 @@ export function ArchetypesView({ sql, onChange }: Draft): VNode {
         class="input"
         title="Query"
         tools={
-          <span role="status" hidden={!typed}>
-            Matches {whole(lit.length)} of {counted(archetypes.length, "archetype")}, holding{" "}
-            {entities(sum(lit.map((it) => it.entities)))}
-          </span>
+          <>
+            {typed && !typed.problem && (
+              <span role="status">
+                Matches {entities(sum([...typed.matches.values()]))}, in {whole(typed.matches.size)}{" "}
+                of {counted(archetypes.length, "archetype")}
+              </span>
+            )}
+            <RunButton job={script} label="Run" onRun={run} />
+          </>
         }
       >
-        <Editor label="SQL" text={sql} problem={typed?.problem} onChange={onChange} />
+        <Editor
+          name="draft"
+          label="SQL"
+          text={sql}
+          problem={typed?.problem}
+          onChange={setSql}
+          onRun={run}
+        />
         <ProblemNote problem={typed?.problem} />
       </Panel>
       <Panel class="map" title="Archetype graph" tools={key}>
@@ -89,11 +117,18 @@ export function ArchetypesView({ sql, onChange }: Draft): VNode {
             Each set of components that an entity has will appear here.
           </Empty>
         ) : (
-          <Graph isLit={isLit} systemsOf={systemsOf} selected={id} onSelect={select} />
+          <Graph
+            matches={typed?.matches}
+            systemsOf={systemsOf}
+            selected={selected?.id}
+            onSelect={select}
+          />
         )}
       </Panel>
       {selected ? (
         <ArchetypeTable key={id} archetype={selected} systems={systemsOf(selected)} />
+      ) : id === "result" ? (
+        <ResultTable sql={sql} />
       ) : (
         <Panel class="rows" title="Table">
           <Empty title="Nothing chosen">Click an archetype to see its rows.</Empty>

@@ -1,125 +1,72 @@
 // The lessons. Every run gets a new world, made by the blocks before it.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { problemOf, ScratchWorld, type Table, type World } from "../data/api";
-import { agrees, LESSONS, type Lesson } from "../data/lessons";
-import { matches } from "../data/patterns";
-import { preview } from "../data/plan";
-import { useJob, useLoad, useSession } from "../hooks";
-import { Editor } from "../parts/editor";
+import { problemOf } from "../data/api";
+import { entities, sum } from "../data/format";
+import { judge, replay } from "../data/judge";
+import { LESSONS, type Lesson } from "../data/lessons";
+import { preview } from "../data/matches";
+import { outline, ScratchWorld } from "../data/world";
+import { useLoad, useSession } from "../hooks";
 import { Graph } from "../parts/graph";
-import { FIRST_ROWS } from "../parts/grid";
-import { Outcome, summary } from "../parts/outcome";
 import { Prose } from "../parts/prose";
 import { WorldSession } from "../parts/session";
-import { Empty, Icon, Panel, ProblemNote, RunButton } from "../parts/widgets";
-
-interface Attempt {
-  table: Table;
-  correct?: boolean;
-}
-
-interface SnippetProps {
-  label: string;
-  action: string;
-  sql: string;
-  onChange: (sql: string) => void;
-  run: (job: string) => Promise<Attempt>;
-}
-
-function Snippet({ label, action, sql, onChange, run }: SnippetProps): VNode {
-  const work = useJob<Attempt>();
-  const { table, correct } = work.value ?? {};
-  const start = (): void => work.start(run);
-  return (
-    <div class="snippet">
-      <Editor label={label} text={sql} problem={work.problem} onChange={onChange} onRun={start} />
-      <footer>
-        <span role="status">{!work.busy && table && summary(table)}</span>
-        <RunButton job={work} label={action} onRun={start} />
-      </footer>
-      <ProblemNote problem={work.problem} />
-      {table && <Outcome table={table} />}
-      {correct === true && (
-        <div class="note good" role="alert">
-          <strong>Correct.</strong>
-        </div>
-      )}
-      {correct === false && (
-        <div class="note warn" role="alert">
-          <strong>Not yet.</strong> It ran, but this is not what the exercise asks for.
-        </div>
-      )}
-    </div>
-  );
-}
+import { Snippet, type Attempt } from "../parts/snippet";
+import { Empty, Icon, Panel, ProblemNote } from "../parts/widgets";
+import { FIRST_ROWS, subject } from "../state/page";
+import { isSolved, markSolved, solvedCount } from "../state/progress";
+import { useKept, useStore } from "../state/store";
 
 function LessonGraph({ sql }: { sql: string }): VNode {
   const { world, catalog } = useSession();
-  const patterns = useLoad(() => preview(world, sql), [sql, world]).value?.patterns ?? [];
+  const { value } = useLoad(
+    async () => preview(world, (await outline(sql)).at(-1)?.text ?? ""),
+    [sql, world],
+  );
+  const count = entities(sum(catalog.archetypes.map((it) => it.entities)));
   return (
-    <Panel class="map" title="This lesson's world" tools="lit: what the last run matches">
+    <Panel class="map" title="This lesson's world" tools={`${count} · lit: the last statement`}>
       {catalog.archetypes.length === 0 ? (
         <Empty title="No entities yet">Run the statements, and their archetypes appear here.</Empty>
       ) : (
-        <Graph
-          isLit={(archetype) => patterns.some((pattern) => matches(pattern, archetype, catalog))}
-        />
+        <Graph matches={value?.matches} />
       )}
     </Panel>
   );
 }
 
-/** Blocks that fail are passed over, since the reader may have changed them. */
-async function replay(world: ScratchWorld, blocks: string[], job: string): Promise<void> {
-  await world.open("empty");
-  for (const sql of blocks) {
-    await world.run(sql, { job, count: 0 }).catch((error: unknown) => {
-      if (problemOf(error).code === "cancelled") throw error;
-    });
-  }
-}
-
-async function isCorrect(
-  { check, solution }: Lesson,
-  world: World,
-  table: Table,
-): Promise<boolean> {
-  const checked = check ? await world.run(check.sql).catch(() => undefined) : table;
-  return checked !== undefined && agrees(checked, (check ?? solution).expected);
-}
-
-interface LessonProps {
+interface PageProps {
   lesson: Lesson;
-  onSolved: () => void;
+  onWorld: (world: ScratchWorld) => void;
 }
 
-function LessonPage({
-  lesson,
-  onSolved,
-  onWorld,
-}: LessonProps & { onWorld: (world: ScratchWorld) => void }): VNode {
-  const [texts, setTexts] = useState(lesson.blocks.map(({ sql }) => sql));
-  const [answer, setAnswer] = useState("");
+function LessonPage({ lesson, onWorld }: PageProps): VNode {
+  const { file, blocks } = lesson;
+  const [edits, setEdits] = useKept<Record<number, string>>(`blocks:${file}`, {});
+  const [answer, setAnswer] = useKept(`answer:${file}`, "", "ever");
   const [last, setLast] = useState("");
+  const originals = blocks.map(({ sql }) => sql);
+  const texts = originals.map((sql, i) => edits[i] ?? sql);
 
-  const attempt = async (
-    earlier: string[],
-    sql: string,
-    job: string,
-    judged = false,
-  ): Promise<Attempt> => {
+  const attempt = async (earlier: string[], sql: string, job: string): Promise<Attempt> => {
     const world = new ScratchWorld();
+    const failed = await replay(world, earlier, job);
     try {
-      await replay(world, earlier, job);
-      const table = await world.run(sql, { job, keep: true, count: FIRST_ROWS });
-      const correct = judged ? await isCorrect(lesson, world, table) : undefined;
-      if (correct) onSolved();
-      return { table, correct };
+      const run = await world.run(sql, { job, keep: true, count: FIRST_ROWS });
+      return { sql, failed, run, problem: run.failure };
+    } catch (error) {
+      return { sql, failed, problem: problemOf(error) };
     } finally {
       setLast(sql);
       onWorld(world);
     }
+  };
+  const check = async (job: string): Promise<Attempt> => {
+    const tried = await attempt(originals, answer, job);
+    if (tried.problem) return tried;
+    const difference = (await judge(lesson, answer, job)) ?? null;
+    if (!difference) markSolved(file);
+    return { ...tried, difference };
   };
 
   const number = LESSONS.indexOf(lesson) + 1;
@@ -132,14 +79,21 @@ function LessonPage({
             Lesson {number} of {LESSONS.length}
           </small>
           <h1>{lesson.title}</h1>
+          <p class="muted afresh">
+            Change any block, and run it. Each run starts afresh: it gets a new world, made by the
+            blocks above it.
+          </p>
           {lesson.body.map((part) =>
             typeof part === "number" ? (
               <Snippet
+                lesson={lesson}
+                name={`${file}:${part}`}
                 label="SQL"
                 action="Run"
                 sql={texts[part] ?? ""}
-                onChange={(sql) => setTexts(texts.map((text, i) => (i === part ? sql : text)))}
-                run={(job) => attempt(texts.slice(0, part), texts[part] ?? "", job)}
+                original={originals[part]}
+                onChange={(sql) => setEdits({ ...edits, [part]: sql })}
+                attempt={(job) => attempt(texts.slice(0, part), texts[part] ?? "", job)}
               />
             ) : (
               <Prose tokens={[part]} />
@@ -148,23 +102,23 @@ function LessonPage({
           <section class="exercise">
             <h2>Exercise</h2>
             <Prose tokens={lesson.task} />
+            <p class="muted afresh">Your answer runs after all the blocks, as they were written.</p>
             <Snippet
+              lesson={lesson}
+              name={file}
               label="Your answer"
               action="Check"
               sql={answer}
               onChange={setAnswer}
-              run={(job) =>
-                attempt(
-                  lesson.blocks.map(({ sql }) => sql),
-                  answer,
-                  job,
-                  true,
-                )
-              }
+              attempt={check}
             />
-            <details>
-              <summary>Solution</summary>
-              <pre>{lesson.solution.sql}</pre>
+            <details class="hint">
+              <summary>Hint</summary>
+              <Prose tokens={lesson.hint} />
+              <details class="solution">
+                <summary>Solution</summary>
+                <pre>{lesson.solution.sql}</pre>
+              </details>
             </details>
           </section>
           {next && (
@@ -179,49 +133,49 @@ function LessonPage({
   );
 }
 
-function LessonSession(props: LessonProps): VNode {
-  const { info, edit } = useSession();
+function LessonSession({ lesson }: { lesson: Lesson }): VNode {
+  const { info } = useSession();
   const [latest, setLatest] = useState<ScratchWorld>();
   const { value: first, problem } = useLoad(async () => {
     const empty = new ScratchWorld();
-    await empty.open("empty");
+    await empty.openEmpty();
     return empty;
   }, []);
   const world = latest ?? first;
-  useEffect(() => () => void world?.close(), [world]);
+  useEffect(() => {
+    subject.value = world && { world };
+    return () => {
+      if (subject.value?.world === world) subject.value = undefined;
+      void world?.close();
+    };
+  }, [world]);
   if (!world) return <ProblemNote problem={problem} />;
   return (
-    <WorldSession info={info} world={world} edit={edit}>
-      <LessonPage {...props} onWorld={setLatest} />
+    <WorldSession info={info} world={world}>
+      <LessonPage lesson={lesson} onWorld={setLatest} />
     </WorldSession>
   );
 }
 
-const SOLVED = "entable-solved";
-
-export function CourseView({ lesson: number }: { lesson: number }): VNode {
-  const [solved, setSolved] = useState(() => localStorage.getItem(SOLVED)?.split(" ") ?? []);
-  const lesson = LESSONS[number - 1] ?? LESSONS[0];
-  useEffect(() => localStorage.setItem(SOLVED, solved.join(" ")), [solved]);
+export function CourseView({ lesson: wanted }: { lesson: number }): VNode {
+  useStore(solvedCount);
+  const [left, leaveAt] = useKept("lesson", 1);
+  const number = LESSONS[wanted - 1] ? wanted : left;
+  const lesson = LESSONS[number - 1];
+  useEffect(() => leaveAt(number), [number]);
   return (
     <>
       <nav class="lessons" aria-label="Lessons">
         {LESSONS.map((each, i) => (
           <a href={`#course/${i + 1}`} aria-current={each === lesson ? "page" : undefined}>
-            <span class={solved.includes(each.file) ? "mark solved" : "mark"}>
-              {solved.includes(each.file) ? <Icon name="check" /> : i + 1}
+            <span class={isSolved(each.file) ? "mark solved" : "mark"}>
+              {isSolved(each.file) ? <Icon name="check" /> : i + 1}
             </span>
             <span>{each.title}</span>
           </a>
         ))}
       </nav>
-      {lesson && (
-        <LessonSession
-          key={lesson.file}
-          lesson={lesson}
-          onSolved={() => setSolved((files) => [...new Set([...files, lesson.file])])}
-        />
-      )}
+      {lesson && <LessonSession key={lesson.file} lesson={lesson} />}
     </>
   );
 }

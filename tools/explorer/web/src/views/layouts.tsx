@@ -1,29 +1,30 @@
 // The same entities as component tables and as archetype tables, on a copy of the world.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { ScratchWorld, type Cell } from "../data/api";
-import { cellText, isNumeric, rounded, shortened } from "../data/format";
-import { loadSample, pickEntities, type Sample, type SampleTable } from "../data/sample";
-import { braces, quote } from "../data/sql";
-import { useJob, useSession } from "../hooks";
+import type { Cell } from "../data/api";
+import type { Component } from "../data/catalog";
+import { cellText, isNumeric, shortened } from "../data/format";
+import { loadSample, type Sample, type SampleTable } from "../data/sample";
+import { literalFor, quote } from "../data/sql";
+import { ScratchWorld } from "../data/world";
+import { useJob } from "../hooks";
+import { FieldInput } from "../parts/field_input";
 import { Empty, Icon, Panel, ProblemNote } from "../parts/widgets";
 
 const MOST_OFFERED = 40;
-const MOST_COLUMNS = 12;
 
 interface Scene extends Sample {
   change?: { sql: string; effect: string };
 }
 
+/** What is cut ends in an ellipsis. */
 const brief = (cell: Cell): string =>
-  typeof cell === "number" && !Number.isInteger(cell)
-    ? rounded(cell)
+  typeof cell === "number"
+    ? String(cell).replace(/(\.0*[1-9]\d)\d{2,}(?=e|$)/, "$1…")
     : shortened(cellText(cell), 16);
 
 interface TablesProps {
   tables: SampleTable[];
-  /** Whether the tables are archetypes and sparse sets. */
-  stored?: boolean;
   chosen?: string;
   onChoose: (entity: string) => void;
 }
@@ -46,25 +47,26 @@ function animateRows(box: HTMLElement, before: Map<string, DOMPoint>): Map<strin
   return places;
 }
 
-function Tables({ tables, stored, chosen, onChoose }: TablesProps): VNode {
+function Tables({ tables, chosen, onChoose }: TablesProps): VNode {
   const box = useRef<HTMLDivElement>(null);
   const places = useRef(new Map<string, DOMPoint>());
   useLayoutEffect(() => {
-    if (box.current) places.current = animateRows(box.current, places.current);
+    if (!box.current) return;
+    const moved = box.current.querySelector(`.stored [data-row="${chosen}"]`);
+    if (places.current.size > 0) moved?.scrollIntoView({ block: "nearest" });
+    places.current = animateRows(box.current, places.current);
   }, [tables]);
   return (
     <div class="tables" ref={box}>
-      {tables.map(({ names, sparse, table: { columns, types, rows } }) => {
-        const isArchetype = stored && !sparse;
+      {tables.map(({ title, kind, table: { columns, types, rows } }) => {
         const align = (i: number): string => (isNumeric(types[i]) ? "number" : "");
         return (
-          <table key={braces(names)}>
+          <table key={kind + title}>
             <caption>
-              {isArchetype ? braces(names) : names}{" "}
-              {stored && sparse && <span class="badge">sparse set</span>}
+              {title} {kind === "sparse set" && <span class="badge">{kind}</span>}
             </caption>
             <tr>
-              {columns.slice(0, MOST_COLUMNS).map((name, i) => (
+              {columns.map((name, i) => (
                 <th class={align(i)}>{name}</th>
               ))}
             </tr>
@@ -73,15 +75,17 @@ function Tables({ tables, stored, chosen, onChoose }: TablesProps): VNode {
               return (
                 <tr
                   key={entity}
-                  data-row={isArchetype ? entity : entity + braces(names)}
+                  data-row={kind === "archetype" ? entity : entity + title}
                   aria-selected={entity === chosen}
                   onClick={() => onChoose(entity)}
                 >
                   <td>
                     <button class="entity">{entity}</button>
                   </td>
-                  {row.slice(1, MOST_COLUMNS).map((cell, i) => (
-                    <td class={align(i + 1)}>{brief(cell)}</td>
+                  {row.slice(1).map((cell, i) => (
+                    <td class={align(i + 1)} title={cellText(cell)}>
+                      {brief(cell)}
+                    </td>
                   ))}
                 </tr>
               );
@@ -93,19 +97,46 @@ function Tables({ tables, stored, chosen, onChoose }: TablesProps): VNode {
   );
 }
 
+interface ValuesProps {
+  component: Component;
+  /** Gives what follows the component's name in ADD. */
+  onDone: (values: string) => void;
+}
+
+function RequiredValues({ component, onDone }: ValuesProps): VNode {
+  const fields = component.fields.filter(({ required }) => required);
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    const typed = new FormData(event.currentTarget as HTMLFormElement);
+    const values = fields.map(
+      (field) => `${quote(field.name)} = ${literalFor(field, String(typed.get(field.name) ?? ""))}`,
+    );
+    onDone(`(${values.join(", ")})`);
+  };
+  return (
+    <form class="controls" onSubmit={submit}>
+      {component.name} needs
+      {fields.map((field) => (
+        <FieldInput field={field} text="" />
+      ))}
+      <button class="primary">Add</button>
+    </form>
+  );
+}
+
 export function LayoutsView(): VNode {
-  const { catalog } = useSession();
   const [copy] = useState(() => new ScratchWorld());
   const [scene, setScene] = useState<Scene>();
   const [picked, choose] = useState<string>();
+  const [adding, setAdding] = useState<Component>();
   const work = useJob<unknown>();
-  const entities = [...(scene?.componentsOf.keys() ?? [])];
+  const entities = [...(scene?.locations.keys() ?? [])];
   const chosen = entities.find((entity) => entity === picked) ?? entities[0];
 
   const reset = (): void =>
     work.start(async () => {
-      await copy.open("copy");
-      setScene(await loadSample(copy, catalog, await pickEntities(copy, catalog)));
+      await copy.openCopy();
+      setScene(await loadSample(copy));
     });
   useEffect(() => {
     reset();
@@ -113,17 +144,22 @@ export function LayoutsView(): VNode {
   }, []);
 
   const has = (name: string): boolean =>
-    scene?.componentsOf.get(chosen ?? "")?.includes(name) ?? false;
-  const toggle = (name: string): void =>
+    scene?.locations.get(chosen ?? "")?.components.includes(name) ?? false;
+  const change = ({ name, storage }: Component, values = ""): void =>
     work.start(async () => {
-      const sql = `UPDATE {} ${has(name) ? "REMOVE" : "ADD"} ${quote(name)} WHERE entity = ${chosen}`;
+      const sql = `UPDATE {} ${has(name) ? "REMOVE" : "ADD"} ${quote(name)}${values} WHERE entity = ${chosen}`;
       const effect =
-        catalog.byName.get(name)?.storage === "sparse"
+        storage === "sparse"
           ? `${name} is sparse, so the entity stays in its archetype.`
           : `${name} ${has(name) ? "loses" : "gains"} one row; in storage the whole entity moves to another table.`;
-      await copy.run(sql);
-      setScene({ ...(await loadSample(copy, catalog, entities, scene)), change: { sql, effect } });
+      await copy.write(sql);
+      setAdding(undefined);
+      setScene({ ...(await loadSample(copy, scene)), change: { sql, effect } });
     });
+  const toggle = (component: Component): void =>
+    !has(component.name) && component.fields.some(({ required }) => required)
+      ? setAdding(component)
+      : change(component);
 
   if (!scene) return <ProblemNote problem={work.problem} />;
   if (!chosen)
@@ -132,7 +168,7 @@ export function LayoutsView(): VNode {
         Insert some, and a few of them will be laid out here in two ways.
       </Empty>
     );
-  const offered = catalog.components
+  const offered = scene.catalog.components
     .filter(({ kind }) => kind === "component")
     .slice(0, MOST_OFFERED);
   return (
@@ -151,18 +187,25 @@ export function LayoutsView(): VNode {
         }
       >
         <div class="controls">
-          {offered.map(({ name }) => (
+          {offered.map((component) => (
             <button
               class="chip"
-              aria-pressed={has(name)}
+              aria-pressed={has(component.name)}
               disabled={work.busy}
-              onClick={() => toggle(name)}
+              onClick={() => toggle(component)}
             >
-              <Icon name={has(name) ? "check" : "plus"} />
-              {name}
+              <Icon name={has(component.name) ? "check" : "plus"} />
+              {component.name}
             </button>
           ))}
         </div>
+        {adding && (
+          <RequiredValues
+            key={adding.name}
+            component={adding}
+            onDone={(it) => change(adding, it)}
+          />
+        )}
         <ProblemNote problem={work.problem} />
         <div class="note" role="status">
           {scene.change && <code>{scene.change.sql}</code>}
@@ -173,7 +216,7 @@ export function LayoutsView(): VNode {
         <Tables tables={scene.normalised} chosen={chosen} onChoose={choose} />
       </Panel>
       <Panel class="stored" title="As it is stored" tools="a table for each archetype">
-        <Tables tables={scene.stored} chosen={chosen} onChoose={choose} stored />
+        <Tables tables={scene.stored} chosen={chosen} onChoose={choose} />
       </Panel>
     </>
   );

@@ -1,28 +1,25 @@
 // The editor, with its result as a table, a chart or a plan.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { Failure, problemOf, ScratchWorld, type Table } from "../data/api";
+import { useEffect, useMemo } from "preact/hooks";
+import { Failure, isHeld, problemOf, type Table } from "../data/api";
 import type { Catalog, Component } from "../data/catalog";
 import { whole } from "../data/format";
-import { inScript, preview } from "../data/plan";
-import { braces, quote, statements } from "../data/sql";
+import { asQuery, inTyped, preview } from "../data/matches";
+import { braces, quote } from "../data/sql";
 import { useJob, useLoad, useSession } from "../hooks";
 import { Chart } from "../parts/chart";
 import { Editor } from "../parts/editor";
-import { FIRST_ROWS } from "../parts/grid";
-import { Outcome, summary } from "../parts/outcome";
+import { Outcome, Statements, summary } from "../parts/outcome";
 import { Empty, Panel, ProblemNote, RunButton, Tabs } from "../parts/widgets";
-
-/** The query being written, which the Archetypes view shares. */
-export interface Draft {
-  sql: string;
-  onChange: (sql: string) => void;
-}
+import { download } from "../state/files";
+import { draft, edit, reporting, result, running, runScript, stopScript } from "../state/page";
+import { useKept, useStore } from "../state/store";
 
 const MOST_LISTED = 500;
 const TABS = ["Table", "Chart", "Plan"] as const;
+type Tab = (typeof TABS)[number];
 
-export function startingQuery({ archetypes, byName }: Catalog): string {
+function startingQuery({ archetypes, byName }: Catalog): string {
   const names = archetypes[0]?.members.filter(
     ({ name, target }) => !target && byName.get(name)?.fields.length,
   );
@@ -30,8 +27,20 @@ export function startingQuery({ archetypes, byName }: Catalog): string {
   return `SELECT entity, * FROM ${braces(names.slice(0, 2).map(({ name }) => quote(name)))}`;
 }
 
+/** The query being written, which the Archetypes view shares. */
+export function useDraft(): [string, (sql: string) => void] {
+  const { catalog } = useSession();
+  const starting = useMemo(() => startingQuery(catalog), [catalog.schema]);
+  return [useStore(draft) ?? starting, (sql) => (draft.value = sql)];
+}
+
+/** For a RunButton. */
+export const useScript = (): { busy: boolean; stop: () => void } => ({
+  busy: useStore(running) !== undefined,
+  stop: stopScript,
+});
+
 function SchemaItem({ component }: { component: Component }): VNode {
-  const { edit } = useSession();
   const { name, kind, storage, entities, fields } = component;
   const note =
     kind !== "component" ? kind : storage === "sparse" ? storage : fields.length === 0 && "tag";
@@ -61,7 +70,8 @@ function Schema(): VNode {
     <Panel title="Components" class="schema">
       {components.length === 0 && (
         <Empty title="None yet">
-          Start with CREATE COMPONENT, or take the <a href="#course">course</a>.
+          Start with CREATE COMPONENT, open a <a href="#files">file</a>, or take the{" "}
+          <a href="#course">course</a>.
         </Empty>
       )}
       <ul>
@@ -74,90 +84,99 @@ function Schema(): VNode {
   );
 }
 
-/** Measures the last statement on a copy of the world, so that a write changes nothing. */
-async function measure(sql: string, job: string): Promise<Table> {
-  const { text, from } = statements(sql).at(-1) ?? { text: "", from: 0 };
-  const prefix = /^EXPLAIN\b/i.test(text) ? "" : "EXPLAIN ANALYZE ";
-  const copy = new ScratchWorld();
-  await copy.open("copy");
-  try {
-    return await copy.run(prefix + text, { job });
-  } catch (error) {
-    throw new Failure(inScript(problemOf(error), prefix, from));
-  } finally {
-    void copy.close();
-  }
+export function Stale(): VNode {
+  return <div class="note warn stale">The SQL has changed since this ran.</div>;
 }
 
-export function QueryView({ sql, onChange }: Draft): VNode {
-  const { world, catalog, refresh } = useSession();
-  const [tab, setTab] = useState<(typeof TABS)[number]>("Table");
-  const [ran, setRan] = useState<string>();
-  const result = useJob<Table>();
+export function QueryView(): VNode {
+  const { world, catalog } = useSession();
+  const [sql, setSql] = useDraft();
+  const [tab, setTab] = useKept<Tab>("query-tab", "Table");
+  const [measured, setMeasured] = useKept("measured", "", "visit");
+  const script = useScript();
+  const last = useStore(result);
   const plan = useJob<Table>();
-  const shown = tab === "Plan" ? plan : result;
   const typed = useLoad(
     async () => ({ sql, ...(await preview(world, sql)) }),
     [sql, catalog.schema],
     { delay: 400 },
   ).value;
-  const typo = typed?.sql === sql ? typed.problem : undefined;
 
-  const run = (into = tab): void => {
-    setRan(sql);
-    if (into === "Plan") plan.start((job) => measure(sql, job));
-    else
-      result.start((job) =>
-        world.run(sql, { job, keep: true, count: FIRST_ROWS }).finally(refresh),
-      );
+  // On a copy of the world, so that a write changes nothing.
+  const measure = (): void => {
+    setMeasured(sql);
+    plan.start((job) =>
+      world.ask("plan", asQuery(sql), { job }).catch((error: unknown) => {
+        throw new Failure(inTyped(problemOf(error), sql));
+      }),
+    );
   };
-  const choose = (next: typeof tab): void => {
-    setTab(next);
-    if (next === "Plan") run(next);
-  };
+  useEffect(() => void (tab === "Plan" && measure()), [tab]);
+  const run = (): void => (tab === "Plan" ? measure() : void runScript(world, sql));
 
-  const table = shown.value;
-  const tools = (
-    <>
-      <kbd>Ctrl + Enter</kbd>
-      <RunButton job={shown} label={tab === "Plan" ? "Measure" : "Run"} onRun={() => run()} />
-    </>
-  );
+  const shown =
+    tab === "Plan"
+      ? { ...plan, table: plan.value, sql: measured }
+      : { ...script, table: last?.run, problem: last?.problem, sql: last?.sql };
+  const { table, problem } = shown;
+  const isStale = (table ?? problem) !== undefined && shown.sql !== sql && !shown.busy;
+  const failure = shown.sql === sql ? problem : undefined;
+  const typo = typed?.sql === sql && last?.sql !== sql ? typed.problem : undefined;
+  const status = tab === "Plan" ? table && "Measured on a copy" : last?.run && summary(last.run);
   return (
     <>
       <Schema />
-      <Panel title="SQL" tools={tools} class="input">
+      <Panel
+        title="SQL"
+        class="input"
+        tools={
+          <>
+            <kbd>Ctrl + Enter</kbd>
+            <RunButton job={shown} label={tab === "Plan" ? "Measure" : "Run"} onRun={run} />
+          </>
+        }
+      >
         <Editor
+          name="draft"
           label="SQL"
           text={sql}
-          problem={(ran === sql && shown.problem) || typo}
-          onChange={onChange}
-          onRun={() => run()}
+          problem={failure ?? typo}
+          onChange={setSql}
+          onRun={run}
         />
-        {!(ran === sql && shown.problem) && <ProblemNote problem={typo} />}
+        {!failure && <ProblemNote problem={typo} />}
       </Panel>
       <Panel
         class="result"
-        title={<Tabs label="Result" options={TABS} value={tab} onChange={choose} />}
+        title={<Tabs label="Result" options={TABS} value={tab} onChange={setTab} />}
         tools={
-          <span role="status">
-            {shown.busy
-              ? "Running…"
-              : table && (tab === "Plan" ? "Measured on a copy" : summary(table))}
-          </span>
+          <>
+            <span role="status">{shown.busy ? "Running…" : status}</span>
+            {tab !== "Plan" && table && isHeld(table) && (
+              <button
+                onClick={() => reporting(download("result.csv", "csv", { kept: table.kept }))}
+              >
+                Download CSV
+              </button>
+            )}
+          </>
         }
       >
-        <ProblemNote problem={shown.problem} />
-        {!table && !shown.problem && (
+        {isStale && <Stale />}
+        <ProblemNote problem={problem} />
+        {tab !== "Plan" && last?.run && <Statements run={last.run} />}
+        {!table && !problem && (
           <Empty title="No result yet">Run a statement to see its rows here.</Empty>
         )}
         {table &&
           (tab === "Chart" && table.columns.length > 0 ? (
-            <Chart key={JSON.stringify([table.columns, table.types])} table={table} />
+            <Chart key={JSON.stringify([shown.sql, table.types])} table={table} />
           ) : (
             <Outcome table={table} />
           ))}
-        {table?.columns.length === 0 && <Empty title="Done">The statement returns no rows.</Empty>}
+        {table?.columns.length === 0 && !problem && (
+          <Empty title="Done">The statement returns no rows.</Empty>
+        )}
       </Panel>
     </>
   );

@@ -1,10 +1,15 @@
 // The systems in running order, with where a tick's time goes.
 import type { VNode } from "preact";
-import { records, type World } from "../data/api";
+import { useState } from "preact/hooks";
+import type { Table } from "../data/api";
+import type { System } from "../data/catalog";
 import { counted, duration, sum } from "../data/format";
 import { quote } from "../data/sql";
+import { records, type World } from "../data/world";
 import { useJob, useLoad, useSession } from "../hooks";
+import { Outcome } from "../parts/outcome";
 import { Empty, Meter, Panel, ProblemNote, RunButton } from "../parts/widgets";
+import { refresh } from "../state/page";
 
 interface Timing {
   runs: number;
@@ -36,15 +41,55 @@ function Cost({ runs, rows, milliseconds, total }: Timing & { total: number }): 
   );
 }
 
+function SystemPlan({ name }: { name: string }): VNode {
+  const { world, catalog } = useSession();
+  const sql = `RUN ${quote(name)}`;
+  const planned = useLoad(() => world.read(`EXPLAIN ${sql}`), [sql, catalog.schema]);
+  const measured = useJob<Table>();
+  const table = measured.value ?? planned.value;
+  return (
+    <>
+      <div class="controls">
+        <RunButton
+          job={measured}
+          label="Measure"
+          onRun={() => measured.start((job) => world.ask("plan", sql, { job }))}
+        />
+        <small>
+          {measured.value ? "One run, measured on a copy" : "Its plan for the present world"}
+        </small>
+      </div>
+      <ProblemNote problem={measured.problem ?? planned.problem} />
+      {table && <Outcome table={table} />}
+    </>
+  );
+}
+
+function Definition({ system: { name, reads, writes, sql } }: { system: System }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <b>{name}</b>
+        <small>
+          reads {reads} · writes {writes}
+        </small>
+      </summary>
+      <pre>{sql ?? "Written in C++."}</pre>
+      {isOpen && sql !== null && <SystemPlan name={name} />}
+    </details>
+  );
+}
+
 export function SystemsView(): VNode {
-  const { world, catalog, revision, refresh } = useSession();
+  const { world, catalog, revision } = useSession();
   const { systems } = catalog;
   const work = useJob();
   const { value: timings, problem } = useLoad(() => fetchTimings(world), [revision], {
     every: 1000,
   });
   const write = (sql: string): void =>
-    work.start((job) => world.run(sql, { job }).finally(refresh));
+    work.start((job) => world.write(sql, { job }).finally(refresh));
   if (systems.length === 0) {
     return (
       <Empty title="No systems yet">
@@ -76,15 +121,7 @@ export function SystemsView(): VNode {
                 write(`ALTER SYSTEM ${quote(system.name)} ${system.enabled ? "DISABLE" : "ENABLE"}`)
               }
             />
-            <details>
-              <summary>
-                <b>{system.name}</b>
-                <small>
-                  reads {system.reads} · writes {system.writes}
-                </small>
-              </summary>
-              <pre>{system.sql ?? "Written in C++."}</pre>
-            </details>
+            <Definition system={system} />
             <Cost {...(timings?.get(system.name) ?? NOT_RUN)} total={total} />
           </li>
         ))}

@@ -1,114 +1,69 @@
-// Entities as points, with play, pause, step and a slider through the history.
+// Entities as points, with the controls of a player, beside the workbench.
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { problemOf, type Problem } from "../data/api";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { Field } from "../data/catalog";
 import { cellText, entities, toNumber, whole } from "../data/format";
-import {
-  labelOf,
-  loadFrame,
-  plottable,
-  type Frame,
-  type Mapping,
-  type Shade,
-} from "../data/frames";
+import { labelOf, likelyAxes, numericFields, shadeChoices } from "../data/frames";
+import type { Mapping, Picture, Shade } from "../data/frames";
 import { useSession } from "../hooks";
 import { Legend, Plot } from "../parts/plot";
-import { coloursFor, extentOf, NO_EXTENT, PLAIN } from "../parts/scales";
+import { coloursFor, NO_EXTENT, PLAIN, steadyExtent } from "../parts/scales";
 import { Empty, Icon, Panel, ProblemNote, Select } from "../parts/widgets";
+import { generation, inspected } from "../state/page";
+import { SPEEDS, usePlayer, type Player } from "../state/player";
+import { useKept, useStore } from "../state/store";
+import { Workbench } from "./workbench";
 
-const FRAME_TIME = 50;
-const HISTORY = 200;
+const BY_TAGS = "which components it has";
+const MOST_OFFERED = 24;
 
-interface Player {
-  frame?: Frame & { mapping: Mapping };
-  problem?: Problem;
-  playing: boolean;
-  setPlaying: (playing: boolean) => void;
-  step: () => void;
-  seek: (tick: number) => void;
-  keepHistory: () => void;
-}
-
-/** A step replays the history, then runs a TICK if it may, and else catches up with the host. */
-function usePlayer(mapping: Mapping): Player {
+function Transport({ player }: { player: Player }): VNode {
   const { world } = useSession();
-  const [{ frame, problem }, setShown] = useState<Pick<Player, "frame" | "problem">>({});
-  const [playing, setPlaying] = useState(!world.writable);
-  const requests = useRef({ last: 0, queue: Promise.resolve() });
-
-  // One at a time; a request that another has overtaken is dropped, unless it writes.
-  const show = (tick?: number, write?: string): void => {
-    const request = ++requests.current.last;
-    requests.current.queue = requests.current.queue.then(async () => {
-      try {
-        if (write) await world.run(write);
-        if (request === requests.current.last)
-          setShown({ frame: { ...(await loadFrame(world, mapping, tick)), mapping } });
-      } catch (error) {
-        setShown(({ frame }) => ({ frame, problem: problemOf(error) }));
-        setPlaying(false);
-      }
-    });
-  };
-  const step = (): void => {
-    if (frame && frame.tick < frame.latest) show(frame.tick + 1);
-    else if (world.writable) show(undefined, "TICK");
-    else show(frame && !playing ? frame.tick + 1 : undefined);
-  };
-
-  useEffect(() => show(playing ? undefined : frame?.tick), [JSON.stringify(mapping)]);
-  useEffect(() => {
-    if (!playing || !frame) return;
-    const request = requestAnimationFrame(() => (timer = window.setTimeout(step, FRAME_TIME)));
-    let timer = 0;
-    return () => (cancelAnimationFrame(request), clearTimeout(timer));
-  }, [playing, frame]);
-
-  const seek = (tick: number): void => (setPlaying(false), show(tick));
-  return {
-    frame,
-    problem,
-    playing,
-    setPlaying,
-    step,
-    seek,
-    keepHistory: () => show(undefined, `SET history = ${HISTORY}`),
-  };
-}
-
-function Transport({ frame, playing, setPlaying, step, seek, keepHistory }: Player): VNode {
-  const { world } = useSession();
-  const { tick = 0, latest = 0, earliest } = frame ?? {};
+  const { frame, latest, playing, speed } = player;
+  const { tick = 0, earliest = 0 } = frame ?? {};
   const slider = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (slider.current && !slider.current.matches(":active")) slider.current.value = String(tick);
-  }, [frame]);
+  }, [frame, latest]);
   return (
     <div class="transport">
-      <button class="primary" onClick={() => setPlaying(!playing)}>
+      <button class="primary" onClick={() => player.setPlaying(!playing)}>
         <Icon name={playing ? "pause" : "play"} />
         {playing ? "Pause" : "Play"}
       </button>
-      <button disabled={playing} onClick={step}>
+      <button disabled={playing} onClick={player.step}>
         <Icon name="step" />
         Step
       </button>
+      {world.writable && (
+        <button onClick={player.startAgain}>
+          <Icon name="again" />
+          Start again
+        </button>
+      )}
+      <Select
+        label="Ticks a step"
+        options={SPEEDS.map(String)}
+        value={SPEEDS.indexOf(speed)}
+        onChange={(i) => player.setSpeed(SPEEDS[i] ?? 1)}
+      />
       <input
         ref={slider}
         type="range"
         aria-label="History"
-        min={earliest ?? latest}
+        min={earliest}
         max={latest}
-        disabled={earliest === undefined}
-        onInput={(event) => seek(event.currentTarget.valueAsNumber)}
+        disabled={!frame || earliest === frame.latest}
+        onInput={(event) => player.seek(event.currentTarget.valueAsNumber)}
       />
       <span role="status">
         Tick {whole(tick)}
         {tick < latest && ` of ${whole(latest)}`}
       </span>
-      {earliest === undefined &&
+      {frame?.keepsHistory === false &&
+        earliest === frame.latest &&
         (world.writable ? (
-          <button onClick={keepHistory}>Keep history</button>
+          <button onClick={player.keepHistory}>Keep history</button>
         ) : (
           <span class="muted">No history is kept</span>
         ))}
@@ -116,107 +71,134 @@ function Transport({ frame, playing, setPlaying, step, seek, keepHistory }: Play
   );
 }
 
-function Stage({ mapping, choices }: { mapping: Mapping; choices: VNode }): VNode {
-  const { inspect } = useSession();
-  const player = usePlayer(mapping);
-  const { table, mapping: drawn = mapping } = player.frame ?? {};
-  // The axes only grow, so that they stand still while the entities move.
-  const extents = useMemo(
-    () => ({ x: NO_EXTENT, y: NO_EXTENT }),
-    [labelOf(drawn.x), labelOf(drawn.y)],
+function Dots({ picture: { table, shades, mapping } }: { picture: Picture }): VNode {
+  const chosen = useStore(inspected);
+  const { x, y, shade } = mapping;
+  const extents = useMemo(() => ({ x: NO_EXTENT, y: NO_EXTENT }), [labelOf(x), labelOf(y)]);
+  const order = useMemo(
+    () => [...(shade && "tags" in shade ? shade.tags : (shade?.labels ?? []))],
+    [JSON.stringify(shade)],
   );
   const { marks, colours } = useMemo(() => {
-    const rows = table?.rows ?? [];
-    const colours = drawn.shade
-      ? coloursFor(
-          rows.map((row) => row[3] ?? null),
-          table?.types[3],
-        )
-      : PLAIN;
-    const marks = rows.map(([, x, y, shade]) => ({
-      x: toNumber(x),
-      y: toNumber(y),
-      colour: colours.of(shade),
+    const cells = table.rows.map((row) => row[3] ?? null);
+    const options = { cells, order, total: table.total };
+    const colours = shade ? coloursFor(shades, table.types[3], options) : PLAIN;
+    const marks = table.rows.map((row) => ({
+      x: toNumber(row[1]),
+      y: toNumber(row[2]),
+      colour: colours.of(row[3]),
     }));
-    extents.x = extentOf(
-      marks.map(({ x }) => x),
-      extents.x,
-    );
-    extents.y = extentOf(
-      marks.map(({ y }) => y),
-      extents.y,
-    );
+    for (const axis of ["x", "y"] as const) {
+      extents[axis] = steadyExtent(
+        marks.map((mark) => mark[axis]),
+        extents[axis],
+      );
+    }
     return { marks, colours };
   }, [table]);
-
-  const count =
-    table &&
-    `${marks.length < table.total ? `${whole(marks.length)} of ` : ""}${entities(table.total)}`;
   return (
-    <Panel
-      title={choices}
-      tools={
-        <>
-          <Legend colours={colours} />
-          {count}
-        </>
-      }
-    >
-      <ProblemNote problem={player.problem} />
+    <>
+      <div class="controls key">
+        <Legend colours={colours} />
+        <span class="muted">
+          {marks.length < table.total && `Drawing ${whole(marks.length)} of `}
+          {entities(table.total)}
+        </span>
+      </div>
       <Plot
         shape="Points"
         marks={marks}
-        x={{ title: labelOf(drawn.x), extent: extents.x }}
-        y={{ title: labelOf(drawn.y), extent: extents.y }}
-        describe={(i) => table?.rows[i]?.map(cellText).join("  ") ?? ""}
-        onPick={(i) => inspect(cellText(table?.rows[i]?.[0]))}
+        x={{ title: labelOf(x), extent: extents.x }}
+        y={{ title: labelOf(y), extent: extents.y }}
+        chosen={table.rows.findIndex(([entity]) => entity === chosen)}
+        describe={(i) =>
+          (table.rows[i] ?? [])
+            .slice(0, shade ? 4 : 3)
+            .map(cellText)
+            .join("  ")
+        }
+        onPick={(i) => (inspected.value = cellText(table.rows[i]?.[0]))}
       />
-      <Transport {...player} />
-    </Panel>
+    </>
+  );
+}
+
+/** By label. What is missing, or names nothing in this world, is guessed. */
+interface Choices {
+  x?: string;
+  y?: string;
+  shade?: string;
+  tags?: string[];
+}
+
+function Stage({ axes, numbers }: { axes: [Field, Field]; numbers: Field[] }): VNode {
+  const { catalog } = useSession();
+  const [choices, setChoices] = useKept<Choices>("mapping", {});
+  const named = (fields: Field[], label?: string): Field | undefined =>
+    fields.find((field) => labelOf(field) === label);
+  const x = named(numbers, choices.x) ?? axes[0];
+  const y = named(numbers, choices.y) ?? axes[1];
+  const { fields, tags, apart, likely } = shadeChoices(catalog, x, y);
+  const byTags = {
+    tags: choices.tags?.filter((tag) => tags.includes(tag)) ?? apart,
+  };
+  const fixed: Record<string, Shade | null> = { none: null, [BY_TAGS]: byTags };
+  const picked = named(fields, choices.shade) ?? fixed[choices.shade ?? ""];
+  const shade = picked === null ? undefined : (picked ?? likely);
+  const mapping: Mapping = { x, y, shade };
+  const player = usePlayer(mapping);
+
+  const select = (label: string, role: keyof Choices, options: string[], value: string): VNode => (
+    <Select
+      label={label}
+      options={options}
+      value={options.indexOf(value)}
+      onChange={(i) => setChoices({ ...choices, [role]: options[i] })}
+    />
+  );
+  const lit = shade && "tags" in shade ? shade.tags : undefined;
+  const toggle = (tag: string): void => {
+    const next = tags.filter((it) => lit?.includes(it) !== (it === tag));
+    setChoices({ ...choices, shade: BY_TAGS, tags: next });
+  };
+  const shadeLabel = !shade ? "none" : "tags" in shade ? BY_TAGS : labelOf(shade);
+  const title = (
+    <>
+      {select("x", "x", numbers.map(labelOf), labelOf(x))}
+      {select("y", "y", numbers.map(labelOf), labelOf(y))}
+      {select("Colour", "shade", ["none", BY_TAGS, ...fields.map(labelOf)], shadeLabel)}
+      {lit &&
+        tags.slice(0, MOST_OFFERED).map((tag) => (
+          <button class="chip" aria-pressed={lit.includes(tag)} onClick={() => toggle(tag)}>
+            {tag}
+          </button>
+        ))}
+    </>
+  );
+  return (
+    <>
+      <Panel class="stage" title={title}>
+        <ProblemNote problem={player.problem} />
+        {player.frame ? <Dots picture={player.frame} /> : <div class="plot" />}
+        <Transport player={player} />
+      </Panel>
+      <Workbench player={player} mapping={mapping} />
+    </>
   );
 }
 
 export function WorldView(): VNode {
-  const { numbers, shades } = plottable(useSession().catalog);
-  const [labels, setLabels] = useState<Partial<Record<keyof Mapping, string>>>({});
-  const chosen = <T extends Shade>(from: T[], role: keyof Mapping): T | undefined =>
-    from.find((it) => labelOf(it) === labels[role]);
-
-  const start = Math.max(
-    0,
-    numbers.findIndex(({ name }) => /^(x|lon.*)$/i.test(name)),
-  );
-  const x = chosen(numbers, "x") ?? numbers[start];
-  const y =
-    chosen(numbers, "y") ??
-    numbers.find(({ name }) => /^(y|lat.*)$/i.test(name)) ??
-    numbers[start + 1] ??
-    x;
+  const { catalog } = useSession();
+  const { count, time } = useStore(generation);
+  // The catalogue may still be that of the world before.
+  if (catalog.time < time) return <Empty title="Opening…" />;
+  const numbers = numericFields(catalog);
+  const [x, y] = likelyAxes(numbers);
   if (!x || !y)
     return (
       <Empty title="Nothing to plot">
         This view needs a component with numeric fields, such as a position.
       </Empty>
     );
-  const shade =
-    labels.shade === undefined
-      ? shades.find(({ type }) => type === "TEXT" || type === "INT")
-      : chosen(shades, "shade");
-
-  const select = (label: string, role: keyof Mapping, options: string[], value?: Shade): VNode => (
-    <Select
-      label={label}
-      options={options}
-      value={value ? options.indexOf(labelOf(value)) : 0}
-      onChange={(i) => setLabels({ ...labels, [role]: options[i] })}
-    />
-  );
-  const choices = (
-    <>
-      {select("x", "x", numbers.map(labelOf), x)}
-      {select("y", "y", numbers.map(labelOf), y)}
-      {select("Colour", "shade", ["none", ...shades.map(labelOf)], shade)}
-    </>
-  );
-  return <Stage mapping={{ x, y, shade }} choices={choices} />;
+  return <Stage key={count} axes={[x, y]} numbers={numbers} />;
 }

@@ -1,4 +1,4 @@
-#include "tools/shell/dump.h"
+#include "tools/shared/dump.h"
 
 #include <algorithm>
 #include <charconv>
@@ -11,12 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "entable/detail/strings.h"
 #include "entable/syntax.h"
-#include "tools/shell/interrupt.h"
-#include "tools/shell/streams.h"
-#include "tools/shell/text.h"
 
-namespace entable::shell {
+namespace entable::tools {
 namespace {
 
 // A list of rows or ids goes on in a new statement once it is this long.
@@ -110,7 +108,7 @@ std::string FloatLiteral(float number) {
 }
 
 std::string Literal(const Value& value, const Slots& slots) {
-  if (value.type() == Type::text) return Quote(value.text(), '\'');
+  if (value.type() == Type::text) return internal::Quote(value.text(), '\'');
   if (value.type() == Type::blob) return "x'" + to_string(value).substr(2) + "'";
   if (value.type() == Type::float32) return FloatLiteral(value.as<float>());
   if (value.type() == Type::float64) return DoubleLiteral(value.as<double>());
@@ -131,10 +129,11 @@ std::string CommaList(const std::vector<std::string>& items) {
 
 class Dump {
  public:
-  explicit Dump(World& world) : world_(world), tables_(ListTables(world)), slots_(world, tables_) {}
+  Dump(World& world, const std::function<void(const std::string&)>& emit)
+      : world_(world), emit_(emit), tables_(ListTables(world)), slots_(world, tables_) {}
 
   void Write() {
-    Emit("BEGIN");
+    emit_("BEGIN");
     CreateEntities();
     DestroyUnusedSlots();
     Define("kind <> 'system'");
@@ -146,25 +145,21 @@ class Dump {
       }
     }
     Define("kind = 'system'");
-    Emit("COMMIT");
+    emit_("COMMIT");
   }
 
  private:
-  static void Emit(const std::string& sql) {
-    if (Interrupted()) throw Exception({.code = ErrorCode::cancelled, .message = "cancelled"});
-    PrintSql(sql);
-  }
-
   // Only a world that has never had an entity hands out #1. In any other, the ids that follow
   // would name strangers, so the CHECK stops the script.
   void CreateEntities() const {
     if (slots_.last() == 0) return;
     const std::string guard = "a_dump_needs_a_new_world";
-    Emit("CREATE COMPONENT " + guard + " (is_new BOOL CHECK (is_new)) STORAGE SPARSE");
-    Emit("INSERT INTO " + guard + " SELECT true FROM range(" + std::to_string(slots_.last()) + ")");
-    Emit("UPDATE " + guard + " SET is_new = #1 HAS " + guard);
-    Emit("UPDATE " + guard + " REMOVE " + guard);
-    Emit("DROP COMPONENT " + guard);
+    emit_("CREATE COMPONENT " + guard + " (is_new BOOL CHECK (is_new)) STORAGE SPARSE");
+    emit_("INSERT INTO " + guard + " SELECT true FROM range(" + std::to_string(slots_.last()) +
+          ")");
+    emit_("UPDATE " + guard + " SET is_new = #1 HAS " + guard);
+    emit_("UPDATE " + guard + " REMOVE " + guard);
+    emit_("DROP COMPONENT " + guard);
   }
 
   void DestroyUnusedSlots() const {
@@ -172,14 +167,14 @@ class Dump {
     for (std::uint32_t slot = slots_.last(); slot > 0; --slot) {
       if (!slots_.alive(slot)) AddToList(ids, to_string(Entity(slot, 0)));
       if (ids.size() >= kDumpListBytes || (slot == 1 && !ids.empty())) {
-        Emit("DELETE FROM {} WHERE entity IN (" + std::exchange(ids, {}) + ")");
+        emit_("DELETE FROM {} WHERE entity IN (" + std::exchange(ids, {}) + ")");
       }
     }
   }
 
   void Define(const std::string& condition) {
     const std::string query = "SELECT sql FROM sys.schema WHERE " + condition;
-    for (const auto& [sql] : world_.query(query)->rows<std::string>()) Emit(sql);
+    for (const auto& [sql] : world_.query(query)->rows<std::string>()) emit_(sql);
   }
 
   void FillSingleton(const DumpedTable& table) {
@@ -189,7 +184,7 @@ class Dump {
     for (std::size_t i = 0; i < table.fields.size(); ++i) {
       AddToList(assignments, table.fields[i] + " = " + Literal(row.at(0, i), slots_));
     }
-    Emit("UPDATE " + table.name + " SET " + assignments);
+    emit_("UPDATE " + table.name + " SET " + assignments);
   }
 
   void FillTable(const DumpedTable& table) {
@@ -210,7 +205,7 @@ class Dump {
     for (std::size_t row = 0; row < rows; ++row) {
       AddToList(values, RowLiteral(parts, row), ",\n");
       if (values.size() >= kDumpListBytes || row + 1 == rows) {
-        Emit(insert + std::exchange(values, {}));
+        emit_(insert + std::exchange(values, {}));
       }
     }
   }
@@ -226,19 +221,20 @@ class Dump {
   }
 
   World& world_;
+  const std::function<void(const std::string&)>& emit_;
   std::vector<DumpedTable> tables_;
   Slots slots_;
 };
 
 }  // namespace
 
-Result<void> PrintDump(World& world) {
+Result<void> DumpWorld(World& world, const std::function<void(const std::string&)>& emit) {
   try {
-    Dump(world).Write();
+    Dump(world, emit).Write();
     return {};
   } catch (const Exception& exception) {
     return exception.error();
   }
 }
 
-}  // namespace entable::shell
+}  // namespace entable::tools

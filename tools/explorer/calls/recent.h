@@ -1,6 +1,6 @@
 // A few values by name, of which the least recently used makes way. Any thread may call.
-#ifndef ENTABLE_TOOLS_EXPLORER_RECENT_H_
-#define ENTABLE_TOOLS_EXPLORER_RECENT_H_
+#ifndef ENTABLE_TOOLS_EXPLORER_CALLS_RECENT_H_
+#define ENTABLE_TOOLS_EXPLORER_CALLS_RECENT_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -43,4 +43,4 @@ class Recent {
 
 }  // namespace entable::explorer
 
-#endif  // ENTABLE_TOOLS_EXPLORER_RECENT_H_
+#endif  // ENTABLE_TOOLS_EXPLORER_CALLS_RECENT_H_
