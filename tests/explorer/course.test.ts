@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { ANSWERS } from "./answers";
 import { build, button, context, finish, firstRow, look, open, page, SHIPS, shows } from "./page";
-import { site, startSite, type } from "./page";
+import { site, startSite, type, reload } from "./page";
 
 const answer = page.getByRole("textbox", { name: "Your answer" });
 const verdict = page.locator(".exercise [role=alert]");
@@ -93,7 +93,7 @@ await test("answers and changed blocks are kept, a failed block is named, and ca
   await type(blocks.nth(1).getByRole("textbox"), "SELECT nothing");
   await goTo(3);
   await page.goBack();
-  await page.reload();
+  await reload();
   await shows(answer, /LIMIT 2$/);
   await shows(verdict, /^Not yet/);
   await button("Run", blocks.nth(2)).click();

@@ -35,9 +35,13 @@ await test("a world is downloaded and opened again, as itself and as SQL", async
   await choose("world.entable", world);
   await confirm();
   await shows(notice, /^Opened world\.entable/);
-  assert.equal(await firstRow("SELECT checksum()"), before);
   await button("Undo").click();
+  await open("Query");
   await shows(".schema b", /^Other$/);
+  await choose("world.entable", world);
+  await confirm();
+  await shows(notice, /^Opened world\.entable/);
+  assert.equal(await firstRow("SELECT checksum()"), before);
   await build(`\ufeff${sql.toString().replaceAll("\n", "\r\n")}`);
   assert.equal(await firstRow("SELECT checksum()"), before);
 });

@@ -13,7 +13,7 @@ import {
   page,
   run,
 } from "./page";
-import { shows, write } from "./page";
+import { shows, write, reload } from "./page";
 
 await test("it opens on the examples, each of which plays", async () => {
   await shows(".gallery h2", /Boids.*Survivors/);
@@ -25,6 +25,10 @@ await test("it opens on the examples, each of which plays", async () => {
     if (i > 0) await button("Open", page.getByRole("dialog")).click();
     await shows(notice, new RegExp(`^Opened ${name}`));
     await button("Dismiss").click();
+    if (name === "first") {
+      await shows(".schema b", /Frozen/);
+      continue;
+    }
     await shows(".transport [role=status]", /^Tick ([3-9]|\d\d+)$/);
     await isPainted();
     await button("Pause").click();
@@ -47,7 +51,7 @@ await test("a write that is stopped leaves the world as it was, history and all"
 await test("the world outlasts a reload", async () => {
   await write("INSERT INTO Sink VALUES (7)");
   const before = await firstRow("SELECT checksum()");
-  await page.reload();
+  await reload();
   assert.equal(await firstRow("SELECT checksum()"), before);
 });
 

@@ -146,6 +146,13 @@ export async function pickDot(): Promise<void> {
   });
 }
 
+/** Once the page would no longer ask to stay. */
+export async function reload(): Promise<void> {
+  const mayLeave = (): boolean => dispatchEvent(new Event("beforeunload", { cancelable: true }));
+  await eventually(async () => assert.ok(await page.evaluate(mayLeave)));
+  await page.reload();
+}
+
 export async function finish(): Promise<void> {
   await test("the page raised no error, broke no policy and stayed offline", () =>
     assert.deepEqual([...new Set(complaints)], []));

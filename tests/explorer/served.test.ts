@@ -62,7 +62,7 @@ await test("the epidemic is served from its beginning, coloured by who is ill", 
     await shows(".transport [role=status]", /^Tick 1 of 80$/);
     await shows(".stage .legend", /^Susceptible1,9\d\d.*Infected\d+$/);
     await page.getByLabel("History", { exact: true }).fill("25");
-    await shows(".watch .legend", /InfectedRecoveredSusceptible/);
+    await shows(".watch .legend", /SusceptibleInfectedRecovered/);
     await look("epidemic");
     await button("Start again").click();
     await shows(".transport [role=status]", /^Tick 1$/);

@@ -215,7 +215,7 @@ await test("coincidences are set apart from the verdict, and the unlisted are co
     (await page.locator(".coincidences code").allTextContents()).join("|"),
     /→ (\||$)/,
   );
-  await shows(".unlisted", /\d+ more/);
+  await shows(".unlisted", /Only 10 of the \d+ findings/);
   await page.getByText("What the terms mean").click();
   await page.getByText("No field depends on only a part of a key.").waitFor();
   await page.locator(".coincidences summary").click();

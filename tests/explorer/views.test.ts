@@ -11,7 +11,6 @@ import {
   firstRow,
   isPainted,
   look,
-  notice,
   open,
   page,
 } from "./page";
@@ -116,7 +115,7 @@ await test("side by side, a row moves when a component is added", async () => {
 
 await test("the world view steps, plays, pauses and goes back in time", async () => {
   await open("World");
-  await page.getByLabel("Colour").selectOption({ label: "which components it has" });
+  await page.getByLabel("Colour").selectOption({ label: "components" });
   await shows(".stage .legend", /Burning.*150/);
   await button("Keep history").click();
   await button("Step").click();
@@ -157,7 +156,6 @@ await test("the normal-form report applies its fix", async () => {
   await button("Apply", page.getByRole("dialog")).click();
   await shows(".verdict [role=status]", /^In [45]NF/);
   assert.equal(await firstRow("SELECT count(*) FROM Model"), "3");
-  await button("Dismiss", notice).click();
 });
 
 await test("the workbench changes a singleton while it plays, charts a query and starts again", async () => {
@@ -168,17 +166,17 @@ await test("the workbench changes a singleton while it plays, charts a query and
     CREATE SYSTEM blow AS UPDATE Leaf SET x = x + Wind.speed; SET history = 500`);
   await open("World");
   await shows(".stage .legend", /^calm400wild41$/);
-  await page.getByLabel("Colour").selectOption({ label: "which components it has" });
-  await shows(".stage .legend", /^Dry21Torn21Dry \+ Torn21none378$/);
-  await button("Torn").click();
+  await page.getByLabel("Colour").selectOption({ label: "components" });
   await shows(".stage .legend", /^Dry42none399$/);
+  await button("Torn").click();
+  await shows(".stage .legend", /^Dry21Torn21Dry \+ Torn21none378$/);
   await type(page.getByLabel("Query to watch"), "SELECT min(x) AS west, max(x) AS east FROM Leaf");
   await button("Watch").click();
   await button("Play").click();
   await shows(".transport [role=status]", /^Tick [1-9]/);
   await page.getByLabel("Wind.speed").fill("100");
   await page.getByLabel("Wind.speed").press("Enter");
-  await shows(".watch .legend", /^eastwest$/);
+  await shows(".watch .legend", /^westeast$/);
   await shows(".watch .plot text", /\b[1-9]000\b/);
   await button("Pause").click();
   await look("workbench");
@@ -194,7 +192,7 @@ await test("the inspector shows a field's history", async () => {
   await open("World");
   await pickDot();
   await button("mood").click();
-  await shows(".history", /by tick 1calmby tick 4wild$/);
+  await shows(".history", /by tick [01]calmby tick 4wild$/);
   await button("y").click();
   await shows(".history text", /^50\|.*tick\|y$/);
   await look("history");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { build, button, editor, finish, firstRow, look, notice, open, page, run } from "./page";
-import { SHIPS, shows, type, write } from "./page";
+import { SHIPS, shows, type, write, reload } from "./page";
 
 const lines = editor.locator(".cm-line");
 const offered = page.locator(".cm-tooltip-autocomplete li");
@@ -46,8 +46,7 @@ await test("SQL, its result and World's colour outlast a change of view, Back an
   await page.getByLabel("Colour").selectOption({ label: "Ship.model" });
   await page.goBack();
   await shows(".grid td", /mine/);
-  await page.waitForTimeout(1500);
-  await page.reload();
+  await reload();
   await shows(lines, /^SELECT 'mine' AS kept$/);
   await shows(".grid td", /mine/);
   await open("World");

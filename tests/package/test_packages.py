@@ -114,8 +114,9 @@ class Packages(unittest.TestCase):
             self.assertRegex(path, r"/site-packages/entable/|/lib-dynload/|/lib(stdc|gcc_s|m\.|dl)")
         (library,) = self.folder.rglob("site-packages/entable/libentable_python.so")
         self.assertTrue(list(library.parent.glob("libraries/libz.so*")))
+        self.assertTrue(list(library.parent.glob("libraries/libsimdjson*.copyright")))
 
-    def test_subproject_fetched_from_the_last_commit(self) -> None:
+    def test_subproject_fetched_from_the_last_commit_with_no_library_installed(self) -> None:
         commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
         project = example("installing.md", "cmake", "FetchContent").replace("main)", f"{commit})")
         options = [
@@ -125,12 +126,17 @@ class Packages(unittest.TestCase):
             "-DCMAKE_UNITY_BUILD=ON",
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
         ]
+        for package in ["absl", "Boost", "hwy", "simdjson", "PkgConfig", "asmjit"]:
+            options.append(f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON")
+        for source in (ROOT / ".cache" / "sources").iterdir():
+            options.append(f"-DFETCHCONTENT_SOURCE_DIR_{source.name.upper()}={source}")
         self.assertEqual(self.build_and_run("build", project, *options), "1000\n")
 
         build = self.folder / "build"
         commands = [
             each["command"] for each in json.loads((build / "compile_commands.json").read_text())
         ]
+        self.assertNotRegex(run("ldd", build / "game"), "absl|hwy|simdjson|zstd|utf8proc|libz\\.")
         (own,) = (command for command in commands if "game.dir" in command)
         self.assertNotRegex(own, r" -[WOf]|NDEBUG")
         self.assertNotRegex("\n".join(commands), r"entable-build/(tools|tests|bench)")

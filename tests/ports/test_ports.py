@@ -133,6 +133,7 @@ class NpmPackage(PortTest):
 
         game = [ROOT / "examples" / "survivors.sql", *CHECKSUM]
         installed = self.folder / "node_modules" / "entable" / "entable.mjs"
+        self.assertIn("== simdjson ==", (installed.parent / "LICENCES.txt").read_text("utf-8"))
         played = self.run_program(*COMMANDS["wasm"][:2], installed, *game)
         self.assertEqual(played.strip(), self.last_line("native", *game))
 

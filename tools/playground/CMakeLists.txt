@@ -18,6 +18,8 @@ add_custom_target(
   playground
   COMMAND ${CMAKE_COMMAND} -DNPM=${ENTABLE_NPM} -P ${explorer}/install.cmake
   COMMAND ${ENTABLE_NPM} run --silent build -- --mode playground --outDir ${site}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${site}/LICENCES.txt "-DFOLDERS=${built_in}" -DNPM=${ENTABLE_NPM}
+          -P ${gather_licences}
   WORKING_DIRECTORY ${explorer}/web
   COMMENT "Building the playground's page" VERBATIM)
 add_dependencies(playground entable_worker)

@@ -1,11 +1,12 @@
 #include "tools/shared/dump.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <locale>
 #include <map>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -101,9 +102,10 @@ std::string DoubleLiteral(double number) {
 
 // A decimal is read as a DOUBLE first, and rounding twice can end on a neighbouring FLOAT.
 std::string FloatLiteral(float number) {
-  const std::string text = to_string(Value(number));
+  std::istringstream text(to_string(Value(number)));  // libc++ has no from_chars for floats
+  text.imbue(std::locale::classic());
   double as_read = 0;
-  std::from_chars(text.data(), text.data() + text.size(), as_read);
+  text >> as_read;
   return DoubleLiteral(static_cast<float>(as_read) == number ? as_read : number);
 }
 

@@ -11,6 +11,8 @@ target_link_options(entable_wasm PRIVATE ${ENTABLE_WASM_LINK_OPTIONS} --no-entry
                     -sENVIRONMENT=web,worker,node -sFORCE_FILESYSTEM
                     -sEXPORTED_FUNCTIONS=_malloc,_free -sEXPORTED_RUNTIME_METHODS=FS,HEAPU8)
 
+execute_process(COMMAND ${CMAKE_COMMAND} -DOUTPUT=${package}/LICENCES.txt "-DFOLDERS=${built_in}"
+                        -P ${gather_licences} COMMAND_ERROR_IS_FATAL ANY)
 configure_file(package.json.in ${package}/package.json @ONLY)
 foreach(file entable.mjs entable.d.mts ../../LICENSE)
   configure_file(${file} ${package} COPYONLY)

@@ -256,11 +256,13 @@ std::string Routes::Run(const Call& call) {
   std::optional<Error> failure;
   std::vector<std::string> warnings;
   if (may_read) failure = attempt([&](const Work& work) { Reading(call, work); });
-  if (!may_read || (!is_own && allow_writes_ && failure && failure->code == ErrorCode::not_allowed))
-    failure = attempt([&](const Work& work) { InHost(call, warnings, work); });
+  const bool writes =
+      !may_read || (!is_own && allow_writes_ && failure && failure->code == ErrorCode::not_allowed);
+  if (writes) failure = attempt([&](const Work& work) { InHost(call, warnings, work); });
   Append(script->answer().warnings, warnings);
   if (failure || script->rest()) script->answer().result = {};
-  return Table(call, script->answer()) + "," + WriteProgress(*script) +
+  return Table(call, script->answer()) + "," + WriteProgress(*script) + R"(,"wrote":)" +
+         tools::JsonValue(writes) +
          (failure ? R"(,"failure":{)" + WriteProblem(*failure) + "}" : "");
 }
 

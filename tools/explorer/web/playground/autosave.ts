@@ -1,4 +1,5 @@
-// Keeps each tab's world in the browser, so that a reload does not lose it.
+// Keeps each tab's world in the browser, so that a reload does not lose it. Until a write is
+// kept, the browser asks before it leaves.
 import { createStore, delMany, get, keys, set } from "idb-keyval";
 import { call, problemOf } from "../src/data/api";
 import { notice } from "../src/state/page";
@@ -6,6 +7,7 @@ import { Store } from "../src/state/store";
 
 const MOST_WORLDS = 8;
 const LEAST_WAIT = 300;
+const MOST_WAIT = 10_000;
 /** Saving takes at most one part in this many of a world that plays. */
 const SHARE = 20;
 
@@ -27,18 +29,29 @@ export async function keepAcrossReloads(onWrite: (listener: () => void) => void)
 
   // A copied tab starts with its original's key, so each visit writes under a new one.
   const key = Date.now() + Math.random();
-  let wait = LEAST_WAIT;
-  let timer: number | undefined;
+  let [writes, kept, notBefore] = [0, 0, 0];
+  let isSaving = false;
   const save = async (): Promise<void> => {
-    const start = performance.now();
-    timer = undefined;
-    await set(key, await call<Blob>("save"), worlds);
-    saved.value = key;
-    wait = Math.max(LEAST_WAIT, Math.min(30_000, SHARE * (performance.now() - start)));
-    const others = (await keys<number>(worlds)).filter((other) => other !== key);
-    await delMany(others.slice(0, 1 - MOST_WORLDS), worlds);
+    while (kept < writes) {
+      await new Promise((resolve) => setTimeout(resolve, notBefore - performance.now()));
+      const [start, covered] = [performance.now(), writes];
+      await set(key, await call<Blob>("save"), worlds);
+      saved.value = key;
+      kept = covered;
+      notBefore =
+        start + Math.max(LEAST_WAIT, Math.min(MOST_WAIT, SHARE * (performance.now() - start)));
+    }
   };
   onWrite(() => {
-    timer ??= window.setTimeout(() => void save().catch(warn("keep the world")), wait);
+    ++writes;
+    if (isSaving) return;
+    isSaving = true;
+    save()
+      .catch(warn("keep the world"))
+      .finally(() => (isSaving = false));
   });
+  addEventListener("beforeunload", (event) => void (kept < writes && event.preventDefault()));
+  keys<number>(worlds)
+    .then((all) => delMany(all.filter((it) => it !== saved.value).slice(0, -MOST_WORLDS), worlds))
+    .catch(() => undefined);
 }

@@ -6,7 +6,7 @@
 import { Failure, type Transport } from "../src/data/api";
 import type { Reply, Request } from "./messages";
 
-const WRITES = ["run", "write", "load", "import", "restore"];
+const WRITES = ["load", "import", "restore"];
 
 interface Pending extends Request {
   settle: (reply: Reply) => void;
@@ -39,8 +39,10 @@ export function workerTransport(): {
       const message = `the engine has stopped: ${reply.fault}`;
       throw new Failure({ code: "internal", message, hint: "reload the page" });
     }
-    if (WRITES.includes(name) && !fields.world) tell();
-    return "file" in reply ? new Blob([reply.file]) : (JSON.parse(reply.json) as object);
+    if ("file" in reply) return new Blob([reply.file]);
+    const members = JSON.parse(reply.json) as { wrote?: boolean };
+    if (WRITES.includes(name) || members.wrote) tell();
+    return members;
   };
   const cancel = (job: string): void => {
     for (const { fields, lifeline } of pending) {

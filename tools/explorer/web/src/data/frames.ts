@@ -22,7 +22,7 @@ export interface Picture {
   mapping: Mapping;
 }
 
-const MOST_TAGS = 4;
+const MOST_TAGS = 6;
 const MOST_TALLIED = 100;
 
 export const labelOf = ({ component, name }: Field): string => `${component}.${name}`;
@@ -32,9 +32,11 @@ export function numericFields({ components }: Catalog): Field[] {
   return plain.flatMap(({ fields }) => fields).filter(({ type }) => isNumeric(type));
 }
 
-export function likelyAxes(fields: Field[]): [x?: Field, y?: Field] {
+export function likelyAxes(fields: Field[], { archetypes }: Catalog): [x?: Field, y?: Field] {
+  const spread = ({ component }: Field): number =>
+    archetypes.filter(({ members }) => members.some(({ name }) => name === component)).length;
   const xs = fields.filter(({ name }) => /(^|\.)(x|lon[^.]*)$/i.test(name));
-  const x = xs.find(({ component }) => /^(pos|world|place)/i.test(component)) ?? xs[0] ?? fields[0];
+  const [x = fields[0]] = xs.sort((a, b) => spread(b) - spread(a));
   const beside = fields.filter(({ component }) => component === x?.component);
   const y = beside.find(({ name }) => /(^|\.)(y|lat[^.]*)$/i.test(name));
   return [x, y ?? fields[fields.findIndex((field) => field === x) + 1] ?? x];
@@ -43,7 +45,7 @@ export function likelyAxes(fields: Field[]): [x?: Field, y?: Field] {
 export interface ShadeChoices {
   fields: Field[];
   tags: string[];
-  /** Of those, a few that only some of the entities have. */
+  /** Of those, a few that only some of the entities have, and none has two of. */
   apart: string[];
   likely?: Shade;
 }
@@ -74,17 +76,19 @@ export function shadeChoices(catalog: Catalog, x: Field, y: Field): ShadeChoices
       !isSparse(it.component) &&
       2 * count(it.component) > count(x.component),
   );
-  const apart = varying
-    .sort((a, b) => a.fields.length - b.fields.length)
-    .slice(0, MOST_TAGS)
-    .map(({ name }) => name);
+  const apart: string[] = [];
+  for (const { name } of [...varying].sort((a, b) => a.fields.length - b.fields.length)) {
+    const overlaps = apart.some((other) => holding([name, other]).length > 0);
+    if (!overlaps && apart.length < MOST_TAGS) apart.push(name);
+  }
+  const inOrder = tags.map(({ name }) => name).filter((name) => apart.includes(name));
   return {
     fields,
     tags: tags.map(({ name }) => name),
-    apart,
+    apart: inOrder,
     likely:
       common.find(({ labels, name }) => labels ?? /^(team|kind|type|group|state)$/i.test(name)) ??
-      (apart.length > 0 ? { tags: apart } : common.find(({ type }) => /^(INT|BOOL)$/.test(type))),
+      (apart.length > 0 ? { tags: inOrder } : common.find(({ type }) => /^(INT|BOOL)$/.test(type))),
   };
 }
 

@@ -44,7 +44,8 @@ function drawLines(pen: CanvasRenderingContext2D, marks: Mark[]): void {
 }
 
 function drawPoints(pen: CanvasRenderingContext2D, marks: Mark[]): void {
-  const radius = Math.max(1.3, Math.min(4.5, 130 / Math.sqrt(marks.length)));
+  const room = Math.sqrt((pen.canvas.clientWidth * pen.canvas.clientHeight) / marks.length);
+  const radius = Math.max(1.3, Math.min(4.5, 0.35 * room));
   pen.globalAlpha = 0.85;
   for (const { x, y, colour } of marks) {
     pen.fillStyle = colour;

@@ -10,7 +10,8 @@ import { coloursFor, extentOf, uncounted } from "./scales";
 export function SeriesPlot({ series, tick }: { series: Series; tick?: number }): VNode {
   const { points, colours, marks } = useMemo(() => {
     const points = readings(series);
-    const colours = uncounted(coloursFor(tally(points.map(({ line }) => line))));
+    const lines = tally(points.map(({ line }) => line));
+    const colours = uncounted(coloursFor(lines, "TEXT", { order: [...lines.keys()].map(String) }));
     const marks = points.map((it) => ({ x: it.tick, y: it.value, colour: colours.of(it.line) }));
     return { points, colours, marks };
   }, [series]);

@@ -118,11 +118,11 @@ async function openTable(session: Session, name: string, bytes: Uint8Array): Pro
   const statement = `CREATE COMPONENT ${quote(component)} AS SELECT * FROM ${textLiteral(name)}`;
   await undoably(async () => {
     const { changed, warnings } = await call<Table>("import", { name, statement }, bytes);
+    const sql = `SELECT * FROM ${quote(component)}`;
+    edit(sql);
+    await runScript(session.world, sql);
     return { text: `Made the component ${component}, of ${counted(changed, "row")}.`, warnings };
   });
-  const sql = `SELECT * FROM ${quote(component)}`;
-  edit(sql);
-  await runScript(session.world, sql);
 }
 
 export async function openFile(session: Session, file: File): Promise<void> {

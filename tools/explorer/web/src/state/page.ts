@@ -47,6 +47,8 @@ export const running = new Store<{ job: string; progress?: Progress } | undefine
 /** It runs on whatever view is open. While it does, no other starts. */
 export async function runScript(world: World, sql: string): Promise<Result | undefined> {
   if (running.value) return undefined;
+  // Its Undo would now take more back than the user has in mind.
+  notice.value = undefined;
   const job = newName();
   running.value = { job };
   let outcome: Result;

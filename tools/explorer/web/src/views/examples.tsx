@@ -1,4 +1,4 @@
-// The gallery. An example is built up to its first TICK, and then plays.
+// The gallery. An example is built up to its first TICK, and then plays. One without is queried.
 import type { VNode } from "preact";
 import { sentence } from "../data/format";
 import { outline } from "../data/world";
@@ -20,7 +20,7 @@ async function play(session: Session, { name, sql }: Example): Promise<void> {
   const script = `${sql.slice(0, firstTick?.from)}SET history = ${HISTORY};\n`;
   if (!(await startWorld(session, name, script))) return;
   position.value = { playing: true, revision: revision.value };
-  location.hash = "world";
+  location.hash = firstTick ? "world" : "query";
 }
 
 export function ExamplesView({ examples }: { examples: Example[] }): VNode {

@@ -64,10 +64,7 @@ function Verdict({ verdict, keys }: { verdict: Finding; keys: Finding[] }): VNod
         <b>{reached < 0 ? "Not established" : `In ${verdict.determinant}`}:</b> {verdict.dependents}
         .
       </p>
-      <p class="muted">
-        Keys: {keys.map((key) => `(${key.determinant})`).join(", ")}. All of this holds in today's
-        data only.
-      </p>
+      <p class="muted">Keys: {keys.map((key) => `(${key.determinant})`).join(", ")}.</p>
       <details class="terms">
         <summary>What the terms mean</summary>
         <dl>

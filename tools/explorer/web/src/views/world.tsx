@@ -14,7 +14,7 @@ import { SPEEDS, usePlayer, type Player } from "../state/player";
 import { useKept, useStore } from "../state/store";
 import { Workbench } from "./workbench";
 
-const BY_TAGS = "which components it has";
+const BY_TAGS = "components";
 const MOST_OFFERED = 24;
 
 function Transport({ player }: { player: Player }): VNode {
@@ -193,7 +193,7 @@ export function WorldView(): VNode {
   // The catalogue may still be that of the world before.
   if (catalog.time < time) return <Empty title="Opening…" />;
   const numbers = numericFields(catalog);
-  const [x, y] = likelyAxes(numbers);
+  const [x, y] = likelyAxes(numbers, catalog);
   if (!x || !y)
     return (
       <Empty title="Nothing to plot">
