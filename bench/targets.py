@@ -275,6 +275,7 @@ ROWS = (
     ),
     Row("frame", "entt", 1, sizes=FRAME_SIZES),
     Row("frame_p99", "entt", 1, sizes=FRAME_SIZES),
+    Row("turn", None, 100, unit="ns/statement"),
     archetype_row("archetypes_scan", 100, "filter", "ns/archetype"),
     archetype_row("archetypes_memory", 4096, "memory", "bytes/archetype"),
     two_thread_row("chase", 1 / 1.6),

@@ -49,6 +49,9 @@ if(NOT TARGET absl::strings)
   entable_add_project(abseil)
 endif()
 
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW)
+endif()
 find_package(Boost 1.81 QUIET)
 if(NOT Boost_FOUND)
   entable_fetch(boost URL https://archives.boost.io/release/1.81.0/source/boost_1_81_0.tar.bz2)
@@ -123,7 +126,7 @@ if(ENTABLE_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64|aarch64|
     get_target_property(asmjit_folders asmjit::asmjit INTERFACE_INCLUDE_DIRECTORIES)
     list(GET asmjit_folders 0 asmjit_folder)
     file(STRINGS ${asmjit_folder}/asmjit/core/api-config.h asmjit_version
-         REGEX "define ASMJIT_LIBRARY_VERSION 0x0109")
+         REGEX "define ASMJIT_LIBRARY_VERSION (0x010[9A]|ASMJIT_LIBRARY_MAKE_VERSION.1, 1[01],)")
     if(asmjit_version)
       set(ENTABLE_HAS_ASMJIT ON)
     endif()
@@ -134,7 +137,7 @@ if(ENTABLE_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64|aarch64|
   endif()
 endif()
 if(ENTABLE_JIT AND NOT ENTABLE_HAS_ASMJIT)
-  message(STATUS "Entable will interpret expressions: compiling needs asmjit 1.9, on x86-64 or AArch64")
+  message(STATUS "Entable will interpret expressions: compiling needs asmjit 1.9 to 1.11, on x86-64 or AArch64")
 endif()
 
 if(ENTABLE_FETCHED AND ENTABLE_INSTALL)

@@ -15,8 +15,8 @@ function(entable_own_target target)
     # g++ does not align the stack for AVX there. The other is for files of many sections.
     target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move -Wa,-mbig-obj)
   endif()
-  # When it optimises, g++ 12 reports these inside std::string, std::vector and std::optional.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # When it optimises, g++ reports these inside std::string, std::vector and std::optional.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized
                            -Wno-stringop-overread -Wno-stringop-overflow -Wno-array-bounds)
   endif()

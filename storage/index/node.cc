@@ -47,7 +47,19 @@ std::size_t IndexNode::UpperBound(const EntryLayout& layout, EntryView entry,
   const std::uint64_t* all = words();
   const std::size_t width = header_->width;
   const std::uint64_t sought = entry.words[0];
-  for (std::size_t count = size() - first; count != 0; count /= 2) {
+  // Counting, first by strides, loads its keys side by side, where halving waits for each.
+  constexpr std::size_t kStride = 8;
+  const std::size_t end = size();
+  std::size_t below = 0;
+  for (std::size_t i = first + kStride - 1; i < end; i += kStride) below += all[i * width] < sought;
+  first += below * kStride;
+  below = 0;
+  for (std::size_t i = first; i < std::min(first + kStride - 1, end); ++i)
+    below += all[i * width] < sought;
+  first += below;
+  if (first == end || all[first * width] != sought) return first;
+  if (width == 1 && header_->text_count == 0) return first + 1;
+  for (std::size_t count = end - first; count != 0; count /= 2) {
     const std::size_t middle = first + count / 2;
     // Kept free of branches that depend on the keys, but for the rare tie.
     bool passed = all[middle * width] < sought;

@@ -41,6 +41,7 @@ template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const std::uint32_t generation = ids[i].generation() + 1;
     std::byte* record = records.all + ids[i].slot() * records.bytes;
+    if (kFirst) Fetch(records.Of(Entity(ids[i].slot() + kRowsAhead, 0)));
     if (kFirst) std::memcpy(record + records.generation_offset, &generation, sizeof generation);
     (std::memcpy(record + offset + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
   }

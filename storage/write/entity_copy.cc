@@ -84,8 +84,8 @@ void EntityCopier::ChooseIds(std::vector<Group>& groups, std::size_t count) {
     for (std::size_t i = 0; i < group.ids.size(); ++i) {
       if (!group.exists) group.copies[i] = upcoming.Next();
       const std::uint32_t slot = group.ids[i].slot();
-      (by_slot_.empty() ? few_[slot] : by_slot_[slot]) = {group.copies[i],
-                                                          group.ids[i].generation()};
+      (by_slot_.empty() ? few_[slot] : by_slot_[slot]) =
+          Copied{group.copies[i], group.ids[i].generation()};
     }
   }
 }

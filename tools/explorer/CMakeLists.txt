@@ -5,6 +5,11 @@ if(httplib_FOUND)
   set(httplib_LINK_LIBRARIES $<BUILD_INTERFACE:httplib::httplib>)
 else()
   pkg_check_modules(httplib REQUIRED cpp-httplib>=0.11.4)
+  # Its header calls OpenSSL too, which the .pc file does not say.
+  if(crypto IN_LIST httplib_STATIC_LIBRARIES)
+    find_library(ENTABLE_CRYPTO crypto REQUIRED)
+    list(APPEND httplib_LINK_LIBRARIES ${ENTABLE_CRYPTO})
+  endif()
 endif()
 find_program(ENTABLE_NPM npm REQUIRED)
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "common/interrupt.h"
@@ -11,11 +12,15 @@ namespace {
 
 constexpr std::uint32_t kLeafPoints = 12;
 
-double SquareDistance(const Point& point, const std::array<double, 3>& low,
-                      const std::array<double, 3>& high) {
+constexpr double kTakenUp = -1;  // after which nothing is left for later
+constexpr double kBeyondAll = std::numeric_limits<double>::infinity();
+
+[[gnu::always_inline]] inline double SquareDistance(const Point& point,
+                                                    const std::array<double, 3>& low,
+                                                    const std::array<double, 3>& high) {
   double square = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double gap = std::max({low[axis] - point.at[axis], point.at[axis] - high[axis], 0.0});
+    const double gap = point.at[axis] - std::min(std::max(point.at[axis], low[axis]), high[axis]);
     square += gap * gap;
   }
   return square;
@@ -110,11 +115,18 @@ void PointTree::Walk::Start(const PointTree& tree, const Point& from, std::uint3
   from_ = from;
   last_square_ = 0;
   heap_.clear();
+  later_.clear();
+  most_square_ = nearest_row_ = nearest_later_ = kBeyondAll;
   if (tree.RootOf(from) != kNoRow) Push({0, tree.RootOf(from)});
 }
 
 std::uint32_t PointTree::Walk::Next(double most) {
-  while (!heap_.empty() && heap_[0].square <= most * most) {
+  most_square_ = most * most;
+  while (true) {
+    if (!later_.empty() && nearest_later_ <= most_square_ &&
+        (heap_.empty() || nearest_later_ < heap_[0].square))
+      TakeUpLater();
+    if (heap_.empty() || !(heap_[0].square <= most_square_)) return kNoRow;
     std::ranges::pop_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
     const Step step = heap_.back();
     heap_.pop_back();
@@ -124,14 +136,29 @@ std::uint32_t PointTree::Walk::Next(double most) {
     }
     Descend(step.number);
   }
-  return kNoRow;
 }
 
 double PointTree::Walk::distance() const { return std::sqrt(last_square_); }
 
-void PointTree::Walk::Push(Step step) {
+[[gnu::always_inline]] inline void PointTree::Walk::Push(Step step) {
+  if (step.square > most_square_) return;
+  if (step.square > nearest_row_) {
+    later_.push_back(step);
+    nearest_later_ = std::min(nearest_later_, step.square);
+    return;
+  }
   heap_.push_back(step);
   std::ranges::push_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+}
+
+void PointTree::Walk::TakeUpLater() {
+  for (const Step& step : later_) {
+    if (step.square <= most_square_) heap_.push_back(step);
+  }
+  std::ranges::make_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+  later_.clear();
+  nearest_row_ = kBeyondAll;
+  nearest_later_ = kTakenUp;
 }
 
 // Goes down to a leaf by the nearer children, and leaves the others for later.
@@ -145,11 +172,17 @@ void PointTree::Walk::Descend(std::uint32_t number) {
     Push(far);
     number = near.number;
   }
+  std::array<Step, kLeafPoints> rows;
+  std::size_t count = 0;
+  double least = nearest_row_;
   for (std::uint32_t i = nodes[number].run.begin; i < nodes[number].run.end; ++i) {
     const Entry& entry = tree_->entries_[i];
     if (Shuns(entry.label)) continue;
-    Push({SquareDistance(from_, entry.point.at, entry.point.at), entry.row, true});
+    rows[count] = {SquareDistance(from_, entry.point.at, entry.point.at), entry.row, true};
+    least = std::min(least, rows[count++].square);
   }
+  if (nearest_later_ != kTakenUp) nearest_row_ = least;
+  for (const Step& row : std::span(rows).first(count)) Push(row);
 }
 
 }  // namespace entable::internal

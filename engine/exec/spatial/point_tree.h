@@ -23,7 +23,7 @@ class PointTree {
    public:
     // It leaves out the rows that have the label `shunned`.
     void Start(const PointTree& tree, const Point& from, std::uint32_t shunned = kNoRow);
-    // The next row, or kNoRow if none is left within the distance `most`.
+    // The next row, or kNoRow if none is left within the distance `most`, which never grows.
     std::uint32_t Next(double most);
     // Of the last row given.
     double distance() const;
@@ -39,6 +39,7 @@ class PointTree {
 
     bool Shuns(std::uint32_t label) const { return label == shunned_ && label != kNoRow; }
     void Push(Step step);
+    void TakeUpLater();
     void Descend(std::uint32_t number);
 
     const PointTree* tree_ = nullptr;
@@ -46,6 +47,12 @@ class PointTree {
     std::uint32_t shunned_ = kNoRow;
     double last_square_ = 0;
     std::vector<Step> heap_;
+    // Most walks end at their first row. So a step beyond the nearest row so far is only listed,
+    // and joins the heap if the walk gets as far as one of those.
+    std::vector<Step> later_;
+    double most_square_ = 0;
+    double nearest_row_ = 0;
+    double nearest_later_ = 0;
   };
 
   // `members` are rows of `points`. Runs are positions in rows(). `labels` is empty, or has a

@@ -14,15 +14,21 @@
 namespace entable::internal {
 namespace {
 
-bool EntityMatches(const State& state, const Pattern& pattern, Entity id) {
+std::optional<Entity> WrittenTarget(const LinkTerm& link) {
+  const bool is_written = link.target != nullptr && link.target->kind == ExprKind::kConstant &&
+                          link.target->value.type() == Type::entity;
+  return is_written ? std::optional(link.target->value.as<Entity>()) : std::nullopt;
+}
+
+bool EntityMatches(const State& state, const Pattern& pattern, Entity id,
+                   bool heeds_targets = false) {
   const auto has = [&](ComponentId component) { return state.Has(id, component); };
   const auto has_any = [&](const std::vector<ComponentId>& any) {
     return std::ranges::any_of(any, has);
   };
   const auto may_hold = [&](const LinkTerm& link) {
-    if (link.target != nullptr && link.target->kind == ExprKind::kConstant &&
-        !link.target->value.is_null())
-      return state.HasLink(link.relation, id, link.target->value.as<Entity>()) != link.negated;
+    if (const std::optional<Entity> target = WrittenTarget(link); target && heeds_targets)
+      return state.HasLink(link.relation, id, *target) != link.negated;
     return (link.negated && link.target != nullptr) ||
            state.HasLink(link.relation, id) != link.negated;
   };
@@ -60,7 +66,8 @@ Array<Entity> MovedEntities(const State& before, const State& after,
 }
 
 // A bit for each slot.
-std::vector<std::uint64_t> MatchingSlots(const State& state, std::span<const Pattern> patterns) {
+std::vector<std::uint64_t> MatchingSlots(const State& state, std::span<const Pattern> patterns,
+                                         bool heeds_targets = false) {
   std::vector<std::uint64_t> bits(state.directory().slot_limit() / 64 + 1);
   for (const Pattern& pattern : patterns) {
     for (const ArchetypeId archetype : MatchingArchetypes(state, pattern)) {
@@ -68,7 +75,7 @@ std::vector<std::uint64_t> MatchingSlots(const State& state, std::span<const Pat
       for (std::size_t row = 0; row < table.size(); ++row) {
         if (row % kBatchRows == 0) CheckInterrupt();
         const Entity id = table.IdAt(row);
-        if (EntityMatches(state, pattern, id))
+        if (EntityMatches(state, pattern, id, heeds_targets))
           bits[id.slot() / 64] |= std::uint64_t{1} << id.slot() % 64;
       }
     }
@@ -146,7 +153,7 @@ std::map<ArchetypeId, std::size_t> CountMatches(const State& state,
       counts[id] = state.archetype(id).table().size();
   }
   if (by_row.empty()) return counts;
-  const std::vector<std::uint64_t> slots = MatchingSlots(state, by_row);
+  const std::vector<std::uint64_t> slots = MatchingSlots(state, by_row, /*heeds_targets=*/true);
   for (const ArchetypeId id : MatchingArchetypes(state, {})) {
     const Table& table = state.archetype(id).table();
     std::size_t count = 0;
