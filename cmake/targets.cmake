@@ -35,6 +35,17 @@ function(entable_layer name)
   # At -O2, g++ otherwise vectorises only loops whose length it knows.
   target_compile_options(entable_${name} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
                          $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  if(EMSCRIPTEN)
+    # The module is downloaded, so only the vector loops are made wholly for speed.
+    if(name MATCHES "^(parser|planner)$")
+      target_compile_options(entable_${name} PRIVATE -Oz)
+    else()
+      target_compile_options(entable_${name} PRIVATE -Os)
+    endif()
+    set(vector_loops ${sources})
+    list(FILTER vector_loops INCLUDE REGEX "_simd\\.cc$")
+    set_property(SOURCE ${vector_loops} APPEND PROPERTY COMPILE_OPTIONS -O2)
+  endif()
   target_include_directories(entable_${name} PUBLIC ${PROJECT_SOURCE_DIR}
                                                     ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(entable_${name} PUBLIC ${ARGN})

@@ -2,8 +2,8 @@ entable_layer(engine entable_planner hwy::hwy simdjson::simdjson)
 
 # The interpreter's loops are vectorised by the compiler, and read a tile as whichever type suits.
 if(NOT MSVC)
-  set_source_files_properties(exec/program/tile_loops_simd.cc PROPERTIES COMPILE_OPTIONS
-                              "-fno-trapping-math;-fno-strict-aliasing")
+  set_property(SOURCE exec/program/tile_loops_simd.cc APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math
+               -fno-strict-aliasing)
 endif()
 
 # A Scalar that is stored as two words and loaded as one vector stalls the CPU.

@@ -6,8 +6,13 @@
 namespace entable::internal {
 
 FileBan::FileBan(World& world)
-    : session_(WorldAccess::SessionOf(world)), allowed_before_(session_.AllowFiles(false)) {}
+    : session_(WorldAccess::SessionOf(world)),
+      allowed_before_(session_.AllowFiles(false)),
+      returned_before_(session_.NoteFilesReturn(allowed_before_)) {}
 
-FileBan::~FileBan() { session_.AllowFiles(allowed_before_); }
+FileBan::~FileBan() {
+  session_.AllowFiles(allowed_before_);
+  session_.NoteFilesReturn(returned_before_);
+}
 
 }  // namespace entable::internal

@@ -164,6 +164,10 @@ std::vector<std::string_view> SystemTableNames() {
 
 bool IsInTransaction(World& world) { return WorldAccess::SessionOf(world).transactions().active(); }
 
+Result<void> RequireWritable(World& world) {
+  return Inspect(world, {}, [](Session& session) { session.RequireWritable(); });
+}
+
 Result<std::optional<TickRange>> RecordedTicks(std::string_view bytes) {
   return Catching([&]() -> std::optional<TickRange> {
     const auto read_at = [&](std::uint64_t offset, std::span<char> wanted) {

@@ -101,6 +101,10 @@ class Session : public std::enable_shared_from_this<Session> {
   Settings& mutable_settings() { return settings_; }
   // Returns whether they were.
   bool AllowFiles(bool allow) { return std::exchange(options_.allow_files, allow); }
+  // Whether files are banned only for now, so that SQL which is stored meanwhile may yet reach
+  // them.
+  bool files_return() const { return files_return_; }
+  bool NoteFilesReturn(bool files_return) { return std::exchange(files_return_, files_return); }
   const std::optional<LentFile>& lent_file() const { return lent_file_; }
   void Lend(std::optional<LentFile> file) { lent_file_ = file; }
   void OnProgress(std::function<void(const Progress&)> tell) {
@@ -193,6 +197,7 @@ class Session : public std::enable_shared_from_this<Session> {
   const Tuning tuning_;
   const StatementRegistry& features_;
   Settings settings_;
+  bool files_return_ = false;
   std::optional<LentFile> lent_file_;
   const MemoryAccount::Owner memory_ = MemoryAccount::Open();
   Extensions extensions_;

@@ -153,21 +153,42 @@ await test("a copy runs no system of the host's, however it is asked", async () 
   assert.equal(await codeOf(hosted, "plan", "RUN drift"), undefined);
 });
 
-await test("a file that is handed over lets no other be read, and needs writes", async () => {
-  const importing = (path: string): string =>
-    `import?${new URLSearchParams({ name: "in.csv", statement: `SELECT * FROM '${path}'` })}`;
-  assert.deepEqual((await call(served, importing("in.csv"), "x\n7\n")).rows, [[7]]);
+await test("a file that is handed over is read from its bytes, and needs writes", async () => {
   const onDisk = `${setting("ENTABLE_SOURCE")}/tools/explorer/web/package.json`;
-  assert.equal(await codeOf(served, importing(onDisk), "x\n7\n"), "not_allowed");
-  assert.equal(await codeOf(served, "read", "SELECT * FROM 'in.csv'"), "not_allowed");
-  for (const route of [
-    importing("in.csv"),
-    "load?empty=true",
-    "mark?name=undo",
-    "restore?name=start",
-  ])
-    assert.equal(await codeOf(hosted, route, "x\n7\n"), "not_allowed", route);
+  const importing = `import?${new URLSearchParams({ name: onDisk, component: "Handed" })}`;
+  assert.equal(await codeOf(served, importing, '{"x": 7}'), undefined);
+  assert.equal(await scalar(served, "SELECT * FROM Handed"), 7);
+  assert.equal(await codeOf(served, "read", `SELECT * FROM '${onDisk}'`), "not_allowed");
+  for (const route of [importing, "load?empty=true", "mark?name=undo", "restore?name=start"])
+    assert.equal(await codeOf(hosted, route, "{}"), "not_allowed", route);
   assert.equal(await codeOf(served, "load", "not a world"), "bad_file");
+});
+
+await test("a host that may reach files is handed no world whose SQL might", async () => {
+  const folder = mkdtempSync(`${tmpdir()}/entable-`);
+  writeFileSync(`${folder}/in.csv`, "x\n1\n");
+  const writable = await host("writable");
+  const load = async (server: Server, sql: string): Promise<string | undefined> => {
+    spawnSync(setting("ENTABLE_COMMAND"), ["-c", `${sql}; SAVE 'w.entable'`], { cwd: folder });
+    return (await call(server, "load", readFileSync(`${folder}/w.entable`))).error?.code;
+  };
+  const reading = `CREATE TABLE T (x INT); CREATE SYSTEM s AS INSERT INTO T SELECT * FROM '${folder}/in.csv'`;
+  const unbound =
+    "CREATE TABLE T (x INT); SNAPSHOT s; CREATE VIEW v AS SELECT * FROM T AS OF SNAPSHOT s";
+  assert.equal(await load(writable, reading), "not_allowed");
+  assert.equal(await load(writable, unbound), "not_allowed");
+  assert.equal(await load(writable, "CREATE TABLE T AS SELECT 5 AS x"), undefined);
+  assert.equal(await scalar(writable, "SELECT x FROM T"), 5);
+  const [command, frozen] = await Promise.all([serve([]), host("frozen")]);
+  assert.equal(await load(command, unbound), undefined);
+  assert.equal(await load(frozen, "SELECT 1"), "not_allowed");
+  await Promise.all([writable, command, frozen].map((server) => server.stop()));
+  rmSync(folder, { recursive: true });
+});
+
+await test("every call that takes SQL is under the time limit", async () => {
+  const codes = ["locate", "plan"].map((route) => codeOf(hosted, route, ENDLESS));
+  assert.deepEqual(await Promise.all(codes), ["timeout", "timeout"]);
 });
 
 await test("a request leaves no transaction open in the host", async () => {

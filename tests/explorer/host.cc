@@ -1,15 +1,18 @@
 // A host for the explorer's tests: it may reach files, ticks all the time, and allows no writes.
-// It prints the address, and ends when its standard input does.
+// With the argument "writable" it does allow them, and with "frozen" it also serves a read-only
+// copy. It prints the address, and ends when its standard input does.
 #include <poll.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <iostream>
+#include <string_view>
 
 #include "entable/entable.h"
 #include "entable/explorer.h"
 
-int main() {
+int main(int argc, char** argv) {
+  const std::string_view mode = argc > 1 ? argv[1] : "";
   entable::World world({.allow_files = true});
   world
       .query(
@@ -21,12 +24,15 @@ int main() {
   world.add_system("count_ticks", [&](entable::World&) { ++ticks; }).value();
   world.query("SET history = 20; CREATE SINGLETON Wind (speed FLOAT DEFAULT 2)").value();
   entable::Explorer explorer =
-      entable::Explorer::start(world, {.time_limit = std::chrono::seconds(2)}).value();
+      entable::Explorer::start(
+          world, {.allow_writes = !mode.empty(), .time_limit = std::chrono::seconds(2)})
+          .value();
   std::cout << explorer.url() << '\n' << std::flush;
 
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   while (poll(&input, 1, 20) == 0) {
     world.query("TICK").value();
-    explorer.sync(world);
+    entable::World frozen = world.snapshot();
+    explorer.sync(mode == "frozen" ? frozen : world);
   }
 }

@@ -61,7 +61,7 @@ export async function publish(): Promise<Server> {
 }
 
 /** host.cc. */
-export const host = (): Promise<Server> => start(setting("ENTABLE_HOST"), []);
+export const host = (...args: string[]): Promise<Server> => start(setting("ENTABLE_HOST"), args);
 
 export interface Response {
   status?: number;
@@ -72,7 +72,7 @@ export interface Response {
 /** A POST if there is a body. */
 export function send(
   url: URL,
-  body?: string,
+  body?: string | Buffer,
   headers: Record<string, string> = {},
 ): Promise<Response> {
   return new Promise((resolve, reject) => {
@@ -99,7 +99,11 @@ export interface Reply {
   error?: { code: string; message: string };
 }
 
-export async function call(server: Server, route: string, sql = ""): Promise<Reply> {
+export async function call(
+  server: Server,
+  route: string,
+  sql: string | Buffer = "",
+): Promise<Reply> {
   return JSON.parse((await send(new URL(`api/${route}`, server.url), sql)).text) as Reply;
 }
 

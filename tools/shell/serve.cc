@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "entable/detail/file_ban.h"
 #include "entable/explorer.h"
 #include "tools/shell/interrupt.h"
 #include "tools/shell/streams.h"
@@ -13,6 +14,7 @@ namespace entable::shell {
 bool CheckCanServe() { return true; }
 
 bool ServeExplorer(World& world, std::uint16_t port, bool allow_writes) {
+  const internal::FileBan ban(world);  // for good, so any saved world may be opened in the page
   Result<Explorer> explorer = Explorer::start(
       world, {.port = port, .allow_writes = allow_writes, .time_limit = std::chrono::seconds(30)});
   if (!explorer) {

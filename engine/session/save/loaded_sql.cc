@@ -56,14 +56,18 @@ void RequireParses(std::string_view name, const Parse& parse) {
 }
 
 template <typename Bind>
-void WarnUnlessBinds(std::string_view name, std::vector<std::string>& warnings, const Bind& bind) {
+void WarnUnlessBinds(std::string_view name, std::vector<std::string>& warnings, bool bans_files,
+                     const Bind& bind) {
   CheckInterrupt();
   try {
     bind();
   } catch (const NeedsFile&) {
-    return;
+    if (bans_files) Fail(ErrorCode::not_allowed, Concat(name, " would read a file of the host's"));
   } catch (const Failure& failure) {
     RethrowIfExhausted(failure);
+    if (bans_files)
+      Fail(ErrorCode::not_allowed,
+           Concat(name, " cannot be checked for reading files: ", failure.message));
     warnings.push_back(Concat(name, " cannot be used as it is: ", failure.message));
   }
 }
@@ -71,13 +75,13 @@ void WarnUnlessBinds(std::string_view name, std::vector<std::string>& warnings, 
 }  // namespace
 
 void CheckLoadedSql(const Session& session, const Catalog& loaded,
-                    std::vector<std::string>& warnings) {
+                    std::vector<std::string>& warnings, bool bans_files) {
   EnvironmentWithoutFiles environment(session);
   const BindContext context{loaded, session.functions(), environment};
   const auto check = [&](std::string_view kind, const auto& thing, auto parse, auto bind) {
     const std::string name = Concat(kind, ' ', thing.name);
     RequireParses(name, [&] { parse(thing); });
-    WarnUnlessBinds(name, warnings, [&] { bind(context, thing); });
+    WarnUnlessBinds(name, warnings, bans_files, [&] { bind(context, thing); });
   };
   for (const Component* component : loaded.components()) {
     check("component", *component, ParseComponentSql, RebindComponent);

@@ -97,12 +97,12 @@ WorldContent ReadContent(const Session& session, const SeekableBytes& bytes,
           : ReadWorld(in, session.state(), warnings);
   if (const std::int64_t saved = content.state.counters().tick; tick && saved != tick)
     Fail(ErrorCode::out_of_range, Concat("it is no recording, and has only tick ", saved));
-  CheckLoadedSql(session, content.state.catalog(), warnings);
+  CheckLoadedSql(session, content.state.catalog(), warnings, session.files_return());
   std::uint64_t checked = content.state.catalog().version();
   for (const State& past : content.ticks) {
     std::vector<std::string> unheeded;
     if (std::exchange(checked, past.catalog().version()) != past.catalog().version())
-      CheckLoadedSql(session, past.catalog(), unheeded);
+      CheckLoadedSql(session, past.catalog(), unheeded, session.files_return());
   }
   return content;
 }

@@ -6,7 +6,8 @@
 
 namespace entable::internal {
 
-// While one exists, the world's SQL may not reach files. Copies made meanwhile never may.
+// While one exists, the world's SQL may not reach files. Copies made meanwhile never may. If the
+// world could before, it also refuses to load SQL that might do so afterwards.
 class FileBan {
  public:
   explicit FileBan(World& world);
@@ -17,6 +18,7 @@ class FileBan {
  private:
   Session& session_;
   bool allowed_before_;
+  bool returned_before_;
 };
 
 }  // namespace entable::internal

@@ -51,6 +51,8 @@ Result<QueryResult> LocateEntities(World& world, std::span<const Entity> entitie
 
 std::vector<std::string_view> SystemTableNames();
 bool IsInTransaction(World& world);
+// Fails as a write would, in a world that is read-only. load and apply do not.
+Result<void> RequireWritable(World& world);
 
 struct TickRange {
   std::int64_t first = 0;
@@ -60,7 +62,8 @@ struct TickRange {
 Result<std::optional<TickRange>> RecordedTicks(std::string_view bytes);
 Result<void> LoadAtTick(World& world, std::string_view recording, std::int64_t tick);
 
-// Runs `sql`, which may read these bytes as the file `name` even if it may reach no other.
+// Runs `sql`, which may read these bytes as the file `name` even if it may reach no other. It
+// must store no SQL, which would read the real file later.
 Result<QueryResult> QueryWithFile(World& world, std::string_view sql, std::string_view name,
                                   std::string_view bytes);
 

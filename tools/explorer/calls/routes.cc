@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "entable/detail/file_ban.h"
+#include "entable/detail/strings.h"
 #include "entable/syntax.h"
 #include "tools/explorer/calls/reply.h"
 #include "tools/shared/csv.h"
@@ -296,9 +297,9 @@ std::string Routes::Members(const Call& call) {
 
 std::string Routes::Locate(const Call& call) {
   return ReadTable(call, [&](World& world) {
+    RequireQueryOrChange(Script(world, call.body));
     std::vector<Entity> entities;
-    for (const auto [id] : world.snapshot().query(call.body).value().rows<Entity>())
-      entities.push_back(id);
+    for (const auto [id] : world.query(call.body).value().rows<Entity>()) entities.push_back(id);
     return internal::LocateEntities(world, entities);
   });
 }
@@ -351,6 +352,7 @@ std::string Routes::Load(const Call& call) {
   const std::string_view bytes = Flag(call, "empty") ? empty : call.body;
   std::vector<std::string> warnings;
   InHost(call, warnings, [&](World& world) {
+    internal::RequireWritable(world).value();
     Append(warnings, world.load(bytes).value());
     moments_.NoteLoad(bytes);
   });
@@ -359,7 +361,10 @@ std::string Routes::Load(const Call& call) {
 
 std::string Routes::Import(const Call& call) {
   return WriteTo(call, [&](World& world) {
-    return internal::QueryWithFile(world, Field(call, "statement"), Field(call, "name"), call.body);
+    const std::string name = Field(call, "name");
+    const std::string sql = "CREATE COMPONENT " + quote_name(Field(call, "component")) +
+                            " AS SELECT * FROM " + internal::Quote(name, '\'');
+    return internal::QueryWithFile(world, sql, name, call.body);
   });
 }
 
@@ -371,8 +376,10 @@ std::string Routes::Mark(const Call& call) {
 
 std::string Routes::Restore(const Call& call) {
   std::vector<std::string> warnings;
-  InHost(call, warnings,
-         [&](World& world) { Append(warnings, moments_.Restore(Field(call, "name"), world)); });
+  InHost(call, warnings, [&](World& world) {
+    internal::RequireWritable(world).value();
+    Append(warnings, moments_.Restore(Field(call, "name"), world));
+  });
   return R"("warnings":)" + JsonList(warnings);
 }
 

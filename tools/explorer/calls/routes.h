@@ -19,7 +19,7 @@
 //   cancel    stops the SQL that was given this `job`
 //   csv       a kept result as a file; save and dump give the world as one, and as SQL
 //   load      replaces the world with a saved one or a recording, or with none if it is `empty`
-//   import    runs the SQL in `statement`, which may read the body as the file `name`
+//   import    makes a `component` of the body, which is a CSV or JSON file of this `name`
 //   mark      keeps the world as it is under a `name`, "start" or "undo"; restore brings it back
 //
 // A `tick` makes read and open look at the past, in the history or the last recording. A `world`

@@ -1,7 +1,7 @@
 // Opening files, making them, and replacing the world. The engine is given bytes, never a path.
 import { call, Failure, type Table } from "../data/api";
 import { counted } from "../data/format";
-import { quote, textLiteral } from "../data/sql";
+import { quote } from "../data/sql";
 import type { Session } from "../hooks";
 import { ask, draft, edit, noteNewWorld, notice, refresh, running, runScript } from "./page";
 import { Store, storeNamed } from "./store";
@@ -115,9 +115,8 @@ async function openTable(session: Session, name: string, bytes: Uint8Array): Pro
   const taken = (await session.world.read("SELECT lower(name) FROM sys.schema")).rows.flat();
   let component = stem;
   for (let n = 2; taken.includes(component.toLowerCase()); ++n) component = `${stem}_${n}`;
-  const statement = `CREATE COMPONENT ${quote(component)} AS SELECT * FROM ${textLiteral(name)}`;
   await undoably(async () => {
-    const { changed, warnings } = await call<Table>("import", { name, statement }, bytes);
+    const { changed, warnings } = await call<Table>("import", { name, component }, bytes);
     const sql = `SELECT * FROM ${quote(component)}`;
     edit(sql);
     await runScript(session.world, sql);
