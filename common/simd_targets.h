@@ -5,8 +5,9 @@
 
 #include <bit>
 
+// The bits below HWY_AVX3 are its later variants, which differ from one release to the next.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+  (HWY_SSSE3 | (HWY_AVX3 - 1) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 // Every AArch64 has NEON. Highway would choose it only where there is AES too.
 #ifdef __aarch64__

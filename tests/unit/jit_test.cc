@@ -48,6 +48,11 @@ std::string Analyzed(World& world, const std::string& sql) {
 class Jit : public testing::Test {
  protected:
   void SetUp() override {
+#ifdef ENTABLE_ASMJIT
+    if (internal::program::CurrentInstructionSet() != internal::program::InstructionSet::kNone) {
+      ASSERT_NE(CompileACopy(), nullptr) << "this release of asmjit refuses our instructions";
+    }
+#endif
     if (CompileACopy() == nullptr) GTEST_SKIP() << "this build or machine compiles nothing";
   }
 };

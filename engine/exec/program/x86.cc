@@ -232,7 +232,9 @@ class X86Loop {
     for (std::size_t i = 0; i < value.parts(); ++i) {
       const x86::Mem cells = CellsAt(load, i);
       if (!last_rows_) {
-        if (avx512_ || i == 0) cc_.prefetcht0(cells.cloneAdjusted(kBytesFetchedAhead));
+        x86::Mem ahead = cells.cloneAdjusted(kBytesFetchedAhead);
+        ahead.setSize(0);
+        if (avx512_ || i == 0) cc_.prefetcht0(ahead);
         value.part(i) = vectors_.InRegister(cells);
         continue;
       }
