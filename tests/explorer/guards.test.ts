@@ -164,25 +164,25 @@ await test("a file that is handed over is read from its bytes, and needs writes"
   assert.equal(await codeOf(served, "load", "not a world"), "bad_file");
 });
 
-await test("a host that may reach files is handed no world whose SQL might", async () => {
+await test("a host that may reach files is handed no world whose SQL might", async (t) => {
   const folder = mkdtempSync(`${tmpdir()}/entable-`);
   writeFileSync(`${folder}/in.csv`, "x\n1\n");
-  const writable = await host("writable");
+  const servers = await Promise.all([host("writable"), serve([]), host("frozen")]);
+  const [writable, command, frozen] = servers;
+  t.after(() => Promise.all(servers.map((server) => server.stop())));
   const load = async (server: Server, sql: string): Promise<string | undefined> => {
     spawnSync(setting("ENTABLE_COMMAND"), ["-c", `${sql}; SAVE 'w.entable'`], { cwd: folder });
-    return (await call(server, "load", readFileSync(`${folder}/w.entable`))).error?.code;
+    return (await call(server, "load", readFileSync(`${folder}/w.entable`))).error?.message;
   };
   const reading = `CREATE TABLE T (x INT); CREATE SYSTEM s AS INSERT INTO T SELECT * FROM '${folder}/in.csv'`;
   const unbound =
     "CREATE TABLE T (x INT); SNAPSHOT s; CREATE VIEW v AS SELECT * FROM T AS OF SNAPSHOT s";
-  assert.equal(await load(writable, reading), "not_allowed");
-  assert.equal(await load(writable, unbound), "not_allowed");
+  assert.match(String(await load(writable, reading)), /system s would read a file/);
+  assert.match(String(await load(writable, unbound)), /view v cannot be checked/);
   assert.equal(await load(writable, "CREATE TABLE T AS SELECT 5 AS x"), undefined);
   assert.equal(await scalar(writable, "SELECT x FROM T"), 5);
-  const [command, frozen] = await Promise.all([serve([]), host("frozen")]);
   assert.equal(await load(command, unbound), undefined);
-  assert.equal(await load(frozen, "SELECT 1"), "not_allowed");
-  await Promise.all([writable, command, frozen].map((server) => server.stop()));
+  assert.match(String(await load(frozen, "SELECT 1")), /read-only|snapshot/);
   rmSync(folder, { recursive: true });
 });
 

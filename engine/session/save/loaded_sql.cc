@@ -62,11 +62,11 @@ void WarnUnlessBinds(std::string_view name, std::vector<std::string>& warnings, 
   try {
     bind();
   } catch (const NeedsFile&) {
-    if (bans_files) Fail(ErrorCode::not_allowed, Concat(name, " would read a file of the host's"));
+    if (bans_files) Fail(ErrorCode::bad_file, Concat(name, " would read a file of the host's"));
   } catch (const Failure& failure) {
     RethrowIfExhausted(failure);
     if (bans_files)
-      Fail(ErrorCode::not_allowed,
+      Fail(ErrorCode::bad_file,
            Concat(name, " cannot be checked for reading files: ", failure.message));
     warnings.push_back(Concat(name, " cannot be used as it is: ", failure.message));
   }

@@ -14,7 +14,7 @@ class Session;
 
 // Text that no CREATE would have stored fails with ErrorCode::bad_file. Text that does not bind in
 // `session` adds a warning, since it may need only a snapshot or a function that is yet to be made.
-// With `bans_files` that fails with ErrorCode::not_allowed, as does text that names a file.
+// With `bans_files` that fails too, as does text that names a file.
 void CheckLoadedSql(const Session& session, const Catalog& loaded,
                     std::vector<std::string>& warnings, bool bans_files = false);
 
