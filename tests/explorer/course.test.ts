@@ -83,8 +83,7 @@ await test("a verdict goes when the text changes, and a wrong one shows what dif
   await shows(page.getByLabel("Yours"), /^#\d \| \d\n#\d \| \d$/);
   assert.equal(await page.getByText("Solution", { exact: true }).isVisible(), false);
   await page.getByText("Hint", { exact: true }).click();
-  await page.getByText("Solution", { exact: true }).scrollIntoViewIfNeeded();
-  await look("exercise");
+  await look("exercise", page.locator(".hint"));
 });
 
 await test("answers and changed blocks are kept, a failed block is named, and can be put back", async () => {

@@ -1,5 +1,6 @@
 // What only the playground has: its examples, and a world that lives in the browser.
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { test } from "node:test";
 import {
   button,
@@ -14,6 +15,7 @@ import {
   run,
 } from "./page";
 import { shows, write, reload } from "./page";
+import { setting } from "./server";
 
 await test("it opens on the examples, each of which plays", async () => {
   await shows(".gallery h2", /Boids.*Survivors/);
@@ -53,6 +55,19 @@ await test("the world outlasts a reload", async () => {
   const before = await firstRow("SELECT checksum()");
   await reload();
   assert.equal(await firstRow("SELECT checksum()"), before);
+});
+
+await test("the npm package, which is built beside it, runs in a page too", async () => {
+  await page.route("**/package/*", (route) =>
+    route.fulfill({
+      path: `${setting("ENTABLE_PLAYGROUND")}/../package/${basename(route.request().url())}`,
+    }),
+  );
+  const rows: unknown = await page.evaluate(async (address) => {
+    const { connect } = await import(address);
+    return (await connect()).query("SELECT sum(i) FROM range(?)", [100]).rows;
+  }, "/package/entable.mjs");
+  assert.deepEqual(rows, [[4950]]);
 });
 
 await finish();

@@ -79,13 +79,14 @@ export const isPainted = (): Promise<void> =>
   });
 
 /** Checks that the view fits a phone, and takes its pictures if they are wanted. */
-export async function look(name: string): Promise<void> {
+export async function look(name: string, at?: Locator): Promise<void> {
   const folder = process.env.ENTABLE_SCREENSHOTS;
   for (const viewport of [NARROW, WIDE]) {
     await page.setViewportSize(viewport);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width);
     for (const colorScheme of folder ? (["dark", "light"] as const) : []) {
       await page.emulateMedia({ colorScheme });
+      await at?.scrollIntoViewIfNeeded();
       await page.waitForTimeout(250);
       await page.screenshot({
         path: `${folder}/${name}-${viewport.width}-${colorScheme}.png`,

@@ -1,6 +1,6 @@
 // What the World view plots: two fields and a colour.
 import { MOST_ROWS, tally, type Table, type Tally } from "./api";
-import type { Catalog, Field } from "./catalog";
+import type { Catalog, Component, Field } from "./catalog";
 import { isNumeric, sum } from "./format";
 import { braces, quote, textLiteral } from "./sql";
 import type { World } from "./world";
@@ -77,7 +77,11 @@ export function shadeChoices(catalog: Catalog, x: Field, y: Field): ShadeChoices
       2 * count(it.component) > count(x.component),
   );
   const apart: string[] = [];
-  for (const { name } of [...varying].sort((a, b) => a.fields.length - b.fields.length)) {
+  const spread = ({ name }: Component): number => holding([name]).length;
+  const narrowest = [...varying].sort(
+    (a, b) => spread(a) - spread(b) || a.fields.length - b.fields.length,
+  );
+  for (const { name } of narrowest) {
     const overlaps = apart.some((other) => holding([name, other]).length > 0);
     if (!overlaps && apart.length < MOST_TAGS) apart.push(name);
   }
