@@ -1,6 +1,4 @@
 // The entable command. docs/command.md describes it.
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <new>
@@ -44,7 +42,7 @@ bool Run(const Arguments& arguments) {
 
   const auto is_world = [](const Input& input) { return input.kind == Input::Kind::kWorld; };
   if (!arguments.interactive && !std::ranges::all_of(arguments.inputs, is_world)) return true;
-  if (WidthOfTerminal(STDIN_FILENO) == 0)
+  if (WidthOfTerminal(kStandardInputFile) == 0)
     return RunInput(runner, {.kind = Input::Kind::kStandardInput}) != Outcome::kFailed;
   RunShell(runner);
   return true;

@@ -1,7 +1,5 @@
 #include "tools/shell/streams.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
@@ -28,7 +26,7 @@ std::string& UnwrittenOutput() {
 
 bool WriteAll(int file, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t written = write(file, text.data(), text.size());
+    const std::ptrdiff_t written = WriteSome(file, text.data(), text.size());
     if (written < 0 && !MayRetry(file, /*writes=*/true)) return false;
     if (written > 0) text.remove_prefix(written);
   }
@@ -44,7 +42,7 @@ ProgressLine progress_line;
 
 // Spaces erase on any terminal, whatever escape sequences it knows.
 void DrawProgress(const std::string& text) {
-  WriteAll(STDERR_FILENO, "\r" + std::string(progress_line.width, ' ') + "\r" + text);
+  WriteAll(kStandardErrorFile, "\r" + std::string(progress_line.width, ' ') + "\r" + text);
   progress_line.width = Width(text);
 }
 
@@ -73,17 +71,17 @@ void ShowProgress(const Progress& progress) {
   if (now < *progress_line.next_drawing) return;
   progress_line.next_drawing = now + kProgressInterval;
   // The last column stays empty, so that the line never wraps.
-  const std::size_t width = WidthOfTerminal(STDERR_FILENO);
+  const std::size_t width = WidthOfTerminal(kStandardErrorFile);
   if (width > 1) DrawProgress(CutToWidth(ProgressText(progress), width - 1));
 }
 
 void Flush() {
   if (progress_line.width > 0) DrawProgress("");
   progress_line.next_drawing.reset();
-  if (!WriteAll(STDOUT_FILENO, UnwrittenOutput())) {
+  if (!WriteAll(kStandardOutputFile, UnwrittenOutput())) {
     if (errno == EPIPE) std::_Exit(kStatusOfBrokenPipe);
     const std::string reason = std::strerror(errno);
-    WriteAll(STDERR_FILENO, "entable: error: cannot write the output: " + reason + "\n");
+    WriteAll(kStandardErrorFile, "entable: error: cannot write the output: " + reason + "\n");
     std::_Exit(EXIT_FAILURE);
   }
   UnwrittenOutput().clear();
@@ -91,10 +89,10 @@ void Flush() {
 
 void Report(std::string_view message) {
   Flush();
-  WriteAll(STDERR_FILENO, VisibleLines(message) + "\n");
+  WriteAll(kStandardErrorFile, VisibleLines(message) + "\n");
 }
 
-std::size_t TerminalWidth() { return WidthOfTerminal(STDOUT_FILENO); }
+std::size_t TerminalWidth() { return WidthOfTerminal(kStandardOutputFile); }
 
 LineReader::LineReader(const std::string& path)
     : file_(OpenToRead(path)), owns_file_(file_ >= 0), at_end_(file_ < 0) {
@@ -102,7 +100,7 @@ LineReader::LineReader(const std::string& path)
 }
 
 LineReader::~LineReader() {
-  if (owns_file_) close(file_);
+  if (owns_file_) CloseFile(file_);
 }
 
 bool LineReader::Next(std::string& line) {
@@ -120,9 +118,9 @@ bool LineReader::Next(std::string& line) {
 bool LineReader::Refill() {
   if (at_end_) return false;
   buffer_.resize(kBufferBytes);
-  ssize_t count = 0;
+  std::ptrdiff_t count = 0;
   do {
-    count = read(file_, buffer_.data(), buffer_.size());
+    count = ReadSome(file_, buffer_.data(), buffer_.size());
   } while (count < 0 && !Interrupted() && MayRetry(file_, /*writes=*/false));
   if (count < 0) error_ = std::strerror(errno);
   at_end_ = count <= 0;

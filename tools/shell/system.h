@@ -10,8 +10,16 @@ namespace entable::shell {
 // Makes text UTF-8 whatever the environment says, and a failed write an error and not a signal.
 void PrepareProcess();
 
+inline constexpr int kStandardInputFile = 0;
+inline constexpr int kStandardOutputFile = 1;
+inline constexpr int kStandardErrorFile = 2;
+
 // A descriptor, or -1 with errno set.
 int OpenToRead(const std::string& path);
+// How many bytes were moved, or -1 with errno set.
+std::ptrdiff_t ReadSome(int file, char* bytes, std::size_t size);
+std::ptrdiff_t WriteSome(int file, const char* bytes, std::size_t size);
+void CloseFile(int file);
 // Whether a read or write that failed is worth repeating. Waits if the file is non-blocking.
 bool MayRetry(int file, bool writes);
 // 0 if it is not a terminal.

@@ -24,6 +24,14 @@ void PrepareProcess() {
 
 int OpenToRead(const std::string& path) { return open(path.c_str(), O_RDONLY | O_CLOEXEC); }
 
+std::ptrdiff_t ReadSome(int file, char* bytes, std::size_t size) { return read(file, bytes, size); }
+
+std::ptrdiff_t WriteSome(int file, const char* bytes, std::size_t size) {
+  return write(file, bytes, size);
+}
+
+void CloseFile(int file) { close(file); }
+
 bool MayRetry(int file, bool writes) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd request{.fd = file, .events = static_cast<short>(writes ? POLLOUT : POLLIN)};

@@ -4,7 +4,9 @@
 #include <utf8proc.h>
 #include <windows.h>
 
+#include <algorithm>
 #include <atomic>
+#include <climits>
 #include <csignal>
 
 #include "tools/shell/system.h"
@@ -33,6 +35,16 @@ void PrepareProcess() {
 int OpenToRead(const std::string& path) {
   return _open(path.c_str(), _O_RDONLY | _O_BINARY | _O_NOINHERIT);
 }
+
+std::ptrdiff_t ReadSome(int file, char* bytes, std::size_t size) {
+  return _read(file, bytes, static_cast<unsigned>(std::min<std::size_t>(size, INT_MAX)));
+}
+
+std::ptrdiff_t WriteSome(int file, const char* bytes, std::size_t size) {
+  return _write(file, bytes, static_cast<unsigned>(std::min<std::size_t>(size, INT_MAX)));
+}
+
+void CloseFile(int file) { _close(file); }
 
 bool MayRetry(int /*file*/, bool /*writes*/) { return false; }
 
