@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/exec/program/aarch64_vectors.h"
+#include "engine/exec/program/invariants.h"
 
 namespace entable::internal::program {
 namespace {
@@ -24,7 +25,7 @@ class NeonLoop {
         cc_(&code),
         vectors_(cc_),
         values_(code_.size()),
-        is_invariant_(code_.size()) {}
+        is_invariant_(FindInvariants(program)) {}
 
   void Generate() {
     Enter();
@@ -60,13 +61,8 @@ class NeonLoop {
       } else if (instruction.op == Op::kConstant || instruction.op == Op::kUniform) {
         const a64::Vec held = LoadVec(SlotAt(place));
         values_[id] = {instruction.lane, {held, held}};
-        is_invariant_[id] = true;
-      } else if (!HasEffect(instruction.op) &&
-                 std::ranges::all_of(instruction.args, [&](ValueId arg) {
-                   return arg == kNoValue || is_invariant_[arg];
-                 })) {
+      } else if (is_invariant_[id]) {
         Compute(id);
-        is_invariant_[id] = true;
       }
     }
   }
@@ -274,7 +270,7 @@ class NeonLoop {
   std::map<std::uint32_t, a64::Gp> streams_;
   std::map<std::uint32_t, a64::Vec> bounds_;  // by slot
   std::vector<NeonValue> values_;
-  std::vector<bool> is_invariant_;
+  const std::vector<bool> is_invariant_;
   bool by_row_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/exec/program/invariants.h"
 #include "engine/exec/program/x86_vectors.h"
 
 namespace entable::internal::program {
@@ -27,7 +28,7 @@ class X86Loop {
         rows_of_turn_(vector_bytes_ / 4),
         cc_(&code),
         vectors_(cc_, avx512),
-        is_invariant_(code_.size()) {}
+        is_invariant_(FindInvariants(program)) {}
 
   void Generate() {
     Enter();
@@ -119,13 +120,8 @@ class X86Loop {
           const x86::Vec held = vectors_.InRegister(SlotAt(place));
           ValueOf(id) = {instruction.lane, held, {held, held}};
         }
-        is_invariant_[id] = true;
-      } else if (!HasEffect(instruction.op) &&
-                 std::ranges::all_of(instruction.args, [&](ValueId arg) {
-                   return arg == kNoValue || is_invariant_[arg];
-                 })) {
+      } else if (is_invariant_[id]) {
         Compute(id);
-        is_invariant_[id] = true;
       }
     }
   }
@@ -436,7 +432,7 @@ class X86Loop {
   std::map<ValueId, std::vector<x86::Vec>> sums_;
   std::vector<std::vector<X86Value>> values_;  // of each turn that is under way
   std::size_t turn_ = 0;
-  std::vector<bool> is_invariant_;
+  const std::vector<bool> is_invariant_;
 
   // In the loop for the rest.
   std::optional<X86Value> last_rows_;
