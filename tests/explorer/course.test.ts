@@ -3,8 +3,22 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { ANSWERS } from "./answers";
-import { build, button, context, finish, firstRow, look, open, page, SHIPS, shows } from "./page";
-import { site, startSite, type, reload } from "./page";
+import {
+  build,
+  button,
+  context,
+  finish,
+  firstRow,
+  look,
+  open,
+  page,
+  reload,
+  SHIPS,
+  shows,
+  site,
+  startSite,
+  type,
+} from "./page";
 
 const answer = page.getByRole("textbox", { name: "Your answer" });
 const verdict = page.locator(".exercise [role=alert]");

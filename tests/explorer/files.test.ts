@@ -14,8 +14,15 @@ import {
   firstRow,
   isPlayground,
   look,
+  notice,
+  open,
+  page,
+  pickDot,
+  run,
+  SHIPS,
+  shows,
+  type,
 } from "./page";
-import { notice, open, page, pickDot, run, SHIPS, shows, type } from "./page";
 import { setting } from "./server";
 
 async function downloaded(name: string): Promise<Buffer> {

@@ -12,9 +12,11 @@ import {
   notice,
   open,
   page,
+  reload,
   run,
+  shows,
+  write,
 } from "./page";
-import { shows, write, reload } from "./page";
 import { setting } from "./server";
 
 await test("it opens on the examples, each of which plays", async () => {

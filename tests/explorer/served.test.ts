@@ -12,8 +12,11 @@ import {
   notice,
   open,
   page,
+  pickDot,
+  run,
+  shows,
+  site,
 } from "./page";
-import { pickDot, run, shows, site } from "./page";
 import { call, host, inSource, scalar, serve, type Server } from "./server";
 
 async function visit(server: Server, view: string, use: () => Promise<void>): Promise<void> {

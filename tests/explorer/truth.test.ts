@@ -12,8 +12,14 @@ import {
   open,
   page,
   pickDot,
+  run,
+  SHIPS,
+  shows,
+  tab,
+  type,
+  WIDE,
+  write,
 } from "./page";
-import { run, SHIPS, shows, tab, type, WIDE, write } from "./page";
 import { eventually } from "./server";
 
 const history = page.getByLabel("History", { exact: true });

@@ -13,8 +13,16 @@ import {
   look,
   open,
   page,
+  pickDot,
+  picture,
+  run,
+  SHIPS,
+  shows,
+  source,
+  tab,
+  type,
+  write,
 } from "./page";
-import { pickDot, picture, run, SHIPS, shows, source, tab, type, write } from "./page";
 
 await build(SHIPS);
 await open("Query");

@@ -1,8 +1,23 @@
 // Nothing that was typed or made is lost or changed behind the user's back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { build, button, editor, finish, firstRow, look, notice, open, page, run } from "./page";
-import { SHIPS, shows, type, write, reload } from "./page";
+import {
+  build,
+  button,
+  editor,
+  finish,
+  firstRow,
+  look,
+  notice,
+  open,
+  page,
+  reload,
+  run,
+  SHIPS,
+  shows,
+  type,
+  write,
+} from "./page";
 
 const lines = editor.locator(".cm-line");
 const offered = page.locator(".cm-tooltip-autocomplete li");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -127,7 +128,7 @@ std::uint32_t PointTree::Walk::Next(double most) {
         (heap_.empty() || nearest_later_ < heap_[0].square))
       TakeUpLater();
     if (heap_.empty() || !(heap_[0].square <= most_square_)) return kNoRow;
-    std::ranges::pop_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+    std::ranges::pop_heap(heap_, std::greater<>());
     const Step step = heap_.back();
     heap_.pop_back();
     if (step.is_row) {
@@ -148,14 +149,14 @@ double PointTree::Walk::distance() const { return std::sqrt(last_square_); }
     return;
   }
   heap_.push_back(step);
-  std::ranges::push_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+  std::ranges::push_heap(heap_, std::greater<>());
 }
 
 void PointTree::Walk::TakeUpLater() {
   for (const Step& step : later_) {
     if (step.square <= most_square_) heap_.push_back(step);
   }
-  std::ranges::make_heap(heap_, [](const Step& a, const Step& b) { return a > b; });
+  std::ranges::make_heap(heap_, std::greater<>());
   later_.clear();
   nearest_row_ = kBeyondAll;
   nearest_later_ = kTakenUp;

@@ -26,10 +26,6 @@ Script::Script(World& world, std::string_view sql)
 
 bool Script::only_asks() const { return std::ranges::all_of(statements_, &StatementOutline::asks); }
 
-void Script::Run(World& world) {
-  for (std::size_t number = 0; number < statements_.size(); ++number) RunWhole(world, number);
-}
-
 void Script::RunSlice(World& world, ScriptPlace from) {
   const Clock::time_point end = Clock::now() + kSliceTime;
   for (; from.statement < statements_.size(); from = {from.statement + 1}) {

@@ -52,7 +52,6 @@ class Script {
   bool only_asks() const;
 
   // These throw Exception, with its place in the script.
-  void Run(World& world);
   void RunSlice(World& world, ScriptPlace from);
   // Runs all but the last statement, and gives the plan of that, as measured. `world` is a copy.
   void Measure(World& world);
