@@ -59,10 +59,15 @@ class Interrupt {
       CheckSlowly();
   }
 
+  // Whether any thread that obeys it is inside a HostCall.
+  bool has_host_calls() const { return host_calls_.load(std::memory_order_relaxed) != 0; }
+  void CountHostCalls(int more) const { host_calls_.fetch_add(more, std::memory_order_relaxed); }
+
  private:
   void CheckSlowly() const;
 
   std::atomic<bool> cancelled_ = false;
+  mutable std::atomic<int> host_calls_ = 0;
   std::int64_t timeout_ms_ = 0;
   bool (*is_cancelled_)() = nullptr;
   std::chrono::steady_clock::time_point started_;

@@ -146,6 +146,8 @@ class Session : public std::enable_shared_from_this<Session> {
   ThreadPool* threads();
   Attachment* attachment() const { return attachment_.get(); }
   void Attach(std::unique_ptr<Attachment> attachment) { attachment_ = std::move(attachment); }
+  // The part of it that the shortest calls need, one load nearer.
+  std::vector<RecentEdge>& attached_edges() { return attached_edges_; }
 
   // Planning and running.
   PlanBasis plan_basis() const {
@@ -218,6 +220,7 @@ class Session : public std::enable_shared_from_this<Session> {
   LastDigest last_digest_;
   std::shared_ptr<Recorder> recorder_;
   std::unique_ptr<Attachment> attachment_;
+  std::vector<RecentEdge> attached_edges_;
 
   mutable SessionEnvironment environment_{*this};
   std::unique_ptr<ThreadPool> threads_;

@@ -23,19 +23,25 @@ void Subscriber::Update(Session& session, const Touched& touched) noexcept {
   }
 }
 
+void Subscriptions::Add(const std::shared_ptr<Subscriber>& subscriber) {
+  subscribers_.push_back(subscriber);
+  session_.store().Watch(Touched::All());
+}
+
 void Subscriptions::NotifyAll() noexcept {
   if (session_.is_in_callback() || session_.transactions().active()) return;
   notifying_ = true;
   const Session::ReadOnlyScope read_only(session_, "a subscription's callback is running");
   const Touched touched = session_.store().TakeTouched();
-  interest_ = {};
+  Touched interest;
   // A callback may add to the list.
   for (std::size_t i = 0; i < subscribers_.size(); ++i) {
     const std::shared_ptr<Subscriber> subscriber = subscribers_[i].lock();
     if (subscriber == nullptr) continue;
     subscriber->Update(session_, touched);
-    interest_ |= subscriber->interest();
+    interest |= subscriber->interest();
   }
+  session_.store().Watch(interest);
   std::erase_if(subscribers_, [](const std::weak_ptr<Subscriber>& each) { return each.expired(); });
   notifying_ = false;
 }

@@ -46,17 +46,10 @@ class Subscriptions {
  public:
   explicit Subscriptions(Session& session) : session_(session) {}
 
-  void Add(const std::shared_ptr<Subscriber>& subscriber) {
-    subscribers_.push_back(subscriber);
-    interest_ = Touched::All();
-  }
+  void Add(const std::shared_ptr<Subscriber>& subscriber);
   // Does nothing inside a transaction or a callback.
   void Notify() noexcept {
     if (!subscribers_.empty()) NotifyAll();
-  }
-  // Whether such writes may concern any.
-  bool AreConcerned(const Touched& touched) const {
-    return !subscribers_.empty() && touched.Meets(interest_);
   }
   bool notifying() const { return notifying_; }
 
@@ -65,7 +58,6 @@ class Subscriptions {
 
   Session& session_;
   std::vector<std::weak_ptr<Subscriber>> subscribers_;
-  Touched interest_;
   bool notifying_ = false;
 };
 

@@ -125,14 +125,21 @@ Result<std::vector<std::string>> World::declare(const DeclareOptions& options) {
 template <typename... Cs>
 Entity World::spawn(const Cs&... components) {
   return detail::WithCells(
-      [&](auto cells) { return detail::Spawn(session_.get(), detail::type_list<Cs...>, cells); },
+      [&](auto cells) {
+        const Entity id = detail::QuickSpawn(session_.get(), detail::type_list<Cs...>, cells);
+        return id != Entity() ? id : detail::Spawn(session_.get(), detail::type_list<Cs...>, cells);
+      },
       components...);
 }
 
 template <typename... Cs>
 Result<Entity> World::try_spawn(const Cs&... components) {
   return detail::WithCells(
-      [&](auto cells) { return detail::TrySpawn(session_.get(), detail::type_list<Cs...>, cells); },
+      [&](auto cells) -> Result<Entity> {
+        const Entity id = detail::QuickSpawn(session_.get(), detail::type_list<Cs...>, cells);
+        if (id != Entity()) return id;
+        return detail::TrySpawn(session_.get(), detail::type_list<Cs...>, cells);
+      },
       components...);
 }
 
@@ -211,14 +218,18 @@ Result<Subscription> World::observe(std::function<void(Entity, const C&)> on_add
 template <typename C>
 Result<void> World::set(Entity entity, const C& component) {
   return detail::WithCells(
-      [&](auto cells) { return detail::Set(session_.get(), detail::type_list<C>, entity, cells); },
+      [&](auto cells) -> Result<void> {
+        if (detail::QuickSet(session_.get(), detail::type_list<C>, entity, cells)) return {};
+        return detail::Set(session_.get(), detail::type_list<C>, entity, cells);
+      },
       component);
 }
 
 template <typename C, typename... Cs>
 Result<void> World::add(Entity entity, const C& component, const Cs&... others) {
   return detail::WithCells(
-      [&](auto cells) {
+      [&](auto cells) -> Result<void> {
+        if (detail::QuickAdd(session_.get(), detail::type_list<C, Cs...>, entity, cells)) return {};
         return detail::Add(session_.get(), detail::type_list<C, Cs...>, entity, cells);
       },
       component, others...);
@@ -226,6 +237,7 @@ Result<void> World::add(Entity entity, const C& component, const Cs&... others) 
 
 template <typename C, typename... Cs>
 Result<void> World::remove(Entity entity) {
+  if (detail::QuickRemove(session_.get(), detail::type_list<C, Cs...>, entity)) return {};
   return detail::Remove(session_.get(), detail::type_list<C, Cs...>, entity);
 }
 

@@ -60,6 +60,8 @@ class LayoutEpoch {
   void NoteFill() { ++fills_; }
 
   std::uint64_t open_version() const { return Renewed(version_); }
+  // The same, or else one that no page has.
+  std::uint64_t version_if_open() const { return version_.load(kRelaxed); }
   // Comes before reading any version.
   void CloseVersion() const { version_.store(kEnded, kRelaxed); }
   void EndAll() const {

@@ -119,12 +119,19 @@ class PagedArray {
 
   template <typename T>
   Cursor<const T> cells() const {
-    return {pages_, shift_, page_rows() - 1};
+    return cells<T>(shift_);
   }
-  bool is_null(std::size_t row) const {
-    const Block& nulls = pages_[row >> shift_].nulls;
-    return nulls && nulls.as<Bool>()[row & (page_rows() - 1)] != 0;
+  // For a caller that has the page shift as a constant.
+  template <typename T>
+  Cursor<const T> cells(unsigned shift) const {
+    ENTABLE_ASSERT(shift == shift_);
+    return {pages_, shift, (std::size_t{1} << shift) - 1};
   }
+  bool HasNullFlags(std::size_t page) const { return static_cast<bool>(pages_[page].nulls); }
+  bool IsNull(PagedRow at) const {
+    return HasNullFlags(at.page) && pages_[at.page].nulls.as<Bool>()[at.offset] != 0;
+  }
+  bool is_null(std::size_t row) const { return IsNull({row, shift_}); }
   const void* CellAt(std::size_t row) const {
     return pages_[row >> shift_].cells.as<std::byte>() + (row & (page_rows() - 1)) * cell_bytes_;
   }

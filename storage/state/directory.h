@@ -52,9 +52,10 @@ class Directory {
   // Slot n is row n - 1.
   const PagedArray& slots() const { return slots_; }
 
-  Location Locate(Entity id) const {
+  Location Locate(Entity id) const { return Locate(id, slots_.page_shift()); }
+  Location Locate(Entity id, int page_shift) const {
     if (IndexOf(id) >= slots_.size()) return {};
-    const Slot& slot = slots_.cells<Slot>()[IndexOf(id)];
+    const Slot& slot = slots_.cells<Slot>(page_shift)[IndexOf(id)];
     return slot.generation == id.generation() ? slot.location : Location{};
   }
   // Entity{} if none lives there.
@@ -74,12 +75,14 @@ class Directory {
   // Chooses the next ids. Fails past kMaxRows slots.
   void ReserveNew(std::span<Entity> ids, const WriteStamp& stamp);
   Entity ReserveNew(const WriteStamp& stamp) {
-    const std::size_t index = head_.first_free != 0 ? head_.first_free - 1 : slots_.size();
-    if (index >= std::min(slots_.capacity(), kMaxRows)) [[unlikely]]
-      MakeRoom(1, stamp);
-    slots_.OpenPage(index >> slots_.page_shift(), stamp);
-    return {static_cast<std::uint32_t>(index + 1),
-            head_.first_free != 0 ? slots_.cells<Slot>()[index].generation : 0};
+    const Entity id = NextId();
+    if (IndexOf(id) >= std::min(slots_.capacity(), kMaxRows)) MakeRoom(1, stamp);
+    Reserve(id, stamp);
+    return id;
+  }
+  Entity NextId() const {
+    if (head_.first_free == 0) return {static_cast<std::uint32_t>(slots_.size() + 1), 0};
+    return {head_.first_free, slots_.cells<Slot>()[head_.first_free - 1].generation};
   }
   // Allocates ahead for `count` more ids. Fails as ReserveNew would.
   void MakeRoom(std::size_t count, const WriteStamp& stamp);
@@ -89,9 +92,9 @@ class Directory {
     slots_.OpenPage(IndexOf(id) >> slots_.page_shift(), stamp);
   }
 
+  Slot& SlotOf(Entity id) { return *slots_.MutableCell<Slot>({IndexOf(id), slots_.page_shift()}); }
   // Brings the next id to life.
-  void Create(Entity id, Location at) noexcept {
-    Slot& slot = SlotOf(id);
+  void Create(Slot& slot, Entity id, Location at) noexcept {
     if (IndexOf(id) < slots_.size()) {
       ENTABLE_ASSERT(id.slot() == head_.first_free);
       head_.first_free = slot.location.row;
@@ -103,24 +106,22 @@ class Directory {
   }
   // Likewise, in consecutive rows from `first`.
   void Create(std::span<const Entity> ids, Location first) noexcept;
-  void Place(Entity id, Location at) noexcept { SlotOf(id).location = at; }
   // Records that the ids in these rows are now there.
   void Place(ArchetypeId archetype, const Table& table, Selection rows) noexcept;
-  void Free(Entity id) noexcept {
-    SlotOf(id) = {id.generation() + 1, {kNoArchetype, head_.first_free}};
+  void Free(Slot& slot, Entity id) noexcept {
+    slot = {id.generation() + 1, {kNoArchetype, head_.first_free}};
     if (id.generation() < max_generation_) head_.first_free = id.slot();
     --head_.alive_count;
   }
   void Free(const Table& table, Selection rows) noexcept;
 
-  // For the undo log.
+  // For the undo log, and the steps of one row.
   PagedArray& mutable_slots() { return slots_; }
   Head& mutable_head() { return head_; }
 
  private:
   // Slot 0 wraps to an index that is never in use.
   static std::uint32_t IndexOf(Entity id) { return id.slot() - 1; }
-  Slot& SlotOf(Entity id) { return *slots_.MutableCell<Slot>({IndexOf(id), slots_.page_shift()}); }
 
   PagedArray slots_;
   Head head_;

@@ -45,8 +45,10 @@ class SideTable {
   // The rest is for a sparse set.
 
   // For ids that are known to live, whose slots alone tell whether they have a row.
-  std::uint32_t RowOfLiving(Entity id) const {
-    return id.slot() < rows_.size() ? rows_.cells<std::uint32_t>()[id.slot()] - 1 : kNoRow;
+  std::uint32_t RowOfLiving(Entity id) const { return RowOfLiving(id, rows_.page_shift()); }
+  std::uint32_t RowOfLiving(Entity id, int page_shift) const {
+    return id.slot() < rows_.size() ? rows_.cells<std::uint32_t>(page_shift)[id.slot()] - 1
+                                    : kNoRow;
   }
   void HoldsLiving(std::span<const Entity> ids, Bool* out) const {
     const auto rows = rows_.cells<std::uint32_t>();
@@ -67,7 +69,7 @@ class SideTable {
   void Reserve(Selection rows, const WriteStamp& stamp);
   // kNoRow says that it has none.
   void Place(Entity id, std::uint32_t row) noexcept {
-    *rows_.MutableCell<std::uint32_t>({id.slot(), rows_.page_shift()}) = row + 1;
+    rows_.mutable_cells<std::uint32_t>()[id.slot()] = row + 1;
   }
   // Record that the ids in these rows are now there, or are about to go.
   void Place(Selection rows) noexcept;

@@ -20,9 +20,11 @@ class ChangePlan::Resolver {
                 : source == target  ? Edge::Kind::kStay
                                     : Edge::Kind::kMove;
     edge.has_required = !plan.spec_.required;
-    edge.moves_nulls = edge.overwrites = edge.adds_entries = edge.is_watched = false;
+    edge.moves_nulls = edge.drops_handles = edge.overwrites = edge.adds_entries = false;
     edge.source = source;
     edge.target = target;
+    edge.source_ids = source != nullptr ? &source->mutable_column(kIdColumn) : nullptr;
+    edge.target_ids = target != nullptr ? &target->mutable_column(kIdColumn) : nullptr;
     edge.touched = {.reordered = edge.kind != Edge::Kind::kStay};
     edge.writes.clear();
     edge.moves.clear();
@@ -66,13 +68,23 @@ class ChangePlan::Resolver {
   }
 
   const Edge& Finish() {
-    edge_.has_upkeep = !edge_.indexes.empty() || !edge_.removal_logs.empty();
+    edge_.narrow_moves = std::ranges::partition(edge_.moves, [](const Edge::ColumnMove& move) {
+      return move.to == nullptr || move.from->cell_bytes() != sizeof(std::uint32_t);
+    });
+    edge_.other_moves =
+        std::span(edge_.moves).first(edge_.moves.size() - edge_.narrow_moves.size());
+    edge_.slots = edge_.directory != nullptr ? &edge_.directory->mutable_slots()
+                                             : &edge_.sparse_set->mutable_slots();
     edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
     const auto is_plain = [](const Edge::ColumnWrite& write) {
-      return write.value < Edge::kNullValue && !write.column->may_have_nulls();
+      return write.value < Edge::kNullValue && !write.column->may_have_nulls() &&
+             !write.column->holds_handles();
     };
-    edge_.has_extras = edge_.moves_nulls || edge_.has_upkeep || edge_.is_watched ||
-                       !std::ranges::all_of(edge_.writes, is_plain);
+    edge_.is_plain = plan_.sparse_parts_.size() == (plan_.has_main_table_ ? 0 : 1) &&
+                     !plan_.spec_.table && state_.page_shift() == kMaxPageShift &&
+                     edge_.has_required && edge_.indexes.empty() && edge_.removal_logs.empty() &&
+                     !edge_.is_watched && !edge_.drops_handles &&
+                     std::ranges::all_of(edge_.writes, is_plain);
     edge_.epoch = state_.layout().current();
     return edge_;
   }
@@ -84,6 +96,7 @@ class ChangePlan::Resolver {
                          to == kNoColumn ? nullptr : &edge_.target->mutable_column(to)});
     if (move.from->may_have_nulls() || (move.to != nullptr && move.to->may_have_nulls()))
       edge_.moves_nulls = true;
+    if (move.to == nullptr && move.from->holds_handles()) edge_.drops_handles = true;
   }
 
   void WriteColumns(const Component& component, std::uint32_t first_column, bool added) {

@@ -82,28 +82,34 @@ struct Edge {
   Kind kind = Kind::kStay;
   // Whether the rows have Spec::required.
   bool has_required = true;
-  // Whether a moved column may hold a NULL; whether a written one is kept; and whether there are
-  // indexes or removal logs to see to.
+  // Whether a moved column may hold a NULL; whether one of handles is left behind; and whether a
+  // written one is kept.
   bool moves_nulls = false;
+  bool drops_handles = false;
   bool overwrites = false;
-  bool has_upkeep = false;
   // Whether it adds entries to an index, and so may be refused after it has written.
   bool adds_entries = false;
   // Whether it matters which of the values that it overwrites differ.
   bool is_watched = false;
-  // Whether it may meet NULLs, has upkeep, is watched or writes values of its own.
-  bool has_extras = false;
+  // Whether it is all of its plan, and only moves cells and copies the caller's bits.
+  bool is_plain = false;
 
   Table* source = nullptr;
   Table* target = nullptr;
+  PagedArray* source_ids = nullptr;
+  PagedArray* target_ids = nullptr;
   ArchetypeId from{};
   ArchetypeId to{};
   // One of these says where each row is.
   Directory* directory = nullptr;
   SideTable* sparse_set = nullptr;
+  PagedArray* slots = nullptr;  // of that one
 
   std::vector<ColumnWrite> writes;  // to the target, in order of field where it is kept
   std::vector<ColumnMove> moves;    // of every column of a source that is left
+  // The same in two parts: those of four bytes that are kept, and the rest.
+  std::span<const ColumnMove> narrow_moves;
+  std::span<const ColumnMove> other_moves;
   std::vector<IndexUse> indexes;
   std::vector<RemovalLog*> removal_logs;
   Touched touched;
@@ -160,6 +166,14 @@ class ChangePlan {
     const Edge* edge = ToIndex(from) < edges_.size() ? edges_[ToIndex(from)].get() : nullptr;
     return edge != nullptr && state.layout().Is(edge->epoch) ? edge : nullptr;
   }
+  // The first that an entity takes.
+  const Edge* CachedEdge(const State& state, Entity id) const {
+    if (has_main_table_) return CachedEdge(state, state.Locate(id).archetype);
+    if (sparse_parts_.empty() || !state.layout().Is(sparse_parts_[0].epoch)) return nullptr;
+    const SparsePart& part = sparse_parts_[0];
+    const Edge& edge = part.set->RowOfLiving(id) != kNoRow ? part.present : part.absent;
+    return state.layout().Is(edge.epoch) ? &edge : nullptr;
+  }
   // Nothing if the graph has no such edge yet. Then AddDestination makes it.
   std::optional<ArchetypeId> FindDestination(const State& state, ArchetypeId from) const;
   ArchetypeId AddDestination(State& state, ArchetypeId from) const;
@@ -197,6 +211,22 @@ class ChangePlan {
   std::vector<ComponentId> added_;
   std::vector<ComponentId> removed_;
   std::vector<std::uint32_t> by_field_;  // positions in Spec::fields
+};
+
+// A plan, and the plain edge that it last took. A step of one row lasts about as long as the chain
+// of loads from its caller to its cells, which this shortens.
+struct RecentEdge {
+  bool Take(const Edge* next) {
+    if (next == nullptr || !next->is_plain) return false;
+    edge = next;
+    epoch = next->epoch;
+    return true;
+  }
+
+  const ChangePlan* plan = nullptr;
+  const Edge* edge = nullptr;
+  // In a later one the edge may no longer be plain.
+  std::uint64_t epoch = 0;
 };
 
 }  // namespace entable::internal

@@ -62,7 +62,7 @@ void FillDirectory(Directory& directory, const IdPool& pool, const WriteStamp& s
     for (Entity& id : ids) id = {id.slot(), pool.generations[id.slot() - 1]};
     directory.Create(ids, {kEmptyArchetype, 0});
   }
-  for (const Entity id : LastIdsOfDeadSlots(pool)) directory.Free(id);
+  for (const Entity id : LastIdsOfDeadSlots(pool)) directory.Free(directory.SlotOf(id), id);
 }
 
 void FindLivingIds(const Directory& directory, const Array<std::uint32_t>& generations,

@@ -43,8 +43,10 @@ class Store {
     touched_ = Touched::All();
   }
   Counters& counters() { return state_.mutable_counters(); }
-  // What may have been written since the last call of TakeTouched.
-  const Touched& touched() const { return touched_; }
+  // Someone is to hear of such writes.
+  void Watch(const Touched& watched) { watched_ = watched; }
+  bool HasWatchedWrites() const { return touched_.Meets(watched_); }
+  // What may have been written since the last call. What was not watched may be missing.
   Touched TakeTouched() { return std::exchange(touched_, {}); }
   // For work that only frees memory in the end, so that a full world can be emptied.
   Overdraft OverdraftToFree() const {
@@ -146,6 +148,7 @@ class Store {
 
   State state_;
   Touched touched_;
+  Touched watched_;
   VerifyChecks verify_checks_;
   std::vector<std::unique_ptr<Scratch>> scratches_;
   std::size_t scratches_in_use_ = 0;

@@ -91,7 +91,8 @@ void WriteTransaction::Regroup(ComponentId relation, Array<Entity> sources) {
       Checkpoint();
       to = state_.mutable_archetypes().FindOrCreate(state_.catalog(), current.components(), keys);
     }
-    MoveRow(sources[i], *to);
+    Follow(store_.RegroupPlan().Resolve(state_, at.archetype, *to), sources[i], at.row, nullptr,
+           false);
   }
 }
 

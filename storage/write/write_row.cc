@@ -1,264 +1,323 @@
-// The steps that take one row.
+// The steps that take one row. Most find their pages open and have nothing to reserve, so the code
+// that writes comes first and calls nothing. It says when it cannot, having changed nothing.
+#include <algorithm>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
+#include "absl/base/optimization.h"
 #include "storage/write/violations.h"
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
 namespace {
 
-// Calls Step<T>::Run(args...), with a T as wide as the column's cells. A lambda's captures would be
+using enum Edge::Kind;
+
+// Calls visit(T(), args...), with a T as wide as the column's cells. A lambda's captures would be
 // left in memory.
-template <template <typename> class Step, typename... Args>
-[[gnu::always_inline]] inline void ByCellBits(const PagedArray& column, Args... args) {
+template <typename Visit, typename... Args>
+[[gnu::always_inline]] inline void ByCellBits(const PagedArray& column, Visit visit, Args... args) {
   if (column.cell_bytes() == sizeof(std::uint32_t)) [[likely]] {
-    Step<std::uint32_t>::Run(args...);
+    visit(std::uint32_t{}, args...);
   } else if (column.cell_bytes() == sizeof(std::uint64_t)) {
-    Step<std::uint64_t>::Run(args...);
-  } else if (column.holds_handles()) {
-    Step<Text>::Run(args...);
+    visit(std::uint64_t{}, args...);
+  } else if (column.cell_bytes() == sizeof(Text)) {
+    visit(Text(), args...);
   } else {
-    Step<Bool>::Run(args...);
+    visit(Bool{}, args...);
   }
 }
 
-template <typename T>
-void PutCell(T* cell, const void* value) {
-  if constexpr (std::same_as<T, Text>) {
-    AssignText(*cell, *static_cast<const Text*>(value));
-  } else {
-    std::memcpy(cell, value, sizeof(T));
-  }
-}
-
-const void* ValueOf(const Edge::ColumnWrite& write, RowCells cells, const WriteStamp& stamp) {
-  if (write.value < Edge::kNullValue) [[likely]]
-    return cells[write.value];
-  return write.value == Edge::kTimeValue ? &stamp.time : nullptr;
-}
-
-// For an edge without extras, all of whose values are the caller's.
-bool GivesNull(const Edge& edge, RowCells cells) {
-  for (const Edge::ColumnWrite& write : edge.writes) {
-    if (cells[write.value] == nullptr) return true;
-  }
-  return false;
-}
-
-[[gnu::noinline]] void ReserveNull(const State& state, const Edge::ColumnWrite& write, Entity id,
-                                   std::uint32_t row, const WriteStamp& stamp) {
-  if (write.not_null) FailNotNull(state.catalog(), write.field, id, 0);
-  write.column->ReserveNulls(Selection::Run(row, 1), stamp);
-}
-
-[[gnu::noinline]] void ReserveMovedNulls(const Edge& edge, std::uint32_t hole, std::uint32_t last,
-                                         std::uint32_t end, const WriteStamp& stamp) {
-  for (const auto [from, to] : edge.moves) {
-    if (to != nullptr && from->is_null(hole)) to->ReserveNulls(Selection::Run(end, 1), stamp);
-    if (from->is_null(last)) from->ReserveNulls(Selection::Run(hole, 1), stamp);
-  }
-}
-
-[[gnu::noinline]] void MoveNulls(const Edge& edge, std::uint32_t hole, std::uint32_t last,
-                                 std::uint32_t end) {
-  const int shift = edge.source->page_shift();
-  for (const auto [from, to] : edge.moves) {
-    if (to != nullptr) to->SetNull({end, shift}, from->is_null(hole));
-    from->SetNull({hole, shift}, from->is_null(last));
-  }
-}
-
-[[gnu::noinline]] void StampIfChanged(const Edge::ColumnWrite& write, std::uint32_t row,
-                                      const void* value, std::uint64_t time) {
-  const PagedRow at(row, write.column->page_shift());
-  const Vector old = write.column->RowVector(at);
-  const bool same = value == nullptr || old.is_null(0)
-                        ? value == nullptr && old.is_null(0)
-                        : AreSameCell(write.column->physical_type(), old.data, value);
-  if (!same) PutCell(write.changed->MutableCell<std::uint64_t>(at), &time);
+// Copies bits, so it counts no handle.
+[[gnu::always_inline]] inline void PutCell(PagedArray& column, PagedRow at, const void* value) {
+  const auto put = []<typename T>(T, std::byte* page, std::size_t offset, const void* bits) {
+    std::memcpy(page + offset * sizeof(T), bits, sizeof(T));
+  };
+  ByCellBits(column, put, column.MutableCell<std::byte>(at) - at.offset, at.offset, value);
 }
 
 // The row leaves `hole`, perhaps for the `end` of another table, and `last` takes its place.
-template <typename T>
-struct MoveCell {
-  [[gnu::always_inline]] static void Run(PagedArray* from, PagedArray* to, PagedRow hole,
-                                         PagedRow last, PagedRow end) {
-    T* leaving = from->MutableCell<T>(hole);
-    T* filler = from->MutableCell<T>(last);
-    T held;
+// Handles change places, so that one which is dropped is left just past the source's end.
+constexpr auto kMoveCell = []<typename T>(T, PagedArray* from, PagedArray* to, PagedRow hole,
+                                          PagedRow last, PagedRow end) {
+  const auto take = [](T* cell, T* other) {
     if constexpr (std::same_as<T, Text>) {
-      // Handles change places, so that no count is touched but of one that is dropped.
-      if (to != nullptr) std::swap(*to->MutableCell<T>(end), *leaving);
-      held = std::exchange(*filler, Text());
-      if (leaving != filler) std::swap(held, *leaving);
-      AssignText(held, Text());
+      std::swap(*cell, *other);
     } else {
-      PutCell(&held, filler);
-      if (to != nullptr) PutCell(to->MutableCell<T>(end), leaving);
-      PutCell(leaving, &held);
+      std::memmove(cell, other, sizeof(T));
     }
-    from->Resize(last.row);
-    if (to != nullptr) to->Resize(end.row + 1);
-  }
+  };
+  T* leaving = from->MutableCell<T>(hole);
+  T* filler = from->MutableCell<T>(last);
+  if (to != nullptr) take(to->MutableCell<T>(end), leaving);
+  take(leaving, filler);
+  from->Resize(last.row);
+  if (to != nullptr) to->Resize(end.row + 1);
 };
 
-template <typename T>
-struct WriteCell {
-  [[gnu::always_inline]] static void Run(PagedArray* column, PagedRow at, const void* value) {
-    PutCell(column->MutableCell<T>(at), value);
+[[gnu::always_inline]] inline bool TryMoveNulls(const Edge& edge, PagedRow hole, PagedRow last,
+                                                PagedRow end) {
+  for (const auto [from, to] : edge.moves) {
+    if (from->IsNull(last) && !from->HasNullFlags(hole.page)) return false;
+    if (to != nullptr && from->IsNull(hole) && !to->HasNullFlags(end.page)) return false;
   }
-};
+  for (const auto [from, to] : edge.moves) {
+    if (to != nullptr) to->SetNull(end, from->IsNull(hole));
+    from->SetNull(hole, from->IsNull(last));
+  }
+  return true;
+}
+
+// Out of line, so that it has all the registers.
+template <typename Shift>
+[[gnu::noinline, gnu::flatten]] void MoveCells(const Edge& edge, std::uint32_t hole_row,
+                                               std::uint32_t last_row, std::uint32_t end_row,
+                                               Shift shift) {
+  const PagedRow hole(hole_row, shift);
+  const PagedRow last(last_row, shift);
+  const PagedRow end(end_row, shift);
+  for (const auto [from, to] : edge.other_moves)
+    ByCellBits(*from, kMoveCell, from, to, hole, last, end);
+  for (const auto [from, to] : edge.narrow_moves) {
+    ABSL_ASSUME(to != nullptr);
+    kMoveCell(std::uint32_t{}, from, to, hole, last, end);
+  }
+}
+
+// Takes the row out of the edge's source and into its target, if all that this writes is reserved.
+// The cells of Edge::writes are then still to come, at `end`. The last three repeat what the edge
+// and the State say, for the callers that have them as constants.
+template <typename Shift>
+[[gnu::always_inline]] inline bool TryCarry(State& state, const Edge& edge, Entity id,
+                                            PagedRow hole, PagedRow end, Edge::Kind kind,
+                                            bool is_sparse, Shift shift) {
+  ENTABLE_ASSERT(edge.kind == kind && (kind == kAppend || edge.source->IdAt(hole.row) == id));
+  const auto is_open = [version = state.layout().version_if_open()](const PagedArray& array,
+                                                                    PagedRow at) {
+    return array.PageVersion(at.page) == version;
+  };
+  const auto slot_of = [&](Entity each) {
+    return PagedRow(each.slot() - (is_sparse ? 0 : 1), shift);
+  };
+  PagedArray& slots = *edge.slots;
+  const PagedRow slot = slot_of(id);
+  if (kind == kAppend && (slot.row >= slots.capacity() || id.slot() > kMaxRows)) return false;
+  if (!is_open(slots, slot)) return false;
+  if (kind != kRemove &&
+      (end.row >= edge.target_ids->capacity() || !is_open(*edge.target_ids, end)))
+    return false;
+  if (kind == kAppend) {
+    Entity& cell = *edge.target_ids->MutableCell<Entity>(end);
+    if (is_sparse) {
+      *slots.MutableCell<std::uint32_t>(slot) = end.row + 1;
+    } else {
+      edge.directory->Create(*slots.MutableCell<Directory::Slot>(slot), id, {edge.to, end.row});
+    }
+    edge.target_ids->Resize(end.row + 1);
+    cell = id;
+  } else {
+    PagedArray& ids = *edge.source_ids;
+    const PagedRow last(ids.size() - 1, shift);
+    if (!is_open(ids, hole) || !is_open(ids, last)) return false;
+    const PagedRow filler = slot_of(*ids.MutableCell<Entity>(last));
+    if (!is_open(slots, filler)) return false;
+    if (edge.moves_nulls && !TryMoveNulls(edge, hole, last, end)) return false;
+    if (is_sparse) {
+      *slots.MutableCell<std::uint32_t>(filler) = hole.row + 1;
+      *slots.MutableCell<std::uint32_t>(slot) = 0;
+    } else {
+      slots.MutableCell<Directory::Slot>(filler)->location.row = hole.row;
+      Directory::Slot& own = *slots.MutableCell<Directory::Slot>(slot);
+      kind == kMove ? void(own.location = {edge.to, end.row}) : edge.directory->Free(own, id);
+    }
+    if (kind == kMove) {
+      MoveCells(edge, hole.row, last.row, end.row, shift);
+    } else {
+      for (const auto [from, to] : edge.moves)
+        ByCellBits(*from, kMoveCell, from, static_cast<PagedArray*>(nullptr), hole, last, end);
+    }
+  }
+  if (kind != kRemove && end.row == 0) [[unlikely]]
+    state.NoteFill();
+  return true;
+}
+
+bool HasNull(const ChangePlan& plan, RowCells cells) {
+  return std::ranges::count(std::span(cells, plan.types().size()), nullptr) != 0;
+}
+
+const void* ValueOf(const Edge::ColumnWrite& write, RowCells cells, const WriteStamp& stamp) {
+  if (write.value < Edge::kNullValue) return cells[write.value];
+  return write.value == Edge::kTimeValue ? &stamp.time : nullptr;
+}
+
+void WriteCell(const Edge::ColumnWrite& write, PagedRow at, const void* value, std::uint64_t time) {
+  PagedArray& column = *write.column;
+  if (write.changed != nullptr) {
+    const Vector old = column.RowVector(at);
+    const bool same = value == nullptr || old.is_null(0)
+                          ? value == nullptr && old.is_null(0)
+                          : AreSameCell(column.physical_type(), old.data, value);
+    if (!same) PutCell(*write.changed, at, &time);
+  }
+  column.SetNull(at, value == nullptr);
+  static constexpr Text kZeros;
+  if (value == nullptr) value = &kZeros;
+  column.holds_handles()
+      ? AssignText(*column.MutableCell<Text>(at), *static_cast<const Text*>(value))
+      : PutCell(column, at, value);
+}
 
 }  // namespace
 
-// Without kExtras, the compiler drops the calls that the edge and the transaction do not need, and
-// the rest then stays in its caller's registers.
-template <Edge::Kind kKind, bool kExtras>
-[[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
-                                                            std::uint32_t row, RowCells cells,
-                                                            bool may_fail_later) {
-  using enum Edge::Kind;
-  constexpr bool kLeaves = kKind == kMove || kKind == kRemove;
+template <Edge::Kind kKind, bool kSparse>
+[[gnu::noinline, gnu::flatten]] bool WriteTransaction::TryFollow(Store& store, const Edge& edge,
+                                                                 Entity id, std::uint32_t row,
+                                                                 RowCells cells) {
   constexpr bool kJoins = kKind == kAppend || kKind == kMove;
-  ENTABLE_ASSERT(edge.kind == kKind && (kKind == kAppend || edge.source->IdAt(row) == id));
-  const WriteStamp stamp = state_.BeginWrite();
-  const int shift = state_.page_shift();
-  const PagedRow hole(row, shift);
-  const PagedRow last(kLeaves ? edge.source->size() - 1 : 0, shift);
-  const PagedRow at(kJoins ? edge.target->size() : row, shift);
-  Directory* const directory = edge.directory;
-
-  Entity filler;
-  if constexpr (kLeaves) {
-    edge.source->OpenPage(hole.page, stamp);
-    edge.source->OpenPage(last.page, stamp);
-    filler = *edge.moves[kIdColumn].from->MutableCell<Entity>(last);
-    if (directory != nullptr) {
-      directory->Reserve(id, stamp);
-      directory->Reserve(filler, stamp);
-    } else {
-      edge.sparse_set->Reserve(id, stamp);
-      edge.sparse_set->Reserve(filler, stamp);
-    }
-  }
-  if constexpr (kJoins) {
-    edge.target->Grow(std::size_t{at.row} + 1, stamp);
-    edge.target->OpenPage(at.page, stamp);
-    if (kKind == kAppend && directory == nullptr) edge.sparse_set->Reserve(id, stamp);
-  }
-  if (kExtras && kLeaves && edge.moves_nulls)
-    ReserveMovedNulls(edge, hole.row, last.row, at.row, stamp);
-  if constexpr (kKind != kRemove) {
+  State& state = store.state_;
+  if (edge.touched.Meets(store.watched_)) return false;
+  const PagedRow at(kJoins ? edge.target_ids->size() : row, kMaxPageShift);
+  if constexpr (kKind == kStay) {
     for (const Edge::ColumnWrite& write : edge.writes) {
-      if constexpr (kKind == kStay) {
-        write.column->OpenPage(at.page, stamp);
-        if (kExtras && write.changed != nullptr) write.changed->OpenPage(at.page, stamp);
-      }
-      if (kExtras && ValueOf(write, cells, stamp) == nullptr) [[unlikely]]
-        ReserveNull(state_, write, id, at.row, stamp);
+      if (write.column->PageVersion(at.page) != state.layout().version_if_open()) return false;
     }
-  }
-  const UndoLog* log = nullptr;
-  if (kExtras && (edge.has_upkeep || undoable_ || may_fail_later))
-    log = PrepareRow(edge, id, row, may_fail_later);
-
-  NoteWrite(log);
-  store_.touched_ |= edge.touched;
-  if constexpr (kLeaves) {
-    if (kExtras && edge.moves_nulls) MoveNulls(edge, hole.row, last.row, at.row);
-    for (const auto [from, to] : edge.moves)
-      ByCellBits<MoveCell>(*from, from, kJoins ? to : nullptr, hole, last, at);
-    if (directory != nullptr) {
-      directory->Place(filler, {edge.from, row});
-      kJoins ? directory->Place(id, {edge.to, at.row}) : directory->Free(id);
-    } else {
-      edge.sparse_set->Place(filler, row);
-      edge.sparse_set->Place(id, kNoRow);
-    }
-  } else if constexpr (kKind == kAppend) {
-    PagedArray& ids = edge.target->mutable_column(kIdColumn);
-    *ids.MutableCell<Entity>(at) = id;
-    ids.Resize(at.row + 1);
-    directory != nullptr ? directory->Create(id, {edge.to, at.row})
-                         : edge.sparse_set->Place(id, at.row);
+  } else {
+    // A page that this empties has to be freed.
+    if (kKind != kAppend && PagedRow(edge.source_ids->size() - 1, kMaxPageShift).offset == 0)
+      return false;
+    if (!TryCarry(state, edge, id, {row, kMaxPageShift}, at, kKind, kSparse,
+                  std::integral_constant<int, kMaxPageShift>()))
+      return false;
   }
   if constexpr (kKind != kRemove) {
     for (const Edge::ColumnWrite& write : edge.writes) {
       PagedArray& column = *write.column;
-      const void* value = kExtras ? ValueOf(write, cells, stamp) : cells[write.value];
-      if constexpr (kExtras) {
-        if (kKind != kAppend && write.changed != nullptr)
-          StampIfChanged(write, at.row, value, stamp.time);
-        column.SetNull(at, value == nullptr);
-        static constexpr Text kZeros;
-        if (value == nullptr) value = &kZeros;
-      }
-      ByCellBits<WriteCell>(column, &column, at, value);
-      if constexpr (kJoins) column.Resize(at.row + 1);
+      PutCell(column, at, cells[write.value]);
+      if (kJoins) column.Resize(at.row + 1);
     }
   }
-  if (kJoins && at.row == 0) state_.NoteFill();
-  if (kLeaves && last.offset == 0) [[unlikely]] {
-    if (log == nullptr) edge.source->Trim(last.row + 1);
-    if (kKind == kRemove && last.row == 0 && directory == &state_.directory()) ++churn_;
-  }
-  if (kExtras && kKind != kRemove && edge.adds_entries) {
-    scratch_->indexes.After(state_, edge, Selection::Run(at.row, 1));
-    ApplyIndexChanges({&id, 1});
-  }
+  return true;
 }
 
-// Ends with what can no longer fail, and comes before the cells move.
-[[gnu::noinline]] UndoLog* WriteTransaction::PrepareRow(const Edge& edge, Entity id,
-                                                        std::uint32_t row, bool may_fail_later) {
-  UndoLog* log = LogIf(may_fail_later || edge.adds_entries);
-  Passage passage{&edge};
-  if (edge.source != nullptr) passage.rows = Selection::Run(row, 1);
-  if (edge.joins()) passage.new_rows = Selection::Run(edge.target->size(), 1);
-  if (edge.leaves() && row + 1 != edge.source->size()) {
-    passage.holes = passage.rows;
-    passage.fillers = Selection::Run(edge.source->size() - 1, 1);
+Entity WriteTransaction::TryInsertRow(Store& store, RecentEdge& recent, RowCells cells) noexcept {
+  const State& state = store.state_;
+  if (!state.layout().Is(recent.epoch) &&
+      !recent.Take(recent.plan->CachedEdge(state, kEmptyArchetype))) [[unlikely]] {
+    return {};
   }
+  const Entity id = state.directory().NextId();
+  return TryFollow<kAppend, false>(store, *recent.edge, id, 0, cells) ? id : Entity();
+}
+
+[[gnu::noinline]] bool WriteTransaction::TryAnotherEdge(Store& store, RecentEdge& recent, Entity id,
+                                                        RowCells cells) noexcept {
+  return recent.Take(recent.plan->CachedEdge(store.state_, id)) &&
+         TryUpdateRow(store, recent, id, cells);
+}
+
+[[gnu::flatten]] bool WriteTransaction::TryUpdateRow(Store& store, RecentEdge& recent, Entity id,
+                                                     RowCells cells) noexcept {
+  if (!store.state_.layout().Is(recent.epoch)) return TryAnotherEdge(store, recent, id, cells);
+  const Edge& edge = *recent.edge;
+  const Location at = store.state_.directory().Locate(id, kMaxPageShift);
+  if (edge.sparse_set == nullptr) {
+    if (edge.from != at.archetype) return TryAnotherEdge(store, recent, id, cells);
+    if (edge.kind == kStay) return TryFollow<kStay, false>(store, edge, id, at.row, cells);
+    return edge.kind == kMove && TryFollow<kMove, false>(store, edge, id, at.row, cells);
+  }
+  if (!at.alive()) return false;
+  const std::uint32_t row = edge.sparse_set->RowOfLiving(id, kMaxPageShift);
+  if (row == kNoRow) {
+    return edge.kind == kAppend ? TryFollow<kAppend, true>(store, edge, id, 0, cells)
+                                : TryAnotherEdge(store, recent, id, cells);
+  }
+  if (edge.kind == kRemove) return TryFollow<kRemove, true>(store, edge, id, row, cells);
+  return edge.kind == kStay ? TryFollow<kStay, true>(store, edge, id, row, cells)
+                            : TryAnotherEdge(store, recent, id, cells);
+}
+
+// Gives the log, if it left before-images. Ends with what can no longer fail.
+UndoLog* WriteTransaction::ReserveRow(const Edge& edge, Entity id, PagedRow hole, PagedRow at,
+                                      RowCells cells, bool may_fail_later) {
+  const WriteStamp stamp = state_.BeginWrite();
+  const auto reserve_slot = [&](Entity each) {
+    edge.directory != nullptr ? edge.directory->Reserve(each, stamp)
+                              : edge.sparse_set->Reserve(each, stamp);
+  };
+  const auto reserve_null = [&](PagedArray& column, PagedRow row) {
+    column.ReserveNulls(Selection::Run(row.row, 1), stamp);
+  };
+  Passage passage{&edge, Selection::Run(hole.row, edge.kind != kAppend ? 1 : 0)};
+  if (edge.kind != kStay) reserve_slot(id);
+  if (edge.joins()) {
+    passage.new_rows = Selection::Run(at.row, 1);
+    edge.target->Grow(std::size_t{at.row} + 1, stamp);
+    edge.target->OpenPage(at.page, stamp);
+  }
+  if (edge.leaves()) {
+    const PagedRow last(edge.source->size() - 1, state_.page_shift());
+    edge.source->OpenPage(hole.page, stamp);
+    edge.source->OpenPage(last.page, stamp);
+    reserve_slot(edge.source->IdAt(last.row));
+    for (std::size_t i = 0; edge.moves_nulls && i < edge.moves.size(); ++i) {
+      const auto [from, to] = edge.moves[i];
+      if (to != nullptr && from->IsNull(hole)) reserve_null(*to, at);
+      if (from->IsNull(last)) reserve_null(*from, hole);
+    }
+    if (hole.row != last.row) {
+      passage.holes = passage.rows;
+      passage.fillers = Selection::Run(last.row, 1);
+    }
+  }
+  for (const Edge::ColumnWrite& write : edge.writes) {
+    write.column->OpenPage(at.page, stamp);
+    if (write.changed != nullptr) write.changed->OpenPage(at.page, stamp);
+    if (ValueOf(write, cells, stamp) != nullptr) continue;
+    if (write.not_null) FailNotNull(state_.catalog(), write.field, id, 0);
+    reserve_null(*write.column, at);
+  }
+  UndoLog* log = LogIf(may_fail_later || edge.adds_entries);
+  if (log == nullptr && edge.indexes.empty() && edge.removal_logs.empty()) return nullptr;
   PrepareUpkeep(passage, 1, [id](std::size_t) { return id; }, log);
   if (!edge.adds_entries) ApplyIndexChanges({});
   LogRemovals(passage);
   return log;
 }
 
-template <Edge::Kind kKind>
-[[gnu::noinline, gnu::flatten]] void WriteTransaction::FollowWithExtras(const Edge& edge, Entity id,
-                                                                        std::uint32_t row,
-                                                                        RowCells cells,
-                                                                        bool may_fail_later) {
-  Follow<kKind, true>(edge, id, row, cells, may_fail_later);
-}
-
-template <Edge::Kind kKind>
-[[gnu::always_inline]] inline void WriteTransaction::Follow(const Edge& edge, Entity id,
-                                                            std::uint32_t row, RowCells cells,
-                                                            bool may_fail_later) {
-  if (edge.has_extras || undoable_ || may_fail_later || GivesNull(edge, cells))
-    return FollowWithExtras<kKind>(edge, id, row, cells, may_fail_later);
-  Follow<kKind, false>(edge, id, row, cells, false);
-}
-
-[[gnu::noinline, gnu::flatten]] void WriteTransaction::FollowAny(const Edge& edge, Entity id,
-                                                                 std::uint32_t row, RowCells cells,
-                                                                 bool may_fail_later) {
-  switch (edge.kind) {
-    case Edge::Kind::kAppend:
-      return Follow<Edge::Kind::kAppend>(edge, id, row, cells, may_fail_later);
-    case Edge::Kind::kStay:
-      return Follow<Edge::Kind::kStay>(edge, id, row, cells, may_fail_later);
-    case Edge::Kind::kMove:
-      return Follow<Edge::Kind::kMove>(edge, id, row, cells, may_fail_later);
-    case Edge::Kind::kRemove:
-      return Follow<Edge::Kind::kRemove>(edge, id, row, cells, may_fail_later);
+void WriteTransaction::Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
+                              bool may_fail_later) {
+  const PagedRow hole(row, state_.page_shift());
+  const PagedRow at(edge.joins() ? edge.target_ids->size() : row, state_.page_shift());
+  const UndoLog* log = ReserveRow(edge, id, hole, at, cells, may_fail_later);
+  NoteWrite(log);
+  store_.touched_ |= edge.touched;
+  [[maybe_unused]] const bool was_reserved =
+      edge.kind == kStay || TryCarry(state_, edge, id, hole, at, edge.kind,
+                                     edge.sparse_set != nullptr, state_.page_shift());
+  ENTABLE_ASSERT(was_reserved);
+  const WriteStamp stamp = state_.BeginWrite();
+  for (const Edge::ColumnWrite& write : edge.writes) {
+    WriteCell(write, at, ValueOf(write, cells, stamp), stamp.time);
+    if (edge.joins()) write.column->Resize(at.row + 1);
   }
+  if (edge.leaves()) {
+    const PagedRow end(edge.source->size(), state_.page_shift());
+    for (std::size_t i = 0; edge.drops_handles && i < edge.moves.size(); ++i) {
+      PagedArray& column = *edge.moves[i].from;
+      if (column.holds_handles()) AssignText(*column.MutableCell<Text>(end), Text());
+    }
+    if (end.offset == 0 && log == nullptr) edge.source->Trim(end.row + 1);
+    if (end.row == 0 && edge.kind == kRemove && edge.directory == &state_.directory()) ++churn_;
+  }
+  if (!edge.adds_entries) return;
+  scratch_->indexes.After(state_, edge, Selection::Run(at.row, 1));
+  ApplyIndexChanges({&id, 1});
 }
 
 // The copies last until the end of the transaction.
-[[gnu::noinline]] RowCells WriteTransaction::StoreHandles(const ChangePlan& plan, RowCells cells) {
+RowCells WriteTransaction::StoreHandles(const ChangePlan& plan, RowCells cells) {
   const std::span<const Type> types = plan.types();
   const auto is_long = [&](std::size_t i) {
     return HoldsBytes(types[i]) && cells[i] != nullptr &&
@@ -275,21 +334,27 @@ template <Edge::Kind kKind>
   return scratch_->cells.data();
 }
 
-[[gnu::flatten]] Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
+Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind == ChangePlan::Kind::kInsert);
+  if (RecentEdge recent{&plan}; !undoable_ && !HasNull(plan, cells)) {
+    if (const Entity id = TryInsertRow(store_, recent, cells); id != Entity())
+      return NoteWrite(nullptr), id;
+  }
   const Edge& edge = EdgeFrom(plan, kEmptyArchetype);
   if (plan.writes_handles()) cells = StoreHandles(plan, cells);
   const Entity id = edge.directory->ReserveNew(state_.BeginWrite());
   const std::span<ChangePlan::SparsePart> parts = plan.sparse_parts();
-  Follow<Edge::Kind::kAppend>(edge, id, 0, cells, !parts.empty());
-  for (ChangePlan::SparsePart& part : parts) {
-    FollowAny(plan.EdgeIn(state_, part, false), id, 0, cells, &part != &parts.back());
-  }
+  Follow(edge, id, 0, cells, !parts.empty());
+  for (ChangePlan::SparsePart& part : parts)
+    Follow(plan.EdgeIn(state_, part, false), id, 0, cells, &part != &parts.back());
   return id;
 }
 
-[[gnu::flatten]] bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
+bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind != ChangePlan::Kind::kInsert);
+  RecentEdge recent{&plan};
+  if (!undoable_ && !HasNull(plan, cells) && TryUpdateRow(store_, recent, id, cells))
+    return NoteWrite(nullptr), true;
   const std::optional<ComponentId>& table = plan.spec().table;
   const Location at = (table ? state_.side_table(*table).own_ids() : state_.directory()).Locate(id);
   if (!at.alive()) return false;
@@ -299,24 +364,15 @@ template <Edge::Kind kKind>
   const std::span<ChangePlan::SparsePart> parts = plan.sparse_parts();
   for (ChangePlan::SparsePart& part : parts) {
     const std::uint32_t row = ChangePlan::SetOf(state_, part).RowOfLiving(id);
-    const bool more = main != nullptr || &part != &parts.back();
-    if (row != kNoRow && part.removes) {
-      Follow<Edge::Kind::kRemove>(plan.EdgeIn(state_, part, true), id, row, cells, more);
-    } else if (row != kNoRow) {
-      Follow<Edge::Kind::kStay>(plan.EdgeIn(state_, part, true), id, row, cells, more);
-    } else if (part.adds) {
-      Follow<Edge::Kind::kAppend>(plan.EdgeIn(state_, part, false), id, row, cells, more);
+    if (row != kNoRow || part.adds) {
+      Follow(plan.EdgeIn(state_, part, row != kNoRow), id, row, cells,
+             main != nullptr || &part != &parts.back());
     } else if (plan.spec().required) {
       return false;
     }
   }
-  if (main != nullptr) FollowAny(*main, id, at.row, cells, false);
+  if (main != nullptr) Follow(*main, id, at.row, cells, false);
   return true;
-}
-
-void WriteTransaction::MoveRow(Entity id, ArchetypeId to) {
-  const Location at = state_.Locate(id);
-  FollowAny(store_.RegroupPlan().Resolve(state_, at.archetype, to), id, at.row, nullptr, false);
 }
 
 }  // namespace entable::internal

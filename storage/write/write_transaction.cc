@@ -97,19 +97,17 @@ void WriteTransaction::PrepareUpkeep(const Passage& passage, std::size_t step_ro
       log->SaveCells(*move.from, Selection::Run(new_size, passage.rows.count), stamp);
     }
   }
-  PagedArray& places = edge.directory != nullptr ? edge.directory->mutable_slots()
-                                                 : edge.sparse_set->mutable_slots();
   Array<std::uint32_t>& slots = scratch_->slots;
   slots.clear();
   const auto add = [&](Entity id) {
     const std::uint32_t place = id.slot() - (edge.directory != nullptr ? 1 : 0);
-    if (place < places.size()) slots.push_back(place);
+    if (place < edge.slots->size()) slots.push_back(place);
   };
   for (std::size_t i = 0; !edge.leaves() && i < passage.new_rows.count; ++i) add(appended(i));
   for (const Selection rows : {passage.rows, passage.fillers}) {
     for (std::size_t i = 0; i < rows.count; ++i) add(edge.source->IdAt(rows[i]));
   }
-  log->SaveCells(places, Selection::List(slots), stamp);
+  log->SaveCells(*edge.slots, Selection::List(slots), stamp);
   if (edge.directory != nullptr) log->SaveHead(*edge.directory);
 }
 

@@ -89,6 +89,11 @@ class WriteTransaction {
   void Update(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values);
   // Does nothing, and gives false, if the id is dead or lacks Spec::required.
   bool UpdateRow(ChangePlan& plan, Entity id, RowCells cells);
+  // Those two as whole transactions, if there is nothing to reserve: the edge is plain, its pages
+  // are open and nobody watches it. Otherwise they do nothing, and give Entity() or false. They
+  // neither allocate nor free. REQUIRES: no cell is NULL. The plan may be of an older catalogue.
+  static Entity TryInsertRow(Store& store, RecentEdge& recent, RowCells cells) noexcept;
+  static bool TryUpdateRow(Store& store, RecentEdge& recent, Entity id, RowCells cells) noexcept;
   // Ids may repeat or be dead; these return how many were not. Destroy applies delete rules, and
   // removes links at either end. RESTRICT refuses only for a referrer that survives.
   std::size_t Destroy(std::span<const Entity> ids);
@@ -171,17 +176,13 @@ class WriteTransaction {
 
   // write_row.cc
   RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
-  UndoLog* PrepareRow(const Edge& edge, Entity id, std::uint32_t row, bool may_fail_later);
-  void MoveRow(Entity id, ArchetypeId to);
-  template <Edge::Kind kKind, bool kExtras>
+  template <Edge::Kind kKind, bool kSparse>
+  static bool TryFollow(Store& store, const Edge& edge, Entity id, std::uint32_t row,
+                        RowCells cells);
+  static bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id, RowCells cells) noexcept;
+  UndoLog* ReserveRow(const Edge& edge, Entity id, PagedRow hole, PagedRow at, RowCells cells,
+                      bool may_fail_later);
   void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
-  template <Edge::Kind kKind>
-  void FollowWithExtras(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
-                        bool may_fail_later);
-  template <Edge::Kind kKind>
-  void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
-  void FollowAny(const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
-                 bool may_fail_later);
 
   // write_batch.cc. `as_set`, if given, has the ids too.
   void WriteRows(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values,

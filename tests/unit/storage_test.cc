@@ -113,9 +113,9 @@ TEST(StorageDirectoryTest, ASlotOutOfGenerationsIsRetired) {
   const LayoutEpoch layout;
   for (const Entity expected : {Entity(1, 0), Entity(1, 1), Entity(2, 0)}) {
     const Entity id = directory.ReserveNew({layout.open_version(), 0, &layout});
-    directory.Create(id, {kEmptyArchetype, 0});
+    directory.Create(directory.SlotOf(id), id, {kEmptyArchetype, 0});
     EXPECT_EQ(id, expected);
-    directory.Free(id);
+    directory.Free(directory.SlotOf(id), id);
     EXPECT_TRUE(directory.IsConsistent());
   }
   EXPECT_FALSE(directory.Locate(Entity(1, 2)).alive());

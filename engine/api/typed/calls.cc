@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/base/attributes.h"
 #include "common/object.h"
 #include "common/strings.h"
 #include "engine/api/typed/entry.h"
@@ -23,7 +22,7 @@ namespace internal {
 namespace {
 
 // It holds the session, as a function of the host's in a CHECK may destroy the World.
-[[gnu::noinline]] Entity MakeOrQueue(Session& session, const RowChange& change) {
+Entity MakeOrQueue(Session& session, const RowChange& change) {
   if (QueuedChanges* queue = TypedState::Of(session).queue) return queue->Push(change);
   session.RequireWritable();
   const std::shared_ptr<Session> alive = session.shared_from_this();
@@ -32,26 +31,25 @@ namespace {
   return id;
 }
 
-// The same, less what a call that has nothing around its step can do without.
-[[gnu::always_inline]] inline Entity Make(Session& session, const RowChange& change) {
-  if (!session.read_only_because().empty()) return MakeOrQueue(session, change);
-  const Mapping& mapping = MappingOf(session, *change.list);
-  if (!mapping.is_bare) return MakeOrQueue(session, change);
-  WriteTransaction transaction(session.store());
-  const Entity id = WriteRow(transaction, mapping, change, change.members);
-  transaction.Commit();
-  NotifyOfTypedWrite(session);
-  return id;
+// nullptr unless the call has been made before, and has nothing around its step.
+[[gnu::always_inline]] inline RecentEdge* BareEdge(Session* session, const detail::TypeList& list,
+                                                   RowCall call) {
+  if (session == nullptr || session->interrupt().has_host_calls() ||
+      !session->read_only_because().empty()) {
+    return nullptr;
+  }
+  std::vector<RecentEdge>& edges = session->attached_edges();
+  const std::size_t place = PlaceOfEdge(list, call);
+  return place < edges.size() && edges[place].plan != nullptr ? &edges[place] : nullptr;
 }
 
-[[gnu::always_inline]] inline Result<void> EnterChange(Session* session, const RowChange& change) {
-  const DeferredRelease objects;
-  return Enter(session,
-               [&](Session& entered) ABSL_ATTRIBUTE_ALWAYS_INLINE { Make(entered, change); });
+[[gnu::always_inline]] inline bool QuickUpdate(Session* session, detail::TypeList& list,
+                                               RowCall call, Entity id, RowCells cells) {
+  RecentEdge* edge = BareEdge(session, list, call);
+  return edge != nullptr && WriteTransaction::TryUpdateRow(session->store(), *edge, id, cells);
 }
 
-// For the calls that have no quick way.
-Result<Entity> EnterAnyChange(Session* session, const RowChange& change) {
+Result<Entity> EnterChange(Session* session, const RowChange& change) {
   const DeferredRelease objects;
   return Enter(session, [&](Session& entered) { return MakeOrQueue(entered, change); });
 }
@@ -113,11 +111,12 @@ std::vector<std::string> DeclareAll(Session& session, detail::TypeList& list, bo
 namespace detail {
 
 using internal::DeclareAll;
-using internal::EnterAnyChange;
 using internal::EnterChange;
 using internal::FindCells;
+using internal::QuickUpdate;
 using internal::RowCall;
 using internal::Session;
+using internal::WithoutEntity;
 
 Result<void> Declare(Session* session, TypeList& list) {
   return Enter(session, [&](Session& entered) { DeclareAll(entered, list, false); });
@@ -142,16 +141,15 @@ Result<void> Reserve(Session* session, TypeList& list, std::size_t count) {
       MappingOf(entered, list);
       CreateMissing(entered, list);
       internal::WriteTransaction transaction(entered.store());
-      transaction.MakeRoom(MappingOf(entered, list).PlanOf(RowCall::kSpawn, entered.state()),
-                           count);
+      transaction.MakeRoom(MappingOf(entered, list).PlanOf(RowCall::kSpawn, entered), count);
       transaction.Commit();
     });
   });
 }
 
-[[gnu::flatten]] Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
+Entity Spawn(Session* session, TypeList& list, const void* const* cells) {
   return EnterOrThrow(session, [&](Session& entered) {
-    return internal::Make(entered, {RowCall::kSpawn, {}, &list, cells});
+    return internal::MakeOrQueue(entered, {RowCall::kSpawn, {}, &list, cells});
   });
 }
 
@@ -174,18 +172,34 @@ Result<Entity> SpawnBundle(Session* session, std::string_view name, TypeList& li
   });
 }
 
-[[gnu::flatten]] Result<void> Add(Session* session, TypeList& list, Entity id,
-                                  const void* const* cells) {
-  return EnterChange(session, {RowCall::kAdd, id, &list, cells});
+Result<void> Add(Session* session, TypeList& list, Entity id, const void* const* cells) {
+  return WithoutEntity(EnterChange(session, {RowCall::kAdd, id, &list, cells}));
 }
 
-[[gnu::flatten]] Result<void> Set(Session* session, TypeList& list, Entity id,
-                                  const void* const* cells) {
-  return EnterChange(session, {RowCall::kSet, id, &list, cells});
+Result<void> Set(Session* session, TypeList& list, Entity id, const void* const* cells) {
+  return WithoutEntity(EnterChange(session, {RowCall::kSet, id, &list, cells}));
 }
 
-[[gnu::flatten]] Result<void> Remove(Session* session, TypeList& list, Entity id) {
-  return EnterChange(session, {RowCall::kRemove, id, &list});
+Result<void> Remove(Session* session, TypeList& list, Entity id) {
+  return WithoutEntity(EnterChange(session, {RowCall::kRemove, id, &list}));
+}
+
+Entity QuickSpawn(Session* session, TypeList& list, const void* const* cells) noexcept {
+  internal::RecentEdge* edge = internal::BareEdge(session, list, RowCall::kSpawn);
+  return edge != nullptr ? internal::WriteTransaction::TryInsertRow(session->store(), *edge, cells)
+                         : Entity();
+}
+
+bool QuickAdd(Session* session, TypeList& list, Entity id, const void* const* cells) noexcept {
+  return QuickUpdate(session, list, RowCall::kAdd, id, cells);
+}
+
+bool QuickSet(Session* session, TypeList& list, Entity id, const void* const* cells) noexcept {
+  return QuickUpdate(session, list, RowCall::kSet, id, cells);
+}
+
+bool QuickRemove(Session* session, TypeList& list, Entity id) noexcept {
+  return QuickUpdate(session, list, RowCall::kRemove, id, nullptr);
 }
 
 bool Has(Session* session, TypeList& list, Entity id) {
@@ -216,13 +230,11 @@ bool Find(Session* session, TypeList& list, Entity id, const void** cells, Finde
 
 Result<void> Link(Session* session, TypeList& list, Entity source, Entity target,
                   const void* const* cells) {
-  return internal::WithoutEntity(
-      EnterAnyChange(session, {RowCall::kLink, source, &list, cells, target}));
+  return WithoutEntity(EnterChange(session, {RowCall::kLink, source, &list, cells, target}));
 }
 
 Result<void> Unlink(Session* session, TypeList& list, Entity source, Entity target) {
-  return internal::WithoutEntity(
-      EnterAnyChange(session, {RowCall::kUnlink, source, &list, nullptr, target}));
+  return WithoutEntity(EnterChange(session, {RowCall::kUnlink, source, &list, nullptr, target}));
 }
 
 Result<std::vector<Entity>> OtherEnds(Session* session, TypeList& list, Entity end,
@@ -256,8 +268,7 @@ Result<void> GetSingleton(Session* session, TypeList& list, const void** cells) 
 }
 
 Result<void> SetSingleton(Session* session, TypeList& list, const void* const* cells) {
-  return internal::WithoutEntity(
-      EnterAnyChange(session, {RowCall::kSetSingleton, {}, &list, cells}));
+  return WithoutEntity(EnterChange(session, {RowCall::kSetSingleton, {}, &list, cells}));
 }
 
 }  // namespace detail
@@ -274,8 +285,8 @@ Result<void> World::destroy(Entity entity) {
 }
 
 Result<Entity> World::clone(Entity entity) {
-  return internal::EnterAnyChange(session_.get(),
-                                  {.call = internal::RowCall::kClone, .other = entity});
+  return internal::EnterChange(session_.get(),
+                               {.call = internal::RowCall::kClone, .other = entity});
 }
 
 Result<std::vector<std::string>> World::components(Entity entity) const {

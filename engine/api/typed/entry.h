@@ -17,8 +17,7 @@ namespace entable::internal {
 
 // For the end of a call that may have written. The session may be gone afterwards.
 inline void NotifyOfTypedWrite(Session& session) {
-  if (session.subscriptions().AreConcerned(session.store().touched()))
-    NotifyOutsideStatement(session);
+  if (session.store().HasWatchedWrites()) NotifyOutsideStatement(session);
 }
 
 [[noreturn, gnu::noinline]] void FailUnusable(const Session* session);

@@ -49,7 +49,8 @@ std::size_t FirstOutside(detail::Bounds bounds, const Vector& cells, std::size_t
 
 }  // namespace
 
-void Mapping::MakePlan(RowCall call, const State& state) const {
+void Mapping::MakePlan(RowCall call, Session& session) const {
+  const State& state = session.state();
   ChangePlan::Spec spec;
   if (call == RowCall::kSpawn) spec.kind = ChangePlan::Kind::kInsert;
   if (call == RowCall::kSet &&
@@ -62,7 +63,10 @@ void Mapping::MakePlan(RowCall call, const State& state) const {
   }
   for (std::size_t i = 0; call != RowCall::kRemove && i < fields.size(); ++i)
     spec.fields.push_back({fields[i]});
-  plans[static_cast<std::size_t>(call)].emplace(state, std::move(spec));
+  const ChangePlan& plan = plans[static_cast<std::size_t>(call)].emplace(state, std::move(spec));
+  if (call == RowCall::kRemove ||
+      (checked.empty() && std::ranges::none_of(members, &detail::FieldType::optional)))
+    session.attached_edges()[PlaceOfEdge(*list, call)] = {&plan};
 }
 
 std::uint32_t AssignNumber(std::atomic<std::uint32_t>& number, std::atomic<std::uint32_t>& last) {
@@ -164,6 +168,7 @@ void Mappings::Add(const detail::ComponentType& type, const Component& component
 const Mapping& Mappings::Remap(detail::TypeList& list) {
   RequireDistinctNames(list);
   auto mapping = std::make_unique<Mapping>();
+  mapping->list = &list;
   mapping->catalog_version = session_.catalog().version();
   for (const detail::ComponentType* type : list.types) {
     const Component* component = FindComponentOf(session_.catalog(), *type);
@@ -175,12 +180,13 @@ const Mapping& Mappings::Remap(detail::TypeList& list) {
   }
   mapping->has_handles =
       std::ranges::any_of(mapping->members, HasTextCells, &detail::FieldType::type);
-  mapping->is_bare = mapping->complete && !mapping->has_handles && !mapping->has_other_fields &&
-                     mapping->checked.empty();
 
   static constinit std::atomic<std::uint32_t> last_number = 0;
   const std::uint32_t number = AssignNumber(list.number, last_number);
   if (number >= by_number_.size()) by_number_.resize(number + 1);
+  std::vector<RecentEdge>& edges = session_.attached_edges();
+  edges.resize(by_number_.size() * kPlannedCalls);
+  std::fill_n(&edges[PlaceOfEdge(list, RowCall())], kPlannedCalls, RecentEdge());
   by_number_[number] = std::move(mapping);
   return *by_number_[number];
 }

@@ -47,16 +47,26 @@ struct Starter {
   ChangePlan add;
 };
 
+// The first of RowCall, each of which is one step of a plan.
+inline constexpr std::size_t kPlannedCalls = 4;
+
+// In Session::attached_edges. It has a plan there if no check or NULL is involved.
+inline std::size_t PlaceOfEdge(const detail::TypeList& list, RowCall call) {
+  return list.number.load(std::memory_order_relaxed) * kPlannedCalls +
+         static_cast<std::size_t>(call);
+}
+
 struct Mapping {
-  // For the first four calls. kSet is also for a link or a singleton.
-  ChangePlan& PlanOf(RowCall call, const State& state) const {
+  // kSet is also for a link or a singleton.
+  ChangePlan& PlanOf(RowCall call, Session& session) const {
     std::optional<ChangePlan>& plan = plans[static_cast<std::size_t>(call)];
     if (!plan) [[unlikely]]
-      MakePlan(call, state);
+      MakePlan(call, session);
     return *plan;
   }
-  [[gnu::noinline]] void MakePlan(RowCall call, const State& state) const;
+  [[gnu::noinline]] void MakePlan(RowCall call, Session& session) const;
 
+  const detail::TypeList* list = nullptr;
   std::uint64_t catalog_version = 0;
   // Whether the world has all the components. The rest is about those that it has.
   bool complete = true;
@@ -64,8 +74,6 @@ struct Mapping {
   bool has_handles = false;
   // Whether a component has fields that its struct lacks.
   bool has_other_fields = false;
-  // Complete, and with neither handles, other fields nor checks.
-  bool is_bare = false;
   std::vector<ComponentId> checked;  // those with a CHECK that their struct could break
   std::vector<ComponentId> components;
   // Both in the order of the members.
@@ -74,7 +82,7 @@ struct Mapping {
   // Those whose fields may hold what they cannot: no CHECK says otherwise, or the enum has more.
   std::vector<std::size_t> unguarded;
   mutable FinderTables finder_tables;
-  mutable std::array<std::optional<ChangePlan>, 4> plans;
+  mutable std::array<std::optional<ChangePlan>, kPlannedCalls> plans;
   mutable std::map<std::string, std::unique_ptr<Starter>, std::less<>> starters;  // by bundle
 };
 

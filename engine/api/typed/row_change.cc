@@ -135,7 +135,11 @@ Entity WriteChecked(Session& session, const Mapping& mapping, const RowChange& c
       change.call == RowCall::kRemove ? std::span<const ComponentId>() : mapping.checked;
   WriteTransaction transaction(session.store());
   if (!checked.empty()) transaction.EnableUndo();
-  const Entity id = WriteRow(transaction, mapping, change, cells);
+  ChangePlan& plan = mapping.PlanOf(change.call, session);
+  const bool spawns = change.call == RowCall::kSpawn;
+  const Entity id = spawns ? transaction.InsertRow(plan, cells) : change.id;
+  if (!spawns && !transaction.UpdateRow(plan, id, cells))
+    FailLacking(session.state(), id, *change.list);
   for (const ComponentId component : checked) session.checks().Verify(component, {&id, 1});
   transaction.Commit();
   return id;

@@ -32,17 +32,7 @@ Error LackingError(const State& state, Entity id, const detail::TypeList& list);
 [[noreturn, gnu::noinline]] void FailLacking(const State& state, Entity id,
                                              const detail::TypeList& list);
 
-// The step itself, for the first four calls. Returns the entity.
-inline Entity WriteRow(WriteTransaction& transaction, const Mapping& mapping,
-                       const RowChange& change, RowCells cells) {
-  ChangePlan& plan = mapping.PlanOf(change.call, transaction.state());
-  if (change.call == RowCall::kSpawn) return transaction.InsertRow(plan, cells);
-  if (!transaction.UpdateRow(plan, change.id, cells))
-    FailLacking(transaction.state(), change.id, *change.list);
-  return change.id;
-}
-
-// That in a transaction, with all that may come before and after it: creating components, making
+// One transaction, with all that may come before and after its step: creating components, making
 // the cells of texts and objects, and verifying checks. The caller holds the session.
 Entity ApplyRowChange(Session& session, const RowChange& change);
 

@@ -14,12 +14,18 @@ namespace entable::internal {
 // that works for its statement obeys.
 class HostCall {
  public:
-  HostCall() : outer_(std::exchange(innermost_, this)) {}
+  HostCall() : outer_(std::exchange(innermost_, this)) {
+    if (world_ != nullptr) world_->CountHostCalls(1);
+  }
   HostCall(const HostCall&) = delete;
   HostCall& operator=(const HostCall&) = delete;
-  ~HostCall() { innermost_ = outer_; }
+  ~HostCall() {
+    if (world_ != nullptr) world_->CountHostCalls(-1);
+    innermost_ = outer_;
+  }
 
   static bool IsFrom(const Interrupt& world) {
+    if (!world.has_host_calls()) return false;
     for (const HostCall* call = innermost_; call != nullptr; call = call->outer_) {
       if (call->world_ == &world) return true;
     }

@@ -87,6 +87,14 @@ Result<Entity> SpawnBundle(internal::Session* session, std::string_view name, Ty
 Result<void> Add(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Set(internal::Session* session, TypeList& list, Entity id, const void* const* cells);
 Result<void> Remove(internal::Session* session, TypeList& list, Entity id);
+// These do the same if that takes no more than copying cells. Otherwise they do nothing, and give
+// Entity() or false.
+Entity QuickSpawn(internal::Session* session, TypeList& list, const void* const* cells) noexcept;
+bool QuickAdd(internal::Session* session, TypeList& list, Entity id,
+              const void* const* cells) noexcept;
+bool QuickSet(internal::Session* session, TypeList& list, Entity id,
+              const void* const* cells) noexcept;
+bool QuickRemove(internal::Session* session, TypeList& list, Entity id) noexcept;
 // `tell` is given the cells of each value, in the order of the members.
 using ObservedCells = std::function<void(bool is_added, Entity id, const void* const* cells)>;
 Result<std::shared_ptr<internal::Subscriber>> Observe(internal::Session* session, TypeList& list,
