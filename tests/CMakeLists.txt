@@ -25,6 +25,8 @@ if(ENTABLE_HAS_ASMJIT)
   target_compile_definitions(unit_tests PRIVATE ENTABLE_ASMJIT)
 endif()
 entable_test_program(property_tests property GTest::gtest_main)
+# What it tests is largely the work of the optimiser.
+set_source_files_properties(property/loans_test.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 entable_test_program(allocation_tests allocation GTest::gtest_main)
 target_sources(allocation_tests PRIVATE property/trial.cc)
 entable_test_program(run_sql_tests sql_runner absl::flags absl::flags_parse)

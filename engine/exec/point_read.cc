@@ -82,7 +82,7 @@ PointRead::PointRead(const StatementPlan& plan, const Scope& scope)
     columns_.reserve(parts.bottom->output.size());
     for (const ColumnId id : parts.bottom->output) read(id);
     inputs_.resize(columns_.size());
-    evaluator_.emplace(scope, parts.bottom->output);
+    evaluator_.emplace(scope, parts.bottom->output).ExpectSingleRows();
     for (const ResultColumn& column : plan.result) {
       const Expr* expr = parts.ExprOf(column.id);
       evaluator_->Add(expr != nullptr

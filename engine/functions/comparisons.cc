@@ -1,5 +1,6 @@
 // Comparisons, tests for NULL, and the functions that choose an argument by comparing.
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -25,8 +26,7 @@ bool CompareTwoCells(const T& a, const T& b) {
 
 // The first bytes of a text, which its cell holds, as a number that orders as they do.
 std::uint32_t HeadOf(const Text& text) {
-  const auto head = static_cast<std::uint32_t>(text.word(0) >> 32);
-  return head << 24 | (head & 0xFF00) << 8 | (head >> 8 & 0xFF00) | head >> 24;
+  return boost::endian::endian_reverse(static_cast<std::uint32_t>(text.word(0) >> 32));
 }
 
 // The cells alone decide most rows, without a branch. The others are compared in full afterwards.

@@ -111,21 +111,22 @@ void RefuseCell(internal::LoopRun& loop, std::size_t column, const Error& error)
   loop.Refuse(column, error);
 }
 
-void StoreBytes(internal::LoopRun& loop, std::size_t column, std::size_t row,
-                std::optional<std::string_view> bytes) noexcept {
-  loop.Assign(column, row, [&](internal::FieldId field) -> std::optional<internal::Text> {
-    if (!bytes) return std::nullopt;
-    internal::RequireStorableBytes(loop.catalog(), field, *bytes);
-    return internal::Text(*bytes);
-  });
+void StoreCell(internal::LoopRun& loop, std::size_t column, std::size_t row,
+               const void* cell) noexcept {
+  loop.Store(column, row, cell);
 }
 
-void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
-                 const Value& object) noexcept {
-  loop.Assign(column, row, [&](internal::FieldId) {
-    return object.is_null() ? std::nullopt : std::optional(internal::CellOfObject(object));
-  });
+[[gnu::flatten]] const void* BorrowCell(internal::LoopRun& loop, std::size_t column,
+                                        std::size_t row) noexcept {
+  return loop.Borrow(column, row);
 }
+
+void EndLoan(internal::LoopRun& loop, std::size_t column, std::size_t row,
+             bool is_returned) noexcept {
+  loop.EndLoan(column, row, is_returned);
+}
+
+void SettleLoans(internal::LoopRun& loop) noexcept { loop.SettleLoans(); }
 
 }  // namespace detail
 }  // namespace entable

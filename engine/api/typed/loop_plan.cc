@@ -31,6 +31,11 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
     const bool is_unguarded = is_reached && std::ranges::count(mapping.unguarded, i) != 0;
     columns_.push_back({terms_.size(), field, members[i], is_written, is_unguarded});
     has_unguarded_ |= is_unguarded;
+    lenders_.emplace_back();
+    if (is_reached && is_handle) {
+      lenders_.back() = std::make_unique<Lender>(members[i]);
+      handle_columns_.push_back(columns_.size() - 1);
+    }
     // Its bytes may make no value, and then what the loop wrote before them is undone.
     if (is_reached && members[i].type == Type::blob) may_be_refused_ = true;
     if (!is_written) continue;
@@ -116,6 +121,7 @@ void LoopPlan::Resolve(WriteTransaction& transaction, std::size_t source, Archet
   const State& state = transaction.state();
   const std::optional<ComponentId> set = sources_[source].sparse_set;
   place.edge = nullptr;
+  place.surveys.clear();
   if (!set && change_->has_main_table()) place.edge = &transaction.EdgeFrom(*change_, archetype);
   for (ChangePlan::SparsePart& part : change_->sparse_parts()) {
     if (part.component == set) place.edge = &transaction.EdgeIn(*change_, part);

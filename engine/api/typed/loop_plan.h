@@ -7,10 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "engine/api/typed/lender.h"
 #include "engine/api/typed/mapping.h"
 #include "entable/detail/calls.h"
 #include "storage/write/write_transaction.h"
@@ -44,6 +46,8 @@ class LoopPlan {
     const Edge* edge = nullptr;  // nullptr if nothing in it is written
     // For each term of that source, its columns; nullptr if the table lacks it.
     std::vector<const PagedArray*> columns;
+    // For each page, and each of handle_columns().
+    mutable std::vector<CellSurvey> surveys;
   };
   struct Source {
     std::optional<ComponentId> sparse_set;
@@ -60,6 +64,9 @@ class LoopPlan {
   bool can_match() const { return can_match_; }
   std::span<const Term> terms() const { return terms_; }
   std::span<const Column> columns() const { return columns_; }
+  // The positions of those that are reached and hold texts, BLOBs or objects. Each has a lender.
+  std::span<const std::size_t> handle_columns() const { return handle_columns_; }
+  std::span<const std::unique_ptr<Lender>> lenders() const { return lenders_; }
   std::span<const Source> sources() const { return sources_; }
   // Whether any term is kept in archetypes.
   bool uses_archetypes() const { return uses_archetypes_; }
@@ -103,6 +110,8 @@ class LoopPlan {
   bool has_unguarded_ = false;
   std::vector<Term> terms_;
   std::vector<Column> columns_;
+  std::vector<std::size_t> handle_columns_;
+  std::vector<std::unique_ptr<Lender>> lenders_;  // by column
   std::vector<Source> sources_{1};
   std::optional<ChangePlan> change_;
 

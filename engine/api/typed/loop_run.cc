@@ -6,6 +6,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "common/limits.h"
+#include "common/object.h"
 #include "common/strings.h"
 #include "storage/write/violations.h"
 
@@ -33,6 +34,7 @@ LoopRun::LoopRun(Session& session, LoopPlan& plan)
       cursors_(plan.sources().size()),
       columns_(plan.columns().size()),
       nulls_(plan.columns().size()),
+      lenders_(plan.lenders()),
       present_(plan.terms().size()) {
   plan.Refresh(session.state());
   if (plan.may_be_refused()) transaction_.EnableUndo();
@@ -231,28 +233,100 @@ std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
     });
   }
   std::exception_ptr thrown;
-  const absl::Cleanup tell = [&] { transaction_.Touch(touched_); };
-  ForEachRun([&](std::span<const Entity> ids) {
-    Open(ids.size());
-    Lend();
-    try {
-      body.run(body.function,
-               {ids.size(), ids.data(), columns_.data(), nulls_.data(), present_.data(), this});
-    } catch (...) {
-      thrown = std::current_exception();
+  const absl::Cleanup finish = [&] {
+    transaction_.Touch(touched_);
+    for (const std::size_t column : plan_.handle_columns()) lenders_[column]->Shrink();
+  };
+  ForEachRun([&](std::span<const Entity> rest) {
+    while (true) {
+      const std::span ids = rest.first(ReadyLenders(rest.size()));
+      Open(ids.size());
+      Lend();
+      for (const std::size_t column : plan_.handle_columns())
+        lenders_[column]->Open(static_cast<const Text*>(columns_[column]), nulls_[column]);
+      try {
+        body.run(body.function, {ids.size(), ids.data(), columns_.data(), nulls_.data(),
+                                 present_.data(), this, &loans_});
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      if (loans_ != detail::Loans::kNone) SettleLoans();
+      Close(ids);
+      rest = rest.subspan(ids.size());
+      if (rest.empty() || thrown) return !thrown;
+      for (Cursor& cursor : cursors_)
+        cursor.at = {cursor.at.row + ids.size(), session_.state().page_shift()};
     }
-    Close(ids);
-    return !thrown;
   });
   return thrown;
 }
 
-void LoopRun::Refuse(std::size_t column, const Error& error) noexcept {
+inline std::size_t LoopRun::ReadyLenders(std::size_t rows) {
+  const std::span<const std::size_t> handles = plan_.handle_columns();
+  for (std::size_t i = 0; i < handles.size(); ++i) {
+    const LoopPlan::Column& column = plan_.columns()[handles[i]];
+    if (ColumnsOf(column.term) == nullptr) continue;
+    const PagedArray& cells = ColumnsOf(column.term)[column.field.position];
+    const Cursor& cursor = CursorOf(column);
+    const std::size_t page = cursor.at.page;
+    std::vector<CellSurvey>& surveys = cursor.place->surveys;
+    surveys.resize(std::max(surveys.size(), (page + 1) * handles.size()));
+    CellSurvey& survey = surveys[page * handles.size() + i];
+    if (survey.version != cells.PageVersion(page)) {
+      session_.state().layout().CloseVersion();
+      survey = SurveyCells(column.member, cells.PageVector(page), cells.RowsInPage(page));
+      survey.version = cells.PageVersion(page);
+    }
+    if (!survey.fit) {
+      const Result<void> fit = SurveyCells(column.member, cells.RowVector(cursor.at), rows).fit;
+      if (!fit) FailInColumn(handles[i], fit.error());
+    }
+    if (column.member.is_lent) rows = lenders_[handles[i]]->MakeRoom(rows, survey.longest);
+  }
+  return rows;
+}
+
+void LoopRun::Assign(std::size_t column, std::size_t row, const Text* value) {
+  Cursor& cursor = CursorOf(plan_.columns()[column]);
+  cursor.writer.Assign(WriteOf(cursor, plan_.columns()[column]), row, value);
+}
+
+void LoopRun::Store(std::size_t column, std::size_t row, const void* cell) noexcept {
+  const LoopPlan::Column& stored = plan_.columns()[column];
+  const bool was_null = IsNull(column, row);
+  const Text& old = CellAt(column, row);
   KeepRefusal([&] {
-    Fail(error.code,
-         Concat(QualifiedName(catalog(), plan_.columns()[column].field), ": ", error.message), {},
-         error.hint);
+    if (cell == nullptr) return was_null ? void() : Assign(column, row, nullptr);
+    if (stored.member.type == Type::object) {
+      const Text object = CellOfObject(*static_cast<const Value*>(cell));
+      const auto address = [&](const Text& each) { return FindOwner(&each, stored.member)->get(); };
+      return !was_null && address(old) == address(object) ? void() : Assign(column, row, &object);
+    }
+    const std::string_view bytes = *static_cast<const std::string_view*>(cell);
+    if (!was_null && bytes == old.view()) return;
+    RequireStorableBytes(catalog(), stored.field, bytes);
+    const Text text(bytes);
+    Assign(column, row, &text);
   });
+}
+
+void LoopRun::SettleLoans() noexcept {
+  loans_ = detail::Loans::kNone;
+  for (const std::size_t column : plan_.handle_columns()) {
+    const bool is_written = plan_.columns()[column].is_written;
+    lenders_[column]->Settle(
+        is_written, [&](std::size_t row, std::string_view bytes) { Store(column, row, &bytes); });
+  }
+}
+
+void LoopRun::FailInColumn(std::size_t column, const Error& error) const {
+  Fail(error.code,
+       Concat(QualifiedName(catalog(), plan_.columns()[column].field), ": ", error.message), {},
+       error.hint);
+}
+
+void LoopRun::Refuse(std::size_t column, const Error& error) noexcept {
+  KeepRefusal([&] { FailInColumn(column, error); });
 }
 
 void LoopRun::Commit() {

@@ -27,16 +27,16 @@ class LoopRun {
   // refused keeps none.
   void Commit();
 
-  // For the callback. make(field) gives a text or an object, or nothing for NULL.
-  template <typename Make>
-  void Assign(std::size_t column, std::size_t row, const Make& make) noexcept {
-    KeepRefusal([&] {
-      const std::optional<Text> value = make(plan_.columns()[column].field);
-      Cursor& cursor = CursorOf(plan_.columns()[column]);
-      cursor.writer.Assign(WriteOf(cursor, plan_.columns()[column]), row,
-                           value ? &*value : nullptr);
-    });
+  // For the callback: see entable/detail/calls.h.
+  void Store(std::size_t column, std::size_t row, const void* cell) noexcept;
+  const void* Borrow(std::size_t column, std::size_t row) noexcept {
+    loans_ = detail::Loans::kSome;
+    return lenders_[column]->Lend(row);
   }
+  void EndLoan(std::size_t column, std::size_t row, bool is_returned) noexcept {
+    lenders_[column]->End(row, is_returned);
+  }
+  void SettleLoans() noexcept;
   void Refuse(std::size_t column, const Error& error) noexcept;
   const Catalog& catalog() const { return session_.catalog(); }
 
@@ -69,6 +69,16 @@ class LoopRun {
     return place != nullptr ? place->columns[term] : nullptr;
   }
   static const Edge::ColumnWrite& WriteOf(const Cursor& cursor, const LoopPlan::Column& column);
+  const Text& CellAt(std::size_t column, std::size_t row) const {
+    return static_cast<const Text*>(columns_[column])[row];
+  }
+  bool IsNull(std::size_t column, std::size_t row) const {
+    return nulls_[column] != nullptr && nulls_[column][row] != 0;
+  }
+  // Gives how many of the rows at the cursors can be lent at once.
+  std::size_t ReadyLenders(std::size_t rows);
+  void Assign(std::size_t column, std::size_t row, const Text* value);
+  [[noreturn]] void FailInColumn(std::size_t column, const Error& error) const;
   void Rehearse(std::span<const Entity> ids);
   void Open(std::size_t count);
   void Lend();
@@ -90,9 +100,11 @@ class LoopRun {
   absl::InlinedVector<Cursor, 2> cursors_;
   absl::InlinedVector<void*, 16> columns_;
   absl::InlinedVector<std::uint8_t*, 16> nulls_;
+  std::span<const std::unique_ptr<Lender>> lenders_;
   absl::InlinedVector<bool, 8> present_;
   Array<ArchetypeId> archetypes_;
   Array<std::uint8_t> marks_;
+  detail::Loans loans_ = detail::Loans::kNone;
   Touched touched_;
   std::exception_ptr refusal_;
 };

@@ -87,8 +87,10 @@ Value LoadObject(const void* cell) {
   return internal::ObjectOfCell(*static_cast<const internal::Text*>(cell));
 }
 
-const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept {
-  return internal::OwnerOfObject(*static_cast<const internal::Text*>(cell), type);
+const std::shared_ptr<const void>* FindOwner(const void* cell, const FieldType& member) noexcept {
+  const auto& object = *static_cast<const internal::Text*>(cell);
+  const auto* owner = internal::OwnerOfObject(object, member.object_types[0]);
+  return owner != nullptr ? owner : internal::OwnerOfObject(object, member.object_types[1]);
 }
 
 void ThrowUnlistedMember(const Shape& shape) {

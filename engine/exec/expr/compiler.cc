@@ -54,7 +54,7 @@ NodePtr ExprCompiler::CompileUniform(const Expr& expr) {
 
 // A loop makes its inputs when it first runs, and by then the columns of kLets are out of scope.
 bool ExprCompiler::MayFuse() const {
-  return !is_fusing_ && lets_.empty() && !input_.empty() && execution().routines != nullptr;
+  return may_fuse_ && lets_.empty() && !input_.empty() && execution().routines != nullptr;
 }
 
 [[gnu::noinline]] bool ExprCompiler::Fuses(const Expr& expr) const {
@@ -66,8 +66,8 @@ NodePtr ExprCompiler::FuseAfterDraws(const Expr& expr, bool is_predicate) {
 }
 
 [[gnu::noinline]] NodePtr ExprCompiler::Fuse(const Expr& expr, bool is_predicate) {
-  is_fusing_ = true;
-  const absl::Cleanup done = [&] { is_fusing_ = false; };
+  may_fuse_ = false;
+  const absl::Cleanup done = [&] { may_fuse_ = true; };
   return MakeFusedNode(expr, is_predicate, is_predicate ? CompilePredicate(expr) : Compile(expr),
                        *this);
 }

@@ -28,6 +28,8 @@ class ExprCompiler {
   const Execution& execution() const { return scope_.execution(); }
   std::span<const ColumnId> input() const { return input_; }
 
+  // A fused loop could then never pay.
+  void ExpectSingleRows() { may_fuse_ = false; }
   NodePtr Compile(const Expr& expr);
   // Its vector has no NULLs, and is false for the rows that are not wanted.
   NodePtr CompilePredicate(const Expr& expr);
@@ -72,7 +74,7 @@ class ExprCompiler {
   std::vector<SharedReferences> references_;
   std::shared_ptr<ScratchStack> scratch_;  // made for the first call
   bool has_draws_ = false;
-  bool is_fusing_ = false;  // it is building the tree of a fused node
+  bool may_fuse_ = true;  // nor does it while it builds the tree of a fused node
 };
 
 }  // namespace entable::internal

@@ -27,6 +27,7 @@ class Evaluator {
     for (const ExprPtr& expr : exprs) Add(*expr);
   }
 
+  void ExpectSingleRows() { compiler_.ExpectSingleRows(); }
   // These return the expression's number, counting from 0. A predicate is never NULL, and is false
   // for the rows that are not wanted.
   std::size_t Add(const Expr& expr);

@@ -5,6 +5,7 @@
 #ifndef ENTABLE_DETAIL_CALLS_H_
 #define ENTABLE_DETAIL_CALLS_H_
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,12 @@ struct FieldType {
   // If its cell can hold more than it can. Those of an enum are of its codes.
   std::optional<Bounds> bounds = std::nullopt;
   bool is_enum = false;
+  // Whether a loop takes it from BorrowCell.
+  bool is_lent = false;
+  // Of a std::vector.
+  std::size_t element_bytes = 1;
+  // Of a std::shared_ptr: the tags of the types that it may hold.
+  std::array<const void*, 2> object_types = {};
 };
 
 // The type of a struct or a member: a struct, an array, or else a leaf.
@@ -132,6 +139,9 @@ struct LoopTerms {
   std::atomic<std::uint32_t> number = 0;
 };
 
+// Whether BorrowCell has lent what SettleLoans has yet to see.
+enum class Loans : int { kNone, kSome };  // NOLINT(performance-enum-size): a byte would alias
+
 // Some rows of a loop, in the world's own pages.
 struct Chunk {
   std::size_t size = 0;
@@ -143,6 +153,7 @@ struct Chunk {
   // For each term, whether these rows have it.
   const bool* present = nullptr;
   internal::LoopRun* loop = nullptr;
+  const Loans* loans = nullptr;
 };
 
 struct LoopBody {
@@ -153,12 +164,20 @@ struct LoopBody {
 void Iterate(internal::Session* session, LoopTerms& terms, LoopBody body);
 Result<void> TryIterate(internal::Session* session, LoopTerms& terms, LoopBody body);
 
-// A failure of these three is kept for the end of the loop, which then changes nothing.
+// A failure of these is kept for the end of the loop, which then changes nothing.
 void RefuseCell(internal::LoopRun& loop, std::size_t column, const Error& error) noexcept;
-void StoreBytes(internal::LoopRun& loop, std::size_t column, std::size_t row,
-                std::optional<std::string_view> bytes) noexcept;
-void StoreObject(internal::LoopRun& loop, std::size_t column, std::size_t row,
-                 const Value& object) noexcept;
+// Does nothing if that is the value which is there.
+void StoreCell(internal::LoopRun& loop, std::size_t column, std::size_t row,
+               const void* cell) noexcept;
+// Gives a std::string that is not short, a Blob, an optional of either or a std::shared_ptr<const
+// void>, whose bits may be moved. The call makes it, which nothing before SettleLoans can tell.
+[[gnu::pure]] const void* BorrowCell(internal::LoopRun& loop, std::size_t column,
+                                     std::size_t row) noexcept;
+// Has SettleLoans pass it over. Unless it is returned, it has been destroyed or taken.
+void EndLoan(internal::LoopRun& loop, std::size_t column, std::size_t row,
+             bool is_returned) noexcept;
+// Stores what has been changed where it lay. The end of a chunk does that too.
+void SettleLoans(internal::LoopRun& loop) noexcept;
 
 // `run` gives false if the codec refuses its bytes.
 Result<void> CallCodec(bool (*run)(void* function), void* function) noexcept;
@@ -167,8 +186,8 @@ Result<void> UnlistedEnumerator(std::string_view name, std::string_view labels);
 // `member` may be empty.
 [[gnu::cold]] Error InMember(std::string_view member, Error error);
 Value LoadObject(const void* cell);
-// nullptr unless the cell holds an object of that type.
-const std::shared_ptr<const void>* FindOwner(const void* cell, const void* type) noexcept;
+// nullptr unless the cell holds an object that the member can.
+const std::shared_ptr<const void>* FindOwner(const void* cell, const FieldType& member) noexcept;
 [[noreturn]] void ThrowUnlistedMember(const Shape& shape);
 
 }  // namespace entable::detail

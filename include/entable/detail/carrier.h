@@ -1,19 +1,17 @@
 // How a loop takes one leaf of a struct from its column and back. Nothing here is for users.
 //
 // A loop loads every member of a row and stores it back, around a callback that the compiler can
-// see. For a number that the callback leaves alone, optional or not, little remains of that. A text
-// is copied and compared, and an object's count goes up and down.
+// see. For a member that the callback leaves alone, little remains of that.
 #ifndef ENTABLE_DETAIL_CARRIER_H_
 #define ENTABLE_DETAIL_CARRIER_H_
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include "entable/detail/calls.h"
@@ -33,8 +31,6 @@ struct Unwrap<std::optional<T>> {
 };
 template <typename T>
 using Unwrapped = typename Unwrap<T>::Type;
-template <typename T>
-inline constexpr bool kIsOptional = !std::same_as<Unwrapped<T>, T>;
 
 // One member of one row of a loop.
 struct MemberAt {
@@ -47,8 +43,12 @@ struct MemberAt {
 
 // One row of a component whose columns begin at `first`.
 struct RowAt {
-  MemberAt First() const { return {columns[first], nulls[first], row, first, loop}; }
-  RowAt From(std::size_t column) const { return {columns, nulls, row, first + column, loop}; }
+  [[gnu::always_inline]] MemberAt First() const {
+    return {columns[first], nulls[first], row, first, loop};
+  }
+  [[gnu::always_inline]] RowAt From(std::size_t column) const {
+    return {columns, nulls, row, first + column, loop};
+  }
 
   void* const* columns;
   std::uint8_t* const* nulls;
@@ -57,7 +57,10 @@ struct RowAt {
   internal::LoopRun* loop;
 };
 
-// Carries a member through the callback. It lasts from one row to the next. Load gives false,
+// What becomes of a row. It is abandoned if the callback throws, or is not called.
+enum class Ending : std::uint8_t { kLeave, kWrite, kAbandon };
+
+// Carries a member through one call of the callback. Load gives false,
 // having told the loop why, if the cell makes no value.
 template <typename T>
 struct Carrier {
@@ -67,9 +70,10 @@ struct Carrier {
     member = Cell<T>::FromCell(static_cast<const Stored*>(at.cells)[at.row]);
     return true;
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   static void Store(const T& member, MemberAt at) {
-    if constexpr (kWrites) static_cast<Stored*>(at.cells)[at.row] = Cell<T>::ToCell(member);
+    if constexpr (kEnding == Ending::kWrite)
+      static_cast<Stored*>(at.cells)[at.row] = Cell<T>::ToCell(member);
   }
 };
 
@@ -82,9 +86,9 @@ struct Carrier<std::optional<T>> {
     if (at.nulls[at.row] != 0) member.reset();
     return true;
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   static void Store(const std::optional<T>& member, MemberAt at) {
-    if constexpr (kWrites) {
+    if constexpr (kEnding == Ending::kWrite) {
       Stored& cell = static_cast<Stored*>(at.cells)[at.row];
       cell = Cell<T>::ToCell(member.value_or(Cell<T>::FromCell(cell)));
       at.nulls[at.row] = member ? 0 : 1;
@@ -92,106 +96,91 @@ struct Carrier<std::optional<T>> {
   }
 };
 
+[[gnu::always_inline]] inline bool Accept(const Result<void>& outcome, internal::LoopRun& loop,
+                                          std::size_t column) {
+  if (!outcome) RefuseCell(loop, column, outcome.error());
+  return outcome.has_value();
+}
+
+// For a text, a BLOB or an object.
 template <typename T>
-  requires(Cell<T>::kField.type == Type::object)
+[[gnu::noinline]] void StoreMember(const T& member, internal::LoopRun& loop, std::size_t column,
+                                   std::size_t row) {
+  typename Cell<T>::Held held;
+  Result<void> failure;
+  const void* cell = Cell<T>::Hold(member, held, {{}, failure});
+  if (Accept(failure, loop, column)) StoreCell(loop, column, row, cell);
+}
+
+template <typename T>
+  requires(!StoredAsNumber<Unwrapped<T>> && !Cell<T>::kField.is_lent)
 struct Carrier<T> {
-  bool Load(T& member, MemberAt at) {
+  static bool Load(T& member, MemberAt at) {
     Result<void> failure;
-    Cell<T>::Read(member, at.nulls[at.row] != 0 ? nullptr : &TextAt(at.cells, at.row),
-                  {{}, failure});
-    failure.value();
-    loaded = member.get();
-    return true;
+    const bool is_null = Cell<T>::kField.optional && at.nulls[at.row] != 0;
+    Cell<T>::Read(member, is_null ? nullptr : &TextAt(at.cells, at.row), {{}, failure});
+    return Accept(failure, *at.loop, at.column);
   }
-  template <bool kWrites>
-  void Store(const T& member, MemberAt at) const {
-    if (kWrites && member.get() != loaded) StoreObject(*at.loop, at.column, at.row, member);
-  }
-
-  const typename T::element_type* loaded = nullptr;
-};
-
-// What the carriers of texts and BLOBs share.
-template <typename T>
-struct BytesCarrier {
-  static bool IsNull(MemberAt at) { return kIsOptional<T> && at.nulls[at.row] != 0; }
-  // nullptr for NULL.
-  static Unwrapped<T>* ValueOf(T& member) {
-    if constexpr (kIsOptional<T>) {
-      return member ? &*member : nullptr;
-    } else {
-      return &member;
-    }
-  }
-  // The same, once an optional member is as empty or full as its cell.
-  static Unwrapped<T>* Open(T& member, [[maybe_unused]] MemberAt at) {
-    if constexpr (kIsOptional<T>) {
-      member.reset();
-      if (!IsNull(at)) member.emplace();
-    }
-    return ValueOf(member);
-  }
-  [[gnu::always_inline]] static void StoreIfChanged(std::optional<std::string_view> bytes,
-                                                    MemberAt at) {
-    const bool same = bytes ? !IsNull(at) && *bytes == TextAt(at.cells, at.row).view() : IsNull(at);
-    if (!same) StoreBytes(*at.loop, at.column, at.row, bytes);
+  template <Ending kEnding>
+  static void Store(const T& member, MemberAt at) {
+    if constexpr (kEnding == Ending::kWrite) StoreMember(member, *at.loop, at.column, at.row);
   }
 };
 
-// Texts that are too long for a std::string itself take turns in one buffer.
+// A std::string, a std::vector or a std::shared_ptr, optional or not, is not built here. The member
+// takes the bits of one that the library lends, from a pure function. So if nothing uses them, the
+// compiler drops the call, sees that they come back the same, and nothing is left.
+//
+// If they come back the same, the library compares what they point at. Otherwise the callback has
+// made the value its own, to be stored and destroyed here.
 template <typename T>
-  requires std::same_as<Unwrapped<T>, std::string>
-struct Carrier<T> : BytesCarrier<T> {
+  requires(Cell<T>::kField.is_lent)
+class Carrier<T> {
+ public:
   [[gnu::always_inline]] bool Load(T& member, MemberAt at) {
-    std::string* text = this->Open(member, at);
-    if (text == nullptr) return true;
-    const TextCell& cell = TextAt(at.cells, at.row);
-    if (cell.size > text->capacity()) *text = std::move(buffer);
-    text->clear();
-    text->append(cell.data(), cell.size);
-    return true;
+    std::destroy_at(&member);
+    Take(BorrowCell(*at.loop, at.column, at.row), &member, kWords);
+    return is_loaded_ = true;
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   [[gnu::always_inline]] void Store(T& member, MemberAt at) {
-    std::string* text = this->ValueOf(member);
-    if constexpr (kWrites)
-      this->StoreIfChanged(text != nullptr ? std::optional<std::string_view>(*text) : std::nullopt,
-                           at);
-    if (text != nullptr && text->capacity() > buffer.capacity()) buffer = std::move(*text);
+    if (kEnding == Ending::kAbandon && !is_loaded_) return;
+    const bool is_returned = HasWords(&member, kWords);
+    if (is_returned) [[likely]] {
+      std::construct_at(&member);
+      if (kEnding != Ending::kAbandon) return;
+    }
+    EndLoan(*at.loop, at.column, at.row, is_returned);
+    // Moved, so that the struct's address stays here.
+    if constexpr (kEnding == Ending::kWrite)
+      StoreMember(T(std::move(member)), *at.loop, at.column, at.row);
   }
 
-  std::string buffer;
-};
+ private:
+  using Word = std::uintptr_t;
+  static constexpr std::make_index_sequence<sizeof(T) / sizeof(Word)> kWords{};
 
-// So do vectors.
-template <typename T>
-  requires(Cell<T>::kField.type == Type::blob)
-struct Carrier<T> : BytesCarrier<T> {
-  using Inner = Unwrapped<T>;
-
-  bool Load(T& member, MemberAt at) {
-    Inner* value = this->Open(member, at);
-    if (value == nullptr) return true;
-    if constexpr (kIsPlainVector<Inner>) value->swap(buffer);
-    return Accept(Cell<Inner>::Decode(TextAt(at.cells, at.row).view(), *value), at);
+  // A word at a time, since a compiler loses sight of the words in a larger copy.
+  [[gnu::always_inline]] static Word WordOf(const void* value, std::size_t i) {
+    Word word = 0;
+    std::memcpy(&word, static_cast<const std::byte*>(value) + i * sizeof word, sizeof word);
+    return word;
   }
-  template <bool kWrites>
-  void Store(T& member, MemberAt at) {
-    Inner* value = this->ValueOf(member);
-    if (kWrites && value == nullptr) this->StoreIfChanged(std::nullopt, at);
-    if (value == nullptr) return;
-    if (kWrites && Accept(Cell<Inner>::Encode(*value, held), at))
-      this->StoreIfChanged(held.bytes, at);
-    if constexpr (kIsPlainVector<Inner>) value->swap(buffer);
+  template <std::size_t... Is>
+  [[gnu::always_inline]] void Take(const void* lent, void* value,
+                                   std::index_sequence<Is...> /*words*/) {
+    ((words_[Is] = WordOf(lent, Is)), ...);
+    (std::memcpy(static_cast<std::byte*>(value) + Is * sizeof(Word), &words_[Is], sizeof(Word)),
+     ...);
+  }
+  template <std::size_t... Is>
+  [[gnu::always_inline]] bool HasWords(const void* value,
+                                       std::index_sequence<Is...> /*words*/) const {
+    return ((WordOf(value, Is) ^ words_[Is]) | ...) == 0;
   }
 
-  static bool Accept(const Result<void>& outcome, MemberAt at) {
-    if (!outcome) RefuseCell(*at.loop, at.column, outcome.error());
-    return outcome.has_value();
-  }
-
-  typename Cell<Inner>::Held held;
-  std::conditional_t<kIsPlainVector<Inner>, Inner, bool> buffer = {};
+  Word words_[kWords.size()] = {};
+  bool is_loaded_ = false;
 };
 
 }  // namespace entable::detail

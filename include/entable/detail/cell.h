@@ -24,6 +24,13 @@
 
 namespace entable::detail {
 
+// In these libraries a long string, a vector and a shared pointer hold no address of their own.
+#if (defined(__GLIBCXX__) && !defined(_GLIBCXX_DEBUG)) || defined(_LIBCPP_VERSION)
+inline constexpr bool kCanLend = true;
+#else
+inline constexpr bool kCanLend = false;
+#endif
+
 // The cell of a text or a BLOB. The library checks this layout.
 struct TextCell {
   static constexpr std::size_t kInlineBytes = 12;
@@ -146,7 +153,7 @@ struct Cell<T> {
 
 template <>
 struct Cell<std::string> {
-  static constexpr FieldType kField = {.type = Type::text};
+  static constexpr FieldType kField = {.type = Type::text, .is_lent = kCanLend};
   using Held = std::string_view;
 
   static const void* Hold(const std::string& value, Held& held, Site /*site*/) {
@@ -159,7 +166,16 @@ struct Cell<std::string> {
 
 template <StoredAsBlob T>
 struct Cell<T> {
-  static constexpr FieldType kField = {.type = Type::blob};
+  static constexpr FieldType kField = [] {
+    if constexpr (HasCodec<T>) {
+      return FieldType{.type = Type::blob};
+    } else {
+      using Element = typename T::value_type;
+      return FieldType{.type = Type::blob,
+                       .is_lent = kCanLend && alignof(Element) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__,
+                       .element_bytes = sizeof(Element)};
+    }
+  }();
   struct Held {
     std::string_view bytes;
     Blob encoded;
@@ -213,7 +229,12 @@ struct Cell<T> {
 template <typename T>
   requires(!HasCodec<std::shared_ptr<T>>)
 struct Cell<std::shared_ptr<T>> {
-  static constexpr FieldType kField = {.type = Type::object, .optional = true};
+  static constexpr FieldType kField = {
+      .type = Type::object,
+      .optional = true,
+      .is_lent = kCanLend,
+      .object_types = {&internal::object_type_tag<std::remove_const_t<T>>,
+                       &internal::object_type_tag<T>}};
   using Held = Value;
 
   static const void* Hold(const std::shared_ptr<T>& value, Held& held, Site /*site*/) {
@@ -221,8 +242,7 @@ struct Cell<std::shared_ptr<T>> {
   }
   static void Read(std::shared_ptr<T>& value, const void* cell, Site site) {
     if (cell == nullptr) return value.reset();
-    const auto* owner = FindOwner(cell, &internal::object_type_tag<std::remove_const_t<T>>);
-    if (owner == nullptr) owner = FindOwner(cell, &internal::object_type_tag<T>);
+    const auto* owner = FindOwner(cell, kField);
     if (owner == nullptr) return site.Note(WrongType(LoadObject(cell)));
     value = std::const_pointer_cast<T>(std::static_pointer_cast<const T>(*owner));
   }
@@ -234,10 +254,12 @@ concept HasCell = requires { Cell<T>::kField; };
 template <HasCell T>
   requires(!Cell<T>::kField.optional && !HasCodec<std::optional<T>>)
 struct Cell<std::optional<T>> {
-  static constexpr FieldType kField = {.type = Cell<T>::kField.type,
-                                       .optional = true,
-                                       .bounds = Cell<T>::kField.bounds,
-                                       .is_enum = Cell<T>::kField.is_enum};
+  static constexpr FieldType kField = [] {
+    FieldType field = Cell<T>::kField;
+    field.optional = true;
+    field.has_span = false;
+    return field;
+  }();
   using Held = typename Cell<T>::Held;
 
   static const void* Hold(const std::optional<T>& value, Held& held, Site site) {

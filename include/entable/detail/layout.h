@@ -90,9 +90,9 @@ struct Layout<T> {
   [[gnu::always_inline]] static bool Load(T& value, Carriers& carrier, const RowAt& at) {
     return carrier.Load(value, at.First());
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   [[gnu::always_inline]] static void Store(T& value, Carriers& carrier, const RowAt& at) {
-    carrier.template Store<kWrites>(value, at.First());
+    carrier.template Store<kEnding>(value, at.First());
   }
 };
 
@@ -138,11 +138,11 @@ struct StructLayout<S, Listing<Members...>, std::index_sequence<Is...>> {
         Of<Members>::Load(value.*Members::kPointer, std::get<Is>(carriers), at.From(kStarts[Is])) &&
         ...);
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   [[gnu::always_inline]] static void Store([[maybe_unused]] S& value,
                                            [[maybe_unused]] Carriers& carriers,
                                            [[maybe_unused]] const RowAt& at) {
-    (Of<Members>::template Store<kWrites>(value.*Members::kPointer, std::get<Is>(carriers),
+    (Of<Members>::template Store<kEnding>(value.*Members::kPointer, std::get<Is>(carriers),
                                           at.From(kStarts[Is])),
      ...);
   }
@@ -199,11 +199,11 @@ struct ArrayLayout {
       loaded &= Element::Load(value[i], carriers[i], at.From(i * Element::kCount));
     return loaded;
   }
-  template <bool kWrites>
+  template <Ending kEnding>
   [[gnu::always_inline]] static void Store(Array& value, Carriers& carriers, const RowAt& at) {
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < kSize; ++i)
-      Element::template Store<kWrites>(value[i], carriers[i], at.From(i * Element::kCount));
+      Element::template Store<kEnding>(value[i], carriers[i], at.From(i * Element::kCount));
   }
 };
 

@@ -3,7 +3,9 @@
 #ifndef ENTABLE_DETAIL_LOOP_H_
 #define ENTABLE_DETAIL_LOOP_H_
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -12,6 +14,12 @@
 
 #include "entable/detail/calls.h"
 #include "entable/detail/description.h"
+
+#ifdef __GNUC__
+#define ENTABLE_DETAIL_IS_CONSTANT(value) __builtin_constant_p(value)
+#else
+#define ENTABLE_DETAIL_IS_CONSTANT(value) false
+#endif
 
 namespace entable {
 
@@ -49,30 +57,49 @@ template <typename T, std::size_t Position, std::size_t First>
 struct Argument {
   using Given = typename T::Given;
   using Described = typename T::Described;
-  struct Carriers {
-    typename Described::Carriers of_members;
-  };
+  static constexpr bool kWritesLoans =
+      T::kWrites && std::ranges::any_of(kFieldsOf<typename T::Struct>, &FieldType::is_lent);
 
-  // One row's value.
+  // One row's value, and what carries it. They are two objects, so that the compiler keeps sight of
+  // the second when it loses sight of the first.
   struct Copy {
-    [[gnu::always_inline]] bool Load(Carriers& carriers, const RowAt& at, const Chunk& chunk) {
-      present = !T::kOptional || chunk.present[Position];
-      return !present || Described::Load(value, carriers.of_members, at.From(First));
-    }
-    [[gnu::always_inline]] void Store(Carriers& carriers, const RowAt& at) {
-      if (present)
-        Described::template Store<T::kWrites>(value, carriers.of_members, at.From(First));
-    }
-    std::conditional_t<T::kOptional, Given*, Given&> Get() {
-      if constexpr (T::kOptional) {
-        return present ? &value : nullptr;
-      } else {
-        return value;
-      }
-    }
+    [[gnu::always_inline]] ~Copy() = default;
 
     typename T::Struct value{};
-    bool present = true;
+  };
+  class Passage {
+   public:
+    [[gnu::always_inline]] Passage(Copy& copy, const RowAt& at) : value_(copy.value), at_(at) {}
+    Passage(const Passage&) = delete;
+    Passage& operator=(const Passage&) = delete;
+    [[gnu::always_inline]] ~Passage() {
+      if (is_pending_)
+        Described::template Store<Ending::kAbandon>(value_, carriers_, at_.From(First));
+    }
+
+    [[gnu::always_inline]] bool Load(const Chunk& chunk) {
+      is_pending_ = !T::kOptional || chunk.present[Position];
+      return !is_pending_ || Described::Load(value_, carriers_, at_.From(First));
+    }
+    [[gnu::always_inline]] std::conditional_t<T::kOptional, Given*, Given&> Get() {
+      if constexpr (T::kOptional) {
+        return is_pending_ ? &value_ : nullptr;
+      } else {
+        return value_;
+      }
+    }
+    [[gnu::always_inline]] void Store() {
+      constexpr Ending kEnding = T::kWrites ? Ending::kWrite : Ending::kLeave;
+      if (T::kOptional && !is_pending_) return;
+      is_pending_ = false;
+      Described::template Store<kEnding>(value_, carriers_, at_.From(First));
+    }
+
+   private:
+    typename T::Struct& value_;
+    const RowAt& at_;
+    typename Described::Carriers carriers_;
+    bool is_pending_ = false;
   };
 
   static Page<Given> PageOf(const Chunk& chunk) {
@@ -88,22 +115,37 @@ struct Calls {
   using Column = void*;
   template <std::size_t>
   using Flags = std::uint8_t*;
-  struct Carriers : Arguments::Carriers... {};
+  static constexpr bool kWritesLoans = (Arguments::kWritesLoans || ...);
 
+  // Gives whether the callback may look at the world, and so its loans cannot wait.
   template <typename F>
-  [[gnu::always_inline]] static void ForRow(F& f, [[maybe_unused]] Carriers& carriers,
-                                            [[maybe_unused]] const RowAt& at, const Chunk& chunk,
-                                            typename Arguments::Copy... copies) {
-    if (!(copies.Load(carriers, at, chunk) && ...)) return;
-    if constexpr (std::is_invocable_v<F&, decltype(copies.Get())...>) {
-      f(copies.Get()...);
+  [[gnu::always_inline]] static bool Call(F& f, [[maybe_unused]] const RowAt& at,
+                                          const Chunk& chunk, typename Arguments::Passage... rows) {
+    if (!(rows.Load(chunk) && ...)) return false;
+    [[maybe_unused]] const Loans before = *chunk.loans;
+    if constexpr (std::is_invocable_v<F&, decltype(rows.Get())...>) {
+      f(rows.Get()...);
     } else {
-      static_assert(std::is_invocable_v<F&, Entity, decltype(copies.Get())...>,
+      static_assert(std::is_invocable_v<F&, Entity, decltype(rows.Get())...>,
                     "the callback takes an Entity if it likes, then a reference for each component "
                     "that has fields and a pointer for each Optional one, in order");
-      f(Entity(chunk.entities[at.row]), copies.Get()...);
+      f(Entity(chunk.entities[at.row]), rows.Get()...);
     }
-    (copies.Store(carriers, at), ...);
+    bool makes_calls = false;
+    if constexpr (kWritesLoans) makes_calls = !ENTABLE_DETAIL_IS_CONSTANT(*chunk.loans == before);
+    (rows.Store(), ...);
+    return makes_calls;
+  }
+  template <typename F>
+  [[gnu::always_inline]] static bool WithCopies(F& f, const RowAt& at, const Chunk& chunk,
+                                                typename Arguments::Copy... copies) {
+    return Call(f, at, chunk, typename Arguments::Passage(copies, at)...);
+  }
+  template <typename F>
+  [[gnu::always_inline]] static void ForRow(F& f, const RowAt& at, const Chunk& chunk) {
+    if (!WithCopies(f, at, chunk, typename Arguments::Copy()...)) return;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (*chunk.loans != Loans::kNone) SettleLoans(*chunk.loop);
   }
 
   // Written so that g++ vectorises it at -O2. It trusts __restrict only on the parameters of a
@@ -116,13 +158,12 @@ struct Calls {
     const auto at = [&](std::size_t row) {
       return RowAt{columns.data(), nulls.data(), row, 0, chunk.loop};
     };
-    Carriers carriers;
     const std::size_t most = chunk.size & ~std::size_t{15};
     for (std::size_t row = 0; row < most; ++row) {
-      ForRow(f, carriers, at(row), chunk, typename Arguments::Copy()...);
+      ForRow(f, at(row), chunk);
     }
     for (std::size_t row = most; row < chunk.size; ++row) {
-      ForRow(f, carriers, at(row), chunk, typename Arguments::Copy()...);
+      ForRow(f, at(row), chunk);
     }
   }
 
