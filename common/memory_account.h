@@ -74,10 +74,10 @@ inline bool IsAffordable(std::size_t bytes) {
 }
 
 // Lets work that frees memory first borrow some past the limit of this thread's account: as much as
-// is in use, and `bytes` more.
+// is in use, and `bytes` more. With 0 it lends nothing.
 class Overdraft {
  public:
-  explicit Overdraft(std::size_t bytes) : account_(AccountScope::current()) {
+  explicit Overdraft(std::size_t bytes) : account_(bytes != 0 ? AccountScope::current() : nullptr) {
     if (account_ == nullptr) return;
     outer_ = account_->overdraft_limit_;
     account_->overdraft_limit_ = std::max(outer_, 2 * account_->used() + bytes);

@@ -80,7 +80,8 @@ void FetchEntitiesOf(const State& state, std::span<const Value> values) {
 void FetchEntitiesOf(const State& /*state*/, const NamedValues& /*values*/) {}
 
 template <typename Values>
-Result<QueryResult> RunPrepared(const PreparedStatement* prepared, const Values& values) {
+[[gnu::flatten]] Result<QueryResult> RunPrepared(const PreparedStatement* prepared,
+                                                 const Values& values) {
   if (prepared == nullptr) return Error{ErrorCode::misuse, "the statement has been moved from"};
   std::shared_ptr<Session> held = prepared->session.lock();
   Session* const session = held.get();

@@ -125,14 +125,18 @@ inline void PointRead::FetchLikelyRow(std::uint32_t slot) const {
 }
 
 inline PointRead::Row PointRead::FindInSlot(std::uint32_t slot) {
-  const State& state = *execution_.state;
-  state.directory().Prefetch({slot, 0});
+  execution_.state->directory().Prefetch({slot, 0});
   FetchLikelyRow(slot);
-  const Location location = state.Locate(state.directory().LivingIdIn(slot));
+  return RowOf(execution_.state->directory().LivingIdIn(slot));
+}
+
+inline PointRead::Row PointRead::RowOf(Entity id) {
+  const State& state = *execution_.state;
+  const Location location = state.Locate(id);
   if (!location.alive()) return {};
   const Archetype& archetype = state.archetype(location.archetype);
   if (archetype.serial() != serial_ && !Meet(location.archetype, archetype)) return {};
-  slot_minus_row_ = slot - location.row;
+  slot_minus_row_ = id.slot() - location.row;
   return {&archetype.table(), location.row};
 }
 
@@ -147,7 +151,7 @@ inline bool PointRead::HasKeys(Row row) const {
   return true;
 }
 
-inline PointRead::Row PointRead::FindByKeys() {
+[[gnu::noinline, gnu::flatten]] PointRead::Row PointRead::FindByKeys() {
   entry_->Clear();
   for (std::size_t i = 0; i < keys_.size(); ++i) key_values_[i] = keys_[i].Evaluate(execution_);
   for (const Vector& key : key_values_) {
@@ -166,7 +170,7 @@ inline PointRead::Row PointRead::FindByKeys() {
   return FindInSlot(slot);
 }
 
-bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
+[[gnu::noinline]] bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
   matches_.Refresh(*execution_.state);
   if (!matches_.Contains(id)) return false;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -183,7 +187,7 @@ bool PointRead::Meet(ArchetypeId id, const Archetype& archetype) {
   return true;
 }
 
-void PointRead::Compute(const Table& table, std::uint32_t row, Rows& result) {
+[[gnu::noinline]] void PointRead::Compute(const Table& table, std::uint32_t row, Rows& result) {
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     inputs_[i] = positions_[i] == kNoColumn ? NullVector(execution_.plan.TypeOf(columns_[i]->id))
                                             : table.column(positions_[i]).RowVector(row);
@@ -195,15 +199,15 @@ void PointRead::Compute(const Table& table, std::uint32_t row, Rows& result) {
   ++result.size;
 }
 
-void PointRead::Run(Rows& result) {
+[[gnu::noinline, gnu::flatten]] void PointRead::Run(Rows& result) {
   Row found;
   if (index_) {
     found = FindByKeys();
   } else if (const Vector key = keys_[0].Evaluate(execution_); !key.is_null(0)) {
     Entity id;
     std::memcpy(&id, key.data, sizeof id);
-    found = FindInSlot(id.slot());
-    if (!execution_.state->Alive(id)) return;
+    FetchLikelyRow(id.slot());
+    found = RowOf(id);
   }
   if (found.table == nullptr) return;
   if (evaluator_) return Compute(*found.table, found.row, result);

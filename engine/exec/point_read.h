@@ -44,6 +44,7 @@ class PointRead {
   // These have no table if no row matches.
   Row FindByKeys();
   Row FindInSlot(std::uint32_t slot);
+  Row RowOf(Entity id);
   bool HasKeys(Row row) const;
   void FetchLikelyRow(std::uint32_t slot) const;
   // False if the scan does not match the archetype.

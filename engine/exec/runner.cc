@@ -47,7 +47,7 @@ bool ReadsTheWorld(const Plan& query, const Scope& scope) {
 
 class Runner::Operators {
  public:
-  explicit Operators(Execution& execution) : root_(execution) {
+  [[gnu::noinline]] explicit Operators(Execution& execution) : root_(execution) {
     const StatementPlan& plan = execution.plan;
     if (execution.profile == nullptr && plan.shared_ctes.empty() &&
         PointRead::Suits(plan, *execution.state)) {
@@ -76,11 +76,17 @@ class Runner::Operators {
     query_ = BuildOperatorGiving(*plan.query, columns, root_);
   }
 
+  [[gnu::noinline]] ~Operators() = default;
+
   std::uint64_t Run(Store& store, Rows& result) {
     if (point_read_) {
       point_read_->Run(result);
       return 0;
     }
+    return RunInBatches(store, result);
+  }
+
+  [[gnu::noinline]] std::uint64_t RunInBatches(Store& store, Rows& result) {
     Execution& execution = root_.execution();
     for (HeldCte& cte : ctes_) cte.Start();
     if (writers_.empty()) {
@@ -156,7 +162,7 @@ std::unique_ptr<Runner::Operators> Runner::Begin(const State& state, const RunOp
   return operators;
 }
 
-std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
+[[gnu::flatten]] std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result) {
   // World::get must ask the library, which refuses it to the host's functions.
   const LayoutEpoch::Concealment concealment(store.state().layout());
   if (!execution_.plan.steps.empty()) return RunProcedure(store, options);
@@ -172,7 +178,7 @@ std::uint64_t Runner::Run(Store& store, const RunOptions& options, Rows& result)
   return changed;
 }
 
-std::uint64_t Runner::RunProcedure(Store& store, const RunOptions& options) {
+[[gnu::noinline]] std::uint64_t Runner::RunProcedure(Store& store, const RunOptions& options) {
   std::unique_ptr<Procedure> procedure = std::move(procedure_);
   if (procedure == nullptr) procedure = std::make_unique<Procedure>(execution_, match_counts_);
   const std::uint64_t changed = procedure->Run(store, options);

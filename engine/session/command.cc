@@ -34,20 +34,19 @@ void Command::Validate(Session& session) {
   }
 }
 
-ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
+[[gnu::flatten]] ResultPtr Command::Run(Session& session, std::span<const Value> parameters) {
   session.ShedCachesIfShort();
-  if (!frees_memory_) return Dispatch(session, parameters);
-  const Overdraft overdraft = session.store().OverdraftToFree();
-  return Dispatch(session, parameters);
+  const Overdraft overdraft = session.store().OverdraftToFree(frees_memory_);
+  Compiled* compiled = IsPlanned(*parsed_) ? FindPlan(session, parameters) : nullptr;
+  if (compiled == nullptr) return RunAfresh(session, parameters);
+  ++session.plans().counts.hits;
+  return compiled->RunCached(session, parameters);
 }
 
-ResultPtr Command::Dispatch(Session& session, std::span<const Value> parameters) {
+[[gnu::noinline]] ResultPtr Command::RunAfresh(Session& session,
+                                               std::span<const Value> parameters) {
   if (!IsPlanned(*parsed_))
     return Execute({session, parsed_, parameters, parameter_names_}, *parsed_);
-  if (Compiled* compiled = FindPlan(session, parameters)) {
-    ++session.plans().counts.hits;
-    return compiled->RunCached(session, parameters);
-  }
   ++session.plans().counts.misses;
   std::vector<Type> types = TypesOfValues(parameters);
   std::unique_ptr<Compiled> compiled = Compile(session, types);

@@ -51,7 +51,7 @@ class Command {
     std::unique_ptr<Compiled> compiled;
   };
 
-  ResultPtr Dispatch(Session& session, std::span<const Value> parameters);
+  ResultPtr RunAfresh(Session& session, std::span<const Value> parameters);
   std::unique_ptr<Compiled> Compile(Session& session, std::span<const Type> types) const;
   // Takes `compiled` unless it serves one run only.
   void Keep(const Session& session, std::vector<Type> types, std::unique_ptr<Compiled>& compiled);

@@ -51,7 +51,7 @@ ResultPtr Compiled::RunCached(Session& session, std::span<const Value> parameter
       [&](Partials* partials) { return Compute(session, parameters, partials); });
 }
 
-CacheClient* Compiled::cache_client(const Session& session) {
+[[gnu::noinline]] CacheClient* Compiled::cache_client(const Session& session) {
   if (!plan_.only_reads() || plan_.carries_objects) return nullptr;
   if (!cache_client_) cache_client_.emplace(ReadSet(plan_, session.state(), matches()));
   const ReadSet& reads = cache_client_->reads();
@@ -59,8 +59,9 @@ CacheClient* Compiled::cache_client(const Session& session) {
   return reads.determines_result() && pays ? &*cache_client_ : nullptr;
 }
 
-ResultPtr Compiled::Compute(Session& session, std::span<const Value> parameters,
-                            Partials* partials) {
+[[gnu::noinline, gnu::flatten]] ResultPtr Compiled::Compute(Session& session,
+                                                            std::span<const Value> parameters,
+                                                            Partials* partials) {
   const bool writes = !plan_.only_reads();
   if (writes) session.RequireWritable();
   RunOptions options = session.Running();

@@ -22,34 +22,43 @@ void VisitConstant(std::size_t value, const Visit& visit) {
   ((value == kValues ? visit(std::integral_constant<std::size_t, kValues>()) : void()), ...);
 }
 
-// It is passed by value, so that no store can be taken to change it.
+// One group's part of each record. It is passed by value, so that no store can be taken to change
+// it.
 struct Records {
   std::byte* Of(Entity id) const { return all + (id.slot() < limit ? id.slot() : 0) * bytes; }
+  // The address may be of nothing.
+  void FetchSlot(std::size_t slot) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(all) + slot * bytes));
+  }
+  Records From(std::size_t offset) const {
+    return {all + offset, bytes, limit, generation_offset - static_cast<std::ptrdiff_t>(offset)};
+  }
 
   std::byte* all;
   std::size_t bytes;
   std::size_t limit;
-  std::size_t generation_offset;
+  std::ptrdiff_t generation_offset;
 };
 
 // The first group also sees to the generation.
 template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
-[[gnu::noinline]] void PackGroup(Records records, std::size_t offset, std::span<const Entity> ids,
+[[gnu::noinline]] void PackGroup(Records records, std::span<const Entity> ids,
                                  std::array<const std::byte*, sizeof...(kMember)> columns,
                                  std::index_sequence<kMember...> /*members*/) {
   const auto from = columns;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const std::uint32_t generation = ids[i].generation() + 1;
     std::byte* record = records.all + ids[i].slot() * records.bytes;
-    if (kFirst) Fetch(records.Of(Entity(ids[i].slot() + kRowsAhead, 0)));
+    if (kFirst) records.FetchSlot(std::size_t{ids[i].slot()} + kRowsAhead);
     if (kFirst) std::memcpy(record + records.generation_offset, &generation, sizeof generation);
-    (std::memcpy(record + offset + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
+    (std::memcpy(record + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
   }
 }
 
 // The first group also fetches ahead[i] and sets missing[i].
 template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
-[[gnu::noinline]] void GatherGroup(Records records, std::size_t offset, std::span<const Entity> ids,
+[[gnu::noinline]] void GatherGroup(Records records, std::span<const Entity> ids,
                                    const Entity* ahead, Bool* missing,
                                    std::array<std::byte*, sizeof...(kMember)> columns,
                                    std::index_sequence<kMember...> /*members*/) {
@@ -58,12 +67,12 @@ template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
     const Entity id = ids[i];
     const std::byte* record = records.Of(id);
     if constexpr (kFirst) {
-      Fetch(records.Of(ahead[i]));
+      records.FetchSlot(ahead[i].slot());
       std::uint32_t generation = 0;
       std::memcpy(&generation, record + records.generation_offset, sizeof generation);
       missing[i] = static_cast<Bool>(generation != std::uint64_t{id.generation()} + 1);
     }
-    (std::memcpy(to[kMember] + i * kWidth, record + offset + kMember * kWidth, kWidth), ...);
+    (std::memcpy(to[kMember] + i * kWidth, record + kMember * kWidth, kWidth), ...);
   }
 }
 
@@ -134,14 +143,15 @@ void PackedRows::Pack(std::size_t page) noexcept {
     if (!member.is_flag) return column.data;
     return column.nulls != nullptr ? column.nulls : BoolVector(false).data;
   };
-  const Records records{records_.data(), record_bytes_, slot_limit_, generation_offset_};
+  const Records records{records_.data(), record_bytes_, slot_limit_,
+                        static_cast<std::ptrdiff_t>(generation_offset_)};
   for (std::size_t first = 0; first < ids.size(); first += kTileRows) {
     const std::span tile = ids.subspan(first, std::min(kTileRows, ids.size() - first));
     ForEachGroup([&](auto is_first, auto width, auto count, const Member* members) {
       std::array<const std::byte*, count> columns;
       for (std::size_t i = 0; i < count; ++i)
         columns[i] = static_cast<const std::byte*>(cells_of(members[i])) + first * width;
-      PackGroup<is_first != 0, width>(records, members->offset, tile, columns,
+      PackGroup<is_first != 0, width>(records.From(members->offset), tile, columns,
                                       std::make_index_sequence<count>());
     });
   }
@@ -150,7 +160,7 @@ void PackedRows::Pack(std::size_t page) noexcept {
 bool PackedRows::Gather(std::span<const Entity> ids, std::span<const Output> fields,
                         Bool* missing) const {
   const Records records{const_cast<std::byte*>(records_.data()), record_bytes_, slot_limit_,
-                        generation_offset_};
+                        static_cast<std::ptrdiff_t>(generation_offset_)};
   for (std::size_t first = 0, size = 0; first < ids.size(); first += size) {
     // The last few have nothing ahead of them.
     const std::size_t left = ids.size() - first;
@@ -164,7 +174,7 @@ bool PackedRows::Gather(std::span<const Entity> ids, std::span<const Output> fie
         columns[i] =
             static_cast<std::byte*>(members[i].is_flag ? out.nulls : out.cells) + first * width;
       }
-      GatherGroup<is_first != 0, width>(records, members->offset, tile, ahead, missing + first,
+      GatherGroup<is_first != 0, width>(records.From(members->offset), tile, ahead, missing + first,
                                         columns, std::make_index_sequence<count>());
     });
   }

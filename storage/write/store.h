@@ -49,9 +49,10 @@ class Store {
   // What may have been written since the last call. What was not watched may be missing.
   Touched TakeTouched() { return std::exchange(touched_, {}); }
   // For work that only frees memory in the end, so that a full world can be emptied.
-  Overdraft OverdraftToFree() const {
+  Overdraft OverdraftToFree(bool is_wanted = true) const {
     constexpr std::size_t kBytesPerEntity = 64;
-    return Overdraft((std::size_t{1} << 20) + kBytesPerEntity * state_.entity_count());
+    return Overdraft(is_wanted ? (std::size_t{1} << 20) + kBytesPerEntity * state_.entity_count()
+                               : 0);
   }
 
   // Schema. A name that is taken fails with ErrorCode::duplicate_name. SQL text in the catalogue
