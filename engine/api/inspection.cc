@@ -170,10 +170,7 @@ Result<void> RequireWritable(World& world) {
 
 Result<std::optional<TickRange>> RecordedTicks(std::string_view bytes) {
   return Catching([&]() -> std::optional<TickRange> {
-    const auto read_at = [&](std::uint64_t offset, std::span<char> wanted) {
-      return bytes.copy(wanted.data(), wanted.size(), offset);
-    };
-    const std::optional<Interval> ticks = TicksOfRecording({bytes.size(), read_at});
+    const std::optional<Interval> ticks = TicksOfRecording({bytes.size(), ReaderOf(bytes)});
     if (!ticks) return std::nullopt;
     return TickRange{ticks->low, ticks->high};
   });

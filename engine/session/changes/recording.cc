@@ -178,11 +178,7 @@ WorldContent ReadRecording(const SeekableBytes& bytes, const WantedMoment& wante
 
 std::optional<Interval> TicksOfRecording(const SeekableBytes& bytes) {
   std::uint64_t done = 0;
-  const auto source = [&](std::span<char> wanted) {
-    const std::size_t count = bytes.read_at(done, wanted);
-    done += count;
-    return count;
-  };
+  const auto source = InOrder(bytes, done);
   if (BlockReader(source).kind() != FileKind::kRecording) return std::nullopt;
   return RecordingReader(bytes, State()).ticks();
 }

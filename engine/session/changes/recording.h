@@ -38,6 +38,22 @@ struct SeekableBytes {
   absl::FunctionRef<std::size_t(std::uint64_t offset, std::span<char>)> read_at;
 };
 
+// A read_at for bytes in memory.
+inline auto ReaderOf(std::string_view bytes) {
+  return [bytes](std::uint64_t offset, std::span<char> wanted) {
+    return bytes.copy(wanted.data(), wanted.size(), offset);
+  };
+}
+
+// A source for a BlockReader, which counts in `done` what it has read.
+inline auto InOrder(const SeekableBytes& bytes, std::uint64_t& done) {
+  return [&](std::span<char> wanted) {
+    const std::size_t count = bytes.read_at(done, wanted);
+    done += count;
+    return count;
+  };
+}
+
 struct WantedMoment {
   // Otherwise the last one that is whole.
   std::optional<std::int64_t> tick;

@@ -85,11 +85,7 @@ struct Saved {
 WorldContent ReadContent(const Session& session, const SeekableBytes& bytes,
                          std::optional<std::int64_t> tick, std::vector<std::string>& warnings) {
   std::uint64_t done = 0;
-  const auto source = [&](std::span<char> wanted) {
-    const std::size_t count = bytes.read_at(done, wanted);
-    done += count;
-    return count;
-  };
+  const auto source = InOrder(bytes, done);
   BlockReader in(source);
   WorldContent content =
       in.kind() == FileKind::kRecording
@@ -182,10 +178,7 @@ auto WithFile(Session& session, const std::string& path, Use use) {
 
 template <typename Use>
 auto WithMemory(Session& session, std::string_view bytes, Use use) {
-  const auto read_at = [&](std::uint64_t offset, std::span<char> wanted) {
-    return bytes.copy(wanted.data(), wanted.size(), offset);
-  };
-  return use(session, Saved{"the world", {bytes.size(), read_at}});
+  return use(session, Saved{"the world", {bytes.size(), ReaderOf(bytes)}});
 }
 
 }  // namespace
