@@ -10,6 +10,7 @@
 
 #include "common/cell.h"
 #include "common/interrupt.h"
+#include "common/radix_sort.h"
 #include "engine/exec/slices.h"
 
 namespace entable::internal {
@@ -31,18 +32,8 @@ void SortByBits(Array<RankedRow<Bits>>& entries) {
     });
     return;
   }
-  Bits varying = 0;
-  for (const auto& entry : entries) varying |= entry.bits ^ entries[0].bits;
-  Array<RankedRow<Bits>> sorted(entries.size());
-  for (std::size_t shift = 0; shift < 8 * sizeof(Bits); shift += 8) {
-    if ((varying >> shift & 0xFF) == 0) continue;
-    CheckInterrupt();
-    std::array<std::uint32_t, 256> starts{};
-    for (const auto& entry : entries) ++starts[entry.bits >> shift & 0xFF];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint32_t{0});
-    for (const auto& entry : entries) sorted[starts[entry.bits >> shift & 0xFF]++] = entry;
-    entries.swap(sorted);
-  }
+  Array<RankedRow<Bits>> spare(entries.size());
+  RadixSort<RankedRow<Bits>>(entries, spare, [](const auto& entry) { return entry.bits; });
 }
 
 // Seven bytes of `text` from `offset`, then how many bytes are left, counting up to eight.

@@ -1,12 +1,15 @@
 #include "storage/index/entries.h"
 
 #include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
+#include <array>
+#include <boost/endian/conversion.hpp>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "common/assert.h"
 #include "common/interrupt.h"
+#include "common/radix_sort.h"
 #include "storage/page/physical_type.h"
 #include "storage/schema/catalog.h"
 
@@ -15,39 +18,34 @@ namespace {
 
 constexpr std::uint32_t kWordBits = 64;
 
-std::uint64_t LeadingBytes(const Text& text) {
-  const std::string_view bytes = text.view();
-  std::uint64_t word = 0;
-  for (std::size_t i = 0; i < sizeof word; ++i) {
-    word = word << 8 | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0U);
+// In their place in the word, once shifted by Key::value.
+template <typename T>
+std::uint64_t BitsOfKey(const EntryLayout::Key& key, const void* value) {
+  T cell;
+  std::memcpy(static_cast<void*>(&cell), value, sizeof cell);
+  if constexpr (std::same_as<T, Text>) {
+    std::array<unsigned char, sizeof(std::uint64_t)> bytes{};
+    std::memcpy(bytes.data(), cell.data(), bytes.size());  // a short text is followed by zeros
+    return boost::endian::load_big_u64(bytes.data());
+  } else if constexpr (std::same_as<T, Entity>) {
+    return key.is_link_end ? cell.slot() : cell.bits();
+  } else {
+    return OrderedBits(cell);
   }
-  return word;
 }
 
-struct EntryRank {
-  std::uint64_t first_word;
-  std::size_t position;
-};
-
-// By the first word, and then each run of ties by the rest.
-void SortRanks(Array<EntryRank>& ranks, const EntryList& entries, const EntryLayout& layout) {
+// By the first word of each record, and then each run of ties by `less`.
+template <typename Record, typename Less>
+void SortRecords(std::span<Record> records, const Less& less) {
+  Array<Record> spare(records.size());
+  RadixSort<Record>(records, spare, [](const Record& record) { return record[0]; });
   std::size_t steps = 0;
-  const auto step = [&] {
-    if (++steps % (1 << 18) == 0) CheckInterrupt();
-  };
-  boost::sort::spreadsort::integer_sort(
-      ranks.begin(), ranks.end(),
-      [&](const EntryRank& rank, unsigned shift) {
-        step();
-        return rank.first_word >> shift;
-      },
-      [](const EntryRank& a, const EntryRank& b) { return a.first_word < b.first_word; });
-  for (EntryRank *first = ranks.begin(), *end = first; first != ranks.end(); first = end) {
-    while (end != ranks.end() && end->first_word == first->first_word) ++end;
-    if (end - first == 1) continue;
-    std::sort(first, end, [&](const EntryRank& a, const EntryRank& b) {
-      step();
-      return layout.Less(entries[a.position], entries[b.position]);
+  for (auto first = records.begin(), end = first; first != records.end(); first = end) {
+    while (end != records.end() && (*end)[0] == (*first)[0]) ++end;
+    if (end - first == 1 || std::is_sorted(first, end, less)) continue;
+    std::sort(first, end, [&](const Record& a, const Record& b) {
+      if (++steps % (1 << 18) == 0) CheckInterrupt();
+      return less(a, b);
     });
   }
 }
@@ -119,19 +117,9 @@ void EntryBuilder::AddKey(const Vector& value) {
     ENTABLE_ASSERT(key.has_flag);
   } else {
     AddNotNull();
+    if (key.is_text) texts_[key.text] = *value.cells<Text>();
     words_[key.value.word] |=
-        VisitCell(value.type,
-                  [&]<typename T>(T) -> std::uint64_t {
-                    T cell;
-                    std::memcpy(static_cast<void*>(&cell), value.data, sizeof cell);
-                    if constexpr (std::same_as<T, Text>) {
-                      return LeadingBytes(texts_[key.text] = cell);
-                    } else if constexpr (std::same_as<T, Entity>) {
-                      return key.is_link_end ? cell.slot() : cell.bits();
-                    } else {
-                      return OrderedBits(cell);
-                    }
-                  })
+        VisitCell(value.type, [&]<typename T>(T) { return BitsOfKey<T>(key, value.data); })
         << key.value.shift;
   }
   ++added_;
@@ -153,35 +141,66 @@ void EntryBuilder::RaiseRest() {
   for (; word < words_.size(); ++word) words_[word] = ~std::uint64_t{0};
 }
 
-void EntryList::Reset(const EntryLayout& layout) noexcept {
-  clear();
-  width_ = layout.width();
-  text_count_ = layout.text_count();
+void EntryList::Append(const EntryLayout& layout, std::span<const Entity> ids, KeyReader key_of) {
+  const std::size_t width = width_;
+  words_.resize((size_ + ids.size()) * width, 0);
+  std::uint64_t* const words = &words_[size_ * width];
+  Text* const texts = text_count_ != 0 ? texts_.AppendEmpty(ids.size() * text_count_) : nullptr;
+  size_ += ids.size();
+  for (const EntryLayout::Key& key : layout.keys()) {
+    const Vector values = key_of(key.field);
+    const bool is_first = &key == layout.keys().data();
+    VisitCell(values.type, [&]<typename T>(T) {
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        if (values.is_null(i)) continue;
+        std::uint64_t* entry = words + i * width;
+        if (is_first) entry[width - 1] = ids[i].slot();
+        if (key.has_flag) entry[key.flag.word] |= std::uint64_t{1} << key.flag.shift;
+        entry[key.value.word] |= BitsOfKey<T>(key, values.cells<T>() + i) << key.value.shift;
+        if constexpr (std::same_as<T, Text>)
+          AssignText(texts[i * text_count_ + key.text], values.cells<Text>()[i]);
+      }
+    });
+  }
 }
 
-void EntryList::push_back(EntryView entry) {
-  words_.reserve(words_.size() + width_);
-  if (text_count_ != 0) texts_.Append({entry.texts, text_count_});
-  for (std::size_t i = 0; i < width_; ++i) words_.push_back(entry.words[i]);
-  ++size_;
+void EntryList::DropStruck() noexcept {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    if (static_cast<std::uint32_t>(words_[(i + 1) * width_ - 1]) == 0) continue;
+    if (kept++ == i) continue;
+    std::copy_n(&words_[i * width_], width_, &words_[(kept - 1) * width_]);
+    Text* texts = texts_.mutable_data();
+    std::swap_ranges(texts + i * text_count_, texts + (i + 1) * text_count_,
+                     texts + (kept - 1) * text_count_);
+  }
+  if (kept != size_) Truncate(kept);
 }
 
 void EntryList::Sort(const EntryLayout& layout) {
-  const std::size_t count = size();
   std::size_t in_order = 1;
-  while (in_order < count && layout.Less((*this)[in_order - 1], (*this)[in_order])) ++in_order;
-  if (in_order >= count) return;
-  Array<EntryRank> ranks(count);
-  for (std::size_t i = 0; i < count; ++i) ranks[i] = {words_[i * width_], i};
-  SortRanks(ranks, *this, layout);
-  if (width_ == 1) {
-    std::ranges::transform(ranks, words_.begin(), &EntryRank::first_word);
-    return;
-  }
+  while (in_order < size_ && layout.Less((*this)[in_order - 1], (*this)[in_order])) ++in_order;
+  if (in_order >= size_) return;
+  using Word = std::array<std::uint64_t, 1>;
+  using Pair = std::array<std::uint64_t, 2>;
+  if (width_ == 1)
+    return SortRecords<Word>({reinterpret_cast<Word*>(words_.data()), size_}, std::less());
+  if (width_ == 2 && text_count_ == 0)
+    return SortRecords<Pair>({reinterpret_cast<Pair*>(words_.data()), size_}, std::less());
+  Array<Pair> ranks(size_);
+  for (std::size_t i = 0; i < size_; ++i) ranks[i] = {words_[i * width_], i};
+  SortRecords<Pair>(ranks, [&](const Pair& a, const Pair& b) {
+    return layout.Less((*this)[a[1]], (*this)[b[1]]);
+  });
   EntryList sorted;
   sorted.Reset(layout);
-  sorted.reserve(count);
-  for (const EntryRank& rank : ranks) sorted.push_back((*this)[rank.position]);
+  sorted.reserve(size_);
+  for (const Pair& rank : ranks) {
+    const EntryView entry = (*this)[rank[1]];
+    sorted.words_.append({entry.words, width_});
+    sorted.texts_.Append({entry.texts, text_count_});
+  }
+  sorted.size_ = size_;
   *this = std::move(sorted);
 }
 

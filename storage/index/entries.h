@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "common/vector.h"
 #include "storage/page/stored_text.h"
 #include "storage/schema/schema.h"
@@ -60,7 +61,10 @@ class EntryLayout {
   bool Less(EntryView a, EntryView b) const {
     return a.words[0] != b.words[0] ? a.words[0] < b.words[0] : Compare(a, b, 0) < 0;
   }
-  bool SameKeys(EntryView a, EntryView b) const { return Compare(a, b, kSlotBits) == 0; }
+  bool SameKeys(EntryView a, EntryView b) const {
+    return (a.words[0] ^ b.words[0]) >> (width_ == 1 ? kSlotBits : 0) == 0 &&
+           Compare(a, b, kSlotBits) == 0;
+  }
   // Whether a unique index refuses to hold both.
   bool Conflict(EntryView a, EntryView b) const { return SameKeys(a, b) && !HasNull(a); }
   bool HasNull(EntryView entry) const;
@@ -109,7 +113,11 @@ class EntryBuilder {
 class EntryList {
  public:
   // Empties it, and keeps the memory.
-  void Reset(const EntryLayout& layout) noexcept;
+  void Reset(const EntryLayout& layout) noexcept {
+    Truncate(0);
+    width_ = layout.width();
+    text_count_ = layout.text_count();
+  }
 
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return words_.bytes(); }
@@ -117,15 +125,18 @@ class EntryList {
     return {words_.data() + i * width_, texts_.data() + i * text_count_};
   }
 
-  void clear() noexcept {
-    size_ = 0;
-    words_.clear();
-    texts_.Truncate(0);
+  void Truncate(std::size_t size) noexcept {
+    size_ = size;
+    words_.resize(size * width_);
+    texts_.Truncate(size * text_count_);
   }
   void reserve(std::size_t count) { words_.reserve(count * width_); }
-  void push_back(EntryView entry);
+  // One for each id, struck if its first key is NULL. key_of(field) has a row for each.
+  using KeyReader = absl::FunctionRef<Vector(std::uint32_t field)>;
+  void Append(const EntryLayout& layout, std::span<const Entity> ids, KeyReader key_of);
   // Keeps the place of an entry, but gives it slot 0.
   void Strike(std::size_t i) { words_[(i + 1) * width_ - 1] = 0; }
+  void DropStruck() noexcept;
   void Sort(const EntryLayout& layout);
 
  private:

@@ -32,7 +32,7 @@ class Index::Loader {
     }
   }
 
-  IndexNode Finish() {
+  [[gnu::flatten]] IndexNode Finish() {
     for (; next_ < added_count_ && !conflict; ++next_) Put(added_[next_], 1, true);
     std::vector<IndexNode> level = std::move(leaves_);
     while (level.size() > 1) {
@@ -60,7 +60,7 @@ class Index::Loader {
     return next_ < added_count_ && layout_.Less(added_[next_], entry);
   }
 
-  void TakeLeaf(const IndexNode& leaf) {
+  [[gnu::flatten]] void TakeLeaf(const IndexNode& leaf) {
     for (std::size_t first = 0, end = 0; first < leaf.size(); first = end) {
       end = first + 1;
       if (IsDropped(leaf[first])) continue;

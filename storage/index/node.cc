@@ -59,6 +59,8 @@ std::size_t IndexNode::UpperBound(const EntryLayout& layout, EntryView entry,
   first += below;
   if (first == end || all[first * width] != sought) return first;
   if (width == 1 && header_->text_count == 0) return first + 1;
+  if (first + 1 == end || all[(first + 1) * width] != sought)
+    return first + static_cast<std::size_t>(!layout.Less(entry, (*this)[first]));
   for (std::size_t count = end - first; count != 0; count /= 2) {
     const std::size_t middle = first + count / 2;
     // Kept free of branches that depend on the keys, but for the rare tie.
@@ -71,7 +73,9 @@ std::size_t IndexNode::UpperBound(const EntryLayout& layout, EntryView entry,
 }
 
 void IndexNode::CopyEntries(std::size_t at, EntryView first, std::size_t count) noexcept {
-  std::copy_n(first.words, count * header_->width, words() + at * header_->width);
+  // Mostly a few, for which a call of memmove costs more.
+  std::uint64_t* to = words() + at * header_->width;
+  for (std::size_t i = 0, end = count * header_->width; i < end; ++i) to[i] = first.words[i];
   if (header_->text_count == 0) return;
   std::copy_n(first.texts, count * header_->text_count, texts() + at * header_->text_count);
   RetainTexts({first.texts, count * header_->text_count});
@@ -117,7 +121,8 @@ void IndexNode::AppendFrom(const IndexNode& other, std::size_t first) noexcept {
 
 void IndexNode::Erase(std::size_t at, std::size_t count) noexcept {
   ENTABLE_ASSERT(!shared() && count != 0 && at + count <= size());
-  ReleaseTexts({texts() + at * header_->text_count, count * header_->text_count});
+  if (header_->text_count != 0)
+    ReleaseTexts({texts() + at * header_->text_count, count * header_->text_count});
   if (!is_leaf()) std::fill_n(children() + at, count, IndexNode());
   Shift(at + count, at);
 }

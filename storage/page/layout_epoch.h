@@ -74,9 +74,12 @@ class LayoutEpoch {
   static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
 
   static std::uint64_t Renewed(std::atomic<std::uint64_t>& number) {
-    std::uint64_t value = number.load(kRelaxed);
-    if (value == kEnded) [[unlikely]]
-      number.store(value = NewStamp(), kRelaxed);
+    const std::uint64_t value = number.load(kRelaxed);
+    return value != kEnded ? value : Renew(number);
+  }
+  [[gnu::noinline]] static std::uint64_t Renew(std::atomic<std::uint64_t>& number) {
+    const std::uint64_t value = NewStamp();
+    number.store(value, kRelaxed);
     return value;
   }
 

@@ -54,6 +54,17 @@ void ForEachPageOf(Selection rows, int page_shift, const Visit& visit) {
   }
 }
 
+// Calls visit(i, the place of rows[i], count) for each stretch that lies side by side in one page.
+template <typename Visit>
+void ForEachRunOf(Selection rows, int page_shift, const Visit& visit) {
+  for (std::size_t i = 0, count = 0; i < rows.count; i += count) {
+    const PagedRow at(rows[i], page_shift);
+    count =
+        rows.is_run() ? std::min(rows.count - i, (std::size_t{1} << page_shift) - at.offset) : 1;
+    visit(i, at, count);
+  }
+}
+
 class PagedArray {
  public:
   struct Page {

@@ -34,6 +34,7 @@ class StoredTexts {
   ~StoredTexts() { ReleaseTexts(texts_); }
 
   const Text* data() const { return texts_.data(); }
+  Text* mutable_data() { return texts_.data(); }
   std::size_t size() const { return texts_.size(); }
 
   // Takes any text, and copies its bytes.
@@ -43,8 +44,14 @@ class StoredTexts {
     texts_.append(stored);
     RetainTexts(stored);
   }
+  // Gives the first of them, for AssignText.
+  Text* AppendEmpty(std::size_t count) {
+    texts_.resize(texts_.size() + count, Text());
+    return texts_.end() - count;
+  }
   // Keeps the memory.
   void Truncate(std::size_t size) noexcept {
+    if (size == texts_.size()) return;
     ReleaseTexts({texts_.data() + size, texts_.size() - size});
     texts_.resize(size);
   }

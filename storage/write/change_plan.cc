@@ -77,11 +77,9 @@ class ChangePlan::Resolver {
                                              : &edge_.sparse_set->mutable_slots();
     edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
     const auto is_plain = [](const Edge::ColumnWrite& write) {
-      return write.value < Edge::kNullValue && !write.column->may_have_nulls() &&
-             !write.column->holds_handles();
+      return write.value < Edge::kNullValue && !write.column->may_have_nulls();
     };
-    edge_.is_plain = plan_.sparse_parts_.size() == (plan_.has_main_table_ ? 0 : 1) &&
-                     !plan_.spec_.table && state_.page_shift() == kMaxPageShift &&
+    edge_.is_plain = plan_.may_be_plain() && state_.page_shift() == kMaxPageShift &&
                      edge_.has_required && edge_.indexes.empty() && edge_.removal_logs.empty() &&
                      !edge_.is_watched && !edge_.drops_handles &&
                      std::ranges::all_of(edge_.writes, is_plain);

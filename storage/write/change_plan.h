@@ -87,7 +87,7 @@ struct Edge {
   bool moves_nulls = false;
   bool drops_handles = false;
   bool overwrites = false;
-  // Whether it adds entries to an index, and so may be refused after it has written.
+  // Whether it adds entries to an index, which may refuse them.
   bool adds_entries = false;
   // Whether it matters which of the values that it overwrites differ.
   bool is_watched = false;
@@ -157,6 +157,11 @@ class ChangePlan {
   bool writes_handles() const { return writes_handles_; }
   bool writes_link_ends() const { return writes_link_ends_; }
   bool writes_keys() const { return writes_keys_; }
+  // See Edge::is_plain.
+  bool may_be_plain() const {
+    return !spec_.table && !writes_keys_ && !writes_handles_ &&
+           sparse_parts_.size() == (has_main_table_ ? 0 : 1);
+  }
   // If not, it concerns sparse sets alone.
   bool has_main_table() const { return has_main_table_; }
   std::span<SparsePart> sparse_parts() { return sparse_parts_; }
@@ -169,7 +174,7 @@ class ChangePlan {
   // The first that an entity takes.
   const Edge* CachedEdge(const State& state, Entity id) const {
     if (has_main_table_) return CachedEdge(state, state.Locate(id).archetype);
-    if (sparse_parts_.empty() || !state.layout().Is(sparse_parts_[0].epoch)) return nullptr;
+    if (!state.layout().Is(sparse_parts_[0].epoch)) return nullptr;
     const SparsePart& part = sparse_parts_[0];
     const Edge& edge = part.set->RowOfLiving(id) != kNoRow ? part.present : part.absent;
     return state.layout().Is(edge.epoch) ? &edge : nullptr;

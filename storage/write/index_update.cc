@@ -9,35 +9,15 @@
 namespace entable::internal {
 namespace {
 
-// A row that is left out of the index gets slot 0.
-template <typename KeyOfField>
-EntryView SpellEntry(EntryBuilder& entry, const EntryLayout& layout, Entity id,
-                     const KeyOfField& key_of) {
-  entry.Clear();
-  for (const EntryLayout::Key& key : layout.keys()) {
-    const Vector value = key_of(key.field);
-    if (&key == layout.keys().data() && value.is_null(0)) return entry.view();
-    entry.AddKey(value);
-  }
-  entry.SetSlot(id.slot());
-  return entry.view();
-}
-
-template <typename Visit>
-void ForEachEntry(const EntryLayout& layout, const Table& table, std::uint32_t first_column,
-                  Selection rows, const Visit& visit) {
-  EntryBuilder entry(layout);
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
-    const PagedRow at(rows[i], table.page_shift());
-    visit(SpellEntry(entry, layout, table.IdAt(at.row), [&](std::uint32_t field) {
-      return table.column(first_column + field).RowVector(at);
-    }));
-  }
-}
-
-bool AreSameEntry(const EntryLayout& layout, EntryView a, EntryView b) {
-  return layout.SlotOf(a) == layout.SlotOf(b) && layout.SameKeys(a, b);
+void AppendRows(EntryList& entries, const EntryLayout& layout, const Table& table,
+                std::uint32_t first_column, Selection rows) {
+  entries.reserve(entries.size() + rows.count);
+  ForEachRunOf(rows, table.page_shift(), [&](std::size_t i, PagedRow at, std::size_t count) {
+    if (count > 1 || i % kBatchRows == kBatchRows - 1) CheckInterrupt();
+    entries.Append(
+        layout, {table.ids().RowVector(at).cells<Entity>(), count},
+        [&](std::uint32_t field) { return table.column(first_column + field).RowVector(at); });
+  });
 }
 
 [[noreturn]] void FailConflict(const State& state, IndexId id, std::uint32_t old_slot,
@@ -51,7 +31,8 @@ bool AreSameEntry(const EntryLayout& layout, EntryView a, EntryView b) {
   if (position_of(old_slot) < ids.size() && position_of(old_slot) > position_of(new_slot))
     std::swap(old_slot, new_slot);
   const std::size_t row = position_of(new_slot);
-  FailNotUnique(state, schema, directory.LivingIdIn(old_slot), directory.LivingIdIn(new_slot),
+  FailNotUnique(state, schema, directory.LivingIdIn(old_slot),
+                row < ids.size() ? ids[row] : directory.LivingIdIn(new_slot),
                 row < ids.size() ? std::optional(row) : std::nullopt);
 }
 
@@ -75,26 +56,25 @@ bool HasKey(const IndexSchema& index, std::uint32_t field) {
   return std::ranges::any_of(index.keys, [&](const IndexKey& key) { return key.field == field; });
 }
 
-void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit) {
+EntryList EntriesOf(const State& state, IndexId id) {
+  const ComponentId component = state.catalog().index(id).component;
   const EntryLayout& layout = state.index(id).layout();
-  const auto visit_table = [&](const Table& table, std::uint32_t first_column) {
+  EntryList entries;
+  entries.Reset(layout);
+  entries.reserve(state.RowCount(component));
+  state.ForEachTableWith(component, [&](const Table& table, std::uint32_t first_column) {
     CheckInterrupt();
-    ForEachEntry(layout, table, first_column, Selection::Run(0, table.size()),
-                 [&](EntryView entry) {
-                   if (layout.SlotOf(entry) != 0) visit(entry);
-                 });
-  };
-  state.ForEachTableWith(state.catalog().index(id).component, visit_table);
+    AppendRows(entries, layout, table, first_column, Selection::Run(0, table.size()));
+  });
+  entries.DropStruck();
+  return entries;
 }
 
 void RebuildIndex(State& state, IndexId id) {
   const IndexSchema& schema = state.catalog().index(id);
   state.mutable_index(id) = Index(
       EntryLayout(state.catalog().component(schema.component), schema.keys), state.page_shift());
-  EntryList entries;
-  entries.Reset(state.index(id).layout());
-  entries.reserve(state.RowCount(schema.component));
-  ForEachIndexEntry(state, id, [&](EntryView entry) { entries.push_back(entry); });
+  EntryList entries = EntriesOf(state, id);
   MergeInto(state, id, {}, entries, {});
 }
 
@@ -113,19 +93,12 @@ IndexUpdate::Delta& IndexUpdate::DeltaOf(const State& state, IndexId index) {
 
 void IndexUpdate::Remove(const State& state, IndexId index, const Table& table,
                          std::uint32_t first_column, Selection rows) {
-  EntryList& removed = DeltaOf(state, index).removed;
-  removed.reserve(removed.size() + rows.count);
-  ForEachEntry(state.index(index).layout(), table, first_column, rows,
-               [&](EntryView entry) { removed.push_back(entry); });
+  AppendRows(DeltaOf(state, index).removed, state.index(index).layout(), table, first_column, rows);
 }
 
 void IndexUpdate::Add(const State& state, IndexId index, const Table& table,
                       std::uint32_t first_column, Selection rows) {
-  EntryList& added = DeltaOf(state, index).added;
-  const EntryLayout& layout = state.index(index).layout();
-  ForEachEntry(layout, table, first_column, rows, [&](EntryView entry) {
-    if (layout.SlotOf(entry) != 0) added.push_back(entry);
-  });
+  AppendRows(DeltaOf(state, index).added, state.index(index).layout(), table, first_column, rows);
 }
 
 void IndexUpdate::Before(const State& state, const Edge& edge, Selection rows) {
@@ -134,30 +107,33 @@ void IndexUpdate::Before(const State& state, const Edge& edge, Selection rows) {
   }
 }
 
-[[gnu::noinline]] void IndexUpdate::After(const State& state, const Edge& edge, Selection rows) {
+void IndexUpdate::After(const State& state, const Edge& edge, Selection rows) {
   for (const Edge::IndexUse& use : edge.indexes) {
     if (use.after == kNoColumn) continue;
-    Delta& delta = DeltaOf(state, use.id);
-    const EntryLayout& layout = state.index(use.id).layout();
-    delta.added.reserve(delta.added.size() + rows.count);
-    ForEachEntry(layout, *edge.target, use.after, rows, [&](EntryView entry) {
-      if (use.before != kNoColumn && AreSameEntry(layout, delta.removed[delta.paired++], entry)) {
-        delta.removed.Strike(delta.paired - 1);
-      } else if (layout.SlotOf(entry) != 0) {
-        delta.added.push_back(entry);
-      }
-    });
+    Add(state, use.id, *edge.target, use.after, rows);
+    if (use.before != kNoColumn)
+      Pair(state.index(use.id).layout(), DeltaOf(state, use.id), rows.count);
   }
 }
 
-void IndexUpdate::Replace(const State& state, IndexId index, Entity id, KeyReader old_key,
-                          KeyReader new_key) {
-  Delta& delta = DeltaOf(state, index);
-  const EntryLayout& layout = state.index(index).layout();
-  EntryBuilder entry(layout);
-  delta.removed.push_back(SpellEntry(entry, layout, id, old_key));
-  if (layout.SlotOf(SpellEntry(entry, layout, id, new_key)) != 0)
-    delta.added.push_back(entry.view());
+void IndexUpdate::Pair(const EntryLayout& layout, Delta& delta, std::size_t count) {
+  for (std::size_t i = delta.added.size() - count; i < delta.added.size(); ++i, ++delta.paired) {
+    const EntryView old = delta.removed[delta.paired];
+    if (layout.SlotOf(old) != layout.SlotOf(delta.added[i]) ||
+        !layout.SameKeys(old, delta.added[i]))
+      continue;
+    delta.removed.Strike(delta.paired);
+    delta.added.Strike(i);
+  }
+}
+
+void IndexUpdate::Replace(const State& state, const Edge::IndexUse& use, Entity id,
+                          EntryList::KeyReader old_key, EntryList::KeyReader new_key) {
+  Delta& delta = DeltaOf(state, use.id);
+  const EntryLayout& layout = state.index(use.id).layout();
+  if (use.before != kNoColumn) delta.removed.Append(layout, {&id, 1}, old_key);
+  if (use.after != kNoColumn) delta.added.Append(layout, {&id, 1}, new_key);
+  if (use.before != kNoColumn && use.after != kNoColumn) Pair(layout, delta, 1);
 }
 
 void IndexUpdate::Apply(State& state, UndoLog& undo, std::span<const Entity> ids) {
@@ -165,21 +141,20 @@ void IndexUpdate::Apply(State& state, UndoLog& undo, std::span<const Entity> ids
   for (Delta& delta : std::span(deltas_).first(used_)) {
     Index& index = state.mutable_index(delta.index);
     const EntryLayout& layout = index.layout();
-    std::size_t changes = delta.added.size();
-    for (std::size_t i = 0; i < delta.removed.size(); ++i) {
-      changes += static_cast<std::size_t>(layout.SlotOf(delta.removed[i]) != 0);
-    }
+    delta.removed.DropStruck();
+    delta.added.DropStruck();
+    const std::size_t changes = delta.added.size() + delta.removed.size();
     // Changing one entry costs about as much as passing this many.
     constexpr std::size_t kEntriesPerChange = 48;
     if (changes > kEntriesPerChange && changes * kEntriesPerChange > index.size()) {
       if (logs) undo.SaveIndex(index);
       MergeInto(state, delta.index, delta.removed, delta.added, ids);
+      delta = {};
       continue;
     }
     for (std::size_t i = 0; i < delta.removed.size(); ++i) {
       if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
       const EntryView entry = delta.removed[i];
-      if (layout.SlotOf(entry) == 0) continue;
       if (logs) {
         undo.Erase(index, entry);
       } else if (index.Erase(entry)) {
@@ -203,7 +178,7 @@ void IndexUpdate::Clear() noexcept {
   for (Delta& delta : std::span(deltas_).first(std::exchange(used_, 0))) {
     for (EntryList* list : {&delta.removed, &delta.added}) {
       if (list->bytes() > kKeptBytes) *list = {};
-      list->clear();
+      list->Truncate(0);
     }
   }
 }

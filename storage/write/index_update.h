@@ -9,7 +9,6 @@
 #include <span>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "storage/state/state.h"
 #include "storage/write/change_plan.h"
 #include "storage/write/undo_log.h"
@@ -27,9 +26,10 @@ class IndexUpdate {
               Selection rows);
   void Add(const State& state, IndexId index, const Table& table, std::uint32_t first_column,
            Selection rows);
-  // A row that stays. old_key(field) and new_key(field) give its keys.
-  using KeyReader = absl::FunctionRef<Vector(std::uint32_t field)>;
-  void Replace(const State& state, IndexId index, Entity id, KeyReader old_key, KeyReader new_key);
+  // One row, whose keys need not be in a table. Either reader is asked only if `use` has that
+  // side.
+  void Replace(const State& state, const Edge::IndexUse& use, Entity id,
+               EntryList::KeyReader old_key, EntryList::KeyReader new_key);
 
   // Enforces UNIQUE, with Failure::row a position in `ids` if the row is there. It may throw half
   // done, having told `undo` what it did, unless that has a checkpoint.
@@ -45,6 +45,8 @@ class IndexUpdate {
   };
 
   Delta& DeltaOf(const State& state, IndexId index);
+  // Strikes those of the last `count` added that are the same as their predecessors.
+  static void Pair(const EntryLayout& layout, Delta& delta, std::size_t count);
 
   std::vector<Delta> deltas_;  // those past used_ only keep their memory
   std::size_t used_ = 0;
@@ -52,8 +54,8 @@ class IndexUpdate {
 
 bool HasKey(const IndexSchema& index, std::uint32_t field);
 
-// Calls visit(entry) for each row that belongs in the index.
-void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit);
+// Those that belong in it, in no order.
+EntryList EntriesOf(const State& state, IndexId id);
 
 // Fills the index from its component's rows. Enforces UNIQUE, and may throw half done.
 void RebuildIndex(State& state, IndexId id);

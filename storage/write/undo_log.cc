@@ -12,16 +12,6 @@ namespace {
 constexpr std::size_t kKeptUndoBytes = 4096;
 constexpr std::size_t kUndoChunkBytes = std::size_t{128} << 10;
 
-// Calls visit(i, the place of rows[i], count) for each stretch that is side by side in one page.
-template <typename Visit>
-void ForEachRunOf(const PagedArray& array, Selection rows, const Visit& visit) {
-  for (std::size_t i = 0, count = 0; i < rows.count; i += count) {
-    const PagedRow at(rows[i], array.page_shift());
-    count = rows.is_run() ? std::min(rows.count - i, array.page_rows() - at.offset) : 1;
-    visit(i, at, count);
-  }
-}
-
 }  // namespace
 
 std::byte* UndoLog::Allocate(std::size_t bytes) {
@@ -59,7 +49,7 @@ void UndoLog::SaveCells(PagedArray& array, Selection rows, const WriteStamp& sta
   std::byte* cells = Allocate(rows.count * (width + (nulls ? 1 : 0)));
   auto* flags = reinterpret_cast<Bool*>(cells + rows.count * width);
   if (nulls) std::fill_n(flags, rows.count, 0);
-  ForEachRunOf(array, rows, [&](std::size_t i, PagedRow at, std::size_t count) {
+  ForEachRunOf(rows, array.page_shift(), [&](std::size_t i, PagedRow at, std::size_t count) {
     const Vector old = array.RowVector(at);
     std::memcpy(cells + i * width, old.data, count * width);
     if (old.nulls != nullptr) std::copy_n(old.nulls, count, flags + i);
@@ -77,7 +67,7 @@ void UndoLog::RestoreCells(const Record& record) noexcept {
   auto& array = *static_cast<PagedArray*>(record.object);
   const std::size_t width = array.cell_bytes();
   const auto* flags = reinterpret_cast<const Bool*>(record.data + record.rows.count * width);
-  ForEachRunOf(array, record.rows, [&](std::size_t i, PagedRow at, std::size_t count) {
+  ForEachRunOf(record.rows, array.page_shift(), [&](std::size_t i, PagedRow at, std::size_t count) {
     if (array.holds_handles()) {
       RetainTexts(HandlesOf(record).subspan(i, count));
       ReleaseTexts({array.MutableCell<Text>(at), count});

@@ -174,7 +174,7 @@ class WriteTransaction::BatchStep {
     stamp_ = state_.BeginWrite();
     PlaceArrivals();
     for (RowGroup& group : groups_) Reserve(group);
-    if (!adds_entries) transaction_.ApplyIndexChanges({});
+    if (!adds_entries && !transaction_.defers_indexes_) transaction_.ApplyIndexChanges({});
     transaction_.NoteWrite(log_);
     for (const RowGroup& group : groups_) Write(group);
     for (const RowGroup& group : groups_) {
@@ -186,7 +186,7 @@ class WriteTransaction::BatchStep {
     for (const RowGroup& group : groups_) {
       transaction_.scratch().indexes.After(state_, *group.edge, group.new_rows);
     }
-    transaction_.ApplyIndexChanges(ids_);
+    if (!transaction_.defers_indexes_) transaction_.ApplyIndexChanges(ids_);
   }
 
  private:
@@ -261,6 +261,7 @@ class WriteTransaction::BatchStep {
       if (!group.hands_over && from->AnyNull(rows)) to->ReserveNulls(group.new_rows, stamp_);
     }
     for (const Edge::ColumnWrite& write : edge.writes) ReserveWrite(write, group);
+    if (!edge.indexes.empty()) transaction_.scratch().indexes.Before(state_, edge, rows);
     transaction_.PrepareUpkeep(
         PassageOf(group), ids_.size(), [&](std::size_t i) { return ids_[positions[i]]; }, log_);
   }
@@ -357,7 +358,7 @@ void WriteTransaction::Insert(ChangePlan& plan, std::span<const Vector> values,
   RequireLivingEnds(plan, values, ids.size());
   const bool regroups = MakesArchetypes(plan);
   if (regroups) EnableUndo();
-  if (ids.size() == 1) {
+  if (ids.size() == 1 && !defers_indexes_) {
     ids[0] = InsertRow(plan, FirstCells(state_.catalog(), plan, values).data());
   } else {
     BatchStep step(*this, plan, ids, values);
@@ -383,7 +384,7 @@ void WriteTransaction::WriteRows(ChangePlan& plan, std::span<const Entity> ids,
     EnableUndo();
     sources = SourcesOf(*plan.spec().table, ids);
   }
-  if (ids.size() == 1) {
+  if (ids.size() == 1 && !defers_indexes_) {
     [[maybe_unused]] const bool found =
         UpdateRow(plan, ids[0], FirstCells(state_.catalog(), plan, values).data());
     ENTABLE_ASSERT(found);

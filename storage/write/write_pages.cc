@@ -45,7 +45,7 @@ void WriteTransaction::CollectEntries(const Overwrite& run) {
                    : edge.source->column(use.before + field).RowVector(run.at.row + row);
       };
       scratch().indexes.Replace(
-          state_, use.id, edge.source->IdAt(run.at.row + row),
+          state_, use, edge.source->IdAt(run.at.row + row),
           [&](std::uint32_t field) { return key_in(run.before, field); },
           [&](std::uint32_t field) { return key_in(run.after, field); });
     });

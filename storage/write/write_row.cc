@@ -143,8 +143,9 @@ template <typename Shift>
   return true;
 }
 
-bool HasNull(const ChangePlan& plan, RowCells cells) {
-  return std::ranges::count(std::span(cells, plan.types().size()), nullptr) != 0;
+bool MayBePlain(const ChangePlan& plan, RowCells cells) {
+  return plan.may_be_plain() &&
+         std::ranges::count(std::span(cells, plan.types().size()), nullptr) == 0;
 }
 
 const void* ValueOf(const Edge::ColumnWrite& write, RowCells cells, const WriteStamp& stamp) {
@@ -278,11 +279,23 @@ UndoLog* WriteTransaction::ReserveRow(const Edge& edge, Entity id, PagedRow hole
     if (write.not_null) FailNotNull(state_.catalog(), write.field, id, 0);
     reserve_null(*write.column, at);
   }
-  UndoLog* log = LogIf(may_fail_later || edge.adds_entries);
-  if (log == nullptr && edge.indexes.empty() && edge.removal_logs.empty()) return nullptr;
-  PrepareUpkeep(passage, 1, [id](std::size_t) { return id; }, log);
-  if (!edge.adds_entries) ApplyIndexChanges({});
-  LogRemovals(passage);
+  for (const Edge::IndexUse& use : edge.indexes) {
+    const auto old_key = [&](std::uint32_t field) {
+      return edge.source->column(use.before + field).RowVector(hole);
+    };
+    scratch().indexes.Replace(state_, use, id, old_key, [&](std::uint32_t field) {
+      const PagedArray* column = &edge.target->column(use.after + field);
+      const auto write = std::ranges::find(edge.writes, column, &Edge::ColumnWrite::column);
+      if (write == edge.writes.end()) return old_key(field);
+      const void* value = ValueOf(*write, cells, stamp);
+      return value != nullptr ? Vector{value, nullptr, column->type()} : NullVector(column->type());
+    });
+  }
+  UndoLog* log = LogIf(may_fail_later);
+  const bool has_upkeep = log != nullptr || !edge.removal_logs.empty();
+  if (has_upkeep) PrepareUpkeep(passage, 1, [id](std::size_t) { return id; }, log);
+  if (!edge.indexes.empty()) ApplyIndexChanges({&id, 1});
+  if (has_upkeep) LogRemovals(passage);
   return log;
 }
 
@@ -311,9 +324,6 @@ void WriteTransaction::Follow(const Edge& edge, Entity id, std::uint32_t row, Ro
     if (end.offset == 0 && log == nullptr) edge.source->Trim(end.row + 1);
     if (end.row == 0 && edge.kind == kRemove && edge.directory == &state_.directory()) ++churn_;
   }
-  if (!edge.adds_entries) return;
-  scratch_->indexes.After(state_, edge, Selection::Run(at.row, 1));
-  ApplyIndexChanges({&id, 1});
 }
 
 // The copies last until the end of the transaction.
@@ -336,7 +346,7 @@ RowCells WriteTransaction::StoreHandles(const ChangePlan& plan, RowCells cells) 
 
 Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind == ChangePlan::Kind::kInsert);
-  if (RecentEdge recent{&plan}; !undoable_ && !HasNull(plan, cells)) {
+  if (RecentEdge recent{&plan}; !undoable_ && MayBePlain(plan, cells)) {
     if (const Entity id = TryInsertRow(store_, recent, cells); id != Entity())
       return NoteWrite(nullptr), id;
   }
@@ -353,7 +363,7 @@ Entity WriteTransaction::InsertRow(ChangePlan& plan, RowCells cells) {
 bool WriteTransaction::UpdateRow(ChangePlan& plan, Entity id, RowCells cells) {
   ENTABLE_ASSERT(plan.spec().kind != ChangePlan::Kind::kInsert);
   RecentEdge recent{&plan};
-  if (!undoable_ && !HasNull(plan, cells) && TryUpdateRow(store_, recent, id, cells))
+  if (!undoable_ && MayBePlain(plan, cells) && TryUpdateRow(store_, recent, id, cells))
     return NoteWrite(nullptr), true;
   const std::optional<ComponentId>& table = plan.spec().table;
   const Location at = (table ? state_.side_table(*table).own_ids() : state_.directory()).Locate(id);

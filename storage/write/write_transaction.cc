@@ -37,6 +37,7 @@ void WriteTransaction::Rollback() noexcept {
 }
 
 void WriteTransaction::Finish() noexcept {
+  ENTABLE_ASSERT(!defers_indexes_);
   if (scratch_ != nullptr) {
     scratch_->undo.Forget();
     ReturnScratch();
@@ -74,7 +75,6 @@ void WriteTransaction::PrepareUpkeep(const Passage& passage, std::size_t step_ro
                                      UndoLog* log) {
   const Edge& edge = *passage.edge;
   const WriteStamp stamp = state_.BeginWrite();
-  if (!edge.indexes.empty()) scratch().indexes.Before(state_, edge, passage.rows);
   for (RemovalLog* removals : edge.removal_logs) {
     if (log != nullptr) log->SaveCells(removals->mutable_entries(), {}, stamp);
     removals->Reserve(step_rows, stamp);

@@ -25,9 +25,9 @@
 //     transaction holds a checkpoint. So a transaction whose step left none is not rolled back,
 //     and a client that may fail later says so first.
 //  5. While the undo log has records, no other transaction copies or replaces the State.
-//  6. After each step, every index has exactly the entries of its component's rows.
-//     NOT NULL and UNIQUE then hold too. CHECK is the client's to verify, after EnableUndo,
-//     since storage knows no expressions.
+//  6. After each step, every index has exactly the entries of its component's rows, unless they are
+//     deferred. NOT NULL and UNIQUE then hold too. CHECK is the client's to verify, after
+//     EnableUndo, since storage knows no expressions.
 //  7. No change stamp is later than the time of its page, and none is set by a write of the value
 //     that was there.
 //
@@ -106,6 +106,15 @@ class WriteTransaction {
     if (!state_.catalog().component(component).checks_sql.empty())
       store_.verify_checks_(component, ids);
   }
+  // Until ResumeIndexes, steps only list the entries that they add, as an index takes many in one
+  // pass over all. False if the plan has none, or reads them. REQUIRES: there is a checkpoint, and
+  // the steps overwrite no key.
+  bool DeferIndexes(const ChangePlan& plan) {
+    return defers_indexes_ = plan.writes_keys() && !MakesArchetypes(plan);
+  }
+  void ResumeIndexes() { defers_indexes_ = false; }
+  // Comes before that. `ids` are the rows of the steps since the last call.
+  [[gnu::noinline]] void ApplyIndexChanges(std::span<const Entity> ids);
   // Allocates ahead for inserting `count` entities. A table that shrinks gives the room back.
   void MakeRoom(ChangePlan& plan, std::size_t count);
 
@@ -172,7 +181,6 @@ class WriteTransaction {
   void PrepareUpkeep(const Passage& passage, std::size_t step_rows,
                      absl::FunctionRef<Entity(std::size_t)> appended, UndoLog* log);
   void LogRemovals(const Passage& passage) noexcept;
-  [[gnu::noinline]] void ApplyIndexChanges(std::span<const Entity> ids);
 
   // write_row.cc
   RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
@@ -209,6 +217,7 @@ class WriteTransaction {
   Scratch* scratch_ = nullptr;
   std::size_t churn_ = 0;
   bool undoable_ = false;
+  bool defers_indexes_ = false;
   bool is_irrevocable_ = false;  // kept for assertions only
 };
 

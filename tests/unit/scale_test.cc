@@ -5,8 +5,11 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "entable/entable.h"
+#include "tests/support/modes.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/unit/answers.h"
 
 namespace entable::test {
@@ -25,6 +28,26 @@ std::string Repeated(std::string_view text, int times) {
   std::string out;
   for (int i = 1; i <= times; ++i) out += Numbered(text, i);
   return out;
+}
+
+TEST(Scale, ALongInsertNamesTheRowOfAConflictHoweverFarItIsFromTheOther) {
+  const ScratchFolder folder;
+  World world = MakeWorld(ModeNamed("default"));
+  world.query("CREATE COMPONENT K (k INT UNIQUE); INSERT INTO K VALUES (-1)").value();
+  const std::pair<int, int> repeats[] = {{7, 5}, {5000, -1}, {39'000, 38'999}, {59'999, 0}};
+  for (const auto& [row, key] : repeats) {
+    world
+        .query("COPY (SELECT CASE i WHEN ? THEN ? ELSE i END AS k FROM range(60000)) TO 'k.csv'",
+               row, key)
+        .value();
+    const std::string answer = AnswerOf(world.query("COPY K FROM 'k.csv'"));
+    EXPECT_TRUE(answer.find(Numbered("row @ of 'k.csv': K.k is UNIQUE", row + 1)) !=
+                std::string::npos)
+        << answer;
+    EXPECT_TRUE(answer.find(Numbered("would both hold @", key)) != std::string::npos) << answer;
+  }
+  EXPECT_EQ(AnswerOf(world.query("SELECT count(*) FROM K WHERE k >= -1")), "1");
+  EXPECT_TRUE(world.check());
 }
 
 TEST(Scale, CascadeOfAMillion) {

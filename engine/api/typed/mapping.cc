@@ -64,6 +64,7 @@ void Mapping::MakePlan(RowCall call, Session& session) const {
   for (std::size_t i = 0; call != RowCall::kRemove && i < fields.size(); ++i)
     spec.fields.push_back({fields[i]});
   const ChangePlan& plan = plans[static_cast<std::size_t>(call)].emplace(state, std::move(spec));
+  if (!plan.may_be_plain()) return;
   if (call == RowCall::kRemove ||
       (checked.empty() && std::ranges::none_of(members, &detail::FieldType::optional)))
     session.attached_edges()[PlaceOfEdge(*list, call)] = {&plan};

@@ -121,25 +121,32 @@ class Inserter final : public Writer {
     return changed_;
   }
 
-  // An index takes a step of many rows in one pass over all, so its steps grow as it does.
-  std::size_t RowsWorthAStep() const {
-    const bool merges = steps_[0].plan.writes_keys() && !conflicts_ && write_.add_if.empty();
-    return merges ? std::bit_floor(changed_ / 16) : 0;
-  }
-
   void InsertAll(WriteTransaction& transaction) {
+    defers_ = false;
+    unindexed_.clear();
     Drain(*source_, [&](const Batch& batch) {
-      const std::size_t worth_a_step = RowsWorthAStep();
-      if (pending_.size + batch.size <= std::max(kMostPendingRows, worth_a_step)) {
+      if (pending_.size + batch.size <= kMostPendingRows) {
         pending_.Append(batch);
         return true;
       }
       execution_.state = &transaction.Checkpoint();
+      defers_ = !conflicts_ && write_.add_if.empty() && transaction.DeferIndexes(steps_[0].plan);
       WritePending(transaction);
-      worth_a_step > batch.size ? pending_.Append(batch) : WriteBatch(transaction, batch);
+      WriteBatch(transaction, batch);
+      // Each entry is then copied a few times, and the lists stay small and reuse their memory.
+      if (defers_ && unindexed_.size() + kBatchRows > std::bit_floor(changed_ / 4))
+        IndexDeferred(transaction);
       return true;
     });
     WritePending(transaction);
+    if (defers_) IndexDeferred(transaction);
+    transaction.ResumeIndexes();
+    unindexed_ = {};
+  }
+
+  void IndexDeferred(WriteTransaction& transaction) {
+    CountingFrom(changed_ - unindexed_.size(), [&] { transaction.ApplyIndexChanges(unindexed_); });
+    unindexed_.clear();
   }
 
   void InsertOrUpdate(WriteTransaction& transaction) {
@@ -168,18 +175,18 @@ class Inserter final : public Writer {
   }
 
   void WriteBatch(WriteTransaction& transaction, const Batch& rows) {
-    if (!conflicts_) return InsertCounting(transaction, rows);
+    if (!conflicts_) return CountingFrom(changed_, [&] { Insert(transaction, rows); });
     conflicts_->Sort(*execution_.state, transaction.state(), rows);
     if (!conflicts_->fresh_rows.empty())
       Insert(transaction, subset_.Gather(rows.columns, conflicts_->fresh_rows));
   }
 
   // A failure's row then counts among all of the source's.
-  void InsertCounting(WriteTransaction& transaction, const Batch& rows) {
+  static void CountingFrom(std::size_t first, absl::FunctionRef<void()> step) {
     try {
-      Insert(transaction, rows);
+      step();
     } catch (Failure& failure) {
-      if (failure.row) *failure.row += changed_;
+      if (failure.row) *failure.row += first;
       throw;
     }
   }
@@ -199,6 +206,7 @@ class Inserter final : public Writer {
                rows.columns[first_value_ + write_.assignments.size() + i], rows);
     }
     Report(transaction.state(), ids_);
+    if (defers_) unindexed_.append(ids_);
     changed_ += rows.size;
   }
 
@@ -283,6 +291,8 @@ class Inserter final : public Writer {
   Rows pending_;
   std::vector<Vector> pending_columns_;
   Array<Entity> ids_;
+  bool defers_ = false;
+  Array<Entity> unindexed_;
   std::size_t changed_ = 0;
 };
 
