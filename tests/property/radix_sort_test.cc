@@ -1,4 +1,4 @@
-// RadixSort agrees with std::stable_sort, whichever bits vary and however many items there are.
+// RadixSort sorts, and keeps ties in order, whichever bits vary and however many items there are.
 #include "common/radix_sort.h"
 
 #include <gtest/gtest.h>
@@ -23,7 +23,7 @@ TEST(RadixSortTest, IsAStableSort) {
         for (std::size_t i = 0; i < count; ++i)
           items[i] = {(random() & mask) | (counts_up ? i / 3 : 0), i};
         std::vector<Item> expected = items;
-        std::ranges::stable_sort(expected, {}, &Item::first);
+        std::ranges::sort(expected);
         std::vector<Item> spare(count);
         RadixSort<Item>(items, spare, [](const Item& item) { return item.first; });
         ASSERT_EQ(items, expected) << count << " items, with the mask " << mask;
