@@ -41,8 +41,8 @@ void Subscriptions::NotifyAll() noexcept {
     subscriber->Update(session_, touched);
     interest |= subscriber->interest();
   }
-  session_.store().Watch(interest);
   std::erase_if(subscribers_, [](const std::weak_ptr<Subscriber>& each) { return each.expired(); });
+  session_.store().Watch(subscribers_.empty() ? Touched() : interest);
   notifying_ = false;
 }
 

@@ -102,7 +102,9 @@ template <typename Shift>
   };
   PagedArray& slots = *edge.slots;
   const PagedRow slot = slot_of(id);
-  if (kind == kAppend && (slot.row >= slots.capacity() || id.slot() > kMaxRows)) return false;
+  if (kind == kAppend &&
+      slot.row >= (is_sparse ? slots.size() : std::min(slots.capacity(), kMaxRows)))
+    return false;
   if (!is_open(slots, slot)) return false;
   if (kind != kRemove &&
       (end.row >= edge.target_ids->capacity() || !is_open(*edge.target_ids, end)))

@@ -2,10 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "entable/entable.h"
+#include "tests/allocation/failing_new.h"
 #include "tests/allocation/sweep.h"
 #include "tests/support/sample.h"
 #include "tests/support/scratch_folder.h"
@@ -102,6 +106,52 @@ TEST(Calls, Loops) {
       if (entity == kCaptain) world.destroy(entity).value();
     });
   });
+}
+
+struct Figure {
+  std::shared_ptr<int> model;
+  std::string name;
+};
+ENTABLE_COMPONENT(Figure, model, name);
+
+// Storing the first member fails while the second is still on loan.
+TEST(Calls, ALoopThatFailsGivesBackWhatItBorrowed) {
+  const auto old_model = std::make_shared<int>(1);
+  const auto new_model = std::make_shared<int>(2);
+  const std::string name = "a name that is too long to lie inside a string";
+  bool failed = true;
+  for (std::int64_t allowed = 0; failed; ++allowed) {
+    World world;
+    const Entity id = world.spawn(Figure{old_model, name});
+    StartFailing(Failing::kOne, allowed);
+    const bool is_done =
+        world.try_each<Figure>([&](Figure& each) { each.model = new_model; }).has_value();
+    failed = StopFailing();
+    world.each<const Figure>([&](const Figure& each) { EXPECT_EQ(each.name, name); });
+    EXPECT_EQ(world.get<Figure>(id)->model, is_done ? new_model : old_model);
+  }
+  EXPECT_EQ(old_model.use_count() + new_model.use_count(), 2);
+}
+
+// The first page of the set's slots has grown, but its later ones could not be made.
+TEST(Calls, ASparseSetThatFailedToGrowStillFindsItsRows) {
+  World sample;
+  sample.query("CREATE COMPONENT Cargo (tons INT) STORAGE SPARSE").value();
+  std::vector<Entity> ids(10'000);
+  for (Entity& id : ids) id = sample.spawn(Idle());
+  bool failed = true;
+  for (std::int64_t allowed = 0; failed; ++allowed) {
+    World world = sample.fork();
+    for (const Entity id : std::span(ids).first(3)) world.add(id, Cargo{1}).value();
+    StartFailing(Failing::kOne, allowed);
+    const bool is_done = world.add(ids.back(), Cargo{2}).has_value();
+    failed = StopFailing();
+    world.add(ids[3], Cargo{3}).value();
+    world.add(ids[2000], Cargo{4}).value();
+    EXPECT_TRUE(world.has<Cargo>(ids[2000]));
+    EXPECT_EQ(world.has<Cargo>(ids.back()), is_done);
+    EXPECT_TRUE(world.check());
+  }
 }
 
 TEST(Calls, Copies) {

@@ -34,13 +34,16 @@ void Lender::VisitSlots(const Visit& visit) {
   member_.type == Type::blob ? visit(blobs_) : visit(objects_);
 }
 
-std::size_t Lender::MakeRoom(std::size_t rows, std::size_t longest) {
-  if (member_.type != Type::object && std::max(longest, kLeastRoom) > room_) {
-    const std::size_t wanted = std::max({kLeastRoom, longest, std::min(2 * room_, kMostLentBytes)});
-    *this = Lender(member_);
-    // The vector that borrows it frees a whole number of elements.
-    room_ = (wanted + member_.element_bytes - 1) / member_.element_bytes * member_.element_bytes;
-  }
+void Lender::Expect(std::size_t longest) {
+  if (member_.type == Type::object || std::max(longest, kLeastRoom) <= room_) return;
+  const std::size_t wanted = std::max({kLeastRoom, longest, std::min(2 * room_, kMostLentBytes)});
+  *this = Lender(member_);
+  // The vector that borrows it frees a whole number of elements.
+  room_ = (wanted + member_.element_bytes - 1) / member_.element_bytes * member_.element_bytes;
+}
+
+std::size_t Lender::MakeRoom(std::size_t rows) {
+  if (!member_.is_lent) return rows;
   rows = std::min(rows, std::clamp<std::size_t>(kMostLentBytes / (room_ + 1), 1, kMostSlots));
   if (rows <= ready_) return rows;
   VisitSlots([&](auto& slots) {

@@ -1,9 +1,9 @@
 // The strings, vectors or shared pointers that a loop lends for one column: see Carrier, in
 // entable/detail/carrier.h. Each row of a run has a slot, which is filled only if it is asked for.
 //
-// Lending cannot fail. Each page is surveyed first, once a version, for its longest value and for
-// any that the member cannot hold, and the slots are given room. They take up to 100 bytes a row of
-// a page, or 1 MB for long values, and last as long as the loop's plan.
+// Lending cannot fail. The cells are surveyed first, for the longest value and for any that the
+// member cannot hold, and the slots are given room. They take up to 100 bytes a row of a page, or
+// 1 MB for long values, and last as long as the loop's plan.
 #ifndef ENTABLE_ENGINE_API_TYPED_LENDER_H_
 #define ENTABLE_ENGINE_API_TYPED_LENDER_H_
 
@@ -26,7 +26,7 @@
 namespace entable::internal {
 
 struct CellSurvey {
-  std::uint64_t version = 0;
+  std::optional<std::uint64_t> version;
   std::size_t longest = 0;
   // The first that the member cannot hold, if any.
   Result<void> fit;
@@ -38,8 +38,9 @@ class Lender {
  public:
   explicit Lender(const detail::FieldType& member) : member_(member) {}
 
+  void Expect(std::size_t longest);
   // Gives how many rows the next run may have, which is `rows` at most.
-  std::size_t MakeRoom(std::size_t rows, std::size_t longest);
+  std::size_t MakeRoom(std::size_t rows);
   // Begins that run. `nulls` may be nullptr.
   void Open(const Text* cells, const Bool* nulls) {
     cells_ = cells;

@@ -238,8 +238,13 @@ std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
     for (const std::size_t column : plan_.handle_columns()) lenders_[column]->Shrink();
   };
   ForEachRun([&](std::span<const Entity> rest) {
+    for (std::size_t i = 0; i < plan_.handle_columns().size(); ++i) Survey(i, rest.size());
     while (true) {
-      const std::span ids = rest.first(ReadyLenders(rest.size()));
+      std::span ids = rest;
+      for (const std::size_t column : plan_.handle_columns()) {
+        if (ColumnsOf(plan_.columns()[column].term) != nullptr)
+          ids = ids.first(lenders_[column]->MakeRoom(ids.size()));
+      }
       Open(ids.size());
       Lend();
       for (const std::size_t column : plan_.handle_columns())
@@ -261,29 +266,27 @@ std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
   return thrown;
 }
 
-inline std::size_t LoopRun::ReadyLenders(std::size_t rows) {
+// The survey of a page is kept for its version, and is made for a run that takes much of it.
+void LoopRun::Survey(std::size_t handle, std::size_t rows) {
   const std::span<const std::size_t> handles = plan_.handle_columns();
-  for (std::size_t i = 0; i < handles.size(); ++i) {
-    const LoopPlan::Column& column = plan_.columns()[handles[i]];
-    if (ColumnsOf(column.term) == nullptr) continue;
-    const PagedArray& cells = ColumnsOf(column.term)[column.field.position];
-    const Cursor& cursor = CursorOf(column);
-    const std::size_t page = cursor.at.page;
-    std::vector<CellSurvey>& surveys = cursor.place->surveys;
-    surveys.resize(std::max(surveys.size(), (page + 1) * handles.size()));
-    CellSurvey& survey = surveys[page * handles.size() + i];
-    if (survey.version != cells.PageVersion(page)) {
-      session_.state().layout().CloseVersion();
-      survey = SurveyCells(column.member, cells.PageVector(page), cells.RowsInPage(page));
-      survey.version = cells.PageVersion(page);
-    }
-    if (!survey.fit) {
-      const Result<void> fit = SurveyCells(column.member, cells.RowVector(cursor.at), rows).fit;
-      if (!fit) FailInColumn(handles[i], fit.error());
-    }
-    if (column.member.is_lent) rows = lenders_[handles[i]]->MakeRoom(rows, survey.longest);
+  const LoopPlan::Column& column = plan_.columns()[handles[handle]];
+  if (ColumnsOf(column.term) == nullptr) return;
+  const PagedArray& cells = ColumnsOf(column.term)[column.field.position];
+  const Cursor& cursor = CursorOf(column);
+  const std::size_t page = cursor.at.page;
+  std::vector<CellSurvey>& surveys = cursor.place->surveys;
+  surveys.resize(std::max(surveys.size(), (page + 1) * handles.size()));
+  CellSurvey& kept = surveys[page * handles.size() + handle];
+  if (kept.version != cells.PageVersion(page) && 4 * rows >= cells.RowsInPage(page)) {
+    session_.state().layout().CloseVersion();
+    kept = SurveyCells(column.member, cells.PageVector(page), cells.RowsInPage(page));
+    kept.version = cells.PageVersion(page);
   }
-  return rows;
+  Lender& lender = *lenders_[handles[handle]];
+  if (kept.version == cells.PageVersion(page) && kept.fit) return lender.Expect(kept.longest);
+  const CellSurvey survey = SurveyCells(column.member, cells.RowVector(cursor.at), rows);
+  if (!survey.fit) FailInColumn(handles[handle], survey.fit.error());
+  lender.Expect(survey.longest);
 }
 
 void LoopRun::Assign(std::size_t column, std::size_t row, const Text* value) {

@@ -75,8 +75,8 @@ class LoopRun {
   bool IsNull(std::size_t column, std::size_t row) const {
     return nulls_[column] != nullptr && nulls_[column][row] != 0;
   }
-  // Gives how many of the rows at the cursors can be lent at once.
-  std::size_t ReadyLenders(std::size_t rows);
+  // Of the rows at the cursors, in one of LoopPlan::handle_columns.
+  void Survey(std::size_t handle, std::size_t rows);
   void Assign(std::size_t column, std::size_t row, const Text* value);
   [[noreturn]] void FailInColumn(std::size_t column, const Error& error) const;
   void Rehearse(std::span<const Entity> ids);

@@ -57,7 +57,7 @@ struct RowAt {
   internal::LoopRun* loop;
 };
 
-// What becomes of a row. It is abandoned if the callback throws, or is not called.
+// What becomes of a row. It is abandoned if anything throws, or the callback is not called.
 enum class Ending : std::uint8_t { kLeave, kWrite, kAbandon };
 
 // Carries a member through one call of the callback. Load gives false,
@@ -145,6 +145,7 @@ class Carrier<T> {
   template <Ending kEnding>
   [[gnu::always_inline]] void Store(T& member, MemberAt at) {
     if (kEnding == Ending::kAbandon && !is_loaded_) return;
+    is_loaded_ = false;
     const bool is_returned = HasWords(&member, kWords);
     if (is_returned) [[likely]] {
       std::construct_at(&member);

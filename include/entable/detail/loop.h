@@ -91,8 +91,8 @@ struct Argument {
     [[gnu::always_inline]] void Store() {
       constexpr Ending kEnding = T::kWrites ? Ending::kWrite : Ending::kLeave;
       if (T::kOptional && !is_pending_) return;
-      is_pending_ = false;
       Described::template Store<kEnding>(value_, carriers_, at_.From(First));
+      is_pending_ = false;
     }
 
    private:
