@@ -31,9 +31,10 @@
 //  7. No change stamp is later than the time of its page, and none is set by a write of the value
 //     that was there.
 //
-// A feature adds its own cost to a step, and chooses no path. Only the number of rows does: one row
-// needs no lists, and many are copied a column at a time. Ids and values must not lie in the live
-// State's own pages, unless a checkpoint is held. Failure::row is a position among the step's ids.
+// A feature adds its own cost to a step. The number of rows chooses the path: one row needs no
+// lists, and skips reserving if there is nothing to reserve; many are copied a column at a time.
+// Ids and values must not lie in the live State's own pages, unless a checkpoint is held.
+// Failure::row is a position among the step's ids.
 #ifndef ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
 #define ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
 
