@@ -85,7 +85,7 @@ class EntryLayout {
   std::size_t width_ = 0;
 };
 
-// Spells an entry, or a bound, a key at a time. Borrows long texts.
+// Spells the keys of a lookup, or a bound, one at a time. Borrows long texts.
 class EntryBuilder {
  public:
   explicit EntryBuilder(const EntryLayout& layout)
@@ -98,7 +98,6 @@ class EntryBuilder {
   void AddKey(const Vector& value);
   // Says of the next key only that it is not NULL. No key can follow.
   void AddNotNull();
-  void SetSlot(std::uint32_t slot) { words_.back() |= slot; }
   // Until this is called it is below every entry that begins with its keys, and then above.
   void RaiseRest();
 

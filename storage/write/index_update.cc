@@ -56,25 +56,35 @@ bool HasKey(const IndexSchema& index, std::uint32_t field) {
   return std::ranges::any_of(index.keys, [&](const IndexKey& key) { return key.field == field; });
 }
 
-EntryList EntriesOf(const State& state, IndexId id) {
-  const ComponentId component = state.catalog().index(id).component;
+void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit) {
   const EntryLayout& layout = state.index(id).layout();
   EntryList entries;
-  entries.Reset(layout);
-  entries.reserve(state.RowCount(component));
-  state.ForEachTableWith(component, [&](const Table& table, std::uint32_t first_column) {
-    CheckInterrupt();
-    AppendRows(entries, layout, table, first_column, Selection::Run(0, table.size()));
-  });
-  entries.DropStruck();
-  return entries;
+  const auto visit_table = [&](const Table& table, std::uint32_t first_column) {
+    for (std::size_t page = 0; page < table.page_count(); ++page) {
+      CheckInterrupt();
+      entries.Reset(layout);
+      AppendRows(entries, layout, table, first_column,
+                 Selection::Run(page << table.page_shift(), table.RowsInPage(page)));
+      entries.DropStruck();
+      for (std::size_t i = 0; i < entries.size(); ++i) visit(entries[i]);
+    }
+  };
+  state.ForEachTableWith(state.catalog().index(id).component, visit_table);
 }
 
 void RebuildIndex(State& state, IndexId id) {
   const IndexSchema& schema = state.catalog().index(id);
   state.mutable_index(id) = Index(
       EntryLayout(state.catalog().component(schema.component), schema.keys), state.page_shift());
-  EntryList entries = EntriesOf(state, id);
+  const EntryLayout& layout = state.index(id).layout();
+  EntryList entries;
+  entries.Reset(layout);
+  entries.reserve(state.RowCount(schema.component));
+  state.ForEachTableWith(schema.component, [&](const Table& table, std::uint32_t first_column) {
+    CheckInterrupt();
+    AppendRows(entries, layout, table, first_column, Selection::Run(0, table.size()));
+  });
+  entries.DropStruck();
   MergeInto(state, id, {}, entries, {});
 }
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "storage/state/state.h"
 #include "storage/write/change_plan.h"
 #include "storage/write/undo_log.h"
@@ -54,8 +55,8 @@ class IndexUpdate {
 
 bool HasKey(const IndexSchema& index, std::uint32_t field);
 
-// Those that belong in it, in no order.
-EntryList EntriesOf(const State& state, IndexId id);
+// Calls visit(entry) for each row that belongs in the index. Holds a page of them at a time.
+void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit);
 
 // Fills the index from its component's rows. Enforces UNIQUE, and may throw half done.
 void RebuildIndex(State& state, IndexId id);

@@ -174,16 +174,14 @@ void CheckSideTable(const State& state, const Component& component) {
 
 void CheckIndex(const State& state, const IndexSchema& schema) {
   const Index& index = state.index(schema.id);
-  const EntryList entries = EntriesOf(state, schema.id);
-  const std::size_t expected = entries.size();
-  for (std::size_t i = 0; i < expected; ++i) {
-    if (i % kBatchRows == 0) CheckInterrupt();
-    const EntryView entry = entries[i];
+  std::size_t expected = 0;
+  ForEachIndexEntry(state, schema.id, [&](EntryView entry) {
+    ++expected;
     const std::uint32_t slot = index.layout().SlotOf(entry);
     ExpectIntact(index.Holds(entry), "index ", schema.name, " lacks slot ", slot);
     ExpectIntact(!schema.unique || index.layout().HasNull(entry) || index.FindKeys(entry) == slot,
                  "index ", schema.name, " is not unique at slot ", slot);
-  }
+  });
   ExpectIntact(index.size() == expected && index.CountEntries() == expected, "index ", schema.name,
                " has entries for rows that are gone");
 }

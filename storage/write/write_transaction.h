@@ -108,11 +108,12 @@ class WriteTransaction {
       store_.verify_checks_(component, ids);
   }
   // Until ResumeIndexes, steps only list the entries that they add, as an index takes many in one
-  // pass over all. False if the plan has none, or reads them. REQUIRES: there is a checkpoint, and
-  // the steps overwrite no key.
-  bool DeferIndexes(const ChangePlan& plan) {
-    return defers_indexes_ = plan.writes_keys() && !MakesArchetypes(plan);
+  // pass over all. Does nothing if the plan has none, or reads them. REQUIRES: there is a
+  // checkpoint, and the steps overwrite no key.
+  void DeferIndexes(const ChangePlan& plan) {
+    defers_indexes_ = plan.writes_keys() && !MakesArchetypes(plan);
   }
+  bool defers_indexes() const { return defers_indexes_; }
   void ResumeIndexes() { defers_indexes_ = false; }
   // Comes before that. `ids` are the rows of the steps since the last call.
   [[gnu::noinline]] void ApplyIndexChanges(std::span<const Entity> ids);

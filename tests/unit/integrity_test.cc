@@ -142,8 +142,7 @@ TEST_F(Integrity, FindsARepeatedUniqueKey) {
   Cells<Entity>(SideTableOf("Knows").mutable_column(kFirstFieldColumn + kTargetField))[3] = {2, 0};
   const IndexId unique = state_.SourceIndex(Id("Knows"));
   Index all(state_.index(unique).layout(), kMaxPageShift);
-  const EntryList entries = EntriesOf(state_, unique);
-  for (std::size_t i = 0; i < entries.size(); ++i) all.Insert(entries[i]);
+  ForEachIndexEntry(state_, unique, [&](EntryView entry) { all.Insert(entry); });
   EXPECT_THROW(RebuildIndex(state_, unique), Failure);
   state_.mutable_index(unique) = all;
   EXPECT_THAT(Verdict(), HasSubstr("is not unique"));

@@ -122,7 +122,6 @@ class Inserter final : public Writer {
   }
 
   void InsertAll(WriteTransaction& transaction) {
-    defers_ = false;
     unindexed_.clear();
     Drain(*source_, [&](const Batch& batch) {
       if (pending_.size + batch.size <= kMostPendingRows) {
@@ -130,16 +129,17 @@ class Inserter final : public Writer {
         return true;
       }
       execution_.state = &transaction.Checkpoint();
-      defers_ = !conflicts_ && write_.add_if.empty() && transaction.DeferIndexes(steps_[0].plan);
+      if (!conflicts_ && write_.add_if.empty()) transaction.DeferIndexes(steps_[0].plan);
       WritePending(transaction);
       WriteBatch(transaction, batch);
       // Each entry is then copied a few times, and the lists stay small and reuse their memory.
-      if (defers_ && unindexed_.size() + kBatchRows > std::bit_floor(changed_ / 4))
+      if (transaction.defers_indexes() &&
+          unindexed_.size() + kBatchRows > std::bit_floor(changed_ / 4))
         IndexDeferred(transaction);
       return true;
     });
     WritePending(transaction);
-    if (defers_) IndexDeferred(transaction);
+    if (transaction.defers_indexes()) IndexDeferred(transaction);
     transaction.ResumeIndexes();
     unindexed_ = {};
   }
@@ -206,7 +206,7 @@ class Inserter final : public Writer {
                rows.columns[first_value_ + write_.assignments.size() + i], rows);
     }
     Report(transaction.state(), ids_);
-    if (defers_) unindexed_.append(ids_);
+    if (transaction.defers_indexes()) unindexed_.append(ids_);
     changed_ += rows.size;
   }
 
@@ -291,7 +291,6 @@ class Inserter final : public Writer {
   Rows pending_;
   std::vector<Vector> pending_columns_;
   Array<Entity> ids_;
-  bool defers_ = false;
   Array<Entity> unindexed_;
   std::size_t changed_ = 0;
 };
