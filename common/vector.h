@@ -5,6 +5,7 @@
 #ifndef ENTABLE_COMMON_VECTOR_H_
 #define ENTABLE_COMMON_VECTOR_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -52,6 +53,11 @@ T CellOf(const Value& value) {
 // kBatchRows NULLs of `type`, and as many of one BOOL, in static memory.
 Vector NullVector(Type type);
 Vector BoolVector(bool value);
+
+// `flags` may be nullptr, for none.
+inline void CopyNulls(const Bool* flags, std::size_t count, Bool* out) {
+  flags != nullptr ? std::copy_n(flags, count, out) : std::fill_n(out, count, 0);
+}
 
 // As a row number to gather from: gives NULL.
 inline constexpr std::uint32_t kNoRow = 0xFFFF'FFFF;

@@ -152,13 +152,14 @@ void EntryList::Append(const EntryLayout& layout, std::span<const Entity> ids, K
     const bool is_first = &key == layout.keys().data();
     VisitCell(values.type, [&]<typename T>(T) {
       for (std::size_t i = 0; i < ids.size(); ++i) {
-        if (values.is_null(i)) continue;
+        const std::size_t row = values.constant ? 0 : i;
+        if (values.is_null(row)) continue;
         std::uint64_t* entry = words + i * width;
         if (is_first) entry[width - 1] = ids[i].slot();
         if (key.has_flag) entry[key.flag.word] |= std::uint64_t{1} << key.flag.shift;
-        entry[key.value.word] |= BitsOfKey<T>(key, values.cells<T>() + i) << key.value.shift;
+        entry[key.value.word] |= BitsOfKey<T>(key, values.cells<T>() + row) << key.value.shift;
         if constexpr (std::same_as<T, Text>)
-          AssignText(texts[i * text_count_ + key.text], values.cells<Text>()[i]);
+          AssignText(texts[i * text_count_ + key.text], values.cells<Text>()[row]);
       }
     });
   }

@@ -180,8 +180,8 @@ std::size_t Index::CountEntries() const {
 }
 
 // Each round that finds the leaf full splits the highest of the full nodes that lead down to it.
-void Index::Insert(EntryView entry) {
-  while (true) {
+bool Index::Insert(EntryView entry) {
+  for (bool has_split = false;; has_split = true) {
     root_.Unshare();
     IndexNode* node = &root_;
     IndexNode* with_room = nullptr;
@@ -198,7 +198,7 @@ void Index::Insert(EntryView entry) {
     if (node->room() != 0) {
       node->Insert(node->UpperBound(*layout_, entry, 0), entry);
       ++size_;
-      return;
+      return has_split;
     }
     Split(with_room, below_it, entry);
   }

@@ -61,7 +61,8 @@ class Index {
 
   // For when the fields of its keys have other positions.
   void RenumberFields(std::span<const IndexKey> keys) { layout_.Mutable().RenumberFields(keys); }
-  void Insert(EntryView entry);
+  // Returns whether it split a node.
+  bool Insert(EntryView entry);
   // REQUIRES: it is there. Returns whether its leaf is now worth a Rebalance.
   bool Erase(EntryView entry);
   // Merges the nodes on the way to where the entry was, if they have become small.

@@ -57,7 +57,7 @@ class LayoutEpoch {
 
   // Within one epoch, this changes whenever an empty archetype gains a row.
   std::uint64_t fills() const { return fills_; }
-  void NoteFill() { ++fills_; }
+  void NoteFill() const { ++fills_; }
 
   std::uint64_t open_version() const { return Renewed(version_); }
   // The same, or else one that no page has.
@@ -86,7 +86,7 @@ class LayoutEpoch {
   mutable std::atomic<std::uint64_t> number_ = kEnded;
   mutable std::atomic<std::uint64_t> published_ = kEnded;
   mutable std::atomic<std::uint64_t> version_ = kEnded;
-  std::uint64_t fills_ = 0;
+  mutable std::uint64_t fills_ = 0;
 };
 
 // What it takes to make a page writable. Good until its State is copied or a version is read.

@@ -15,8 +15,6 @@ namespace {
 // An emptied array keeps a first page up to this size, so a table that one entity keeps entering
 // and leaving does not allocate.
 constexpr std::size_t kKeptPageBytes = 128;
-// No column then has less room than the ids that grew with it.
-constexpr std::size_t kLeastRowsOfPage = kBlockAlignment / sizeof(Entity);
 constexpr std::size_t kLeastRowsOfShrunkPage = 64;
 // A write of this many rows looks for pages that it left without a NULL.
 constexpr std::size_t kRowsWorthTrimming = 64;

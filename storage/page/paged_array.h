@@ -29,6 +29,8 @@ namespace entable::internal {
 
 inline constexpr int kMinPageShift = 2;
 inline constexpr int kMaxPageShift = 12;
+// No column then has less room than the ids that grew with it.
+inline constexpr std::size_t kLeastRowsOfPage = kBlockAlignment / sizeof(Entity);
 
 // A row's place in the pages, worked out once for all the columns of a table.
 struct PagedRow {

@@ -88,6 +88,10 @@ class Table {
     for (PagedArray& column : columns_) column.Resize(size);
   }
   void Trim(std::size_t old_size) noexcept;
+  // Whether Trim would free a page, were the table to end there.
+  bool HasSpare(PagedRow end) const {
+    return end.offset == 0 && (end.row != 0 || ids().capacity() > kLeastRowsOfPage);
+  }
 
  private:
   void OpenClosedPage(std::size_t page, const WriteStamp& stamp);

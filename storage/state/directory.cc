@@ -50,7 +50,8 @@ void Directory::MakeRoom(std::size_t count, const WriteStamp& stamp) {
 
 void Directory::Reserve(const Table& table, Selection rows, const WriteStamp& stamp) {
   slots_.OpenList(stamp);
-  if (slots_.OwnsAllPages()) return;  // nobody reads the versions of these pages
+  // Only a step of one row reads the versions of these pages.
+  if (rows.count > 1 && slots_.OwnsAllPages()) return;
   const auto ids = table.ids().cells<Entity>();
   for (std::size_t i = 0; i < rows.count; ++i) Reserve(ids[rows[i]], stamp);
 }

@@ -74,12 +74,6 @@ class Directory {
 
   // Chooses the next ids. Fails past kMaxRows slots.
   void ReserveNew(std::span<Entity> ids, const WriteStamp& stamp);
-  Entity ReserveNew(const WriteStamp& stamp) {
-    const Entity id = NextId();
-    if (IndexOf(id) >= std::min(slots_.capacity(), kMaxRows)) MakeRoom(1, stamp);
-    Reserve(id, stamp);
-    return id;
-  }
   Entity NextId() const {
     if (head_.first_free == 0) return {static_cast<std::uint32_t>(slots_.size() + 1), 0};
     return {head_.first_free, slots_.cells<Slot>()[head_.first_free - 1].generation};

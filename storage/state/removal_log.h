@@ -30,6 +30,10 @@ class RemovalLog {
   void Reserve(std::size_t count, const WriteStamp& stamp) {
     entries_.Reserve(Selection::Run(entries_.size(), count), stamp);
   }
+  bool HasRoom(std::uint64_t open_version) const {
+    return entries_.size() < entries_.capacity() &&
+           entries_.PageVersion(entries_.size() >> entries_.page_shift()) == open_version;
+  }
   void Append(Entity id, std::uint64_t time) noexcept {
     *entries_.MutableCell<Entry>({entries_.size(), entries_.page_shift()}) = {id, time};
     entries_.Resize(entries_.size() + 1);

@@ -16,7 +16,8 @@ SideTable::SideTable(const Component& component, int page_shift)
 
 void SideTable::Reserve(Selection rows, const WriteStamp& stamp) {
   rows_.OpenList(stamp);
-  if (rows_.OwnsAllPages()) return;  // nobody reads the versions of these pages
+  // Only a step of one row reads the versions of these pages.
+  if (rows.count > 1 && rows_.OwnsAllPages()) return;
   const auto ids = table_.ids().cells<Entity>();
   for (std::size_t i = 0; i < rows.count; ++i) Reserve(ids[rows[i]], stamp);
 }

@@ -181,7 +181,6 @@ class State {
   // The rest is for storage/write/, which keeps the parts in step.
 
   WriteStamp BeginWrite() { return {layout_.open_version(), counters_.clock, &layout_}; }
-  void NoteFill() { layout_.NoteFill(); }
   // These advance the layout epoch only if they had to copy what they give.
   Archetype& mutable_archetype(ArchetypeId id);
   SideTable& mutable_side_table(ComponentId id);

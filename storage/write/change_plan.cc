@@ -19,8 +19,7 @@ class ChangePlan::Resolver {
                 : target == nullptr ? Edge::Kind::kRemove
                 : source == target  ? Edge::Kind::kStay
                                     : Edge::Kind::kMove;
-    edge.has_required = !plan.spec_.required;
-    edge.moves_nulls = edge.drops_handles = edge.overwrites = edge.adds_entries = false;
+    edge.overwrites = edge.may_conflict = false;
     edge.source = source;
     edge.target = target;
     edge.source_ids = source != nullptr ? &source->mutable_column(kIdColumn) : nullptr;
@@ -28,6 +27,7 @@ class ChangePlan::Resolver {
     edge.touched = {.reordered = edge.kind != Edge::Kind::kStay};
     edge.writes.clear();
     edge.moves.clear();
+    edge.stamps.clear();
     edge.indexes.clear();
     edge.removal_logs.clear();
     if (edge.leaves()) MoveColumn(kIdColumn, target != nullptr ? kIdColumn : kNoColumn);
@@ -41,23 +41,24 @@ class ChangePlan::Resolver {
     const std::span writes = std::span(edge_.writes).subspan(first_write);
     const bool kept = before != kNoColumn && after != kNoColumn;
     for (const IndexId index : state_.catalog().IndexesOf(id)) {
+      const IndexSchema& schema = state_.catalog().index(index);
       bool affected = !kept;
       for (Edge::ColumnWrite& write : writes) {
-        if (HasKey(state_.catalog().index(index), write.field.position))
-          affected = write.is_key = true;
+        if (HasKey(schema, write.field.position)) affected = write.is_key = true;
       }
-      if (affected) edge_.indexes.push_back({index, before, after});
-      if (affected && after != kNoColumn) edge_.adds_entries = true;
+      if (affected)
+        edge_.indexes.push_back(
+            {&state_.mutable_index(index), index, id, before, after != kNoColumn});
+      if (affected && after != kNoColumn && schema.unique) edge_.may_conflict = true;
     }
     if (edge_.leaves() && before != kNoColumn) {
-      for (std::uint32_t i = 0; i < component.column_count(); ++i) {
+      for (std::uint32_t i = 0; i < component.column_count(); ++i)
         MoveColumn(before + i, kept ? after + i : kNoColumn);
-      }
     }
     if (component.tracked && after == kNoColumn)
       edge_.removal_logs.push_back(&state_.mutable_removal_log(id));
     if (kept && !writes.empty()) edge_.overwrites = true;
-    if (id == plan_.spec_.required) edge_.has_required = true;
+    if (kept && !writes.empty() && component.tracked) edge_.stamps.push_back(writes[0].changed);
     if (!kept || !writes.empty()) edge_.touched.changed |= Touched::BitOf(id);
   }
 
@@ -71,30 +72,34 @@ class ChangePlan::Resolver {
     edge_.narrow_moves = std::ranges::partition(edge_.moves, [](const Edge::ColumnMove& move) {
       return move.to == nullptr || move.from->cell_bytes() != sizeof(std::uint32_t);
     });
-    edge_.other_moves =
-        std::span(edge_.moves).first(edge_.moves.size() - edge_.narrow_moves.size());
     edge_.slots = edge_.directory != nullptr ? &edge_.directory->mutable_slots()
                                              : &edge_.sparse_set->mutable_slots();
-    edge_.is_watched = std::ranges::any_of(edge_.writes, &Edge::ColumnWrite::is_watched);
-    const auto is_plain = [](const Edge::ColumnWrite& write) {
-      return write.value < Edge::kNullValue && !write.column->may_have_nulls();
-    };
-    edge_.is_plain = plan_.may_be_plain() && state_.page_shift() == kMaxPageShift &&
-                     edge_.has_required && edge_.indexes.empty() && edge_.removal_logs.empty() &&
-                     !edge_.is_watched && !edge_.drops_handles &&
-                     std::ranges::all_of(edge_.writes, is_plain);
+    edge_.is_watched = !edge_.stamps.empty() || !edge_.indexes.empty();
+    edge_.moves_nulls = false;
+    bool frees = false;
+    for (const auto [from, to] : edge_.moves) {
+      edge_.moves_nulls |= from->may_have_nulls() || (to != nullptr && to->may_have_nulls());
+      frees |= to == nullptr && from->holds_handles();
+    }
+    std::size_t given = 0;
+    bool only_bits = !plan_.spec_.may_give_nulls && state_.page_shift() == kMaxPageShift;
+    for (const Edge::ColumnWrite& write : edge_.writes) {
+      given += write.value < Edge::kNullValue ? 1 : 0;
+      only_bits &= write.value < Edge::kNullValue && !write.column->may_have_nulls();
+    }
+    edge_.is_infallible = plan_.sparse_parts_.size() == (plan_.has_main_table_ ? 0 : 1) &&
+                          given == plan_.types_.size() && !plan_.spec_.table &&
+                          !plan_.writes_handles_ && !frees && edge_.indexes.empty();
+    edge_.is_plain =
+        edge_.is_infallible && only_bits && !edge_.is_watched && edge_.removal_logs.empty();
     edge_.epoch = state_.layout().current();
     return edge_;
   }
 
  private:
   void MoveColumn(std::uint32_t from, std::uint32_t to) {
-    const Edge::ColumnMove& move = edge_.moves.emplace_back(
-        Edge::ColumnMove{&edge_.source->mutable_column(from),
-                         to == kNoColumn ? nullptr : &edge_.target->mutable_column(to)});
-    if (move.from->may_have_nulls() || (move.to != nullptr && move.to->may_have_nulls()))
-      edge_.moves_nulls = true;
-    if (move.to == nullptr && move.from->holds_handles()) edge_.drops_handles = true;
+    edge_.moves.push_back({&edge_.source->mutable_column(from),
+                           to == kNoColumn ? nullptr : &edge_.target->mutable_column(to)});
   }
 
   void WriteColumns(const Component& component, std::uint32_t first_column, bool added) {
@@ -148,7 +153,6 @@ ChangePlan::ChangePlan(const State& state, Spec spec)
   };
   for (const ComponentId id : spec_.add) involve(id, true, false);
   for (const ComponentId id : spec_.remove) involve(id, false, true);
-  if (spec_.required) involve(*spec_.required, false, false);
   if (spec_.kind == Kind::kDelete && !spec_.table) {
     for (const ComponentId id : state.sparse_components())
       sparse_parts_.push_back({id, false, true});
@@ -163,8 +167,27 @@ ChangePlan::ChangePlan(const State& state, Spec spec)
       if (HasKey(catalog.index(index), field.position)) writes_keys_ = true;
     }
   }
+  if (const Component* table = spec_.table ? &catalog.component(*spec_.table) : nullptr) {
+    makes_archetypes_ = table->kind == ComponentKind::kRelation &&
+                        table->storage == StorageKind::kArchetype &&
+                        (spec_.kind != Kind::kUpdate || writes_link_ends_);
+  }
   std::iota(by_field_.begin(), by_field_.end(), 0);
   std::ranges::sort(by_field_, {}, [&](std::uint32_t value) { return spec_.fields[value].field; });
+}
+
+const Edge* ChangePlan::CachedEdge(const State& state, Entity id, std::uint32_t& row) const {
+  const Location at = state.Locate(id);
+  row = at.row;
+  if (has_main_table_) return CachedEdge(state, at.archetype);
+  // An edge of the present epoch shows that the set is still there.
+  const auto is_cached = [&](const Edge& edge) { return state.layout().Is(edge.epoch); };
+  if (!at.alive() || sparse_parts_.empty()) return nullptr;
+  const SparsePart& part = sparse_parts_[0];
+  if (!is_cached(part.present) && !is_cached(part.absent)) return nullptr;
+  row = state.side_table(part.component).RowOfLiving(id);
+  const Edge& edge = row != kNoRow ? part.present : part.absent;
+  return is_cached(edge) ? &edge : nullptr;
 }
 
 std::optional<ArchetypeId> ChangePlan::FindDestination(const State& state, ArchetypeId from) const {

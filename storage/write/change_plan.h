@@ -7,6 +7,7 @@
 #ifndef ENTABLE_STORAGE_WRITE_CHANGE_PLAN_H_
 #define ENTABLE_STORAGE_WRITE_CHANGE_PLAN_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,6 +15,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "storage/state/state.h"
 
 namespace entable::internal {
@@ -49,8 +51,6 @@ struct Edge {
   static constexpr std::uint32_t kNullValue = 0xFFFF'FFFE;
   static constexpr std::uint32_t kTimeValue = 0xFFFF'FFFF;
   struct ColumnWrite {
-    bool is_watched() const { return changed != nullptr || is_key; }
-
     PagedArray* column;
     // The stamps to set where the value differs, if the row had the component and it is tracked.
     PagedArray* changed;
@@ -60,39 +60,40 @@ struct Edge {
     bool is_key;
   };
   struct IndexUse {
+    Index* index;
     IndexId id;
-    // The component's first column in the source and in the target, or kNoColumn.
-    std::uint32_t before;
-    std::uint32_t after;
+    ComponentId component;
+    std::uint32_t before;  // its first column in the source, or kNoColumn
+    bool stays;            // whether the target has it
   };
+  // Gives cells for each of the writes.
+  using Values = absl::FunctionRef<Vector(const ColumnWrite&)>;
 
-  bool leaves() const { return kind == Kind::kMove || kind == Kind::kRemove; }
-  bool joins() const { return kind == Kind::kAppend || kind == Kind::kMove; }
-  // Calls visit(column) once for each ColumnWrite::changed.
-  template <typename Visit>
-  void ForEachStampColumn(const Visit& visit) const {
-    const PagedArray* last = nullptr;
-    for (const ColumnWrite& write : writes) {
-      if (write.changed != nullptr && write.changed != last) visit(*write.changed);
-      last = write.changed;
-    }
+  static constexpr bool Leaves(Kind kind) { return kind == Kind::kMove || kind == Kind::kRemove; }
+  static constexpr bool Joins(Kind kind) { return kind == Kind::kAppend || kind == Kind::kMove; }
+  bool leaves() const { return Leaves(kind); }
+  bool joins() const { return Joins(kind); }
+  const ColumnWrite* WriteOf(FieldId field) const {
+    const auto write = std::ranges::find(writes, field, &ColumnWrite::field);
+    return write != writes.end() ? &*write : nullptr;
   }
 
   std::uint64_t epoch = 0;
   Kind kind = Kind::kStay;
-  // Whether the rows have Spec::required.
-  bool has_required = true;
-  // Whether a moved column may hold a NULL; whether one of handles is left behind; and whether a
-  // written one is kept.
-  bool moves_nulls = false;
-  bool drops_handles = false;
-  bool overwrites = false;
-  // Whether it adds entries to an index, which may refuse them.
-  bool adds_entries = false;
-  // Whether it matters which of the values that it overwrites differ.
+  // Whether it has stamps or indexes, so that it matters which values differ.
   bool is_watched = false;
-  // Whether it is all of its plan, and only moves cells and copies the caller's bits.
+  // Whether a column that it moves may hold a NULL.
+  bool moves_nulls = false;
+  // Whether it writes a column that the row had.
+  bool overwrites = false;
+  // Whether it adds entries to a unique index.
+  bool may_conflict = false;
+  // Whether it is all of its plan, and once its pages are open, neither allocates nor frees.
+  bool is_infallible = false;
+  // Whether it then only moves cells and copies bits, in pages of the largest size.
   bool is_plain = false;
+  Touched touched;
+  std::vector<ColumnWrite> writes;  // to the target
 
   Table* source = nullptr;
   Table* target = nullptr;
@@ -105,14 +106,12 @@ struct Edge {
   SideTable* sparse_set = nullptr;
   PagedArray* slots = nullptr;  // of that one
 
-  std::vector<ColumnWrite> writes;  // to the target, in order of field where it is kept
-  std::vector<ColumnMove> moves;    // of every column of a source that is left
-  // The same in two parts: those of four bytes that are kept, and the rest.
+  // Of every column of a source that is left. The last of them keep cells of four bytes.
+  std::vector<ColumnMove> moves;
   std::span<const ColumnMove> narrow_moves;
-  std::span<const ColumnMove> other_moves;
+  std::vector<PagedArray*> stamps;  // each ColumnWrite::changed, once
   std::vector<IndexUse> indexes;
   std::vector<RemovalLog*> removal_logs;
-  Touched touched;
 };
 
 class ChangePlan {
@@ -133,8 +132,7 @@ class ChangePlan {
     // Each once. A value lands where the row has the component afterwards. The other fields of an
     // added component are NULL. A position past the fields is that of a change stamp.
     std::vector<Assigned> fields;
-    // For WriteTransaction::UpdateRow: the one component that is written, if the row must have it.
-    std::optional<ComponentId> required;
+    bool may_give_nulls = true;
   };
 
   // What becomes of the entities' rows in one sparse set.
@@ -142,8 +140,6 @@ class ChangePlan {
     ComponentId component;
     bool adds;
     bool removes;
-    std::uint64_t epoch = 0;
-    const SideTable* set = nullptr;
     Edge absent = {};
     Edge present = {};
   };
@@ -157,10 +153,10 @@ class ChangePlan {
   bool writes_handles() const { return writes_handles_; }
   bool writes_link_ends() const { return writes_link_ends_; }
   bool writes_keys() const { return writes_keys_; }
-  // See Edge::is_plain.
-  bool may_be_plain() const {
-    return !spec_.table && !writes_keys_ && !writes_handles_ &&
-           sparse_parts_.size() == (has_main_table_ ? 0 : 1);
+  // Whether it changes links of which archetypes are made.
+  bool makes_archetypes() const { return makes_archetypes_; }
+  const Directory& DirectoryIn(const State& state) const {
+    return spec_.table ? state.side_table(*spec_.table).own_ids() : state.directory();
   }
   // If not, it concerns sparse sets alone.
   bool has_main_table() const { return has_main_table_; }
@@ -171,14 +167,8 @@ class ChangePlan {
     const Edge* edge = ToIndex(from) < edges_.size() ? edges_[ToIndex(from)].get() : nullptr;
     return edge != nullptr && state.layout().Is(edge->epoch) ? edge : nullptr;
   }
-  // The first that an entity takes.
-  const Edge* CachedEdge(const State& state, Entity id) const {
-    if (has_main_table_) return CachedEdge(state, state.Locate(id).archetype);
-    if (!state.layout().Is(sparse_parts_[0].epoch)) return nullptr;
-    const SparsePart& part = sparse_parts_[0];
-    const Edge& edge = part.set->RowOfLiving(id) != kNoRow ? part.present : part.absent;
-    return state.layout().Is(edge.epoch) ? &edge : nullptr;
-  }
+  // Of its first table, in which the entity has `row`.
+  const Edge* CachedEdge(const State& state, Entity id, std::uint32_t& row) const;
   // Nothing if the graph has no such edge yet. Then AddDestination makes it.
   std::optional<ArchetypeId> FindDestination(const State& state, ArchetypeId from) const;
   ArchetypeId AddDestination(State& state, ArchetypeId from) const;
@@ -190,13 +180,6 @@ class ChangePlan {
       ResolveSparse(state, part, present);
     return edge;
   }
-  static const SideTable& SetOf(const State& state, SparsePart& part) {
-    if (!state.layout().Is(part.epoch)) [[unlikely]] {
-      part.set = &state.side_table(part.component);
-      part.epoch = state.layout().current();
-    }
-    return *part.set;
-  }
 
  private:
   class Resolver;
@@ -207,6 +190,7 @@ class ChangePlan {
   bool writes_handles_ = false;
   bool writes_link_ends_ = false;
   bool writes_keys_ = false;
+  bool makes_archetypes_ = false;
   std::uint64_t catalog_version_;
   std::vector<std::unique_ptr<Edge>> edges_;  // by the archetype that they start from
   std::vector<SparsePart> sparse_parts_;
@@ -222,16 +206,13 @@ class ChangePlan {
 // of loads from its caller to its cells, which this shortens.
 struct RecentEdge {
   bool Take(const Edge* next) {
-    if (next == nullptr || !next->is_plain) return false;
-    edge = next;
-    epoch = next->epoch;
-    return true;
+    if (next != nullptr && next->is_plain) *this = {plan, next, next->epoch};
+    return next != nullptr && next->is_plain;
   }
 
   const ChangePlan* plan = nullptr;
   const Edge* edge = nullptr;
-  // In a later one the edge may no longer be plain.
-  std::uint64_t epoch = 0;
+  std::uint64_t epoch = 0;  // in a later one the edge may no longer be plain
 };
 
 }  // namespace entable::internal

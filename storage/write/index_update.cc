@@ -9,17 +9,6 @@
 namespace entable::internal {
 namespace {
 
-void AppendRows(EntryList& entries, const EntryLayout& layout, const Table& table,
-                std::uint32_t first_column, Selection rows) {
-  entries.reserve(entries.size() + rows.count);
-  ForEachRunOf(rows, table.page_shift(), [&](std::size_t i, PagedRow at, std::size_t count) {
-    if (count > 1 || i % kBatchRows == kBatchRows - 1) CheckInterrupt();
-    entries.Append(
-        layout, {table.ids().RowVector(at).cells<Entity>(), count},
-        [&](std::uint32_t field) { return table.column(first_column + field).RowVector(at); });
-  });
-}
-
 [[noreturn]] void FailConflict(const State& state, IndexId id, std::uint32_t old_slot,
                                std::uint32_t new_slot, std::span<const Entity> ids) {
   const IndexSchema& schema = state.catalog().index(id);
@@ -36,9 +25,8 @@ void AppendRows(EntryList& entries, const EntryLayout& layout, const Table& tabl
                 row < ids.size() ? std::optional(row) : std::nullopt);
 }
 
-void MergeInto(State& state, IndexId id, const EntryList& removed, EntryList& added,
-               std::span<const Entity> ids) {
-  Index& index = state.mutable_index(id);
+void MergeInto(const State& state, Index& index, IndexId id, const EntryList& removed,
+               EntryList added, std::span<const Entity> ids) {
   Array<std::uint64_t> dropped;
   for (std::size_t i = 0; i < removed.size(); ++i) {
     const std::uint32_t slot = index.layout().SlotOf(removed[i]);
@@ -56,15 +44,24 @@ bool HasKey(const IndexSchema& index, std::uint32_t field) {
   return std::ranges::any_of(index.keys, [&](const IndexKey& key) { return key.field == field; });
 }
 
+void AppendEntries(EntryList& entries, const Index& index, const Table& table,
+                   std::uint32_t first_column, Selection rows) {
+  ForEachRunOf(rows, table.page_shift(), [&](std::size_t i, PagedRow at, std::size_t count) {
+    if (count > 1 || i % kBatchRows == kBatchRows - 1) CheckInterrupt();
+    entries.Append(
+        index.layout(), {table.ids().RowVector(at).cells<Entity>(), count},
+        [&](std::uint32_t field) { return table.column(first_column + field).RowVector(at); });
+  });
+}
+
 void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit) {
-  const EntryLayout& layout = state.index(id).layout();
   EntryList entries;
   const auto visit_table = [&](const Table& table, std::uint32_t first_column) {
     for (std::size_t page = 0; page < table.page_count(); ++page) {
       CheckInterrupt();
-      entries.Reset(layout);
-      AppendRows(entries, layout, table, first_column,
-                 Selection::Run(page << table.page_shift(), table.RowsInPage(page)));
+      entries.Reset(state.index(id).layout());
+      AppendEntries(entries, state.index(id), table, first_column,
+                    Selection::Run(page << table.page_shift(), table.RowsInPage(page)));
       entries.DropStruck();
       for (std::size_t i = 0; i < entries.size(); ++i) visit(entries[i]);
     }
@@ -74,110 +71,86 @@ void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(En
 
 void RebuildIndex(State& state, IndexId id) {
   const IndexSchema& schema = state.catalog().index(id);
-  state.mutable_index(id) = Index(
+  Index& index = state.mutable_index(id) = Index(
       EntryLayout(state.catalog().component(schema.component), schema.keys), state.page_shift());
-  const EntryLayout& layout = state.index(id).layout();
   EntryList entries;
-  entries.Reset(layout);
+  entries.Reset(index.layout());
   entries.reserve(state.RowCount(schema.component));
   state.ForEachTableWith(schema.component, [&](const Table& table, std::uint32_t first_column) {
     CheckInterrupt();
-    AppendRows(entries, layout, table, first_column, Selection::Run(0, table.size()));
+    AppendEntries(entries, index, table, first_column, Selection::Run(0, table.size()));
   });
   entries.DropStruck();
-  MergeInto(state, id, {}, entries, {});
+  MergeInto(state, index, id, {}, std::move(entries), {});
 }
 
-IndexUpdate::Delta& IndexUpdate::DeltaOf(const State& state, IndexId index) {
+IndexUpdate::Delta& IndexUpdate::DeltaOf(Index& index, IndexId id) {
   for (Delta& delta : std::span(deltas_).first(used_)) {
-    if (delta.index == index) return delta;
+    if (delta.id == id) return delta;
   }
   if (used_ == deltas_.size()) deltas_.emplace_back();
   Delta& delta = deltas_[used_++];
-  delta.index = index;
-  delta.removed.Reset(state.index(index).layout());
-  delta.added.Reset(state.index(index).layout());
-  delta.paired = 0;
+  delta.index = &index;
+  delta.id = id;
+  delta.removed.Reset(index.layout());
+  delta.added.Reset(index.layout());
   return delta;
 }
 
-void IndexUpdate::Remove(const State& state, IndexId index, const Table& table,
-                         std::uint32_t first_column, Selection rows) {
-  AppendRows(DeltaOf(state, index).removed, state.index(index).layout(), table, first_column, rows);
-}
-
-void IndexUpdate::Add(const State& state, IndexId index, const Table& table,
-                      std::uint32_t first_column, Selection rows) {
-  AppendRows(DeltaOf(state, index).added, state.index(index).layout(), table, first_column, rows);
-}
-
-void IndexUpdate::Before(const State& state, const Edge& edge, Selection rows) {
+[[gnu::flatten]] void IndexUpdate::List(const Edge& edge, std::span<const Entity> ids, PagedRow at,
+                                        Edge::Values values, bool is_written) {
   for (const Edge::IndexUse& use : edge.indexes) {
-    if (use.before != kNoColumn) Remove(state, use.id, *edge.source, use.before, rows);
+    const auto stored = [&](std::uint32_t field) {
+      return edge.source->column(use.before + field).RowVector(at);
+    };
+    const auto given = [&](std::uint32_t field) {
+      const Edge::ColumnWrite* write = edge.WriteOf({use.component, field});
+      return write != nullptr ? values(*write) : stored(field);
+    };
+    const EntryLayout& layout = use.index->layout();
+    auto& [index, id, removed, added] = DeltaOf(*use.index, use.id);
+    if (use.before != kNoColumn) (is_written ? added : removed).Append(layout, ids, stored);
+    if (use.stays) (is_written ? removed : added).Append(layout, ids, given);
+    for (std::size_t back = 1; use.before != kNoColumn && use.stays && back <= ids.size(); ++back) {
+      const EntryView old = removed[removed.size() - back];
+      const EntryView fresh = added[added.size() - back];
+      if (layout.SlotOf(old) != layout.SlotOf(fresh) || !layout.SameKeys(old, fresh)) continue;
+      removed.Strike(removed.size() - back);
+      added.Strike(added.size() - back);
+    }
   }
 }
 
-void IndexUpdate::After(const State& state, const Edge& edge, Selection rows) {
-  for (const Edge::IndexUse& use : edge.indexes) {
-    if (use.after == kNoColumn) continue;
-    Add(state, use.id, *edge.target, use.after, rows);
-    if (use.before != kNoColumn)
-      Pair(state.index(use.id).layout(), DeltaOf(state, use.id), rows.count);
-  }
-}
-
-void IndexUpdate::Pair(const EntryLayout& layout, Delta& delta, std::size_t count) {
-  for (std::size_t i = delta.added.size() - count; i < delta.added.size(); ++i, ++delta.paired) {
-    const EntryView old = delta.removed[delta.paired];
-    if (layout.SlotOf(old) != layout.SlotOf(delta.added[i]) ||
-        !layout.SameKeys(old, delta.added[i]))
-      continue;
-    delta.removed.Strike(delta.paired);
-    delta.added.Strike(i);
-  }
-}
-
-void IndexUpdate::Replace(const State& state, const Edge::IndexUse& use, Entity id,
-                          EntryList::KeyReader old_key, EntryList::KeyReader new_key) {
-  Delta& delta = DeltaOf(state, use.id);
-  const EntryLayout& layout = state.index(use.id).layout();
-  if (use.before != kNoColumn) delta.removed.Append(layout, {&id, 1}, old_key);
-  if (use.after != kNoColumn) delta.added.Append(layout, {&id, 1}, new_key);
-  if (use.before != kNoColumn && use.after != kNoColumn) Pair(layout, delta, 1);
-}
-
-void IndexUpdate::Apply(State& state, UndoLog& undo, std::span<const Entity> ids) {
-  const bool logs = !undo.has_checkpoint();
-  for (Delta& delta : std::span(deltas_).first(used_)) {
-    Index& index = state.mutable_index(delta.index);
-    const EntryLayout& layout = index.layout();
-    delta.removed.DropStruck();
-    delta.added.DropStruck();
-    const std::size_t changes = delta.added.size() + delta.removed.size();
+void IndexUpdate::Apply(const State& state, UndoLog* undo, std::span<const Entity> ids) {
+  for (auto& [index, id, removed, added] : std::span(deltas_).first(used_)) {
+    const EntryLayout& layout = index->layout();
     // Changing one entry costs about as much as passing this many.
     constexpr std::size_t kEntriesPerChange = 48;
-    if (changes > kEntriesPerChange && changes * kEntriesPerChange > index.size()) {
-      if (logs) undo.SaveIndex(index);
-      MergeInto(state, delta.index, delta.removed, delta.added, ids);
-      delta = {};
+    if (added.size() + removed.size() > kEntriesPerChange) {
+      removed.DropStruck();
+      added.DropStruck();
+    }
+    const std::size_t changes = added.size() + removed.size();
+    if (changes > kEntriesPerChange && changes * kEntriesPerChange > index->size()) {
+      if (undo != nullptr) undo->Save(*index);
+      MergeInto(state, *index, id, std::exchange(removed, {}), std::exchange(added, {}), ids);
       continue;
     }
-    for (std::size_t i = 0; i < delta.removed.size(); ++i) {
+    const bool unique = state.catalog().index(id).unique;
+    for (std::size_t i = 0; i < changes; ++i) {
       if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
-      const EntryView entry = delta.removed[i];
-      if (logs) {
-        undo.Erase(index, entry);
-      } else if (index.Erase(entry)) {
-        index.Rebalance(entry);
+      const bool goes = i < removed.size();
+      const EntryView entry = goes ? removed[i] : added[i - removed.size()];
+      if (layout.SlotOf(entry) == 0) continue;
+      if (const std::uint32_t other = unique && !goes ? index->FindKeys(entry) : 0)
+        FailConflict(state, id, other, layout.SlotOf(entry), ids);
+      if (undo != nullptr) {
+        goes ? undo->Erase(*index, entry) : undo->Insert(*index, entry);
+      } else if (!goes) {
+        index->Insert(entry);
+      } else if (index->Erase(entry)) {
+        index->Rebalance(entry);
       }
-    }
-    const bool unique = state.catalog().index(delta.index).unique;
-    for (std::size_t i = 0; i < delta.added.size(); ++i) {
-      if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
-      const EntryView entry = delta.added[i];
-      if (const std::uint32_t other = unique ? index.FindKeys(entry) : 0)
-        FailConflict(state, delta.index, other, layout.SlotOf(entry), ids);
-      logs ? undo.Insert(index, entry) : index.Insert(entry);
     }
   }
   Clear();

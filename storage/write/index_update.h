@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "storage/state/state.h"
 #include "storage/write/change_plan.h"
 #include "storage/write/undo_log.h"
 
@@ -18,42 +17,34 @@ namespace entable::internal {
 
 class IndexUpdate {
  public:
-  // Rows of the edge's source, before they are written.
-  void Before(const State& state, const Edge& edge, Selection rows);
-  // The same rows, now in its target. The edges must come in the same order as they did before.
-  void After(const State& state, const Edge& edge, Selection rows);
-  // The two halves of those for one index, whose component begins at `first_column`.
-  void Remove(const State& state, IndexId index, const Table& table, std::uint32_t first_column,
-              Selection rows);
-  void Add(const State& state, IndexId index, const Table& table, std::uint32_t first_column,
-           Selection rows);
-  // One row, whose keys need not be in a table. Either reader is asked only if `use` has that
-  // side.
-  void Replace(const State& state, const Edge::IndexUse& use, Entity id,
-               EntryList::KeyReader old_key, EntryList::KeyReader new_key);
+  struct Delta {
+    Index* index = nullptr;
+    IndexId id{};
+    EntryList removed;
+    EntryList added;
+  };
 
+  bool empty() const { return used_ == 0; }
+  Delta& DeltaOf(Index& index, IndexId id);
+  // For rows that take the edge, and lie side by side from `at` if it has a source. `values` has
+  // what it is about to write, or else, if `is_written`, what it has overwritten.
+  void List(const Edge& edge, std::span<const Entity> ids, PagedRow at, Edge::Values values,
+            bool is_written);
   // Enforces UNIQUE, with Failure::row a position in `ids` if the row is there. It may throw half
-  // done, having told `undo` what it did, unless that has a checkpoint.
-  void Apply(State& state, UndoLog& undo, std::span<const Entity> ids);
+  // done, having told `undo` what it did, if there is one.
+  void Apply(const State& state, UndoLog* undo, std::span<const Entity> ids);
   void Clear() noexcept;
 
  private:
-  struct Delta {
-    IndexId index{};
-    EntryList removed;
-    EntryList added;
-    std::size_t paired = 0;  // how many of `removed` have been compared with their successors
-  };
-
-  Delta& DeltaOf(const State& state, IndexId index);
-  // Strikes those of the last `count` added that are the same as their predecessors.
-  static void Pair(const EntryLayout& layout, Delta& delta, std::size_t count);
-
   std::vector<Delta> deltas_;  // those past used_ only keep their memory
   std::size_t used_ = 0;
 };
 
 bool HasKey(const IndexSchema& index, std::uint32_t field);
+
+// Appends the entries of rows of a table, in which the index's component begins at `first_column`.
+void AppendEntries(EntryList& entries, const Index& index, const Table& table,
+                   std::uint32_t first_column, Selection rows);
 
 // Calls visit(entry) for each row that belongs in the index. Holds a page of them at a time.
 void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(EntryView)> visit);

@@ -117,9 +117,7 @@ class Reconciler {
                              ListEntries(table, id, first, update);
                          });
     }
-    UndoLog undo;
-    undo.Checkpoint(before_);
-    update.Apply(next_, undo, {});
+    update.Apply(next_, nullptr, {});
   }
 
   void CheckOwners(const IdEdits& ids) const {
@@ -197,11 +195,12 @@ class Reconciler {
     RowNumbers rows;
     for (const IndexKey& key : next_.catalog().index(id).keys)
       Unite(rows, table.rows[first + key.field]);
+    IndexUpdate::Delta& delta = update.DeltaOf(next_.mutable_index(id), id);
     ForListedAndLater(rows, table.common(), table.before.size(), [&](Selection some) {
-      update.Remove(next_, id, *table.before.table, first, some);
+      AppendEntries(delta.removed, next_.index(id), *table.before.table, first, some);
     });
     ForListedAndLater(rows, table.common(), table.after.size(), [&](Selection some) {
-      update.Add(next_, id, *table.after.table, first, some);
+      AppendEntries(delta.added, next_.index(id), *table.after.table, first, some);
     });
   }
 

@@ -1,12 +1,11 @@
 // Lends a client the cells that an edge writes, a run of rows in one page at a time, and then finds
 // what it changed. Only columns that are tracked, indexed or to be undone are copied first.
 //
-// WriteTransaction::FinishRuns ends the step.
+// WriteTransaction::ApplyIndexChanges ends the step.
 #ifndef ENTABLE_STORAGE_WRITE_RUN_WRITER_H_
 #define ENTABLE_STORAGE_WRITE_RUN_WRITER_H_
 
 #include <cstddef>
-#include <vector>
 
 #include "storage/write/write_transaction.h"
 
@@ -22,29 +21,30 @@ class RunWriter {
   void Open(WriteTransaction& transaction, const Edge& edge, PagedRow at, std::size_t count) {
     ENTABLE_ASSERT(edge.kind == Edge::Kind::kStay && at.row + count <= edge.source->size());
     transaction_ = &transaction;
-    run_ = {&edge, at, count};
-    if (edge.is_watched || transaction.undoable_) return OpenAndCopy();
-    OpenPages();
+    edge_ = &edge;
+    at_ = at;
+    count_ = count;
+    transaction.Touch(edge.touched);
+    const WriteStamp stamp = transaction.state_.BeginWrite();
+    for (const Edge::ColumnWrite& write : edge.writes) {
+      if (!write.column->holds_handles()) write.column->OpenPage(at.page, stamp);
+    }
+    if (edge.is_watched || transaction.undoable_) Copy();
   }
   // Gives the run's page NULL flags in that column, if it has none.
-  Bool* NullFlags(const Edge::ColumnWrite& write);
+  Bool* NullFlags(FieldId field);
   // Once committed: takes back those that no NULL has needed.
   void TrimNulls() noexcept;
   // For a column of handles. nullptr is NULL. REQUIRES: the transaction has undo.
-  void Assign(const Edge::ColumnWrite& write, std::size_t offset, const Text* value);
+  void Assign(FieldId field, std::size_t offset, const Text* value);
   void Close() {
-    if (run_.edge->is_watched) Compare();
+    if (!edge_->is_watched) return;
+    const auto before = [&](const Edge::ColumnWrite& write) { return before_[write.value]; };
+    transaction_->NoteChanges(*edge_, at_, count_, before, true);
   }
 
  private:
-  void OpenPages() {
-    const WriteStamp stamp = transaction_->state_.BeginWrite();
-    for (const Edge::ColumnWrite& write : run_.edge->writes) {
-      if (!write.column->holds_handles()) write.column->OpenPage(run_.at.page, stamp);
-    }
-  }
-  void OpenAndCopy();
-  void Compare();
+  void Copy();
 
   struct FlaggedPage {
     PagedArray* column;
@@ -52,11 +52,12 @@ class RunWriter {
   };
 
   WriteTransaction* transaction_ = nullptr;
-  WriteTransaction::Overwrite run_{nullptr, {0, 0}, 0};
+  const Edge* edge_ = nullptr;
+  PagedRow at_{0, 0};
+  std::size_t count_ = 0;
   Array<std::byte> copies_;
+  Array<Vector> before_;  // by field of the plan, of those that are watched
   Array<FlaggedPage> flagged_;
-  std::vector<Vector> before_;
-  std::vector<Vector> after_;
 };
 
 }  // namespace entable::internal

@@ -10,30 +10,15 @@ bool Store::HasUndoRecords(const Scratch* own) const {
   });
 }
 
-Store::Plans& Store::CurrentPlans() {
-  if (plans_.catalog_version != catalog().version()) plans_ = {catalog().version()};
-  return plans_;
-}
-
-ChangePlan& Store::DeletePlan(std::optional<ComponentId> relation) {
-  Plans& plans = CurrentPlans();
-  const auto spec = [&] { return ChangePlan::Spec{ChangePlan::Kind::kDelete, relation}; };
-  if (relation) return plans.delete_links.try_emplace(*relation, state_, spec()).first->second;
-  return plans.destroy ? *plans.destroy : plans.destroy.emplace(state_, spec());
-}
-
-ChangePlan& Store::RegroupPlan() {
-  Plans& plans = CurrentPlans();
-  return plans.regroup ? *plans.regroup : plans.regroup.emplace(state_, ChangePlan::Spec());
-}
-
-ChangePlan& Store::ClearPlan(FieldId field) {
-  Plans& plans = CurrentPlans();
-  if (const auto known = plans.clear.find(field); known != plans.clear.end()) return known->second;
-  ChangePlan::Spec spec{.fields = {{field}}};
-  if (catalog().component(field.component).kind != ComponentKind::kComponent)
-    spec.table = field.component;
-  return plans.clear.try_emplace(field, state_, std::move(spec)).first->second;
+ChangePlan& Store::OwnPlan(ChangePlan::Kind kind, std::optional<ComponentId> table,
+                           std::optional<FieldId> field) {
+  if (!plans_.empty() && plans_.begin()->second.catalog_version() != catalog().version())
+    plans_.clear();
+  const std::tuple key(kind, table, field);
+  if (const auto known = plans_.find(key); known != plans_.end()) return known->second;
+  ChangePlan::Spec spec{kind, table};
+  if (field) spec.fields.push_back({*field});
+  return plans_.try_emplace(key, state_, std::move(spec)).first->second;
 }
 
 }  // namespace entable::internal

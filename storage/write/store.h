@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -45,7 +46,8 @@ class Store {
   Counters& counters() { return state_.mutable_counters(); }
   // Someone is to hear of such writes.
   void Watch(const Touched& watched) { watched_ = watched; }
-  bool HasWatchedWrites() const { return touched_.Meets(watched_); }
+  bool IsWatched(const Touched& touched) const { return touched.Meets(watched_); }
+  bool HasWatchedWrites() const { return IsWatched(touched_); }
   // What may have been written since the last call. What was not watched may be missing.
   Touched TakeTouched() { return std::exchange(touched_, {}); }
   // For work that only frees memory in the end, so that a full world can be emptied.
@@ -124,28 +126,16 @@ class Store {
   struct Scratch {
     UndoLog undo;
     IndexUpdate indexes;
-    StoredTexts texts;
+    std::vector<StoredTexts> texts;
     std::vector<const void*> cells;
-    std::vector<Vector> vectors;
-    Array<std::uint32_t> slots;
-  };
-  // For the changes that storage makes of itself.
-  struct Plans {
-    std::uint64_t catalog_version = 0;
-    std::optional<ChangePlan> destroy;
-    std::optional<ChangePlan> regroup;
-    std::map<ComponentId, ChangePlan> delete_links;
-    std::map<FieldId, ChangePlan> clear;
   };
 
   // Of any transaction but the one that holds `own`.
   bool HasUndoRecords(const Scratch* own) const;
-  Plans& CurrentPlans();
-  // For the links of a relation, or else for entities.
-  ChangePlan& DeletePlan(std::optional<ComponentId> relation);
-  ChangePlan& RegroupPlan();
-  // For ON DELETE SET NULL.
-  ChangePlan& ClearPlan(FieldId field);
+  // For the changes that storage makes of itself: to the rows of a table, or else to entities. An
+  // update sets `field`, if there is one.
+  ChangePlan& OwnPlan(ChangePlan::Kind kind, std::optional<ComponentId> table = std::nullopt,
+                      std::optional<FieldId> field = std::nullopt);
 
   State state_;
   Touched touched_;
@@ -153,7 +143,9 @@ class Store {
   VerifyChecks verify_checks_;
   std::vector<std::unique_ptr<Scratch>> scratches_;
   std::size_t scratches_in_use_ = 0;
-  Plans plans_;
+  std::map<std::tuple<ChangePlan::Kind, std::optional<ComponentId>, std::optional<FieldId>>,
+           ChangePlan>
+      plans_;
 };
 
 }  // namespace entable::internal

@@ -1,14 +1,16 @@
-// The before-images of one write transaction, newest last. Each takes time and memory in proportion
-// to what it saves, and putting them back allocates nothing.
+// The before-images of one write transaction. Each takes time and memory in proportion to what it
+// saves, and putting them back allocates nothing.
 //
-// The records point into the State. So while there are any, only Checkpoint may copy it, and what
-// would free memory that they need waits for the end: trimming a table, and rebalancing an index.
+// They point into the State. So while there are any, only Checkpoint may copy it, and what would
+// free memory that they need waits for the end: trimming a table, and rebalancing an index.
 #ifndef ENTABLE_STORAGE_WRITE_UNDO_LOG_H_
 #define ENTABLE_STORAGE_WRITE_UNDO_LOG_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "storage/state/state.h"
@@ -17,12 +19,17 @@ namespace entable::internal {
 
 class UndoLog {
  public:
-  bool has_records() const { return !records_.empty(); }
+  bool has_records() const { return undos_ != nullptr; }
   bool has_checkpoint() const { return checkpoint_.has_value(); }
 
   // The whole State, which makes later records needless.
   const State& Checkpoint(const State& state) {
     return checkpoint_ ? *checkpoint_ : checkpoint_.emplace(state);
+  }
+  // Of a value that is cheap to copy.
+  template <typename T>
+  void Save(T& value) {
+    Defer(undos_, [&value, old = value]() mutable { value = std::move(old); });
   }
   // The array's size, and these of its rows, which it reserves.
   void SaveCells(PagedArray& array, Selection rows, const WriteStamp& stamp);
@@ -30,9 +37,10 @@ class UndoLog {
   void SavePage(PagedArray& array, std::size_t page, const WriteStamp& stamp);
   // The size of a table that is about to have `new_size`.
   void SaveSize(Table& table, std::size_t new_size);
-  void SaveHead(Directory& directory);
-  // By sharing it.
-  void SaveIndex(Index& index);
+  // For rows that are to be saved. It lasts as long as the records.
+  std::span<std::uint32_t> NewList(std::size_t rows) {
+    return {Allocate<std::uint32_t>(rows), rows};
+  }
   // These make the change too.
   void Insert(Index& index, EntryView entry);
   void Erase(Index& index, EntryView entry);
@@ -42,30 +50,40 @@ class UndoLog {
   void Forget() noexcept;
 
  private:
-  enum class Kind : std::uint8_t { kCells, kPage, kSize, kHead, kIndex, kInserted, kErased };
-  struct Record {
-    Kind kind;
-    // For kCells, whether NULL flags follow the cells. For an entry, whether to rebalance.
-    bool flag = false;
-    std::uint32_t size = 0;
-    void* object;
-    Selection rows = {};
-    std::byte* data = nullptr;
-    std::uint32_t handles = 0;  // how many `data` begins with, each of which the log holds
+  // A function that waits in the log's own memory. `end` destroys it, having called it or not.
+  struct Action {
+    Action* earlier;
+    void (*end)(Action* action, bool calls);
   };
 
-  // Both make sure that Push cannot fail.
-  std::byte* Allocate(std::size_t bytes);
-  Record EntryRecord(Kind kind, Index& index, EntryView entry);
-  void Push(const Record& record) noexcept;
-  static EntryView EntryOf(const Record& record);
-  static std::span<const Text> HandlesOf(const Record& record);
-  static void RestoreCells(const Record& record) noexcept;
+  template <typename Function>
+  void Defer(Action*& list, Function function) {
+    struct Held : Action {
+      Function function;
+    };
+    const auto end = [](Action* action, bool calls) {
+      if (calls) static_cast<Held*>(action)->function();
+      static_cast<Held*>(action)->~Held();
+    };
+    list = new (Allocate<Held>(1)) Held{{list, end}, std::move(function)};
+  }
+  static void EndAll(Action*& list, bool calls) noexcept {
+    while (Action* action = list) {
+      list = action->earlier;
+      action->end(action, calls);
+    }
+  }
+  template <typename T>
+  T* Allocate(std::size_t count) {
+    return static_cast<T*>(AllocateBytes(count * sizeof(T)));
+  }
+  void* AllocateBytes(std::size_t bytes);
+  EntryView Keep(const Index& index, EntryView entry);
 
-  Array<Record> records_;
+  Action* undos_ = nullptr;
+  Action* cleanups_ = nullptr;
   std::vector<Array<std::byte>> chunks_;
-  std::vector<PagedArray::Page> pages_;
-  std::vector<Index> indexes_;
+  StoredTexts handles_;  // a reference to each that was saved
   std::optional<State> checkpoint_;
 };
 

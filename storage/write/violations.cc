@@ -31,6 +31,12 @@ void FailNotNull(const Catalog& catalog, FieldId field, Entity id, std::optional
             row);
 }
 
+void FailWrongType(const Catalog& catalog, FieldId field, Type given) {
+  Fail(ErrorCode::type_mismatch,
+       Concat(QualifiedName(catalog, field), " is ", to_string(catalog.field(field).type), ", not ",
+              to_string(given)));
+}
+
 void FailNotUnique(const State& state, const IndexSchema& index, Entity first, Entity second,
                    std::optional<std::size_t> row) {
   std::vector<std::string> names;

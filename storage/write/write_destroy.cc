@@ -59,15 +59,17 @@ void KeepSurvivors(const State& state, Referrers& referrers) {
 }  // namespace
 
 std::size_t WriteTransaction::Destroy(std::span<const Entity> ids) {
-  if (ids.size() == 1 && !state_.IsReferredTo(ids[0])) {
-    return UpdateRow(store_.DeletePlan(std::nullopt), ids[0], nullptr) ? 1 : 0;
+  ChangePlan& destroy = store_.OwnPlan(ChangePlan::Kind::kDelete);
+  if (ids.size() == 1 && !state_.IsReferredTo(ids[0]) && state_.Alive(ids[0])) {
+    Update(destroy, ids, {});
+    return 1;
   }
   SlotSet seen(state_.directory());
   Array<Entity> doomed = DistinctLiving(state_.directory(), ids, seen);
   const std::size_t count = doomed.size();
   std::vector<Referrers> all = FollowReferences(state_, doomed, seen);
   if (!all.empty()) EnableUndo();
-  WriteRows(store_.DeletePlan(std::nullopt), doomed, {}, &seen);
+  WriteRows(destroy, doomed, {}, {}, &seen);
   for (const Referrers& links : all) {
     if (links.reference.rule == DeleteRule::kCascade)
       DeleteLinks(links.reference.field.component, links.ids);
@@ -77,7 +79,10 @@ std::size_t WriteTransaction::Destroy(std::span<const Entity> ids) {
   for (Referrers& referrers : all) {
     KeepSurvivors(state_, referrers);
     const Vector null = NullVector(Type::entity);
-    Update(store_.ClearPlan(referrers.reference.field), referrers.ids, {&null, 1});
+    const FieldId field = referrers.reference.field;
+    std::optional<ComponentId> table = field.component;
+    if (state_.catalog().component(*table).kind == ComponentKind::kComponent) table.reset();
+    Update(store_.OwnPlan(ChangePlan::Kind::kUpdate, table, field), referrers.ids, {&null, 1});
   }
   for (const Referrers& referrers : all) {
     if (!referrers.ids.empty()) VerifyChecks(referrers.reference.field.component, referrers.ids);

@@ -36,11 +36,16 @@ std::vector<LinkKey> LinkKeysDue(const State& state, ComponentId relation, Entit
 
 }  // namespace
 
-bool WriteTransaction::MakesArchetypes(const ChangePlan& plan) const {
-  if (!plan.spec().table) return false;
-  const Component& table = state_.catalog().component(*plan.spec().table);
-  return table.kind == ComponentKind::kRelation && table.storage == StorageKind::kArchetype &&
-         (plan.spec().kind != ChangePlan::Kind::kUpdate || plan.writes_link_ends());
+void WriteTransaction::RunAndRegroup(const ChangePlan& plan, std::span<const Entity> ids,
+                                     absl::FunctionRef<void()> step) {
+  const ComponentId relation = *plan.spec().table;
+  Array<Entity> sources;
+  if (plan.spec().kind != ChangePlan::Kind::kInsert) sources = SourcesOf(relation, ids);
+  churn_ += sources.size();
+  EnableUndo();
+  step();
+  if (plan.spec().kind != ChangePlan::Kind::kDelete) sources.append(SourcesOf(relation, ids));
+  Regroup(relation, std::move(sources));
 }
 
 Array<Entity> WriteTransaction::SourcesOf(ComponentId relation,
@@ -51,7 +56,6 @@ Array<Entity> WriteTransaction::SourcesOf(ComponentId relation,
 // NULLs and wrong types are left for the step to refuse.
 void WriteTransaction::RequireLivingEnds(const ChangePlan& plan, std::span<const Vector> values,
                                          std::size_t count) const {
-  if (!plan.writes_link_ends()) return;
   for (std::size_t field = 0; field < plan.spec().fields.size(); ++field) {
     const FieldId end = plan.spec().fields[field].field;
     const Vector& ends = values[field];
@@ -73,7 +77,7 @@ std::size_t WriteTransaction::DeleteLinks(ComponentId relation, std::span<const 
     SlotSet seen(directory);
     ids = links = DistinctLiving(directory, ids, seen);
   }
-  WriteRows(store_.DeletePlan(relation), ids, {});
+  Update(store_.OwnPlan(ChangePlan::Kind::kDelete, relation), ids, {});
   return ids.size();
 }
 
@@ -91,8 +95,8 @@ void WriteTransaction::Regroup(ComponentId relation, Array<Entity> sources) {
       Checkpoint();
       to = state_.mutable_archetypes().FindOrCreate(state_.catalog(), current.components(), keys);
     }
-    Follow(store_.RegroupPlan().Resolve(state_, at.archetype, *to), sources[i], at.row, nullptr,
-           false);
+    const Edge& edge = store_.OwnPlan(ChangePlan::Kind::kUpdate).Resolve(state_, at.archetype, *to);
+    Follow({{{&edge, at.row}}}, sources[i], nullptr);
   }
 }
 

@@ -17,9 +17,7 @@ WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
 void WriteTransaction::ReturnScratch() noexcept {
   ENTABLE_ASSERT(scratch_ == store_.scratches_[store_.scratches_in_use_ - 1].get());
   scratch_->indexes.Clear();
-  scratch_->texts.Truncate(0);
-  constexpr std::size_t kKeptSlots = 256;
-  if (scratch_->slots.size() > kKeptSlots) scratch_->slots = {};
+  scratch_->texts.clear();
   scratch_ = nullptr;
   --store_.scratches_in_use_;
 }
@@ -70,57 +68,13 @@ void WriteTransaction::MakeRoom(ChangePlan& plan, std::size_t count) {
   }
 }
 
-void WriteTransaction::PrepareUpkeep(const Passage& passage, std::size_t step_rows,
-                                     absl::FunctionRef<Entity(std::size_t)> appended,
-                                     UndoLog* log) {
-  const Edge& edge = *passage.edge;
-  const WriteStamp stamp = state_.BeginWrite();
-  for (RemovalLog* removals : edge.removal_logs) {
-    if (log != nullptr) log->SaveCells(removals->mutable_entries(), {}, stamp);
-    removals->Reserve(step_rows, stamp);
-  }
-  if (log == nullptr) return;
-  if (edge.kind == Edge::Kind::kStay) {
-    const auto save = [&](PagedArray& column) { log->SaveCells(column, passage.rows, stamp); };
-    for (const Edge::ColumnWrite& write : edge.writes) save(*write.column);
-    return edge.ForEachStampColumn(save);
-  }
-
-  if (edge.joins()) {
-    log->SaveSize(*edge.target, std::size_t{passage.new_rows.first} + passage.new_rows.count);
-  }
-  if (edge.leaves()) {
-    const std::size_t new_size = edge.source->size() - passage.rows.count;
-    log->SaveSize(*edge.source, new_size);
-    for (const Edge::ColumnMove& move : edge.moves) {
-      if (passage.holes.count != 0) log->SaveCells(*move.from, passage.holes, stamp);
-      log->SaveCells(*move.from, Selection::Run(new_size, passage.rows.count), stamp);
-    }
-  }
-  Array<std::uint32_t>& slots = scratch_->slots;
-  slots.clear();
-  const auto add = [&](Entity id) {
-    const std::uint32_t place = id.slot() - (edge.directory != nullptr ? 1 : 0);
-    if (place < edge.slots->size()) slots.push_back(place);
-  };
-  for (std::size_t i = 0; !edge.leaves() && i < passage.new_rows.count; ++i) add(appended(i));
-  for (const Selection rows : {passage.rows, passage.fillers}) {
-    for (std::size_t i = 0; i < rows.count; ++i) add(edge.source->IdAt(rows[i]));
-  }
-  log->SaveCells(*edge.slots, Selection::List(slots), stamp);
-  if (edge.directory != nullptr) log->SaveHead(*edge.directory);
-}
-
-void WriteTransaction::LogRemovals(const Passage& passage) noexcept {
-  for (RemovalLog* removals : passage.edge->removal_logs) {
-    for (std::size_t i = 0; i < passage.rows.count; ++i) {
-      removals->Append(passage.edge->source->IdAt(passage.rows[i]), state_.counters().clock);
-    }
-  }
-}
-
-void WriteTransaction::ApplyIndexChanges(std::span<const Entity> ids) {
-  if (scratch_ != nullptr) scratch_->indexes.Apply(state_, scratch_->undo, ids);
+Vector WriteTransaction::Stored(Vector values, std::size_t count) {
+  const std::span<const Text> cells(values.cells<Text>(), count);
+  if (!HasTextCells(values.type) || std::ranges::all_of(cells, &Text::is_inline)) return values;
+  StoredTexts& stored = scratch().texts.emplace_back();
+  for (std::size_t i = 0; i < count; ++i) stored.AppendCopy(values.is_null(i) ? Text() : cells[i]);
+  values.data = stored.data();
+  return values;
 }
 
 }  // namespace entable::internal

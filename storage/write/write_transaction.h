@@ -31,8 +31,8 @@
 //  7. No change stamp is later than the time of its page, and none is set by a write of the value
 //     that was there.
 //
-// A feature adds its own cost to a step. The number of rows chooses the path: one row needs no
-// lists, and skips reserving if there is nothing to reserve; many are copied a column at a time.
+// A feature adds its own cost to a step. Many rows are copied a column at a time, and one a cell at
+// a time, without reserving if its pages are open.
 // Ids and values must not lie in the live State's own pages, unless a checkpoint is held.
 // Failure::row is a position among the step's ids.
 #ifndef ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
@@ -45,12 +45,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "storage/write/change_plan.h"
+#include "storage/write/row_step.h"
 #include "storage/write/store.h"
 
 namespace entable::internal {
-
-// For each field of a plan, the address of a cell of its type, or nullptr for NULL.
-using RowCells = const void* const*;
 
 class SlotSet;
 
@@ -84,15 +82,19 @@ class WriteTransaction {
   // Rows by id. `values` has a Vector for each field of the plan, with a row for each id.
 
   // Creates an entity or a link for each element of `ids`, and puts its id there.
-  void Insert(ChangePlan& plan, std::span<const Vector> values, std::span<Entity> ids);
-  Entity InsertRow(ChangePlan& plan, RowCells cells);
+  void Insert(ChangePlan& plan, std::span<const Vector> values, std::span<Entity> ids) {
+    WriteRows(plan, ids, values, ids, nullptr);
+  }
   // Moves each row at most once. REQUIRES: the ids are alive and distinct.
-  void Update(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values);
-  // Does nothing, and gives false, if the id is dead or lacks Spec::required.
-  bool UpdateRow(ChangePlan& plan, Entity id, RowCells cells);
-  // Those two as whole transactions, if there is nothing to reserve: the edge is plain, its pages
-  // are open and nobody watches it. Otherwise they do nothing, and give Entity() or false. They
-  // neither allocate nor free. REQUIRES: no cell is NULL. The plan may be of an older catalogue.
+  void Update(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values) {
+    WriteRows(plan, ids, values, {}, nullptr);
+  }
+  // Either, for one row. Gives whether the first table that it is in took a value. REQUIRES: any
+  // ends of a link live.
+  bool WriteOne(ChangePlan& plan, Entity& id, RowCells cells);
+  // That as a whole transaction, which needs no memory account. These do nothing, and give Entity()
+  // or false, unless the id lives, and its edge is infallible, has its pages open, frees none, and
+  // is not watched. The plan may be of an older catalogue.
   static Entity TryInsertRow(Store& store, RecentEdge& recent, RowCells cells) noexcept;
   static bool TryUpdateRow(Store& store, RecentEdge& recent, Entity id, RowCells cells) noexcept;
   // Ids may repeat or be dead; these return how many were not. Destroy applies delete rules, and
@@ -111,12 +113,15 @@ class WriteTransaction {
   // pass over all. Does nothing if the plan has none, or reads them. REQUIRES: there is a
   // checkpoint, and the steps overwrite no key.
   void DeferIndexes(const ChangePlan& plan) {
-    defers_indexes_ = plan.writes_keys() && !MakesArchetypes(plan);
+    defers_indexes_ = plan.writes_keys() && !plan.makes_archetypes();
   }
   bool defers_indexes() const { return defers_indexes_; }
   void ResumeIndexes() { defers_indexes_ = false; }
-  // Comes before that. `ids` are the rows of the steps since the last call.
-  [[gnu::noinline]] void ApplyIndexChanges(std::span<const Entity> ids);
+  // Comes before that, and ends a step of RunWriters. `ids` are the rows since the last call.
+  void ApplyIndexChanges(std::span<const Entity> ids = {}) {
+    if (scratch_ != nullptr && !scratch_->indexes.empty())
+      scratch_->indexes.Apply(state_, LogIf(true), ids);
+  }
   // Allocates ahead for inserting `count` entities. A table that shrinks gives the room back.
   void MakeRoom(ChangePlan& plan, std::size_t count);
 
@@ -144,75 +149,63 @@ class WriteTransaction {
   }
   // Takes the pages. It can fail only through indexes and change stamps, once the columns are open.
   void ReplacePages(std::span<const PageDraft> drafts);
-  // For a step that RunWriters make: says which edges they took, and ends it.
+  // For the edges of NotePageWritten.
   void Touch(const Touched& touched) { store_.touched_ |= touched; }
-  void FinishRuns() { ApplyIndexChanges({}); }
 
  private:
   friend class RunWriter;
   class BatchStep;
-  using Scratch = Store::Scratch;
-
-  // Some rows on their way along an edge.
-  struct Passage {
+  struct RowOnEdge {
     const Edge* edge;
-    Selection rows;      // in the source
-    Selection new_rows;  // in the target
-    Selection holes;     // of the source, which `fillers` move to
-    Selection fillers;
+    std::uint32_t row;
   };
+  using Scratch = Store::Scratch;
 
   Scratch& scratch() { return scratch_ != nullptr ? *scratch_ : TakeScratch(); }
   Scratch& TakeScratch();
+  bool has_checkpoint() const { return scratch_ != nullptr && scratch_->undo.has_checkpoint(); }
   // nullptr if a step needs to leave no before-images.
   UndoLog* LogIf(bool may_fail_later) {
-    if (!undoable_ && !may_fail_later) return nullptr;
-    return scratch().undo.has_checkpoint() ? nullptr : &scratch_->undo;
+    return (undoable_ || may_fail_later) && !has_checkpoint() ? &scratch().undo : nullptr;
   }
   void NoteWrite(const UndoLog* log) {
-    if (kAssertions && log == nullptr && (scratch_ == nullptr || !scratch_->undo.has_checkpoint()))
-      is_irrevocable_ = true;
+    if (kAssertions && log == nullptr && !has_checkpoint()) is_irrevocable_ = true;
   }
   void Rollback() noexcept;
   void Finish() noexcept;
   void ReturnScratch() noexcept;
   [[gnu::noinline]] const Edge& Resolve(ChangePlan& plan, ArchetypeId from);
 
-  // What an edge needs besides its cells: before they are written, and after. `step_rows` counts
-  // those of all the step's edges, and `appended` gives the ids of rows that have no source.
-  void PrepareUpkeep(const Passage& passage, std::size_t step_rows,
-                     absl::FunctionRef<Entity(std::size_t)> appended, UndoLog* log);
-  void LogRemovals(const Passage& passage) noexcept;
+  // Copies the long texts among them. The copies last until the next step.
+  Vector Stored(Vector values, std::size_t count);
 
-  // write_row.cc
-  RowCells StoreHandles(const ChangePlan& plan, RowCells cells);
-  template <Edge::Kind kKind, bool kSparse>
-  static bool TryFollow(Store& store, const Edge& edge, Entity id, std::uint32_t row,
-                        RowCells cells);
-  static bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id, RowCells cells) noexcept;
-  UndoLog* ReserveRow(const Edge& edge, Entity id, PagedRow hole, PagedRow at, RowCells cells,
-                      bool may_fail_later);
-  void Follow(const Edge& edge, Entity id, std::uint32_t row, RowCells cells, bool may_fail_later);
+  void EndIndexStep(std::span<const Entity> ids) {
+    if (!defers_indexes_) ApplyIndexChanges(ids);
+  }
+  void NoteDeparture(const Edge& edge) {
+    if (edge.source->size() == 0 && edge.directory == &state_.directory()) ++churn_;
+  }
 
-  // write_batch.cc. `as_set`, if given, has the ids too.
+  // write_batch.cc. `new_ids` are the same if it inserts, and `as_set`, if given, has them too.
   void WriteRows(ChangePlan& plan, std::span<const Entity> ids, std::span<const Vector> values,
-                 const SlotSet* as_set = nullptr);
+                 std::span<Entity> new_ids, const SlotSet* as_set);
+  // write_one.cc
+  void Follow(std::span<const RowOnEdge> rows, Entity id, RowCells cells);
 
-  // write_links.cc
-  bool MakesArchetypes(const ChangePlan& plan) const;
+  // write_links.cc. Runs a step, and regroups the sources of any links that it changes.
+  template <typename Step>
+  void KeepingGroups(const ChangePlan& plan, std::span<const Entity> ids, const Step& step) {
+    plan.makes_archetypes() ? RunAndRegroup(plan, ids, step) : step();
+  }
+  void RunAndRegroup(const ChangePlan& plan, std::span<const Entity> ids,
+                     absl::FunctionRef<void()> step);
   void RequireLivingEnds(const ChangePlan& plan, std::span<const Vector> values,
                          std::size_t count) const;
 
-  // write_pages.cc. Each has a Vector for each write of the edge; equal addresses mean no change.
-  struct Overwrite {
-    const Edge* edge;
-    PagedRow at;
-    std::size_t count;
-    const Vector* before = nullptr;
-    const Vector* after = nullptr;
-  };
-  void CollectEntries(const Overwrite& run);
-  void StampChanges(const Overwrite& run) noexcept;
+  // write_pages.cc. For rows of one page, with `values` and `is_written` as in IndexUpdate::List.
+  void OpenStamps(const Edge& edge, PagedRow at, std::size_t count, UndoLog* log);
+  void NoteChanges(const Edge& edge, PagedRow at, std::size_t count, Edge::Values values,
+                   bool is_written);
 
   Store& store_;
   State& state_;

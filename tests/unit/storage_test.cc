@@ -112,7 +112,8 @@ TEST(StorageDirectoryTest, ASlotOutOfGenerationsIsRetired) {
   Directory directory(kMinPageShift, 1);
   const LayoutEpoch layout;
   for (const Entity expected : {Entity(1, 0), Entity(1, 1), Entity(2, 0)}) {
-    const Entity id = directory.ReserveNew({layout.open_version(), 0, &layout});
+    Entity id;
+    directory.ReserveNew({&id, 1}, {layout.open_version(), 0, &layout});
     directory.Create(directory.SlotOf(id), id, {kEmptyArchetype, 0});
     EXPECT_EQ(id, expected);
     directory.Free(directory.SlotOf(id), id);

@@ -5,6 +5,7 @@
 
 #include "common/strings.h"
 #include "engine/api/typed/typed_state.h"
+#include "planner/matching.h"
 
 namespace entable::internal {
 
@@ -60,6 +61,8 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
           {.sparse_set = term.component, .is_excluded = term.match == Match::kExcluded});
     }
     if (term.source == kArchetypes) uses_archetypes_ = true;
+    if (term.match != Match::kOptional)
+      (term.match == Match::kRequired ? pattern_.all : pattern_.none).push_back(*term.component);
     Source& source = sources_[term.source];
     source.is_lent = source.is_lent || !members.empty() || term.match == Match::kOptional;
     source.is_required = source.is_required || term.match == Match::kRequired;
@@ -67,13 +70,6 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
     can_match_ = false;
   }
   terms_.push_back(term);
-}
-
-bool LoopPlan::Fits(const Archetype& archetype) const {
-  return std::ranges::all_of(terms_, [&](const Term& term) {
-    return !term.component || term.source != kArchetypes || term.match == Match::kOptional ||
-           archetype.Has(*term.component) == (term.match == Match::kRequired);
-  });
 }
 
 void LoopPlan::NoteNulls(std::size_t source, const Table& table, const Archetype* archetype) {
@@ -95,20 +91,12 @@ void LoopPlan::Refresh(const State& state) {
   of_archetypes_.resize(graph.size());
   may_meet_nulls_ = false;
   const auto consider = [&](ArchetypeId id) {
-    if (graph[id].table().size() == 0 || !Fits(graph[id])) return;
+    if (graph[id].table().size() == 0) return;
     archetypes_.push_back(id);
     is_match_[ToIndex(id)] = true;
     NoteNulls(kArchetypes, graph[id].table(), &graph[id]);
   };
-  std::optional<std::span<const ArchetypeId>> fewest;
-  for (const Term& term : terms_) {
-    if (term.source != kArchetypes || term.match != Match::kRequired) continue;
-    const std::span<const ArchetypeId> with = graph.With(*term.component);
-    if (!fewest || with.size() < fewest->size()) fewest = with;
-  }
-  for (std::uint32_t i = 0; uses_archetypes_ && i < (fewest ? fewest->size() : graph.size()); ++i) {
-    consider(fewest ? (*fewest)[i] : ArchetypeId{i});
-  }
+  if (uses_archetypes_) ForEachMatchingArchetype(state, pattern_, 0, consider);
   for (std::size_t source = kArchetypes + 1; source < sources_.size(); ++source) {
     NoteNulls(source, state.table(*sources_[source].sparse_set), nullptr);
   }

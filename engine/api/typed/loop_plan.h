@@ -15,6 +15,7 @@
 #include "engine/api/typed/lender.h"
 #include "engine/api/typed/mapping.h"
 #include "entable/detail/calls.h"
+#include "planner/plan.h"
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
@@ -97,7 +98,6 @@ class LoopPlan {
  private:
   void AddTerm(Session& session, const detail::LoopTerm& given, bool by_page,
                ChangePlan::Spec& written);
-  bool Fits(const Archetype& archetype) const;
   void NoteNulls(std::size_t source, const Table& table, const Archetype* archetype);
   void Resolve(WriteTransaction& transaction, std::size_t source, ArchetypeId archetype,
                Place& place);
@@ -109,6 +109,7 @@ class LoopPlan {
   bool writes_null_flags_ = false;
   bool has_unguarded_ = false;
   std::vector<Term> terms_;
+  Pattern pattern_;
   std::vector<Column> columns_;
   std::vector<std::size_t> handle_columns_;
   std::vector<std::unique_ptr<Lender>> lenders_;  // by column

@@ -151,15 +151,9 @@ bool LoopRun::ForEachRunIn(std::span<const Entity> ids, std::size_t driver, Loca
   return true;
 }
 
-const Edge::ColumnWrite& LoopRun::WriteOf(const Cursor& cursor, const LoopPlan::Column& column) {
-  return *std::ranges::find(cursor.place->edge->writes, column.field, &Edge::ColumnWrite::field);
-}
-
 inline void LoopRun::Open(std::size_t count) {
   for (Cursor& cursor : cursors_) {
-    if (cursor.place == nullptr || cursor.place->edge == nullptr) continue;
-    cursor.writer.Open(transaction_, *cursor.place->edge, cursor.at, count);
-    touched_ |= cursor.place->edge->touched;
+    if (cursor.writes()) cursor.writer.Open(transaction_, *cursor.place->edge, cursor.at, count);
   }
 }
 
@@ -176,7 +170,7 @@ inline void LoopRun::Lend() {
     columns_[i] = const_cast<void*>(cells.data);
     if (!column.member.optional) continue;
     nulls_[i] = column.is_written && !HasTextCells(cells.type)
-                    ? cursor.writer.NullFlags(WriteOf(cursor, column))
+                    ? cursor.writer.NullFlags(column.field)
                     : const_cast<Bool*>(cells.nulls != nullptr ? cells.nulls
                                                                : BoolVector(false).cells<Bool>());
   }
@@ -220,7 +214,7 @@ void LoopRun::Verify(std::span<const Entity> ids) {
 
 inline void LoopRun::Close(std::span<const Entity> ids) {
   for (Cursor& cursor : cursors_) {
-    if (cursor.place != nullptr && cursor.place->edge != nullptr) cursor.writer.Close();
+    if (cursor.writes()) cursor.writer.Close();
   }
   if (plan_.may_be_refused()) KeepRefusal([&] { Verify(ids); });
 }
@@ -234,7 +228,6 @@ std::exception_ptr LoopRun::Visit(detail::LoopBody body) {
   }
   std::exception_ptr thrown;
   const absl::Cleanup finish = [&] {
-    transaction_.Touch(touched_);
     for (const std::size_t column : plan_.handle_columns()) lenders_[column]->Shrink();
   };
   ForEachRun([&](std::span<const Entity> rest) {
@@ -289,27 +282,25 @@ void LoopRun::Survey(std::size_t handle, std::size_t rows) {
   lender.Expect(survey.longest);
 }
 
-void LoopRun::Assign(std::size_t column, std::size_t row, const Text* value) {
-  Cursor& cursor = CursorOf(plan_.columns()[column]);
-  cursor.writer.Assign(WriteOf(cursor, plan_.columns()[column]), row, value);
-}
-
 void LoopRun::Store(std::size_t column, std::size_t row, const void* cell) noexcept {
   const LoopPlan::Column& stored = plan_.columns()[column];
-  const bool was_null = IsNull(column, row);
-  const Text& old = CellAt(column, row);
+  const bool was_null = nulls_[column] != nullptr && nulls_[column][row] != 0;
+  const Text& old = static_cast<const Text*>(columns_[column])[row];
+  const auto assign = [&](const Text* value) {
+    CursorOf(stored).writer.Assign(stored.field, row, value);
+  };
   KeepRefusal([&] {
-    if (cell == nullptr) return was_null ? void() : Assign(column, row, nullptr);
+    if (cell == nullptr) return was_null ? void() : assign(nullptr);
     if (stored.member.type == Type::object) {
       const Text object = CellOfObject(*static_cast<const Value*>(cell));
       const auto address = [&](const Text& each) { return FindOwner(&each, stored.member)->get(); };
-      return !was_null && address(old) == address(object) ? void() : Assign(column, row, &object);
+      return !was_null && address(old) == address(object) ? void() : assign(&object);
     }
     const std::string_view bytes = *static_cast<const std::string_view*>(cell);
     if (!was_null && bytes == old.view()) return;
     RequireStorableBytes(catalog(), stored.field, bytes);
     const Text text(bytes);
-    Assign(column, row, &text);
+    assign(&text);
   });
 }
 
@@ -334,7 +325,7 @@ void LoopRun::Refuse(std::size_t column, const Error& error) noexcept {
 
 void LoopRun::Commit() {
   if (refusal_) std::rethrow_exception(refusal_);
-  transaction_.FinishRuns();
+  transaction_.ApplyIndexChanges();
   transaction_.Commit();
   for (Cursor& cursor : cursors_) cursor.writer.TrimNulls();
 }

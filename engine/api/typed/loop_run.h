@@ -43,6 +43,8 @@ class LoopRun {
  private:
   // Where the run is in one source.
   struct Cursor {
+    bool writes() const { return place != nullptr && place->edge != nullptr; }
+
     const LoopPlan::Place* place = nullptr;  // nullptr if the source lends nothing
     PagedRow at{0, 0};
     RunWriter writer;
@@ -68,16 +70,8 @@ class LoopRun {
     const LoopPlan::Place* place = cursors_[plan_.terms()[term].source].place;
     return place != nullptr ? place->columns[term] : nullptr;
   }
-  static const Edge::ColumnWrite& WriteOf(const Cursor& cursor, const LoopPlan::Column& column);
-  const Text& CellAt(std::size_t column, std::size_t row) const {
-    return static_cast<const Text*>(columns_[column])[row];
-  }
-  bool IsNull(std::size_t column, std::size_t row) const {
-    return nulls_[column] != nullptr && nulls_[column][row] != 0;
-  }
   // Of the rows at the cursors, in one of LoopPlan::handle_columns.
   void Survey(std::size_t handle, std::size_t rows);
-  void Assign(std::size_t column, std::size_t row, const Text* value);
   [[noreturn]] void FailInColumn(std::size_t column, const Error& error) const;
   void Rehearse(std::span<const Entity> ids);
   void Open(std::size_t count);
@@ -105,7 +99,6 @@ class LoopRun {
   Array<ArchetypeId> archetypes_;
   Array<std::uint8_t> marks_;
   detail::Loans loans_ = detail::Loans::kNone;
-  Touched touched_;
   std::exception_ptr refusal_;
 };
 

@@ -53,20 +53,17 @@ void Mapping::MakePlan(RowCall call, Session& session) const {
   const State& state = session.state();
   ChangePlan::Spec spec;
   if (call == RowCall::kSpawn) spec.kind = ChangePlan::Kind::kInsert;
-  if (call == RowCall::kSet &&
-      state.catalog().component(components[0]).kind != ComponentKind::kComponent) {
-    spec.table = components[0];
-  } else if (call == RowCall::kSet) {
-    spec.required = components[0];
-  } else {
+  if (call != RowCall::kSet) {
     (call == RowCall::kRemove ? spec.remove : spec.add) = components;
+  } else if (state.catalog().component(components[0]).kind != ComponentKind::kComponent) {
+    spec.table = components[0];
   }
   for (std::size_t i = 0; call != RowCall::kRemove && i < fields.size(); ++i)
     spec.fields.push_back({fields[i]});
+  spec.may_give_nulls =
+      call != RowCall::kRemove && std::ranges::any_of(members, &detail::FieldType::optional);
   const ChangePlan& plan = plans[static_cast<std::size_t>(call)].emplace(state, std::move(spec));
-  if (!plan.may_be_plain()) return;
-  if (call == RowCall::kRemove ||
-      (checked.empty() && std::ranges::none_of(members, &detail::FieldType::optional)))
+  if (call == RowCall::kRemove || (checked.empty() && !NeedsStarter(call)))
     session.attached_edges()[PlaceOfEdge(*list, call)] = {&plan};
 }
 
@@ -179,8 +176,6 @@ const Mapping& Mappings::Remap(detail::TypeList& list) {
     }
     Add(*type, *component, *mapping);
   }
-  mapping->has_handles =
-      std::ranges::any_of(mapping->members, HasTextCells, &detail::FieldType::type);
 
   static constinit std::atomic<std::uint32_t> last_number = 0;
   const std::uint32_t number = AssignNumber(list.number, last_number);

@@ -45,12 +45,13 @@ struct Starter {
   // The ends of a link, the structs' fields, and then those of `values`.
   ChangePlan insert;
   ChangePlan add;
+  std::vector<ComponentId> checked = {};
 };
 
 // The first of RowCall, each of which is one step of a plan.
 inline constexpr std::size_t kPlannedCalls = 4;
 
-// In Session::attached_edges. It has a plan there if no check or NULL is involved.
+// In Session::attached_edges. It has a plan there if the call is nothing but its step.
 inline std::size_t PlaceOfEdge(const detail::TypeList& list, RowCall call) {
   return list.number.load(std::memory_order_relaxed) * kPlannedCalls +
          static_cast<std::size_t>(call);
@@ -65,13 +66,14 @@ struct Mapping {
     return *plan;
   }
   [[gnu::noinline]] void MakePlan(RowCall call, Session& session) const;
+  bool NeedsStarter(RowCall call) const {
+    return call == RowCall::kLink || (has_other_fields && call <= RowCall::kAdd);
+  }
 
   const detail::TypeList* list = nullptr;
   std::uint64_t catalog_version = 0;
   // Whether the world has all the components. The rest is about those that it has.
   bool complete = true;
-  // Whether a member is a text or an object, whose cell has to be made.
-  bool has_handles = false;
   // Whether a component has fields that its struct lacks.
   bool has_other_fields = false;
   std::vector<ComponentId> checked;  // those with a CHECK that their struct could break

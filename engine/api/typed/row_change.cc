@@ -6,41 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
+#include "absl/container/fixed_array.h"
 #include "common/object.h"
 #include "common/strings.h"
 #include "storage/write/entity_copy.h"
 
 namespace entable::internal {
 namespace {
-
-// Borrows the members.
-class CellsOfMembers {
- public:
-  CellsOfMembers(const Catalog& catalog, const Mapping& mapping, const void* const* members)
-      : view_(members) {
-    if (!mapping.has_handles || members == nullptr) return;
-    handles_.resize(mapping.members.size());
-    cells_.assign(members, members + mapping.members.size());
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-      if (cells_[i] != nullptr && mapping.members[i].type == Type::object) {
-        cells_[i] = &(handles_[i] = CellOfObject(*static_cast<const Value*>(cells_[i])));
-      } else if (cells_[i] != nullptr && HasTextCells(mapping.members[i].type)) {
-        const std::string_view bytes = *static_cast<const std::string_view*>(cells_[i]);
-        RequireStorableBytes(catalog, mapping.fields[i], bytes);
-        cells_[i] = &(handles_[i] = Text(bytes));
-      }
-    }
-    view_ = cells_.data();
-  }
-
-  RowCells view() const { return view_; }
-
- private:
-  absl::InlinedVector<Text, 8> handles_;
-  absl::InlinedVector<const void*, 8> cells_;
-  RowCells view_;
-};
 
 void DestroyOne(Store& store, Entity id) {
   const Overdraft overdraft = store.OverdraftToFree();
@@ -99,50 +71,69 @@ Starter& StarterOf(Session& session, const Mapping& mapping, const RowChange& ch
   spec.kind = ChangePlan::Kind::kInsert;
   auto starter = std::make_unique<Starter>(
       Starter{std::move(values), {session.state(), std::move(spec)}, std::move(add)});
+  for (const ComponentId id : starter->values->components()) {
+    if (!session.catalog().component(id).checks_sql.empty()) starter->checked.push_back(id);
+  }
   return *(mapping.starters[std::string(bundle)] = std::move(starter));
 }
 
-// For a new link, or an entity that takes other values besides its structs'.
-Entity WriteWithStartingValues(Session& session, const Mapping& mapping, const RowChange& change,
-                               RowCells cells) {
-  const bool links = change.call == RowCall::kLink;
-  if (change.call == RowCall::kAdd && !session.state().Alive(change.id)) FailDeadEntity(change.id);
-  Starter& starter = StarterOf(session, mapping, change);
-  absl::InlinedVector<Vector, 8> values;
-  if (links) values = {{&change.id, nullptr, Type::entity}, {&change.other, nullptr, Type::entity}};
-  for (std::size_t i = 0; i < mapping.members.size(); ++i) {
-    const Type type = mapping.members[i].type;
-    values.push_back(cells[i] != nullptr ? Vector{cells[i], nullptr, type} : NullVector(type));
-  }
-  for (const ColumnBuffer& column : starter.values->Compute(1)) values.push_back(column.view());
-  WriteTransaction transaction(session.store());
-  transaction.EnableUndo();
-  Entity id = change.id;
-  if (change.call == RowCall::kAdd) {
-    transaction.Update(starter.add, {&id, 1}, values);
-  } else {
-    transaction.Insert(starter.insert, values, {&id, 1});
-  }
-  for (const ComponentId component : starter.values->components())
-    transaction.VerifyChecks(component, {&id, 1});
-  transaction.Commit();
-  return id;
+// Gives the cell of a text or an object, which borrows it.
+Text HandleOf(const Catalog& catalog, const Mapping& mapping, std::size_t member,
+              const void* value) {
+  if (mapping.members[member].type == Type::object)
+    return CellOfObject(*static_cast<const Value*>(value));
+  const std::string_view bytes = *static_cast<const std::string_view*>(value);
+  RequireStorableBytes(catalog, mapping.fields[member], bytes);
+  return Text(bytes);
 }
 
-Entity WriteChecked(Session& session, const Mapping& mapping, const RowChange& change,
-                    RowCells cells) {
-  const std::span<const ComponentId> checked =
-      change.call == RowCall::kRemove ? std::span<const ComponentId>() : mapping.checked;
+Entity WriteCells(Session& session, ChangePlan& plan, std::span<const ComponentId> checked,
+                  RowChange change, RowCells cells) {
   WriteTransaction transaction(session.store());
   if (!checked.empty()) transaction.EnableUndo();
-  ChangePlan& plan = mapping.PlanOf(change.call, session);
-  const bool spawns = change.call == RowCall::kSpawn;
-  const Entity id = spawns ? transaction.InsertRow(plan, cells) : change.id;
-  if (!spawns && !transaction.UpdateRow(plan, id, cells))
-    FailLacking(session.state(), id, *change.list);
-  for (const ComponentId component : checked) session.checks().Verify(component, {&id, 1});
+  const bool has_fields = transaction.WriteOne(plan, change.id, cells);
+  for (const ComponentId component : checked) session.checks().Verify(component, {&change.id, 1});
   transaction.Commit();
-  return id;
+  if (change.call == RowCall::kSet && !has_fields &&
+      !session.state().Has(change.id, MappingOf(session, *change.list).components[0]))
+    FailLacking(session.state(), change.id, *change.list);
+  return change.id;
+}
+
+Entity WriteStructs(Session& session, const Mapping& mapping, RowChange change) {
+  using enum RowCall;
+  const State& state = session.state();
+  const std::array ends = {change.id, change.other};
+  if (change.call == kLink || change.call == kSetSingleton) {
+    change.id = change.call == kLink ? FindLink(state, mapping, change) : kSingletonRow;
+    if (change.id != Entity()) change.call = kSet;
+  } else if (change.call != kSpawn && !state.Alive(change.id)) {
+    FailDeadEntity(change.id);
+  }
+  const bool starts = change.bundle != nullptr || mapping.NeedsStarter(change.call);
+  Starter* starter = starts ? &StarterOf(session, mapping, change) : nullptr;
+  ChangePlan& plan = !starts               ? mapping.PlanOf(change.call, session)
+                     : change.call == kAdd ? starter->add
+                                           : starter->insert;
+  std::span<const ComponentId> checked;
+  if (change.call != kRemove) checked = starts ? starter->checked : mapping.checked;
+  if (!starts && !plan.writes_handles())
+    return WriteCells(session, plan, checked, change, change.members);
+
+  absl::FixedArray<const void*, 16> cells(plan.types().size());
+  absl::FixedArray<Text, 16> handles(mapping.members.size());
+  const void** next = cells.data();
+  for (std::size_t i = 0; change.call == kLink && i < ends.size(); ++i) *next++ = &ends[i];
+  for (std::size_t i = 0; i < handles.size(); ++i) {
+    const void* member = change.members[i];
+    const bool is_handle = member != nullptr && HasTextCells(mapping.members[i].type);
+    *next++ = is_handle ? &(handles[i] = HandleOf(state.catalog(), mapping, i, member)) : member;
+  }
+  if (starts) {
+    for (const ColumnBuffer& column : starter->values->Compute(1))
+      *next++ = column.view().is_null(0) ? nullptr : column.view().data;
+  }
+  return WriteCells(session, plan, checked, change, cells.data());
 }
 
 }  // namespace
@@ -153,24 +144,12 @@ Entity ApplyRowChange(Session& session, const RowChange& change) {
   if (change.call == kClone) return CloneOne(session.store(), change);
   const Mapping& mapping = MappingOf(session, *change.list);
   if (change.call == kUnlink) return UnlinkOne(session.store(), mapping, change), change.id;
-  if (change.call == kRemove) return WriteChecked(session, mapping, change, nullptr);
-  if (!mapping.complete) {
-    if (change.call == kSet) FailLacking(session.state(), change.id, *change.list);
-    return Atomically(session.store(), [&] {
-      CreateMissing(session, *change.list);
-      return ApplyRowChange(session, change);
-    });
-  }
-  const CellsOfMembers cells(session.catalog(), mapping, change.members);
-  if (change.call == kLink || change.call == kSetSingleton) {
-    const Entity row =
-        change.call == kLink ? FindLink(session.state(), mapping, change) : kSingletonRow;
-    if (row != Entity())
-      return WriteChecked(session, mapping, {kSet, row, change.list}, cells.view());
-  } else if (change.call == kSet || (change.bundle == nullptr && !mapping.has_other_fields)) {
-    return WriteChecked(session, mapping, change, cells.view());
-  }
-  return WriteWithStartingValues(session, mapping, change, cells.view());
+  if (mapping.complete || change.call == kRemove) return WriteStructs(session, mapping, change);
+  if (change.call == kSet) FailLacking(session.state(), change.id, *change.list);
+  return Atomically(session.store(), [&] {
+    CreateMissing(session, *change.list);
+    return ApplyRowChange(session, change);
+  });
 }
 
 void FailDeadEntity(Entity id) {

@@ -32,11 +32,13 @@ RowStatement::RowStatement(const StatementPlan& plan, RowContext& context)
   if (write_ != nullptr) {
     for (const Assignment& assignment : write_->assignments) exprs.push_back(assignment.value);
     if (write_->id != nullptr) exprs.push_back(write_->id);
-    if (write_->kind != Write::Kind::kDelete) plan_.emplace(*context.state, SpecOf(*write_));
+    if (write_->kind != Write::Kind::kDelete)
+      recent_.plan = &plan_.emplace(*context.state, SpecOf(*write_));
     for (const Check& check : write_->checks) {
       if (std::ranges::count(checked_, check.component) == 0) checked_.push_back(check.component);
     }
     row_cells_.resize(write_->assignments.size());
+    values_.resize(write_->assignments.size());
   }
   source_ =
       compiler_.CompileQuery(write_ != nullptr ? *write_->source : *plan.query, exprs, *this, [&] {
@@ -63,6 +65,7 @@ std::size_t RowStatement::Apply(Store& store) {
   cascaded_ = false;
   for (std::size_t row = 0; write_->id != nullptr && row < rows_; ++row)
     ids_[row] = cells_[(row + 1) * outputs_.size() - 1].as<Entity>();
+  if (rows_ == 1 && plan_ && checked_.empty() && TryOne(store)) return 1;
   std::size_t changed = rows_;
   try {
     WriteTransaction transaction(store);
@@ -73,10 +76,8 @@ std::size_t RowStatement::Apply(Store& store) {
       cascaded_ =
           std::ranges::any_of(ids_, [&](Entity id) { return store.state().IsReferredTo(id); });
       changed = transaction.Destroy(ids_);
-    } else if (rows_ == 1 && !plan_->writes_link_ends()) {
-      WriteOne(transaction, cells_);
     } else {
-      WriteMany(transaction);
+      WriteValues(transaction);
     }
     for (const ComponentId component : checked_) transaction.VerifyChecks(component, ids_);
     transaction.Commit();
@@ -87,26 +88,24 @@ std::size_t RowStatement::Apply(Store& store) {
   return changed;
 }
 
-inline void RowStatement::WriteOne(WriteTransaction& transaction, std::span<const Scalar> values) {
+inline bool RowStatement::TryOne(Store& store) {
   for (std::size_t i = 0; i < row_cells_.size(); ++i)
-    row_cells_[i] = values[i].is_null ? nullptr : values[i].cell(outputs_[i].type);
-  if (write_->id == nullptr) {
-    ids_[0] = transaction.InsertRow(*plan_, row_cells_.data());
-  } else {
-    transaction.UpdateRow(*plan_, ids_[0], row_cells_.data());
-  }
+    row_cells_[i] = cells_[i].is_null ? nullptr : cells_[i].cell(outputs_[i].type);
+  if (write_->id != nullptr)
+    return WriteTransaction::TryUpdateRow(store, recent_, ids_[0], row_cells_.data());
+  ids_[0] = WriteTransaction::TryInsertRow(store, recent_, row_cells_.data());
+  return ids_[0] != Entity();
 }
 
-void RowStatement::WriteMany(WriteTransaction& transaction) {
-  Rows rows(plan_->types());
-  for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-    for (std::size_t row = 0; row < rows_; ++row)
+void RowStatement::WriteValues(WriteTransaction& transaction) {
+  Rows rows(plan_->types().first(rows_ == 1 ? 0 : values_.size()));
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    for (std::size_t row = 0; rows_ != 1 && row < rows_; ++row)
       rows.columns[i].AppendOne(cells_[row * outputs_.size() + i].view(outputs_[i].type));
+    values_[i] = rows_ == 1 ? cells_[i].view(outputs_[i].type) : rows.columns[i].view();
   }
-  std::vector<Vector> values;
-  ViewColumns(rows, values);
-  write_->id == nullptr ? transaction.Insert(*plan_, values, ids_)
-                        : transaction.Update(*plan_, ids_, values);
+  write_->id == nullptr ? transaction.Insert(*plan_, values_, ids_)
+                        : transaction.Update(*plan_, ids_, values_);
 }
 
 }  // namespace entable::internal

@@ -43,8 +43,8 @@ class RowStatement final : private RowSink {
   };
 
   bool Push() override;
-  void WriteOne(WriteTransaction& transaction, std::span<const Scalar> values);
-  void WriteMany(WriteTransaction& transaction);
+  bool TryOne(Store& store);
+  void WriteValues(WriteTransaction& transaction);
 
   RowContext& context_;
   RowCompiler compiler_;
@@ -59,7 +59,9 @@ class RowStatement final : private RowSink {
 
   std::optional<ChangePlan> plan_;
   std::vector<ComponentId> checked_;
+  RecentEdge recent_;
   std::vector<const void*> row_cells_;
+  std::vector<Vector> values_;
   Array<Entity> ids_;
   bool cascaded_ = false;
 };
