@@ -32,6 +32,7 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
     const bool is_unguarded = is_reached && std::ranges::count(mapping.unguarded, i) != 0;
     columns_.push_back({terms_.size(), field, members[i], is_written, is_unguarded});
     has_unguarded_ |= is_unguarded;
+    has_optional_ |= members[i].optional;
     lenders_.emplace_back();
     if (is_reached && is_handle) {
       lenders_.back() = std::make_unique<Lender>(members[i]);
@@ -47,7 +48,8 @@ void LoopPlan::AddTerm(Session& session, const detail::LoopTerm& given, bool by_
       may_be_refused_ = true;
   }
   Term term{.match = given.match, .is_checked = writes && !mapping.checked.empty()};
-  if (term.is_checked) may_be_refused_ = true;
+  may_be_refused_ |= term.is_checked;
+  has_optional_ |= term.match == Match::kOptional;
   if (mapping.complete) {
     term.component = mapping.components[0];
     if (std::ranges::count(terms_, term.component, &Term::component) != 0) {
@@ -122,43 +124,38 @@ void LoopPlan::Resolve(WriteTransaction& transaction, std::size_t source, Archet
         set ? kFirstFieldColumn : state.archetype(archetype).FirstColumn(*terms_[i].component);
     if (first != kNoColumn) place.columns[i] = &place.table->ids() + first;
   }
+  place.lent.clear();
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (const PagedArray* first = place.columns[columns_[i].term])
+      place.lent.emplace_back(i, first + columns_[i].field.position);
+  }
   place.epoch = state.layout().current();
 }
 
 // Small tables are scattered. Each step needs what an earlier one fetched.
 void LoopPlan::FetchAhead(const State& state, std::size_t i) const {
-  static constexpr std::size_t kMostBytes = 1024;
   const auto ahead = [&](std::size_t distance) -> const Place* {
     if (i + distance >= archetypes_.size()) return nullptr;
     const Place& place = of_archetypes_[ToIndex(archetypes_[i + distance])];
     return state.layout().Is(place.epoch) ? &place : nullptr;
   };
-  const auto for_each_column = [&](const Place* place, const auto& visit) {
-    if (place == nullptr) return;
-    for (const Column& column : columns_) {
-      if (const PagedArray* first = place->columns[column.term])
-        visit(first[column.field.position]);
-    }
-  };
   if (const Place* place = ahead(8)) {
-    Fetch(place->columns.data());
+    FetchBytes(place->lent.data(), place->lent.size() * sizeof place->lent[0]);
     Fetch(place->table);
     Fetch(place->edge);
   }
   if (const Place* place = ahead(6)) {
     Fetch(&place->table->ids());
     if (place->edge != nullptr) Fetch(place->edge->writes.data());
-    for_each_column(place, [](const PagedArray& column) { Fetch(&column); });
+    for (const auto& [position, column] : place->lent) Fetch(column);
   }
   if (const Place* place = ahead(4)) {
     Fetch(place->table->ids().pages());
-    for_each_column(place, [](const PagedArray& column) { Fetch(column.pages()); });
+    for (const auto& [position, column] : place->lent) Fetch(column->pages());
   }
-  for_each_column(ahead(1), [](const PagedArray& column) {
-    if (column.size() != 0)
-      FetchBytes(column.PageVector(0).data,
-                 std::min(column.size() * column.cell_bytes(), kMostBytes));
-  });
+  if (const Place* place = ahead(1); place != nullptr && place->table->size() != 0) {
+    for (const auto& [position, column] : place->lent) Fetch(column->PageVector(0).data);
+  }
 }
 
 }  // namespace entable::internal

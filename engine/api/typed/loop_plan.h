@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/api/typed/lender.h"
@@ -45,6 +46,8 @@ class LoopPlan {
     std::uint64_t epoch = 0;
     const Table* table = nullptr;
     const Edge* edge = nullptr;  // nullptr if nothing in it is written
+    // Those of Chunk::columns that it has, each with its place there.
+    std::vector<std::pair<std::size_t, const PagedArray*>> lent;
     // For each term of that source, its columns; nullptr if the table lacks it.
     std::vector<const PagedArray*> columns;
     // For each page, and each of handle_columns().
@@ -75,6 +78,8 @@ class LoopPlan {
   bool may_be_refused() const { return may_be_refused_; }
   // Whether a cell may be outside the bounds of its member.
   bool has_unguarded() const { return has_unguarded_; }
+  // Whether any term or member is.
+  bool has_optional() const { return has_optional_; }
   bool writes_null_flags() const { return writes_null_flags_; }
 
   // Brings the next three up to date.
@@ -108,6 +113,7 @@ class LoopPlan {
   bool may_be_refused_ = false;
   bool writes_null_flags_ = false;
   bool has_unguarded_ = false;
+  bool has_optional_ = false;
   std::vector<Term> terms_;
   Pattern pattern_;
   std::vector<Column> columns_;

@@ -35,7 +35,7 @@ LoopRun::LoopRun(Session& session, LoopPlan& plan)
       columns_(plan.columns().size()),
       nulls_(plan.columns().size()),
       lenders_(plan.lenders()),
-      present_(plan.terms().size()) {
+      present_(plan.terms().size(), true) {
   plan.Refresh(session.state());
   if (plan.may_be_refused()) transaction_.EnableUndo();
 }
@@ -158,17 +158,24 @@ inline void LoopRun::Open(std::size_t count) {
 }
 
 inline void LoopRun::Lend() {
+  void** const lent = columns_.data();
+  for (const Cursor& cursor : cursors_) {
+    if (cursor.place == nullptr) continue;
+    const PagedRow at = cursor.at;
+    for (const auto& [i, column] : cursor.place->lent)
+      lent[i] = const_cast<void*>(column->RowVector(at).data);
+  }
+  if (plan_.has_optional()) LendOptional();
+}
+
+void LoopRun::LendOptional() {
   for (std::size_t term = 0; term < present_.size(); ++term)
     present_[term] = ColumnsOf(term) != nullptr;
-  const std::span<const LoopPlan::Column> all = plan_.columns();
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const LoopPlan::Column& column = all[i];
-    const PagedArray* first = ColumnsOf(column.term);
-    if (first == nullptr) continue;
+  for (std::size_t i = 0; i < plan_.columns().size(); ++i) {
+    const LoopPlan::Column& column = plan_.columns()[i];
+    if (!column.member.optional || !present_[column.term]) continue;
     Cursor& cursor = CursorOf(column);
-    const Vector cells = first[column.field.position].RowVector(cursor.at);
-    columns_[i] = const_cast<void*>(cells.data);
-    if (!column.member.optional) continue;
+    const Vector cells = ColumnsOf(column.term)[column.field.position].RowVector(cursor.at);
     nulls_[i] = column.is_written && !HasTextCells(cells.type)
                     ? cursor.writer.NullFlags(column.field)
                     : const_cast<Bool*>(cells.nulls != nullptr ? cells.nulls

@@ -76,6 +76,7 @@ class LoopRun {
   void Rehearse(std::span<const Entity> ids);
   void Open(std::size_t count);
   void Lend();
+  void LendOptional();
   void Close(std::span<const Entity> ids);
   void Verify(std::span<const Entity> ids);
   // Only the first counts, and it waits for the loop's end.

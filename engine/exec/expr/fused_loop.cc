@@ -46,7 +46,8 @@ FusedLoop::FusedLoop(ExprCompiler& compiler, std::span<const Expr* const> exprs,
         ports_, [&](const PortInfo& known) { return SameExpr(*known.expr, expr); });
     port_of_[&expr] = static_cast<Port>(same - ports_.begin());
     if (same != ports_.end()) return;
-    (is_uniform ? uniforms_ : columns_).push_back(AddPort(expr.type, is_uniform));
+    const Port port = AddPort(expr.type, is_uniform);
+    is_uniform ? uniforms_.push_back(port) : columns_.push_back({port, 0});
     ports_.back().expr = &expr;
   };
   for (const Expr* expr : exprs) ForEachLoopInput(*expr, compiler.input(), add_input);
@@ -61,6 +62,7 @@ FusedLoop::FusedLoop(ExprCompiler& compiler, std::span<const Expr* const> exprs,
       computes_columns_ = computes_columns_ || (info.node != nullptr && !info.is_uniform);
     }
   }
+  for (auto& [port, position] : columns_) position = ports_[port].position;
 }
 
 FusedLoop::Port FusedLoop::AddPort(Type type, bool is_uniform) {
@@ -76,12 +78,12 @@ void FusedLoop::FeedUniforms(const Frame& frame) {
 }
 
 void FusedLoop::FeedColumns(const Frame& frame, const Bool* wanted) {
-  for (const Port port : columns_) {
-    const PortInfo& info = ports_[port];
-    if (info.node == nullptr) {
-      Feed(port, frame.columns[info.position]);
+  const Vector* const given = frame.columns.data();
+  for (const auto& [port, position] : columns_) {
+    if (position != ExprNode::kNotAnInput) [[likely]] {
+      Feed(port, given[position]);
     } else {
-      Feed(port, info.node->Evaluate(frame, wanted));
+      Feed(port, ports_[port].node->Evaluate(frame, wanted));
     }
   }
 }

@@ -20,6 +20,7 @@
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -118,8 +119,9 @@ class FusedLoop {
   void SkipUnless(program::Term matched, Port skips) const;
 
   void Point(Port port, const void* cells, const Bool* nulls) {
-    streams_[2 * port] = const_cast<void*>(cells);
-    streams_[2 * port + 1] = const_cast<Bool*>(nulls);
+    void** streams = &streams_[std::size_t{2} * port];
+    streams[0] = const_cast<void*>(cells);
+    streams[1] = const_cast<Bool*>(nulls);
   }
   // For a loop that is prepared, and of whose rows so many match.
   bool IsWorthSkipping(std::size_t matched, std::size_t rows) const;
@@ -156,7 +158,7 @@ class FusedLoop {
   std::vector<PortInfo> ports_;
   std::unordered_map<const Expr*, Port> port_of_;
   std::vector<Port> uniforms_;
-  std::vector<Port> columns_;
+  std::vector<std::pair<Port, std::uint32_t>> columns_;  // each with its PortInfo::position
   bool computes_columns_ = false;
   // A port has two of each: for its cells and its NULL flags, or for its least and greatest value.
   std::vector<void*> streams_;

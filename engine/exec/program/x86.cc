@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/limits.h"
 #include "engine/exec/program/invariants.h"
 #include "engine/exec/program/x86_vectors.h"
 
@@ -38,8 +39,15 @@ class X86Loop {
     const int stride = rows_of_turn_ * static_cast<int>(values_.size());
     const x86::Gp whole = cc_.newUInt64();
     cc_.mov(whole, rows_);
+    if (avx512_) {
+      // Nothing worth fetching lies past a page that is not full, and these masks cost little.
+      const x86::Gp shorter = cc_.newUInt64();
+      cc_.lea(shorter, x86::ptr(rows_, -kBytesFetchedAhead / 4));
+      cc_.cmp(rows_, kBatchRows);
+      cc_.cmovb(whole, shorter);
+    }
     cc_.and_(whole, -stride);
-    cc_.jz(rest);
+    cc_.jle(rest);
     cc_.align(asmjit::AlignMode::kCode, 32);
     Loop(stride, whole);
 
@@ -155,6 +163,10 @@ class X86Loop {
     X86Value& mask = last_rows_.emplace();
     if (avx512_) {
       const x86::Gp bits = cc_.newUInt32();
+      // bzhi reads only the lowest byte of its count.
+      cc_.mov(bits, rows_of_turn_);
+      cc_.cmp(rows_left.r32(), bits);
+      cc_.cmova(rows_left.r32(), bits);
       cc_.mov(bits, -1);
       cc_.bzhi(bits, bits, rows_left.r32());
       mask.narrow = cc_.newKw();

@@ -3,7 +3,6 @@
 #ifndef ENTABLE_ENGINE_EXEC_SCAN_FETCH_AHEAD_H_
 #define ENTABLE_ENGINE_EXEC_SCAN_FETCH_AHEAD_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,15 +10,6 @@
 #include "engine/exec/scan/scan_page.h"
 
 namespace entable::internal {
-
-// Calls visit(column) for those of the first `columns` positions that are in the table.
-template <typename Visit>
-void ForEachStoredColumn(const Table& table, const std::uint32_t* positions, std::size_t columns,
-                         const Visit& visit) {
-  for (const std::uint32_t position : std::span(positions, columns)) {
-    if (position < kFetchedColumn) visit(table.column(position));
-  }
-}
 
 // For a loop that is at tables[i], and looks at each one's size.
 inline void FetchTablesAhead(std::span<const MatchedTable> tables, std::size_t i) {
@@ -29,22 +19,22 @@ inline void FetchTablesAhead(std::span<const MatchedTable> tables, std::size_t i
   Fetch(&tables[i + kStep].table->ids());
 }
 
-// For a loop that is at pages[i], and reads the cells. Kernels fetch the rest of a long page.
+// For a loop that is at pages[i], and reads the cells. The CPU and the kernels fetch all but the
+// first of them: asking for more here makes the loop wait.
 inline void FetchPagesAhead(std::span<const ScanPage> pages, std::size_t i, std::size_t columns) {
-  static constexpr std::size_t kMostBytes = 1024;
   if (i + 1 == pages.size() || pages[i + 1].page != 0) return;
   const auto fetch = [&](std::size_t ahead, const auto& visit) {
     if (i + ahead >= pages.size()) return;
-    ForEachStoredColumn(*pages[i + ahead].table, pages[i + ahead].positions, columns, visit);
+    const PagedArray* stored = &pages[i + ahead].table->ids();
+    for (const std::uint32_t position : std::span(pages[i + ahead].positions, columns)) {
+      if (position < kFetchedColumn) visit(stored[position]);
+    }
   };
   if (i + 12 < pages.size()) Fetch(pages[i + 12].table);
   fetch(9, [](const PagedArray& column) { Fetch(&column); });
   fetch(6, [](const PagedArray& column) { Fetch(column.pages()); });
-  const std::size_t ahead = pages[i].table->size() <= 16 ? 3 : 1;
-  fetch(ahead, [](const PagedArray& column) {
-    FetchBytes(column.PageVector(0).data,
-               std::min(column.size() * column.cell_bytes(), kMostBytes));
-  });
+  fetch(pages[i].table->size() <= 16 ? 3 : 1,
+        [](const PagedArray& column) { Fetch(column.PageVector(0).data); });
 }
 
 }  // namespace entable::internal

@@ -15,17 +15,22 @@ inline Vector ScanReader::Lend(const ScanPage& page, std::size_t column) const {
   return NullVector(execution_.plan.TypeOf(wanted.id));
 }
 
-Batch ScanReader::Read(const ScanPage& page) {
+Batch ScanReader::Read(const ScanPage& given) {
+  const ScanPage page = given;  // or each store would have it loaded again
+  const PagedArray* const stored = &page.table->ids();
+  const std::span columns(columns_);
   FieldFetcher* fetcher = nullptr;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (page.positions[i] != kFetchedColumn) [[likely]] {
-      columns_[i] = Lend(page, i);
-      continue;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (page.positions[i] < kFetchedColumn) [[likely]] {
+      columns[i] = stored[page.positions[i]].PageVector(page.page);
+    } else if (page.positions[i] != kFetchedColumn) {
+      columns[i] = Lend(given, i);
+    } else {
+      if (fetcher == nullptr) fetcher = &LoadFetcher(given.ids());
+      columns[i] = fetcher->Fetch(i);
     }
-    if (fetcher == nullptr) fetcher = &LoadFetcher(page.ids());
-    columns_[i] = fetcher->Fetch(i);
   }
-  return {page.rows(), columns_};
+  return {page.rows(), columns};
 }
 
 Batch ScanReader::Read(const ScanPage& page, const Bool* mask) {

@@ -218,7 +218,10 @@ void PageUpdate::UpdatePages(std::size_t begin, std::size_t end, std::size_t wor
   Local& local = locals_.Get(worker, *this);
   for (std::size_t morsel = begin; morsel < end; ++morsel) {
     FetchPagesAhead(pages_, morsel, scan_.columns.size());
-    if (morsel + 2 < end) Fetch(edges_[morsel + 2]->writes.data());
+    if (morsel + 6 < end) {
+      Fetch(edges_[morsel + 6]);
+      FetchBytes(edges_[morsel + 3]->writes.data(), assignment_count_ * sizeof(Edge::ColumnWrite));
+    }
     UpdatePage(morsel, local);
   }
 }
