@@ -17,7 +17,7 @@ import {
   shows,
   site,
 } from "./page";
-import { call, host, inSource, scalar, serve, type Server } from "./server";
+import { call, host, inSource, scalar, send, serve, type Server } from "./server";
 
 async function visit(server: Server, view: string, use: () => Promise<void>): Promise<void> {
   try {
@@ -101,6 +101,11 @@ await test("inside a host it follows the simulation, and writes nothing", async 
     await shows(".result [role=alert]", /read-only/);
     assert.equal(await firstRow("SELECT count(*) FROM Position"), "10");
   });
+});
+
+await test("the licences of the page's packages come with it", async () => {
+  const { text } = await send(new URL("LICENCES.txt", site.url));
+  for (const name of ["preact", "dagre", "marked"]) assert.match(text, new RegExp(`== ${name} ==`));
 });
 
 await test("an old address says what to do", async () => {

@@ -24,6 +24,8 @@ add_custom_command(
   OUTPUT assets.cc
   COMMAND ${CMAKE_COMMAND} -DNPM=${ENTABLE_NPM} -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake
   COMMAND ${ENTABLE_NPM} run --silent build -- --emptyOutDir --outDir ${CMAKE_CURRENT_BINARY_DIR}/web
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/web/LICENCES.txt -DNPM=${ENTABLE_NPM}
+          -P ${gather_licences}
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/web
           -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.cc -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS ${web_sources} ${web}/package-lock.json ${web}/index.html ${web}/vite.config.ts embed.cmake

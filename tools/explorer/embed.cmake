@@ -1,6 +1,6 @@
 # cmake -DFOLDER=... -DOUTPUT=... -P embed.cmake: writes the built front end as C++.
-set(names index.html app.js app.css icon.svg)
-set(types text/html text/javascript text/css image/svg+xml)
+set(names index.html app.js app.css icon.svg LICENCES.txt)
+set(types text/html text/javascript text/css image/svg+xml text/plain)
 
 set(assets "")
 foreach(name type IN ZIP_LISTS names types)
