@@ -232,11 +232,23 @@ void GroupTable::Seal() {
   // A larger filter would not stay in the cache, nor repay the pass.
   constexpr std::size_t kMostSlotsFiltered = std::size_t{1} << 20;
   if (slots_.size() > kMostSlotsFiltered) return;
+  if (filling_ == nullptr) filling_ = std::make_unique<std::atomic<Filling>>();
+  *filling_ = Filling::kNotBegun;
+  filter_.resize(slots_.size());
+}
+
+bool GroupTable::FillFilter() const {
+  if (filter_.empty()) return false;
+  Filling filling = *filling_;
+  if (filling != Filling::kNotBegun || !filling_->compare_exchange_strong(filling, Filling::kBegun))
+    return filling == Filling::kDone;
   const std::size_t mask = slots_.size() - 1;
-  filter_.assign(slots_.size(), 0);
+  std::ranges::fill(filter_, 0);
   for (const Slot& slot : slots_)
     filter_[slot.hash & mask] |=
         static_cast<std::uint8_t>((slot.group != kNoRow ? 1 : 0) << (slot.hash >> 61));
+  *filling_ = Filling::kDone;
+  return true;
 }
 
 void GroupTable::FindThroughFilter(Lookup& lookup) const {
@@ -264,7 +276,7 @@ std::span<std::uint32_t> GroupTable::Find(const Batch& keys, Lookup& lookup) con
   }
   lookup.groups_.resize(keys.size);
   HashKeys(keys, lookup.hashes_);
-  if (lookup.mostly_misses_ && !filter_.empty()) {
+  if (lookup.mostly_misses_ && FillFilter()) {
     FindThroughFilter(lookup);
   } else {
     Prefetch(lookup);

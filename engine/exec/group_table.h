@@ -7,8 +7,10 @@
 #ifndef ENTABLE_ENGINE_EXEC_GROUP_TABLE_H_
 #define ENTABLE_ENGINE_EXEC_GROUP_TABLE_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "common/memory.h"
@@ -51,8 +53,8 @@ class GroupTable {
   // each row, of which Find and `groups` give the first with that key. False, with the table empty,
   // in the rare case that two keys have one hash.
   bool AddAllOnThreads(Rows keys, const Execution& execution, Array<std::uint32_t>& groups);
-  // Makes Find quicker for keys that are not there, until the next one is added. It takes a pass
-  // over the table.
+  // Makes Find quicker for keys that are not there, until the next one is added. That takes a pass
+  // over the table, which waits until most of a batch has not been found.
   void Seal();
   // kNoRow for a key that is not there.
   std::span<std::uint32_t> Find(const Batch& keys, Lookup& lookup) const;
@@ -64,6 +66,7 @@ class GroupTable {
     std::uint32_t group = kNoRow;
   };
 #pragma pack(pop)
+  enum class Filling : std::uint8_t { kNotBegun, kBegun, kDone };
 
   template <typename T>
   bool FindOrAddSmall(const Batch& keys, Lookup& lookup);
@@ -76,6 +79,8 @@ class GroupTable {
   void FillSlots(std::size_t begin, std::size_t end, std::span<const std::uint64_t> hashes,
                  std::span<std::uint32_t> groups, Array<std::uint32_t>& left_over);
   void Grow();
+  // False if there is none, or another thread is at it.
+  bool FillFilter() const;
   void FindThroughFilter(Lookup& lookup) const;
   void Prefetch(const Lookup& lookup) const;
   // Lists in lookup.rows_ those whose key is not their group's.
@@ -84,8 +89,11 @@ class GroupTable {
 
   Rows keys_;
   Array<Slot> slots_;
-  // Empty unless it is sealed. Each hash sets one bit of the byte for its first slot.
-  Array<std::uint8_t> filter_;
+  // Empty unless it is sealed. Once filled, each hash has set one bit of the byte for its first
+  // slot.
+  mutable Array<std::uint8_t> filter_;
+  // Made by the first Seal, and held apart so that the table can be moved.
+  std::unique_ptr<std::atomic<Filling>> filling_;
   // For one integer key: the group of each small value seen, which spares hashing it again.
   Array<std::uint32_t> small_;
 };

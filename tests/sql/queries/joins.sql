@@ -68,6 +68,11 @@ SELECT L.l, R.r FROM L LEFT JOIN (R JOIN L m ON m.k = R.k AND m.l = 'b' AND R.r 
 SELECT count(*), sum(a.i * b.i) FROM range(200) a JOIN range(200) b ON a.i % 2 = b.i % 2;
 --> 20000 | 198010000
 
+-- Batch after batch in which most keys are not found, and then most are.
+SELECT count(*), sum(b.i) FROM range(40000) a JOIN range(9000) b
+    ON CASE WHEN a.i < 30000 THEN a.i * 100 + 1 ELSE (a.i - 30000) * 7 END = b.i * 7;
+--> 9090 | 40899870
+
 SELECT k FROM L JOIN R ON L.k = R.k;
 -- error: ambiguous_name
 SELECT 1 FROM L JOIN R USING (l);
