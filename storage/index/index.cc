@@ -25,7 +25,7 @@ class Index::Loader {
 
   // Frees the old nodes as it passes them, unless they are shared.
   void TakeOld(IndexNode node) {
-    if (node.is_leaf()) return TakeLeaf(node);
+    if (node.is_leaf()) return IsUntouched(node) ? KeepLeaf(std::move(node)) : TakeLeaf(node);
     CheckInterrupt();
     for (std::size_t i = 0; i < node.size() && !conflict; ++i) {
       TakeOld(node.shared() ? IndexNode(node.child(i)) : std::move(node.mutable_child(i)));
@@ -33,7 +33,11 @@ class Index::Loader {
   }
 
   [[gnu::flatten]] IndexNode Finish() {
-    for (; next_ < added_count_ && !conflict; ++next_) Put(added_[next_], 1, true);
+    for (std::size_t end = next_ + 1; next_ < added_count_ && !conflict; next_ = end++) {
+      while (end < added_count_ && !(unique_ && layout_.Conflict(added_[end - 1], added_[end])))
+        ++end;
+      Put(added_[next_], end - next_, true);
+    }
     std::vector<IndexNode> level = std::move(leaves_);
     while (level.size() > 1) {
       std::vector<IndexNode> parents;
@@ -60,6 +64,18 @@ class Index::Loader {
     return next_ < added_count_ && layout_.Less(added_[next_], entry);
   }
 
+  // Whether it is the very leaf that would be built next, as where keys are added in order.
+  bool IsUntouched(const IndexNode& leaf) const {
+    return dropped_.empty() && leaf.room() == 0 && (size == 0 || leaves_.back().room() == 0) &&
+           !AddedComesBefore(leaf[leaf.size() - 1]);
+  }
+  void KeepLeaf(IndexNode leaf) {
+    NoteConflict(leaf[0], false);
+    if (size == 0) leaves_.clear();
+    size += leaf.size();
+    leaves_.push_back(std::move(leaf));
+  }
+
   [[gnu::flatten]] void TakeLeaf(const IndexNode& leaf) {
     for (std::size_t first = 0, end = 0; first < leaf.size(); first = end) {
       end = first + 1;
@@ -76,14 +92,16 @@ class Index::Loader {
     }
   }
 
+  void NoteConflict(EntryView next, bool is_added) {
+    if (!unique_ || size == 0 || conflict) return;
+    const EntryView last = leaves_.back()[leaves_.back().size() - 1];
+    if (!layout_.Conflict(last, next)) return;
+    conflict = {layout_.SlotOf(last), layout_.SlotOf(next)};
+    if (!is_added) std::swap(conflict->first, conflict->second);
+  }
+
   void Put(EntryView first, std::size_t count, bool is_added) {
-    if (const IndexNode& leaf = leaves_.back(); unique_ && size != 0 && !conflict) {
-      const EntryView last = leaf[leaf.size() - 1];
-      if (layout_.Conflict(last, first)) {
-        conflict = {layout_.SlotOf(last), layout_.SlotOf(first)};
-        if (!is_added) std::swap(conflict->first, conflict->second);
-      }
-    }
+    NoteConflict(first, is_added);
     size += count;
     while (count != 0) {
       if (leaves_.back().room() == 0) leaves_.emplace_back(layout_, capacity_, true);

@@ -138,6 +138,28 @@ TEST_F(StorageTest, UniquenessHoldsAsOfTheEndOfACall) {
   EXPECT_EQ(state_.ValueOf(ids[0], n_), Value(1));
 }
 
+TEST_F(StorageTest, KeysAddedInOrderLeaveFullLeavesWhereTheyAre) {
+  const IndexId id = store_.CreateIndex({.component = count_, .keys = {{0}}, .unique = true});
+  SpawnCounting(100);
+  const State before = state_;
+  for (const int repeated : {0, 3, 4, 99}) {
+    std::vector<std::int32_t> values(60);
+    std::iota(values.begin(), values.end(), 100);
+    values[7] = repeated;
+    std::vector<Entity> ids(values.size());
+    EXPECT_EQ(RefusalOf([&] { store_.Spawn({&count_, 1}, std::array{WriteOf(n_, values)}, ids); }),
+              "constraint: Count.n is UNIQUE, but entities #" + std::to_string(repeated + 1) +
+                  " and #108 would both hold " + std::to_string(repeated));
+  }
+  SpawnCounting(60, 100);
+  const EntryBuilder lowest(state_.index(id).layout());
+  EXPECT_EQ(state_.index(id).LeafOf(lowest.view())[0].words,
+            before.index(id).LeafOf(lowest.view())[0].words);
+  EXPECT_EQ(state_.index(id).CountEntries(), 160);
+  EXPECT_EQ(before.index(id).CountEntries(), 100);
+  CheckIntegrity(state_);
+}
+
 TEST_F(StorageTest, AnIndexOrdersFloatsAsSqlDoes) {
   const ComponentId real =
       store_.CreateComponent({.name = "Real", .fields = {{"x", Type::float64}}});
