@@ -67,6 +67,18 @@ Trial ChargeByEach(std::int64_t entities) {
           .answer = [=] { return units->TotalCharge(); }};
 }
 
+// The compiler cannot see what this callback does.
+template <typename C>
+Trial ChargeByCalls(std::int64_t entities) {
+  static float (*volatile const kCharged)(float) = [](float charge) { return charge + kTimeStep; };
+  const auto units = std::make_shared<Units<C>>(entities);
+  return {.run =
+              [=] {
+                units->world.template each<C>([](C& unit) { unit.charge = kCharged(unit.charge); });
+              },
+          .answer = [=] { return units->TotalCharge(); }};
+}
+
 template <typename C>
 Trial ChargeByPages(std::int64_t entities) {
   const auto units = std::make_shared<Units<C>>(entities);
@@ -99,6 +111,8 @@ const Registration kMembers({
     {"each_beside_string", ChargeByEach<WithString>},
     {"each_beside_object", ChargeByEach<WithObject>},
     {"each_page_beside_string", ChargeByPages<WithString>},
+    {"each_calling_plain", ChargeByCalls<Plain>},
+    {"each_calling_beside_string", ChargeByCalls<WithString>},
     {"tag_plain", MarkAndUnmark<Plain>},
     {"tag_beside_optional", MarkAndUnmark<WithOptional>},
     {"tag_beside_string", MarkAndUnmark<WithString>},

@@ -20,6 +20,9 @@ struct Prey {
 };
 ENTABLE_COMPONENT(Prey, who);
 
+struct Hunts {};
+ENTABLE_COMPONENT(Hunts);
+
 struct Hunters {
   // `statements` may use each entity's Serial.
   Hunters(std::int64_t entities, const std::string& statements) : retargets(entities) {
@@ -71,25 +74,37 @@ Trial SetWithDeleteRule(std::int64_t entities) {
 }
 
 // A change of target is two writes: one link is removed, and one is added.
-Trial Relink(std::int64_t entities) {
+template <typename Replace>
+Trial Relink(std::int64_t entities, Replace (*make)(World&)) {
   const auto hunters = std::make_shared<Hunters>(entities, R"(
       CREATE RELATION Hunts;
       INSERT INTO Hunts SELECT a.entity, b.entity FROM Serial a JOIN Serial b ON a.target = b.id)");
   std::vector<std::int64_t> targets(entities);
   for (std::int64_t i = 0; i < entities; ++i) targets[i] = TargetOf(i, entities);
-  World& world = *hunters->world;
   Trial trial = Writes(
       hunters, "SELECT sum(target->Serial.id) FROM Hunts",
-      [targets, unlink = world.prepare("DELETE FROM Hunts WHERE source = ? AND target = ?").value(),
-       link = world.prepare("INSERT INTO Hunts VALUES (?, ?)").value()](Hunters& all,
-                                                                        Retarget change) mutable {
-        const Entity hunter = all.ids[change.hunter];
-        unlink.run(hunter, all.ids[targets[change.hunter]]).value();
-        link.run(hunter, all.ids[change.target]).value();
+      [targets, replace = make(*hunters->world)](Hunters& all, Retarget change) mutable {
+        replace(all.ids[change.hunter], all.ids[targets[change.hunter]], all.ids[change.target]);
         targets[change.hunter] = change.target;
       });
   trial.operations *= 2;
   return trial;
+}
+
+auto RelinkByStatements(World& world) {
+  return [unlink = world.prepare("DELETE FROM Hunts WHERE source = ? AND target = ?").value(),
+          link = world.prepare("INSERT INTO Hunts VALUES (?, ?)").value()](
+             Entity hunter, Entity old_target, Entity target) {
+    unlink.run(hunter, old_target).value();
+    link.run(hunter, target).value();
+  };
+}
+
+auto RelinkByCalls(World& world) {
+  return [&world](Entity hunter, Entity old_target, Entity target) {
+    world.unlink<Hunts>(hunter, old_target).value();
+    world.link<Hunts>(hunter, target).value();
+  };
 }
 
 // A typed write, a statement and a typed read for each of some entities: either in turns, or all
@@ -127,7 +142,8 @@ const Registration kSingleWrites({
     {"write_indexed", SetIndexed},
     {"write_checked", SetChecked},
     {"write_delete_rule", SetWithDeleteRule},
-    {"write_link", Relink},
+    {"write_link", [](std::int64_t n) { return Relink(n, RelinkByStatements); }},
+    {"write_link_typed", [](std::int64_t n) { return Relink(n, RelinkByCalls); }},
     {"calls_mixed", [](std::int64_t n) { return MixCalls(n, true); }},
     {"calls_apart", [](std::int64_t n) { return MixCalls(n, false); }},
 });

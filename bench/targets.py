@@ -214,10 +214,11 @@ ROWS = (
     spread_row("move_each_archetypes", "move_each"),
     *(Row("each_beside_" + member, "entable", 3, beside="each_plain") for member in MEMBERS),
     Row("each_page_beside_string", "entable", 3, beside="each_plain"),
+    Row("each_calling_beside_string", "entable", 3, beside="each_calling_plain"),
     *(Row("tag_beside_" + member, "entable", 2, beside="tag_plain") for member in MEMBERS),
     *(
         Row("write_" + kind, "sqlite", 1 / 3, beside="write_indexed", unit="ns/write")
-        for kind in ("indexed", "checked", "delete_rule", "link")
+        for kind in ("indexed", "checked", "delete_rule", "link", "link_typed")
     ),
     Row("calls_mixed", "entable", 1.5, beside="calls_apart", unit="ns/three calls"),
     links_row("", 3, "ns/link"),

@@ -116,9 +116,12 @@ bool State::HasLink(ComponentId relation, Entity source) const {
   return Contains(SourceIndex(relation), {keys});
 }
 
-bool State::HasLink(ComponentId relation, Entity source, Entity target) const {
-  const std::array keys = {EntityKey(source), EntityKey(target)};
-  return Contains(SourceIndex(relation), {keys});
+Entity State::FindLink(ComponentId relation, Entity source, Entity target) const {
+  if (!Alive(source) || !Alive(target)) return {};
+  const Index& links = index(SourceIndex(relation));
+  EntryBuilder entry(links.layout());
+  for (const Entity& end : {source, target}) entry.AddKey(EntityKey(end));
+  return side_table(relation).own_ids().LivingIdIn(links.FindKeys(entry.view()));
 }
 
 void State::HasLink(ComponentId relation, std::span<const Entity> sources, Bool* out) const {

@@ -158,7 +158,11 @@ class State {
   bool IsReferredTo(Entity entity) const;
   // Whether there is a link from `source`: to anyone, or to `target`.
   bool HasLink(ComponentId relation, Entity source) const;
-  bool HasLink(ComponentId relation, Entity source, Entity target) const;
+  bool HasLink(ComponentId relation, Entity source, Entity target) const {
+    return FindLink(relation, source, target) != Entity();
+  }
+  // Entity{} if there is none.
+  Entity FindLink(ComponentId relation, Entity source, Entity target) const;
   // The unique index on (source, target), and the one on target.
   IndexId SourceIndex(ComponentId relation) const { return catalog().IndexesOf(relation)[0]; }
   IndexId TargetIndex(ComponentId relation) const { return catalog().IndexesOf(relation)[1]; }

@@ -43,11 +43,12 @@ void OrDifferingCells(const T* a, const T* b, std::size_t count, std::uint64_t* 
       for (std::size_t i = 0; i < 64; i += kStep) {
         bits |= DifferingLanes(d, a + row + i, b + row + i) << i;
       }
+      // The next run, while memory has nothing else to do.
+      FetchBytes(a + count + row, 64 * sizeof(T));
       words[row / 64] |= bits;
     }
-    for (; row + kStep <= count; row += kStep) {
+    for (; row + kStep <= count; row += kStep)
       words[row / 64] |= DifferingLanes(d, a + row, b + row) << row % 64;
-    }
   }
   for (; row < count; ++row) {
     words[row / 64] |= std::uint64_t{!AreSameCell<T>(a + row, b + row)} << row % 64;
@@ -56,26 +57,9 @@ void OrDifferingCells(const T* a, const T* b, std::size_t count, std::uint64_t* 
 
 void OrDifferences(PhysicalType type, const void* a, const void* b, std::size_t count,
                    std::uint64_t* words) {
-  switch (type) {
-    case PhysicalType::kBits32:
-      return OrDifferingCells(static_cast<const std::uint32_t*>(a),
-                              static_cast<const std::uint32_t*>(b), count, words);
-    case PhysicalType::kBits64:
-      return OrDifferingCells(static_cast<const std::uint64_t*>(a),
-                              static_cast<const std::uint64_t*>(b), count, words);
-    case PhysicalType::kFloat32:
-      return OrDifferingCells(static_cast<const float*>(a), static_cast<const float*>(b), count,
-                              words);
-    case PhysicalType::kFloat64:
-      return OrDifferingCells(static_cast<const double*>(a), static_cast<const double*>(b), count,
-                              words);
-    case PhysicalType::kHandle:
-      return OrDifferingCells(static_cast<const Text*>(a), static_cast<const Text*>(b), count,
-                              words);
-    default:
-      return OrDifferingCells(static_cast<const Bool*>(a), static_cast<const Bool*>(b), count,
-                              words);
-  }
+  VisitPhysical(type, [&]<typename T>(T) {
+    OrDifferingCells(static_cast<const T*>(a), static_cast<const T*>(b), count, words);
+  });
 }
 
 void StampCells(const std::uint64_t* words, std::size_t count, std::int64_t* cells,
@@ -86,6 +70,8 @@ void StampCells(const std::uint64_t* words, std::size_t count, std::int64_t* cel
   for (std::size_t first = 0; first < count; first += 64) {
     std::uint64_t bits = words[first / 64];
     std::int64_t* cell = cells + first;
+    // Stores that miss the cache wait for one another, and fetches do not.
+    if (bits != 0) FetchBytes(cell + 256, 64 * sizeof *cell);
     if (bits == ~std::uint64_t{0}) {
       for (std::size_t i = 0; i < 64; i += kStep) hn::StoreU(now, d, cell + i);
     } else if (first + 64 <= count && std::popcount(bits) > 8) {

@@ -202,30 +202,39 @@ template <Edge::Kind kKind, bool kSparse>
   return RowStep<PlainShift>{edge, id, row, cells, {}, kKind, kSparse}.Try(store);
 }
 
-[[gnu::noinline, gnu::flatten]] bool TryEdge(Store& store, const Edge* edge, Entity id,
-                                             std::uint32_t row, RowCells cells) {
-  return edge != nullptr && edge->is_infallible &&
-         RowStep<int>{*edge, id, row, cells, store.state().page_shift()}.Try(store);
+// Most rows stay where they are, which takes a fraction of the code.
+template <typename Use>
+auto WithAnyEdge(const State& state, const Edge& edge, Entity id, std::uint32_t row, RowCells cells,
+                 const Use& use) {
+  return edge.kind == kStay ? use(RowStep<int>{edge, id, row, cells, state.page_shift(), kStay})
+                            : use(RowStep<int>{edge, id, row, cells, state.page_shift()});
 }
 
-[[gnu::noinline, gnu::flatten]] bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id,
-                                                    RowCells cells) {
+[[gnu::noinline, gnu::flatten]] bool TryEdge(Store& store, const Edge& edge, Entity id,
+                                             std::uint32_t row, RowCells cells) {
+  return WithAnyEdge(store.state(), edge, id, row, cells,
+                     [&](const auto& step) { return step.Try(store); });
+}
+
+[[gnu::noinline]] bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id, RowCells cells) {
   std::uint32_t row = 0;
   const Edge* edge = recent.plan->CachedEdge(store.state(), id, row);
-  return recent.Take(edge) ? WriteTransaction::TryUpdateRow(store, recent, id, cells)
-                           : TryEdge(store, edge, id, row, cells);
+  return recent.Take(edge)
+             ? WriteTransaction::TryUpdateRow(store, recent, id, cells)
+             : edge != nullptr && edge->is_infallible && TryEdge(store, *edge, id, row, cells);
 }
 
 }  // namespace
 
 [[gnu::flatten]] bool IsRowReserved(const State& state, const Edge& edge, Entity id,
                                     std::uint32_t row, RowCells cells) noexcept {
-  return RowStep<int>{edge, id, row, cells, state.page_shift()}.IsReserved(state);
+  return WithAnyEdge(state, edge, id, row, cells,
+                     [&](const auto& step) { return step.IsReserved(state); });
 }
 
 [[gnu::flatten]] void WriteRow(const State& state, const Edge& edge, Entity id, std::uint32_t row,
                                RowCells cells) noexcept {
-  RowStep<int>{edge, id, row, cells, state.page_shift()}.Write(state);
+  WithAnyEdge(state, edge, id, row, cells, [&](const auto& step) { step.Write(state); });
 }
 
 void StampIfChanged(const Edge::ColumnWrite& write, PagedRow at, const void* value,
@@ -242,7 +251,10 @@ Entity WriteTransaction::TryInsertRow(Store& store, RecentEdge& recent, RowCells
   const Entity id = state.directory().NextId();
   if (!state.layout().Is(recent.epoch)) [[unlikely]] {
     const Edge* edge = recent.plan->CachedEdge(state, kEmptyArchetype);
-    if (!recent.Take(edge)) return TryEdge(store, edge, id, 0, cells) ? id : Entity();
+    if (!recent.Take(edge))
+      return edge != nullptr && edge->is_infallible && TryEdge(store, *edge, id, 0, cells)
+                 ? id
+                 : Entity();
   }
   return TryPlainEdge<kAppend, false>(store, *recent.edge, id, 0, cells) ? id : Entity();
 }

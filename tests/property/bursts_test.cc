@@ -2,7 +2,9 @@
 // model. Tables grow and shrink past the ends of pages.
 #include <gtest/gtest.h>
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +43,14 @@ struct Wet {
   int depth = 0;
 };
 ENTABLE_COMPONENT(Wet, depth);
+
+struct Gauge {
+  friend bool operator==(const Gauge&, const Gauge&) = default;
+
+  std::optional<int> level;
+  std::optional<double> limit;
+};
+ENTABLE_COMPONENT(Gauge, level, limit);
 
 namespace {
 
@@ -118,6 +128,72 @@ TEST(BurstsTest, TypedWritesAgreeWithAModel) {
       Compare(world, model);
       if (before) Compare(*before, old_model);
     }
+  });
+}
+
+// Of a tracked Gauge, whose limit is NOT NULL.
+struct GaugeModel {
+  void Write(Trial& trial, Entity id) {
+    World& world = trial.world();
+    const auto maybe = [&](int percent) {
+      return trial.Chance(percent) ? std::nullopt : std::optional(trial.Between(0, 2));
+    };
+    const Gauge gauge{maybe(nulls), maybe(2)};
+    const bool has = gauges.contains(id);
+    if (trial.Chance(25)) {
+      world.remove<Gauge>(id).value();
+      if (has) removed.insert(id);
+      gauges.erase(id);
+      added.erase(id);
+      changed.erase(id);
+      return;
+    }
+    const bool adds = trial.Chance(50);
+    const bool is_taken = gauge.limit && (adds || has);
+    Require((adds ? world.add(id, gauge) : world.set(id, gauge)).has_value() == is_taken,
+            "a write to " + to_string(id) + " was misjudged");
+    if (!is_taken) return;
+    if (!has) added.insert(id);
+    if (!has || gauges[id] != gauge) changed.insert(id);
+    gauges[id] = gauge;
+  }
+
+  void Compare(World& world, const std::vector<Entity>& ids) const {
+    for (const Entity id : ids) {
+      const std::optional<Gauge> found = world.try_get<Gauge>(id);
+      Require(gauges.contains(id) ? found == gauges.at(id) : !found, to_string(id) + " differs");
+    }
+    for (const auto& [source, expected] :
+         {std::pair("{ADDED Gauge}", &added), std::pair("{CHANGED Gauge}", &changed),
+          std::pair("removed(Gauge)", &removed)}) {
+      std::set<Entity> found;
+      const QueryResult rows = world.query(Cat({"SELECT entity FROM ", source})).value();
+      for (const auto [id] : rows.rows<Entity>()) found.insert(id);
+      Require(found == *expected, Cat({source, " differs"}));
+    }
+  }
+
+  int nulls = 0;  // in a hundred levels
+  std::map<Entity, Gauge> gauges;
+  std::set<Entity> added, changed, removed;
+};
+
+TEST(BurstsTest, TrackedWritesOfNullsAgreeWithAModel) {
+  RunTrials(4, [](Trial& trial) {
+    World& world = trial.world();
+    trial.Run(Cat({"CREATE COMPONENT Gauge (level INT, \"limit\" DOUBLE NOT NULL) STORAGE ",
+                   trial.OneOf({"SPARSE", "ARCHETYPE"}), "; ALTER COMPONENT Gauge SET TRACKED"}));
+    std::vector<Entity> ids(trial.Chance(50) ? 3 : 9000);
+    for (Entity& id : ids) id = trial.Chance(50) ? world.spawn(Base()) : world.spawn(Heat());
+    GaugeModel model;
+    for (const int nulls : {0, 1, 50}) {
+      model.nulls = nulls;
+      for (int step = 0; step < 8000; ++step) model.Write(trial, trial.Pick(ids));
+      model.Compare(world, ids);
+      trial.Run("TICK");
+      model.added = model.changed = model.removed = {};
+    }
+    world.check().value();
   });
 }
 

@@ -50,6 +50,25 @@ TEST(FlatOverTime, ASmallWorldKeepsItsEmptyArchetypes) {
   EXPECT_EQ(ArchetypesIn(world), archetypes);
 }
 
+TEST(FlatOverTime, RefusedInsertsLeaveNoIndexNodesBehind) {
+  World world;
+  world
+      .query(R"(CREATE COMPONENT N (n INT, ok BOOL CHECK (ok)); CREATE INDEX by_n ON N (n);
+                INSERT INTO N SELECT i * 1000, TRUE FROM range(6400))")
+      .value();
+  const auto bytes_after = [&](int first, int rounds) {
+    for (int i = first; i < first + rounds; ++i) {
+      EXPECT_EQ(ErrorNameOf(world.query("INSERT INTO N SELECT ? + i, i < 99 FROM range(100)",
+                                        7'000'000 + 100 * i)),
+                "constraint");
+    }
+    return BytesInUse(world);
+  };
+  const std::size_t early = bytes_after(0, 20);
+  EXPECT_LE(bytes_after(20, 400), early + 4096);
+  EXPECT_EQ(ErrorNameOf(world.check()), "no error");
+}
+
 TEST(FlatOverTime, TablesThatComeAndGoLeaveNothingBehind) {
   World world;
   const auto bytes_after = [&](int rounds) {

@@ -36,11 +36,7 @@ Entity FindLink(const State& state, const Mapping& mapping, const RowChange& cha
     if (!state.Alive(end)) FailDeadEntity(end);
   }
   if (!mapping.complete) return {};
-  const std::array ends = {Vector{&change.id, nullptr, Type::entity},
-                           Vector{&change.other, nullptr, Type::entity}};
-  Array<Entity> links;
-  state.Lookup(state.SourceIndex(mapping.components[0]), {ends}, links);
-  return links.empty() ? Entity() : links[0];
+  return state.FindLink(mapping.components[0], change.id, change.other);
 }
 
 void UnlinkOne(Store& store, const Mapping& mapping, const RowChange& change) {
