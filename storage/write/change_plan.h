@@ -63,8 +63,8 @@ struct Edge {
     Index* index;
     IndexId id;
     ComponentId component;
-    std::uint32_t before;  // its first column in the source, or kNoColumn
-    bool stays;            // whether the target has it
+    std::uint32_t before;  // the component's first column in the source, or kNoColumn
+    bool is_in_target;
   };
   // Gives cells for each of the writes.
   using Values = absl::FunctionRef<Vector(const ColumnWrite&)>;
@@ -132,6 +132,7 @@ class ChangePlan {
     // Each once. A value lands where the row has the component afterwards. The other fields of an
     // added component are NULL. A position past the fields is that of a change stamp.
     std::vector<Assigned> fields;
+    // If not, the caller promises that no value is NULL.
     bool may_give_nulls = true;
   };
 

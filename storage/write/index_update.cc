@@ -110,8 +110,9 @@ IndexUpdate::Delta& IndexUpdate::DeltaOf(Index& index, IndexId id) {
     const EntryLayout& layout = use.index->layout();
     auto& [index, id, removed, added] = DeltaOf(*use.index, use.id);
     if (use.before != kNoColumn) (is_written ? added : removed).Append(layout, ids, stored);
-    if (use.stays) (is_written ? removed : added).Append(layout, ids, given);
-    for (std::size_t back = 1; use.before != kNoColumn && use.stays && back <= ids.size(); ++back) {
+    if (use.is_in_target) (is_written ? removed : added).Append(layout, ids, given);
+    if (use.before == kNoColumn || !use.is_in_target) continue;
+    for (std::size_t back = 1; back <= ids.size(); ++back) {
       const EntryView old = removed[removed.size() - back];
       const EntryView fresh = added[added.size() - back];
       if (layout.SlotOf(old) != layout.SlotOf(fresh) || !layout.SameKeys(old, fresh)) continue;

@@ -1,4 +1,4 @@
-// One text, RowStep, is compiled once for any edge, and again for each kind of plain one.
+// RowStep is compiled for any edge, and again for each kind of plain one, without what that lacks.
 #include "storage/write/row_step.h"
 
 #include <algorithm>
@@ -116,11 +116,12 @@ struct RowStep {
     }
     if (leaves && edge.moves_nulls && !HasFlagsToMove(edge, hole.row, last.row, at.row))
       return false;
-    const auto has_room = [&](const RemovalLog* log) { return log->HasRoom(version); };
+    if (kPlain) return true;
     for (const PagedArray* stamps : edge.stamps) {
-      if (!kPlain && !is_open(stamps, at)) return false;
+      if (!is_open(stamps, at)) return false;
     }
-    return kPlain || edge.removal_logs.empty() || std::ranges::all_of(edge.removal_logs, has_room);
+    const auto has_room = [&](const RemovalLog* log) { return log->HasRoom(version); };
+    return !leaves || std::ranges::all_of(edge.removal_logs, has_room);
   }
 
   void Write(const State& state) const {
@@ -145,9 +146,11 @@ struct RowStep {
         static constexpr Text kZeros;
         if (value == nullptr) value = &kZeros;
       }
-      !kPlain&& column.holds_handles()
-          ? AssignText(*column.MutableCell<Text>(at), *static_cast<const Text*>(value))
-          : ByCellBits(column, kPutCell, &column, at, value);
+      if (!kPlain && column.holds_handles()) {
+        AssignText(*column.MutableCell<Text>(at), *static_cast<const Text*>(value));
+      } else {
+        ByCellBits(column, kPutCell, &column, at, value);
+      }
       if (joins) column.Resize(at.row + 1);
     }
     if (joins && at.row == 0) [[unlikely]]
@@ -210,18 +213,21 @@ auto WithAnyEdge(const State& state, const Edge& edge, Entity id, std::uint32_t 
                             : use(RowStep<int>{edge, id, row, cells, state.page_shift()});
 }
 
-[[gnu::noinline, gnu::flatten]] bool TryEdge(Store& store, const Edge& edge, Entity id,
-                                             std::uint32_t row, RowCells cells) {
+[[gnu::noinline, gnu::flatten]] bool TryInfallibleEdge(Store& store, const Edge& edge, Entity id,
+                                                       std::uint32_t row, RowCells cells) {
   return WithAnyEdge(store.state(), edge, id, row, cells,
                      [&](const auto& step) { return step.Try(store); });
+}
+
+bool TryEdge(Store& store, const Edge* edge, Entity id, std::uint32_t row, RowCells cells) {
+  return edge != nullptr && edge->is_infallible && TryInfallibleEdge(store, *edge, id, row, cells);
 }
 
 [[gnu::noinline]] bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id, RowCells cells) {
   std::uint32_t row = 0;
   const Edge* edge = recent.plan->CachedEdge(store.state(), id, row);
-  return recent.Take(edge)
-             ? WriteTransaction::TryUpdateRow(store, recent, id, cells)
-             : edge != nullptr && edge->is_infallible && TryEdge(store, *edge, id, row, cells);
+  return recent.Take(edge) ? WriteTransaction::TryUpdateRow(store, recent, id, cells)
+                           : TryEdge(store, edge, id, row, cells);
 }
 
 }  // namespace
@@ -251,10 +257,7 @@ Entity WriteTransaction::TryInsertRow(Store& store, RecentEdge& recent, RowCells
   const Entity id = state.directory().NextId();
   if (!state.layout().Is(recent.epoch)) [[unlikely]] {
     const Edge* edge = recent.plan->CachedEdge(state, kEmptyArchetype);
-    if (!recent.Take(edge))
-      return edge != nullptr && edge->is_infallible && TryEdge(store, *edge, id, 0, cells)
-                 ? id
-                 : Entity();
+    if (!recent.Take(edge)) return TryEdge(store, edge, id, 0, cells) ? id : Entity();
   }
   return TryPlainEdge<kAppend, false>(store, *recent.edge, id, 0, cells) ? id : Entity();
 }

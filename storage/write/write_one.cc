@@ -4,6 +4,16 @@
 #include "storage/write/write_transaction.h"
 
 namespace entable::internal {
+namespace {
+
+// Indexes and undo read them, and would otherwise wait for each in turn.
+void FetchOldCells(const Edge& edge, std::uint32_t row) {
+  for (const Edge::ColumnMove& move : edge.moves) Fetch(move.from->CellAt(row));
+  if (edge.kind != Edge::Kind::kStay) return;
+  for (const Edge::ColumnWrite& write : edge.writes) Fetch(write.column->CellAt(row));
+}
+
+}  // namespace
 
 bool WriteTransaction::WriteOne(ChangePlan& plan, Entity& id, RowCells cells) {
   const bool inserts = plan.spec().kind == ChangePlan::Kind::kInsert;
@@ -11,6 +21,7 @@ bool WriteTransaction::WriteOne(ChangePlan& plan, Entity& id, RowCells cells) {
   ENTABLE_ASSERT(at.alive());
   absl::InlinedVector<RowOnEdge, 4> rows;
   if (plan.has_main_table()) rows.push_back({&EdgeFrom(plan, at.archetype), at.row});
+  if (!rows.empty()) FetchOldCells(*rows[0].edge, at.row);
   if (inserts) rows[0].edge->directory->ReserveNew({&id, 1}, state_.BeginWrite());
   for (ChangePlan::SparsePart& part : plan.sparse_parts()) {
     const std::uint32_t row = state_.side_table(part.component).RowOfLiving(id);

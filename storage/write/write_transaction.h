@@ -32,9 +32,8 @@
 //     that was there.
 //
 // A feature adds its own cost to a step. Many rows are copied a column at a time, and one a cell at
-// a time, without reserving if its pages are open.
-// Ids and values must not lie in the live State's own pages, unless a checkpoint is held.
-// Failure::row is a position among the step's ids.
+// a time, without reserving if its pages are open. Ids and values must not lie in the live State's
+// own pages, unless a checkpoint is held. Failure::row is a position among the step's ids.
 #ifndef ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
 #define ENTABLE_STORAGE_WRITE_WRITE_TRANSACTION_H_
 
@@ -134,7 +133,7 @@ class WriteTransaction {
   const Edge& EdgeIn(ChangePlan& plan, ChangePlan::SparsePart& part) {
     return plan.EdgeIn(state_, part, true);
   }
-  // After this, threads may write different pages of the edge at once, through a RunWriter each.
+  // After this, threads may write different pages of the edge at once.
   void OpenColumns(const Edge& edge);
   // For a client that has just overwritten cells of one page of the edge, and set their change
   // stamps. REQUIRES: the State owns the pages, no field is a key, and there is no undo.

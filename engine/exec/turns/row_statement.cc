@@ -98,11 +98,16 @@ inline bool RowStatement::TryOne(Store& store) {
 }
 
 void RowStatement::WriteValues(WriteTransaction& transaction) {
-  Rows rows(plan_->types().first(rows_ == 1 ? 0 : values_.size()));
-  for (std::size_t i = 0; i < values_.size(); ++i) {
-    for (std::size_t row = 0; rows_ != 1 && row < rows_; ++row)
-      rows.columns[i].AppendOne(cells_[row * outputs_.size() + i].view(outputs_[i].type));
-    values_[i] = rows_ == 1 ? cells_[i].view(outputs_[i].type) : rows.columns[i].view();
+  std::optional<Rows> rows;
+  if (rows_ == 1) {
+    for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = cells_[i].view(outputs_[i].type);
+  } else {
+    rows.emplace(plan_->types());
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      for (std::size_t row = 0; row < rows_; ++row)
+        rows->columns[i].AppendOne(cells_[row * outputs_.size() + i].view(outputs_[i].type));
+    }
+    ViewColumns(*rows, values_);
   }
   write_->id == nullptr ? transaction.Insert(*plan_, values_, ids_)
                         : transaction.Update(*plan_, ids_, values_);
