@@ -167,6 +167,10 @@ void Index::Scan(const KeyRange& range, SlotVisitor visit) const {
   });
 }
 
+void Index::ScanAbove(EntryView from, absl::FunctionRef<bool(EntryView)> visit) const {
+  ScanFrom(root_, from, visit);
+}
+
 std::uint32_t Index::FindKeys(EntryView entry) const {
   if (layout_->HasNull(entry)) return 0;
   absl::InlinedVector<std::uint64_t, 4> below(entry.words, entry.words + layout_->width());

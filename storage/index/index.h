@@ -40,8 +40,6 @@ class Index {
   // The slots of a row that was there and of one that came.
   using Conflict = std::optional<std::pair<std::uint32_t, std::uint32_t>>;
 
-  static constexpr std::uint32_t kMostNodeEntries = 64;
-
   Index() = default;
   Index(EntryLayout layout, int page_shift);
 
@@ -51,6 +49,8 @@ class Index {
 
   // In key order. Of the end of a link it compares the slot alone; see State::Lookup.
   void Scan(const KeyRange& range, SlotVisitor visit) const;
+  // In order, until `visit` gives false.
+  void ScanAbove(EntryView from, absl::FunctionRef<bool(EntryView)> visit) const;
   // The slot of a row with the keys of `entry`, unless one of them is NULL; else 0.
   std::uint32_t FindKeys(EntryView entry) const;
   // The one in which the entry is, or would be.
@@ -73,6 +73,8 @@ class Index {
 
  private:
   class Loader;
+
+  static constexpr std::uint32_t kMostNodeEntries = 64;
 
   // The child to look in.
   std::size_t Descend(const IndexNode& inner, EntryView entry) const {

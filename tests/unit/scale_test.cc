@@ -293,6 +293,23 @@ constexpr std::size_t kSmallStackBytes = std::size_t{512} << 10;
 constexpr std::size_t kSmallStackBytes = std::size_t{16} << 20;
 #endif
 
+TEST(Scale, ManyLongUniqueKeysAreFoundWhileOthersGo) {
+  constexpr int kKeys = 5000;
+  World world;
+  world.query("CREATE COMPONENT Named (name TEXT UNIQUE, n INT)").value();
+  world.query("INSERT INTO Named SELECT 'a long shared prefix ' || i, i FROM range(?)", kKeys)
+      .value();
+  const Statement read = world.prepare("SELECT n FROM Named WHERE name = ?").value();
+  const auto find = [&](int n) {
+    return AnswerOf(read.run(Numbered("a long shared prefix @", n)));
+  };
+  for (int n = 0; n < kKeys; ++n) {
+    ASSERT_EQ(find(n), std::to_string(n));
+    if (n % 3 == 0) world.query("DELETE FROM Named WHERE n = ?", n).value();
+  }
+  for (int n = 0; n < kKeys; ++n) ASSERT_EQ(find(n), n % 3 == 0 ? "" : std::to_string(n));
+}
+
 TEST(Scale, DeepestStatementsRunOnASmallStack) {
   const auto body = [](void* /*unused*/) -> void* {
     for (const Shape& shape : kShapes) RunDeepest(shape);

@@ -2,8 +2,8 @@
 //
 // Its answers are guesses, which the caller checks against the row. So no write, rollback or load
 // keeps it up, and it is no part of the world. It is made once lookups have cost about what it
-// does, takes 16 to 32 bytes a key, and learns a leaf of the tree from each lookup that it could
-// not answer.
+// does, and takes 16 to 32 bytes a key. From each lookup that it could not answer it learns that
+// key, and the next thousand of the tree until it has been through all of it.
 #ifndef ENTABLE_ENGINE_EXEC_CACHE_KEY_HASH_H_
 #define ENTABLE_ENGINE_EXEC_CACHE_KEY_HASH_H_
 
@@ -45,9 +45,12 @@ class KeyHash {
     return std::span<const Cell, kBucketCells>(&cells_[FirstCellOf(hash)], kBucketCells);
   }
   void Put(std::uint64_t hash, std::uint32_t slot);
+  void Sweep(const Index& index);
 
   Array<Cell> cells_;
-  std::size_t filled_ = 0;
+  // The entry that the sweep has come to. It has no words once that is over.
+  Array<std::uint64_t> last_words_;
+  StoredTexts last_texts_;
   std::size_t misses_ = 0;  // while it has been too small
 };
 
