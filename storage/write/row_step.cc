@@ -35,6 +35,16 @@ constexpr auto kPutCell = []<typename T>(T, PagedArray* column, PagedRow at, con
   std::memcpy(static_cast<void*>(column->MutableCell<T>(at)), value, sizeof(T));
 };
 
+// For a cell that is about to take `value`. nullptr is NULL.
+void StampIfChanged(const Edge::ColumnWrite& write, PagedRow at, const void* value,
+                    std::uint64_t time) noexcept {
+  const Vector old = write.column->RowVector(at);
+  const bool same = value == nullptr || old.is_null(0)
+                        ? value == nullptr && old.is_null(0)
+                        : AreSameCell(write.column->physical_type(), old.data, value);
+  if (!same) kPutCell(time, write.changed, at, &time);
+}
+
 // The row leaves `hole`, perhaps for the `end` of another table, and `last` takes its place.
 constexpr auto kMoveCell = []<typename T>(T, PagedArray* from, PagedArray* to, PagedRow hole,
                                           PagedRow last, PagedRow end) {
@@ -241,15 +251,6 @@ bool TryEdge(Store& store, const Edge* edge, Entity id, std::uint32_t row, RowCe
 [[gnu::flatten]] void WriteRow(const State& state, const Edge& edge, Entity id, std::uint32_t row,
                                RowCells cells) noexcept {
   WithAnyEdge(state, edge, id, row, cells, [&](const auto& step) { step.Write(state); });
-}
-
-void StampIfChanged(const Edge::ColumnWrite& write, PagedRow at, const void* value,
-                    std::uint64_t time) noexcept {
-  const Vector old = write.column->RowVector(at);
-  const bool same = value == nullptr || old.is_null(0)
-                        ? value == nullptr && old.is_null(0)
-                        : AreSameCell(write.column->physical_type(), old.data, value);
-  if (!same) kPutCell(time, write.changed, at, &time);
 }
 
 Entity WriteTransaction::TryInsertRow(Store& store, RecentEdge& recent, RowCells cells) noexcept {

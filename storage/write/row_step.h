@@ -23,9 +23,6 @@ bool IsRowReserved(const State& state, const Edge& edge, Entity id, std::uint32_
 // REQUIRES: that holds, and long texts are stored ones. It leaves a page that it empties.
 void WriteRow(const State& state, const Edge& edge, Entity id, std::uint32_t row,
               RowCells cells) noexcept;
-// Sets the stamp of a row whose cell is about to take another value. nullptr is NULL.
-void StampIfChanged(const Edge::ColumnWrite& write, PagedRow at, const void* value,
-                    std::uint64_t time) noexcept;
 
 }  // namespace entable::internal
 

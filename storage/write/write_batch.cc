@@ -27,6 +27,24 @@ Vector TypedValues(const Catalog& catalog, const ChangePlan& plan, std::size_t f
   return NullVector(type);
 }
 
+void StampDifferences(const Edge::ColumnWrite& write, Selection rows, const Vector& values,
+                      Selection positions, std::uint64_t time) {
+  const PagedArray& column = *write.column;
+  const bool nulls = column.may_have_nulls() || values.nulls != nullptr;
+  VisitPhysical(column.physical_type(), [&]<typename T>(T) {
+    const auto cells = column.cells<T>();
+    const auto stamps = write.changed->mutable_cells<std::int64_t>();
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      const std::size_t at = values.constant ? 0 : positions[i];
+      bool same = AreSameCell<T>(&cells[rows[i]], values.cells<T>() + at);
+      if (nulls && (values.is_null(at) || column.is_null(rows[i])))
+        same = values.is_null(at) == column.is_null(rows[i]);
+      std::int64_t& stamp = stamps[rows[i]];
+      stamp = same ? stamp : static_cast<std::int64_t>(time);
+    }
+  });
+}
+
 }  // namespace
 
 class WriteTransaction::BatchStep {
@@ -205,11 +223,7 @@ class WriteTransaction::BatchStep {
       edge.target_ids->Write(rows, {ids_.data(), nullptr, Type::entity}, group.positions);
     for (const Edge::ColumnWrite& write : edge.writes) {
       const Vector values = ValuesOf(write);
-      for (std::size_t i = 0; write.changed != nullptr && i < rows.count; ++i) {
-        const Vector value = values.constant ? values : values.From(group.positions[i]);
-        StampIfChanged(write, {rows[i], state_.page_shift()},
-                       value.is_null(0) ? nullptr : value.data, time_);
-      }
+      if (write.changed != nullptr) StampDifferences(write, rows, values, group.positions, time_);
       write.column->Write(rows, values, group.positions);
     }
     if (!edge.joins()) return;
