@@ -16,8 +16,8 @@ std::string QualifiedName(const Catalog& catalog, FieldId field);
 
 [[noreturn]] void FailNotNull(const Catalog& catalog, FieldId field, Entity id,
                               std::optional<std::size_t> row);
-// `state` holds both rows.
 [[noreturn]] void FailWrongType(const Catalog& catalog, FieldId field, Type given);
+// `state` holds the row of `first`.
 [[noreturn]] void FailNotUnique(const State& state, const IndexSchema& index, Entity first,
                                 Entity second, std::optional<std::size_t> row);
 [[noreturn]] void FailRestricted(const State& state, FieldId field, Entity referrer);
