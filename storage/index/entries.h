@@ -51,6 +51,11 @@ class EntryLayout {
   EntryLayout() = default;
   EntryLayout(const Component& component, std::span<const IndexKey> keys);
 
+  // The first word of an entry that begins with two ends of a link, or with one and then a slot.
+  static std::uint64_t WordOfLink(Entity first, Entity second) {
+    return std::uint64_t{first.slot()} << kSlotBits | second.slot();
+  }
+
   std::span<const Key> keys() const { return keys_; }
   std::size_t width() const { return width_; }
   std::size_t text_count() const { return text_words_.size(); }

@@ -1,6 +1,9 @@
 #include "storage/index/index.h"
 
 #include <algorithm>
+#include <array>
+#include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -8,6 +11,19 @@
 #include "common/interrupt.h"
 
 namespace entable::internal {
+namespace {
+
+// A root splits only when it is full, so this takes more insertions than can be counted.
+constexpr std::size_t kMostHeight = 64;
+
+// Gives use(width), with the commonest widths as constants.
+template <typename Use>
+[[gnu::always_inline]] inline decltype(auto) ByWidth(const EntryLayout& layout, const Use& use) {
+  if (layout.width() == 1) return use(std::integral_constant<std::size_t, 1>());
+  return layout.width() == 2 ? use(std::integral_constant<std::size_t, 2>()) : use(layout.width());
+}
+
+}  // namespace
 
 // Builds a tree of full nodes from entries that come in order, some old and some added.
 class Index::Loader {
@@ -39,7 +55,7 @@ class Index::Loader {
       Put(added_[next_], end - next_, true);
     }
     std::vector<IndexNode> level = std::move(leaves_);
-    while (level.size() > 1) {
+    for (; level.size() > 1; ++height) {
       std::vector<IndexNode> parents;
       for (IndexNode& child : level) {
         if (parents.empty() || parents.back().room() == 0)
@@ -53,6 +69,7 @@ class Index::Loader {
   }
 
   std::size_t size = 0;
+  std::uint32_t height = 0;
   Conflict conflict;
 
  private:
@@ -85,7 +102,7 @@ class Index::Loader {
       // In order, since the leaf is cold and is about to be copied anyway.
       while (most < leaf.size() && leaf[most].words[0] < added_[next_].words[0]) ++most;
       if (most < leaf.size() && leaf[most].words[0] == added_[next_].words[0])
-        most = leaf.UpperBound(layout_, added_[next_], most);
+        most = leaf.UpperBound(layout_, layout_.width(), added_[next_]);
       if (dropped_.empty()) end = most;
       while (end < most && !IsDropped(leaf[end])) ++end;
       Put(leaf[first], end - first, false);
@@ -124,24 +141,50 @@ class Index::Loader {
 
 Index::Index(EntryLayout layout, int page_shift)
     : layout_(std::move(layout)),
-      capacity_(std::min(kMostNodeEntries, 1U << page_shift)),
-      word_bytes_(capacity_ * sizeof(std::uint64_t) * std::min<std::size_t>(layout_->width(), 2)) {
+      capacity_(std::min(IndexNode::kMostEntries, std::size_t{1} << page_shift)) {
   root_ = IndexNode(*layout_, capacity_, true);
 }
 
-// Calls visit(entry) for those above `from` until it returns false, as this then does.
-template <typename Visit>
-bool Index::ScanFrom(const IndexNode& node, EntryView from, const Visit& visit) const {
-  if (node.is_leaf()) {
-    for (std::size_t i = node.UpperBound(*layout_, from, 0); i < node.size(); ++i) {
-      if (!visit(node[i])) return false;
+[[gnu::flatten]] std::size_t Index::UpperBound(const IndexNode& node, EntryView entry) const {
+  return ByWidth(*layout_, [&](auto width) { return node.UpperBound(*layout_, width, entry); });
+}
+
+template <typename Node, typename Step>
+Node& Index::Descend(Node& root, EntryView entry, const Step& step) const {
+  return ByWidth(*layout_, [&](auto width) -> Node& {
+    Node* node = &root;
+    for (std::uint32_t level = height_; level != 0; --level) {
+      node = &step(*node, node->UpperBound(*layout_, width, entry) - 1);
+      // The top of a tree is in the cache.
+      if (level == 1 || level < height_) node->Prefetch(width);
     }
-    return true;
+    return *node;
+  });
+}
+
+// Calls visit(entry) for those above `from` until it returns false.
+template <typename Visit>
+[[gnu::flatten]] void Index::ScanFrom(EntryView from, const Visit& visit) const {
+  struct Turn {
+    const IndexNode* inner;
+    std::size_t child;
+  };
+  std::array<Turn, kMostHeight> path;
+  std::size_t depth = 0;
+  const IndexNode* node = &Descend(root_, from, [&](auto& inner, std::size_t child) -> auto& {
+    path[depth++] = {&inner, child};
+    return inner.child(child);
+  });
+  for (std::size_t i = UpperBound(*node, from);; i = 0) {
+    for (; i < node->size(); ++i) {
+      if (!visit((*node)[i])) return;
+    }
+    while (depth != 0 && ++path[depth - 1].child == path[depth - 1].inner->size()) --depth;
+    if (depth == 0) return;
+    node = &path[depth - 1].inner->child(path[depth - 1].child);
+    for (; !node->is_leaf(); node = &node->child(0)) path[depth++] = {node, 0};
+    node->Prefetch(layout_->width());
   }
-  for (std::size_t i = Descend(node, from); i < node.size(); ++i) {
-    if (!ScanFrom(node.child(i), from, visit)) return false;
-  }
-  return true;
 }
 
 void Index::Scan(const KeyRange& range, SlotVisitor visit) const {
@@ -162,72 +205,88 @@ void Index::Scan(const KeyRange& range, SlotVisitor visit) const {
   } else if (range.upper != nullptr) {
     lower.AddNotNull();
   }
-  ScanFrom(root_, lower.view(), [&, to = upper.view()](EntryView entry) {
+  ScanFrom(lower.view(), [&, to = upper.view()](EntryView entry) {
     return layout_->Less(entry, to) && visit(layout_->SlotOf(entry));
   });
 }
 
 void Index::ScanAbove(EntryView from, absl::FunctionRef<bool(EntryView)> visit) const {
-  ScanFrom(root_, from, visit);
+  ScanFrom(from, visit);
 }
 
 std::uint32_t Index::FindKeys(EntryView entry) const {
   if (layout_->HasNull(entry)) return 0;
-  absl::InlinedVector<std::uint64_t, 4> below(entry.words, entry.words + layout_->width());
-  below.back() -= layout_->SlotOf(entry);
+  if (const std::uint32_t own = layout_->SlotOf(entry)) {
+    absl::InlinedVector<std::uint64_t, 4> below(entry.words, entry.words + layout_->width());
+    below.back() -= own;
+    return FindKeys({below.data(), entry.texts});
+  }
   std::uint32_t slot = 0;
-  ScanFrom(root_, {below.data(), entry.texts}, [&](EntryView found) {
+  ScanFrom(entry, [&](EntryView found) {
     if (layout_->SameKeys(found, entry)) slot = layout_->SlotOf(found);
     return false;
   });
   return slot;
 }
 
-const IndexNode& Index::LeafOf(EntryView entry) const {
-  const IndexNode* node = &root_;
-  while (!node->is_leaf()) node = &node->child(Descend(*node, entry));
-  return *node;
+[[gnu::flatten]] const IndexNode& Index::LeafOf(EntryView entry) const {
+  return Descend(root_, entry,
+                 [](auto& inner, std::size_t child) -> auto& { return inner.child(child); });
 }
 
 bool Index::Holds(EntryView entry) const {
   const IndexNode& leaf = LeafOf(entry);
-  const std::size_t after = leaf.UpperBound(*layout_, entry, 0);
+  const std::size_t after = UpperBound(leaf, entry);
   return after != 0 && !layout_->Less(leaf[after - 1], entry);
 }
 
 std::size_t Index::CountEntries() const {
   std::size_t count = 0;
-  ScanFrom(root_, EntryBuilder(*layout_).view(), [&](EntryView) { return ++count != 0; });
+  ScanFrom(EntryBuilder(*layout_).view(), [&](EntryView) { return ++count != 0; });
   return count;
 }
 
-// Each round that finds the leaf full splits the highest of the full nodes that lead down to it.
-bool Index::Insert(EntryView entry) {
-  for (bool has_split = false;; has_split = true) {
-    root_.Unshare();
-    IndexNode* node = &root_;
-    IndexNode* with_room = nullptr;
-    std::size_t below_it = 0;
-    while (!node->is_leaf()) {
-      const std::size_t child = Descend(*node, entry);
-      if (node->room() != 0) {
-        with_room = node;
-        below_it = child;
-      }
-      node = &node->mutable_child(child);
-      node->Unshare();
+[[gnu::flatten]] Index::Cursor Index::Seek(EntryView entry) {
+  const auto step = [](IndexNode& inner, std::size_t child) -> auto& {
+    inner.Unshare();
+    return inner.mutable_child(child);
+  };
+  return {&Descend(root_, entry, step), splits_};
+}
+
+IndexNode& Index::OpenLeaf(Cursor cursor, EntryView entry) {
+  if (cursor.splits != splits_) cursor = Seek(entry);
+  ENTABLE_ASSERT(cursor.leaf == &LeafOf(entry));
+  cursor.leaf->Unshare();
+  return *cursor.leaf;
+}
+
+std::uint32_t Index::Insert(Cursor cursor, EntryView entry, bool unique) {
+  for (;; SplitToward(entry)) {
+    IndexNode& leaf = OpenLeaf(cursor, entry);
+    const std::size_t at = UpperBound(leaf, entry);
+    // Any with the same keys is beside it, though perhaps in another leaf.
+    if (unique && (at == 0 || at == leaf.size() || layout_->SameKeys(leaf[at - 1], entry) ||
+                   layout_->SameKeys(leaf[at], entry))) {
+      if (const std::uint32_t slot = FindKeys(entry)) return slot;
     }
-    if (node->room() != 0) {
-      node->Insert(node->UpperBound(*layout_, entry, 0), entry);
-      ++size_;
-      return has_split;
-    }
-    Split(with_room, below_it, entry);
+    if (leaf.room() == 0) continue;
+    leaf.Insert(at, entry);
+    ++size_;
+    return 0;
   }
 }
 
-// Without a parent, it splits the root.
-void Index::Split(IndexNode* parent, std::size_t child, EntryView coming) {
+// Splits the highest of the full nodes that lead down to the entry's leaf, which is full and open.
+void Index::SplitToward(EntryView entry) {
+  IndexNode* parent = nullptr;
+  std::size_t child = 0;
+  for (IndexNode* node = &root_; !node->is_leaf();) {
+    const std::size_t next = UpperBound(*node, entry) - 1;
+    if (node->room() != 0) std::tie(parent, child) = std::pair(node, next);
+    node = &node->mutable_child(next);
+  }
+  ++splits_;
   IndexNode right(*layout_, capacity_,
                   (parent != nullptr ? parent->child(child) : root_).is_leaf());
   if (parent == nullptr) {
@@ -236,10 +295,11 @@ void Index::Split(IndexNode* parent, std::size_t child, EntryView coming) {
     top.Insert(0, first, std::move(root_));
     root_ = std::move(top);
     parent = &root_;
+    ++height_;
   }
   IndexNode& left = parent->mutable_child(child);
   // Keys that ascend then leave full leaves behind.
-  const bool appends = left.is_leaf() && layout_->Less(left[left.size() - 1], coming);
+  const bool appends = left.is_leaf() && layout_->Less(left[left.size() - 1], entry);
   const std::size_t kept = appends ? left.size() - 1 : left.size() / 2;
   right.AppendFrom(left, kept);
   left.Erase(kept, left.size() - kept);
@@ -247,15 +307,12 @@ void Index::Split(IndexNode* parent, std::size_t child, EntryView coming) {
   parent->Insert(child + 1, separator, std::move(right));
 }
 
-bool Index::Erase(EntryView entry) {
+bool Index::Erase(Cursor cursor, EntryView entry) {
   ENTABLE_ASSERT(Holds(entry));
-  IndexNode* node = &root_;
-  for (node->Unshare(); !node->is_leaf(); node->Unshare()) {
-    node = &node->mutable_child(Descend(*node, entry));
-  }
-  node->Erase(node->UpperBound(*layout_, entry, 0) - 1, 1);
+  IndexNode& leaf = OpenLeaf(cursor, entry);
+  leaf.Erase(UpperBound(leaf, entry) - 1, 1);
   --size_;
-  return node != &root_ && node->size() <= capacity_ / 4;
+  return height_ != 0 && leaf.size() <= capacity_ / 4;
 }
 
 void Index::Rebalance(EntryView entry) noexcept {
@@ -263,12 +320,12 @@ void Index::Rebalance(EntryView entry) noexcept {
     if (!root_.is_leaf()) RebalanceBelow(root_, entry);
   } catch (...) {  // NOLINT(bugprone-empty-catch): without the memory, the small node stays
   }
-  while (!root_.is_leaf() && root_.size() == 1) root_ = root_.child(0);
+  for (; height_ != 0 && root_.size() == 1; --height_) root_ = root_.child(0);
 }
 
 void Index::RebalanceBelow(IndexNode& inner, EntryView entry) {
   inner.Unshare();
-  const std::size_t child = Descend(inner, entry);
+  const std::size_t child = UpperBound(inner, entry) - 1;
   if (!inner.child(child).is_leaf()) RebalanceBelow(inner.mutable_child(child), entry);
   if (inner.child(child).size() > capacity_ / 4) return;
   for (const std::size_t right : {child, child + 1}) {
@@ -288,6 +345,7 @@ Index::Conflict Index::Merge(std::span<const std::uint64_t> dropped, const Entry
   loader.TakeOld(std::move(root_));
   root_ = loader.Finish();
   size_ = loader.size;
+  height_ = loader.height;
   return loader.conflict;
 }
 

@@ -40,6 +40,13 @@ class Index {
   // The slots of a row that was there and of one that came.
   using Conflict = std::optional<std::pair<std::uint32_t, std::uint32_t>>;
 
+  // The leaf of an entry that is about to come or go. Finding it asks the cache for it and does not
+  // wait, so several may be on their way. It is good until the next Rebalance, Merge or copy.
+  struct Cursor {
+    IndexNode* leaf;
+    std::uint32_t splits;  // after another, the leaf is sought again
+  };
+
   Index() = default;
   Index(EntryLayout layout, int page_shift);
 
@@ -53,7 +60,7 @@ class Index {
   void ScanAbove(EntryView from, absl::FunctionRef<bool(EntryView)> visit) const;
   // The slot of a row with the keys of `entry`, unless one of them is NULL; else 0.
   std::uint32_t FindKeys(EntryView entry) const;
-  // The one in which the entry is, or would be.
+  // The one in which the entry is, or would be. It asks the cache for it, and does not wait.
   const IndexNode& LeafOf(EntryView entry) const;
   bool Holds(EntryView entry) const;
   // Counts the entries by visiting them.
@@ -61,10 +68,11 @@ class Index {
 
   // For when the fields of its keys have other positions.
   void RenumberFields(std::span<const IndexKey> keys) { layout_.Mutable().RenumberFields(keys); }
-  // Returns whether it split a node.
-  bool Insert(EntryView entry);
+  Cursor Seek(EntryView entry);
+  // Gives 0. If `unique` and FindKeys would find a slot, it only gives that.
+  std::uint32_t Insert(Cursor cursor, EntryView entry, bool unique);
   // REQUIRES: it is there. Returns whether its leaf is now worth a Rebalance.
-  bool Erase(EntryView entry);
+  bool Erase(Cursor cursor, EntryView entry);
   // Merges the nodes on the way to where the entry was, if they have become small.
   void Rebalance(EntryView entry) noexcept;
   // Drops the entries whose slots have a bit in `dropped`, and adds the sorted `added`, in one pass
@@ -74,24 +82,22 @@ class Index {
  private:
   class Loader;
 
-  static constexpr std::uint32_t kMostNodeEntries = 64;
-
-  // The child to look in.
-  std::size_t Descend(const IndexNode& inner, EntryView entry) const {
-    const std::size_t child = inner.UpperBound(*layout_, entry, 1) - 1;
-    inner.child(child).Prefetch(word_bytes_);
-    return child;
-  }
+  std::size_t UpperBound(const IndexNode& node, EntryView entry) const;
+  // Goes down to a leaf. step(inner, child) gives the node to go on with.
+  template <typename Node, typename Step>
+  Node& Descend(Node& root, EntryView entry, const Step& step) const;
   template <typename Visit>
-  bool ScanFrom(const IndexNode& node, EntryView from, const Visit& visit) const;
-  void Split(IndexNode* parent, std::size_t child, EntryView coming);
+  void ScanFrom(EntryView from, const Visit& visit) const;
+  IndexNode& OpenLeaf(Cursor cursor, EntryView entry);
+  void SplitToward(EntryView entry);
   void RebalanceBelow(IndexNode& inner, EntryView entry);
 
   Cow<EntryLayout> layout_;
   IndexNode root_;
   std::size_t size_ = 0;
-  std::uint32_t capacity_ = 0;    // of a node
-  std::uint32_t word_bytes_ = 0;  // that are worth fetching ahead
+  std::uint32_t capacity_ = 0;  // of a node
+  std::uint32_t splits_ = 0;
+  std::uint32_t height_ = 0;  // how many inner nodes lie on the way to a leaf
 };
 
 }  // namespace entable::internal

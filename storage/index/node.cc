@@ -6,6 +6,11 @@
 #include <new>
 
 namespace entable::internal {
+namespace {
+
+constexpr std::uint64_t kNoWord = ~std::uint64_t{0};
+
+}  // namespace
 
 IndexNode::IndexNode(const EntryLayout& layout, std::size_t capacity, bool leaf) {
   Allocate(layout.width(), layout.text_count(), capacity, leaf);
@@ -13,8 +18,8 @@ IndexNode::IndexNode(const EntryLayout& layout, std::size_t capacity, bool leaf)
 
 std::size_t IndexNode::BytesOf(std::size_t width, std::size_t text_count, std::size_t capacity,
                                bool leaf) {
-  return sizeof(Header) + capacity * (width * sizeof(std::uint64_t) + text_count * sizeof(Text) +
-                                      (leaf ? 0 : sizeof(IndexNode)));
+  return sizeof(Header) + kMostEntries * width * sizeof(std::uint64_t) +
+         capacity * (text_count * sizeof(Text) + (leaf ? 0 : sizeof(IndexNode)));
 }
 
 void IndexNode::Allocate(std::size_t width, std::size_t text_count, std::size_t capacity,
@@ -26,6 +31,7 @@ void IndexNode::Allocate(std::size_t width, std::size_t text_count, std::size_t 
              .capacity = static_cast<std::uint8_t>(capacity),
              .size = 0,
              .leaf = leaf};
+  std::fill_n(words(), kMostEntries * width, kNoWord);
   if (!leaf) std::uninitialized_default_construct_n(children(), capacity);
 }
 
@@ -42,33 +48,14 @@ void IndexNode::Free() noexcept {
   FreeBlock(header_, BytesOf(header_->width, header_->text_count, header_->capacity, is_leaf()));
 }
 
-std::size_t IndexNode::UpperBound(const EntryLayout& layout, EntryView entry,
-                                  std::size_t first) const {
-  const std::uint64_t* all = words();
-  const std::size_t width = header_->width;
-  const std::uint64_t sought = entry.words[0];
-  // Counting, first by strides, loads its keys side by side, where halving waits for each.
-  constexpr std::size_t kStride = 8;
-  const std::size_t end = size();
-  std::size_t below = 0;
-  for (std::size_t i = first + kStride - 1; i < end; i += kStride) below += all[i * width] < sought;
-  first += below * kStride;
-  below = 0;
-  for (std::size_t i = first; i < std::min(first + kStride - 1, end); ++i)
-    below += all[i * width] < sought;
-  first += below;
-  if (first == end || all[first * width] != sought) return first;
-  if (width == 1 && header_->text_count == 0) return first + 1;
-  if (first + 1 == end || all[(first + 1) * width] != sought)
-    return first + static_cast<std::size_t>(!layout.Less(entry, (*this)[first]));
-  for (std::size_t count = end - first; count != 0; count /= 2) {
-    const std::size_t middle = first + count / 2;
-    // Kept free of branches that depend on the keys, but for the rare tie.
-    bool passed = all[middle * width] < sought;
-    if (all[middle * width] == sought) [[unlikely]]
-      passed = !layout.Less(entry, (*this)[middle]);
-    first += static_cast<std::size_t>(passed) * (count - count / 2);
-  }
+std::size_t IndexNode::BreakTie(const EntryLayout& layout, EntryView entry,
+                                std::size_t first) const {
+  // Few entries tie as a rule, so the steps begin short.
+  const auto is_passed = [&](std::size_t i) { return !layout.Less(entry, (*this)[i]); };
+  std::size_t count = 1;
+  for (; first + count <= size() && is_passed(first + count - 1); count *= 2) first += count;
+  for (count = std::min(count - 1, size() - first); count != 0; count /= 2)
+    first += static_cast<std::size_t>(is_passed(first + count / 2)) * (count - count / 2);
   return first;
 }
 
@@ -125,6 +112,7 @@ void IndexNode::Erase(std::size_t at, std::size_t count) noexcept {
     ReleaseTexts({texts() + at * header_->text_count, count * header_->text_count});
   if (!is_leaf()) std::fill_n(children() + at, count, IndexNode());
   Shift(at + count, at);
+  for (std::size_t i = size(); i < size() + count; ++i) words()[i * header_->width] = kNoWord;
 }
 
 }  // namespace entable::internal

@@ -4,6 +4,9 @@
 //
 // In an inner node, entry i > 0 is above all of child i - 1 and above none of child i. Entry 0
 // repeats the parent's entry for this node, and means nothing on the tree's left edge.
+//
+// There are words for kMostEntries whatever the capacity, and past the last entry each first word
+// is all ones. So a search looks at the same places in every node, and has no loop to end.
 #ifndef ENTABLE_STORAGE_INDEX_NODE_H_
 #define ENTABLE_STORAGE_INDEX_NODE_H_
 
@@ -19,6 +22,8 @@ namespace entable::internal {
 
 class IndexNode {
  public:
+  static constexpr std::size_t kMostEntries = 64;
+
   IndexNode() noexcept : header_(nullptr) {}
   IndexNode(const EntryLayout& layout, std::size_t capacity, bool leaf);
   IndexNode(const IndexNode& other) noexcept : header_(other.header_) {
@@ -42,10 +47,21 @@ class IndexNode {
     return {words() + i * header_->width, texts() + i * header_->text_count};
   }
   const IndexNode& child(std::size_t i) const { return children()[i]; }
-  // Asks the cache for a node whose words take so many bytes, without waiting for its header.
-  void Prefetch(std::size_t word_bytes) const { FetchBytes(header_, sizeof(Header) + word_bytes); }
-  // How many entries from `first` on are not above `entry`, plus `first`.
-  std::size_t UpperBound(const EntryLayout& layout, EntryView entry, std::size_t first) const;
+  // Asks the cache for the words, without waiting for the header. `Width` is a constant or a
+  // number.
+  template <typename Width>
+  [[gnu::always_inline]] void Prefetch(Width width) const {
+    constexpr std::size_t kLines = kMostEntries * sizeof(std::uint64_t) / kBlockAlignment;
+    const auto* start = reinterpret_cast<const std::byte*>(header_);
+#pragma GCC unroll 9
+    for (std::size_t i = 0; i <= kLines; ++i) {
+      Fetch(start + i * kBlockAlignment);
+      if (width != 1 && i != 0) Fetch(start + (kLines + i) * kBlockAlignment);
+    }
+  }
+  // How many entries are not above `entry`. In an inner node the first always counts.
+  template <typename Width>
+  std::size_t UpperBound(const EntryLayout& layout, Width width, EntryView entry) const;
 
   // Makes it this handle's alone, which the rest of these require.
   void Unshare() {
@@ -73,17 +89,28 @@ class IndexNode {
     bool leaf;
   };
 
+  static constexpr std::size_t kStride = 8;
+  static_assert(kStride * kStride == kMostEntries);
+
+  // Among the words that lie 1 to kStride - 1 steps on.
+  [[gnu::always_inline]] static std::size_t CountBelow(const std::uint64_t* from, std::size_t step,
+                                                       std::uint64_t sought) {
+    std::size_t below = 0;
+#pragma GCC unroll 7
+    for (std::size_t i = 1; i < kStride; ++i) below += from[i * step] < sought ? 1 : 0;
+    return below;
+  }
   void Allocate(std::size_t width, std::size_t text_count, std::size_t capacity, bool leaf);
   static std::size_t BytesOf(std::size_t width, std::size_t text_count, std::size_t capacity,
                              bool leaf);
   std::uint64_t* words() const { return reinterpret_cast<std::uint64_t*>(header_ + 1); }
-  Text* texts() const {
-    return reinterpret_cast<Text*>(words() + std::size_t{header_->capacity} * header_->width);
-  }
+  Text* texts() const { return reinterpret_cast<Text*>(words() + kMostEntries * header_->width); }
   IndexNode* children() const {
     return reinterpret_cast<IndexNode*>(texts() +
                                         std::size_t{header_->capacity} * header_->text_count);
   }
+  // From `first` on, where the first words tie.
+  std::size_t BreakTie(const EntryLayout& layout, EntryView entry, std::size_t first) const;
   void CopyEntries(std::size_t at, EntryView first, std::size_t count) noexcept;
   void Shift(std::size_t from, std::size_t to) noexcept;
   IndexNode Clone() const;
@@ -91,6 +118,19 @@ class IndexNode {
 
   Header* header_;
 };
+
+// Counting, first by strides, loads its keys side by side, where halving waits for each.
+template <typename Width>
+[[gnu::always_inline]] inline std::size_t IndexNode::UpperBound(const EntryLayout& layout,
+                                                                Width width,
+                                                                EntryView entry) const {
+  const std::uint64_t sought = entry.words[0];
+  std::size_t at = kStride * CountBelow(words(), kStride * width, sought);
+  at += CountBelow(words() + at * width, width, sought) +
+        static_cast<std::size_t>((words()[0] < sought) | !is_leaf());
+  if (at == size() || words()[at * width] != sought) return at;
+  return width == 1 ? at + 1 : BreakTie(layout, entry, at);
+}
 
 }  // namespace entable::internal
 

@@ -117,11 +117,16 @@ bool State::HasLink(ComponentId relation, Entity source) const {
 }
 
 Entity State::FindLink(ComponentId relation, Entity source, Entity target) const {
-  if (!Alive(source) || !Alive(target)) return {};
-  const Index& links = index(SourceIndex(relation));
-  EntryBuilder entry(links.layout());
-  for (const Entity& end : {source, target}) entry.AddKey(EntityKey(end));
-  return side_table(relation).own_ids().LivingIdIn(links.FindKeys(entry.view()));
+  for (const Entity end : {source, target}) directory_.Prefetch(end);
+  const std::array<std::uint64_t, 2> words{EntryLayout::WordOfLink(source, target), 0};
+  const std::uint32_t slot = index(SourceIndex(relation)).FindKeys({words.data()});
+  if (slot == 0 || !Alive(source) || !Alive(target)) return {};
+  return side_table(relation).own_ids().LivingIdIn(slot);
+}
+
+void State::PrefetchLinksTo(ComponentId relation, Entity target) const {
+  const std::uint64_t word = EntryLayout::WordOfLink(target, Entity());
+  index(TargetIndex(relation)).LeafOf({&word});
 }
 
 void State::HasLink(ComponentId relation, std::span<const Entity> sources, Bool* out) const {

@@ -163,6 +163,8 @@ class State {
   }
   // Entity{} if there is none.
   Entity FindLink(ComponentId relation, Entity source, Entity target) const;
+  // For a link that is about to be found and then written.
+  void PrefetchLinksTo(ComponentId relation, Entity target) const;
   // The unique index on (source, target), and the one on target.
   IndexId SourceIndex(ComponentId relation) const { return catalog().IndexesOf(relation)[0]; }
   IndexId TargetIndex(ComponentId relation) const { return catalog().IndexesOf(relation)[1]; }

@@ -1,6 +1,7 @@
 #include "storage/write/index_update.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "common/interrupt.h"
 #include "common/limits.h"
@@ -9,24 +10,27 @@
 namespace entable::internal {
 namespace {
 
+// Changing one entry costs about as much as passing this many.
+constexpr std::size_t kEntriesPerChange = 48;
+
 [[noreturn]] void FailConflict(const State& state, IndexId id, std::uint32_t old_slot,
-                               std::uint32_t new_slot, std::span<const Entity> ids) {
+                               std::uint32_t new_slot, PositionOfSlot position_of) {
   const IndexSchema& schema = state.catalog().index(id);
   const Directory& directory = state.DirectoryOf(schema.component);
-  const auto position_of = [&](std::uint32_t slot) -> std::size_t {
-    return std::ranges::find(ids, slot, &Entity::slot) - ids.begin();
-  };
   // Of two that came together, the later is at fault.
-  if (position_of(old_slot) < ids.size() && position_of(old_slot) > position_of(new_slot))
+  if (position_of(new_slot) && position_of(old_slot) > position_of(new_slot))
     std::swap(old_slot, new_slot);
-  const std::size_t row = position_of(new_slot);
+  // One row is refused before it comes to life.
+  const Entity refused = directory.LivingIdIn(new_slot);
   FailNotUnique(state, schema, directory.LivingIdIn(old_slot),
-                row < ids.size() ? ids[row] : directory.LivingIdIn(new_slot),
-                row < ids.size() ? std::optional(row) : std::nullopt);
+                refused != Entity() ? refused : directory.NextId(), position_of(new_slot));
 }
 
-void MergeInto(const State& state, Index& index, IndexId id, const EntryList& removed,
-               EntryList added, std::span<const Entity> ids) {
+// It leaves the lists empty.
+void Merge(const State& state, IndexUpdate::Delta& delta, PositionOfSlot position_of) {
+  Index& index = *delta.index;
+  const EntryList removed = std::exchange(delta.removed, {});
+  EntryList added = std::exchange(delta.added, {});
   Array<std::uint64_t> dropped;
   for (std::size_t i = 0; i < removed.size(); ++i) {
     const std::uint32_t slot = index.layout().SlotOf(removed[i]);
@@ -34,8 +38,27 @@ void MergeInto(const State& state, Index& index, IndexId id, const EntryList& re
     dropped[slot / 64] |= std::uint64_t{1} << slot % 64;
   }
   added.Sort(index.layout());
-  if (const auto conflict = index.Merge(dropped, added, state.catalog().index(id).unique))
-    FailConflict(state, id, conflict->first, conflict->second, ids);
+  if (const auto conflict = index.Merge(dropped, added, state.catalog().index(delta.id).unique))
+    FailConflict(state, delta.id, conflict->first, conflict->second, position_of);
+}
+
+void ChangeOneByOne(const State& state, IndexUpdate::Delta& delta, PositionOfSlot position_of) {
+  Index& index = *delta.index;
+  const bool unique = state.catalog().index(delta.id).unique;
+  for (std::size_t& i = delta.made; i < delta.size(); ++i) {
+    if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
+    Index::Cursor& next = delta.ahead[i % delta.ahead.size()];
+    const Index::Cursor cursor = next;
+    if (i + delta.ahead.size() < delta.size()) next = index.Seek(delta[i + delta.ahead.size()]);
+    const EntryView entry = delta[i];
+    const std::uint32_t slot = index.layout().SlotOf(entry);
+    if (slot == 0) continue;
+    if (i < delta.removed.size()) {
+      delta.left_small_nodes |= index.Erase(cursor, entry);
+    } else if (const std::uint32_t other = index.Insert(cursor, entry, unique)) {
+      FailConflict(state, delta.id, other, slot, position_of);
+    }
+  }
 }
 
 }  // namespace
@@ -69,24 +92,35 @@ void ForEachIndexEntry(const State& state, IndexId id, absl::FunctionRef<void(En
   state.ForEachTableWith(state.catalog().index(id).component, visit_table);
 }
 
+void IndexNewRows(State& state, IndexId id, const State* indexed, PositionOfSlot position_of) {
+  const ComponentId component = state.catalog().index(id).component;
+  // Tables that are new come last.
+  std::vector<std::size_t> sizes;
+  const auto note_size = [&](const Table& table, std::uint32_t) { sizes.push_back(table.size()); };
+  if (indexed != nullptr) indexed->ForEachTableWith(component, note_size);
+  IndexUpdate update;
+  Index& index = state.mutable_index(id);
+  EntryList& added = update.DeltaOf(index, id).added;
+  added.reserve(state.RowCount(component) - std::reduce(sizes.begin(), sizes.end()));
+  std::size_t visited = 0;
+  state.ForEachTableWith(component, [&](const Table& table, std::uint32_t first_column) {
+    CheckInterrupt();
+    const std::size_t first = visited < sizes.size() ? sizes[visited++] : 0;
+    AppendEntries(added, index, table, first_column, Selection::Run(first, table.size() - first));
+  });
+  update.Apply(state, false, position_of);
+}
+
 void RebuildIndex(State& state, IndexId id) {
   const IndexSchema& schema = state.catalog().index(id);
-  Index& index = state.mutable_index(id) = Index(
+  state.mutable_index(id) = Index(
       EntryLayout(state.catalog().component(schema.component), schema.keys), state.page_shift());
-  EntryList entries;
-  entries.Reset(index.layout());
-  entries.reserve(state.RowCount(schema.component));
-  state.ForEachTableWith(schema.component, [&](const Table& table, std::uint32_t first_column) {
-    CheckInterrupt();
-    AppendEntries(entries, index, table, first_column, Selection::Run(0, table.size()));
-  });
-  entries.DropStruck();
-  MergeInto(state, index, id, {}, std::move(entries), {});
+  IndexNewRows(state, id, nullptr, NoPosition);
 }
 
 IndexUpdate::Delta& IndexUpdate::DeltaOf(Index& index, IndexId id) {
-  for (Delta& delta : std::span(deltas_).first(used_)) {
-    if (delta.id == id) return delta;
+  for (std::size_t i = kept_; i < used_; ++i) {
+    if (deltas_[i].id == id) return deltas_[i];
   }
   if (used_ == deltas_.size()) deltas_.emplace_back();
   Delta& delta = deltas_[used_++];
@@ -108,7 +142,9 @@ IndexUpdate::Delta& IndexUpdate::DeltaOf(Index& index, IndexId id) {
       return write != nullptr ? values(*write) : stored(field);
     };
     const EntryLayout& layout = use.index->layout();
-    auto& [index, id, removed, added] = DeltaOf(*use.index, use.id);
+    Delta& delta = DeltaOf(*use.index, use.id);
+    EntryList& removed = delta.removed;
+    EntryList& added = delta.added;
     if (use.before != kNoColumn) (is_written ? added : removed).Append(layout, ids, stored);
     if (use.is_in_target) (is_written ? removed : added).Append(layout, ids, given);
     if (use.before == kNoColumn || !use.is_in_target) continue;
@@ -122,48 +158,60 @@ IndexUpdate::Delta& IndexUpdate::DeltaOf(Index& index, IndexId id) {
   }
 }
 
-void IndexUpdate::Apply(const State& state, UndoLog* undo, std::span<const Entity> ids) {
-  for (auto& [index, id, removed, added] : std::span(deltas_).first(used_)) {
-    const EntryLayout& layout = index->layout();
-    // Changing one entry costs about as much as passing this many.
-    constexpr std::size_t kEntriesPerChange = 48;
-    if (added.size() + removed.size() > kEntriesPerChange) {
-      removed.DropStruck();
-      added.DropStruck();
+void IndexUpdate::Apply(const State& state, bool may_be_undone, PositionOfSlot position_of) {
+  const std::span pending(deltas_.data() + kept_, used_ - kept_);
+  if (may_be_undone) kept_ = used_;
+  for (Delta& delta : pending) {
+    if (delta.size() > kEntriesPerChange) {
+      delta.removed.DropStruck();
+      delta.added.DropStruck();
     }
-    const std::size_t changes = added.size() + removed.size();
-    if (changes > kEntriesPerChange && changes * kEntriesPerChange > index->size()) {
-      if (undo != nullptr) undo->Save(*index);
-      MergeInto(state, *index, id, std::exchange(removed, {}), std::exchange(added, {}), ids);
+    for (std::size_t i = 0; i < std::min(delta.size(), delta.ahead.size()); ++i)
+      delta.ahead[i] = delta.index->Seek(delta[i]);
+  }
+  for (Delta& delta : pending) {
+    if (delta.size() <= std::max(kEntriesPerChange, delta.index->size() / kEntriesPerChange)) {
+      ChangeOneByOne(state, delta, position_of);
       continue;
     }
-    const bool unique = state.catalog().index(id).unique;
-    for (std::size_t i = 0; i < changes; ++i) {
-      if (i % kBatchRows == kBatchRows - 1) CheckInterrupt();
-      const bool goes = i < removed.size();
-      const EntryView entry = goes ? removed[i] : added[i - removed.size()];
-      if (layout.SlotOf(entry) == 0) continue;
-      if (const std::uint32_t other = unique && !goes ? index->FindKeys(entry) : 0)
-        FailConflict(state, id, other, layout.SlotOf(entry), ids);
-      if (undo != nullptr) {
-        goes ? undo->Erase(*index, entry) : undo->Insert(*index, entry);
-      } else if (!goes) {
-        index->Insert(entry);
-      } else if (index->Erase(entry)) {
-        index->Rebalance(entry);
-      }
-    }
+    if (may_be_undone) delta.before = *delta.index;
+    Merge(state, delta, position_of);
   }
-  Clear();
+  ForgetFrom(kept_, true);
 }
 
-void IndexUpdate::Clear() noexcept {
-  constexpr std::size_t kKeptBytes = 1024;
-  for (Delta& delta : std::span(deltas_).first(std::exchange(used_, 0))) {
-    for (EntryList* list : {&delta.removed, &delta.added}) {
-      if (list->bytes() > kKeptBytes) *list = {};
-      list->Truncate(0);
+void IndexUpdate::Undo() noexcept {
+  ForgetFrom(kept_, false);
+  for (std::size_t i = kept_; i-- != 0;) {
+    Delta& delta = deltas_[i];
+    Index& index = *delta.index;
+    if (delta.before) index = std::move(delta.before);
+    for (std::size_t at = delta.made; at-- != 0;) {
+      if (index.layout().SlotOf(delta[at]) == 0) continue;
+      const Index::Cursor cursor = index.Seek(delta[at]);
+      at < delta.removed.size() ? index.Insert(cursor, delta[at], false)
+                                : index.Erase(cursor, delta[at]);
     }
+    std::swap(delta.removed, delta.added);
+    delta.left_small_nodes = true;
+  }
+  Forget(true);
+}
+
+void IndexUpdate::ForgetFrom(std::size_t first, bool rebalances) noexcept {
+  constexpr std::size_t kKeptBytes = 1024;
+  constexpr std::size_t kKeptDeltas = 16;
+  while (used_ != first) {
+    Delta& delta = deltas_[--used_];
+    for (std::size_t i = 0; rebalances && delta.left_small_nodes && i < delta.removed.size(); ++i)
+      delta.index->Rebalance(delta.removed[i]);
+    if (delta.before || delta.removed.bytes() + delta.added.bytes() > kKeptBytes ||
+        used_ >= kKeptDeltas)
+      delta = {};
+    delta.removed.Truncate(0);
+    delta.added.Truncate(0);
+    delta.made = 0;
+    delta.left_small_nodes = false;
   }
 }
 

@@ -117,7 +117,7 @@ class Reconciler {
                              ListEntries(table, id, first, update);
                          });
     }
-    update.Apply(next_, nullptr, {});
+    update.Apply(next_, false);
   }
 
   void CheckOwners(const IdEdits& ids) const {

@@ -6,7 +6,7 @@ namespace entable::internal {
 
 bool Store::HasUndoRecords(const Scratch* own) const {
   return std::ranges::any_of(scratches_, [&](const std::unique_ptr<Scratch>& scratch) {
-    return scratch.get() != own && scratch->undo.has_records();
+    return scratch.get() != own && (scratch->undo.has_records() || scratch->indexes.has_records());
   });
 }
 

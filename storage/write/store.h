@@ -126,6 +126,7 @@ class Store {
   struct Scratch {
     UndoLog undo;
     IndexUpdate indexes;
+    std::optional<State> indexed;  // as it was when indexes were deferred
     std::vector<StoredTexts> texts;
     std::vector<const void*> cells;
   };

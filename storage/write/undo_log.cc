@@ -63,28 +63,6 @@ void UndoLog::SaveSize(Table& table, std::size_t new_size) {
   Defer(cleanups_, [&table, most = std::max(table.size(), new_size)] { table.Trim(most); });
 }
 
-EntryView UndoLog::Keep(const Index& index, EntryView entry) {
-  const std::size_t words = index.layout().width();
-  const std::size_t texts = index.layout().text_count();
-  entry.words = std::copy_n(entry.words, words, Allocate<std::uint64_t>(words)) - words;
-  if (texts == 0) return entry;
-  handles_.Append({entry.texts, texts});
-  return {entry.words, std::copy_n(entry.texts, texts, Allocate<Text>(texts)) - texts};
-}
-
-// These two record first, since that may fail, and so may the change.
-void UndoLog::Insert(Index& index, EntryView entry) {
-  entry = Keep(index, entry);
-  Defer(undos_, [&index, entry] { return index.Holds(entry) && index.Erase(entry); });
-  if (index.Insert(entry)) Defer(cleanups_, [&index, entry] { index.Rebalance(entry); });
-}
-
-void UndoLog::Erase(Index& index, EntryView entry) {
-  entry = Keep(index, entry);
-  Defer(undos_, [&index, entry] { return index.Holds(entry) || index.Insert(entry); });
-  if (index.Erase(entry)) Defer(cleanups_, [&index, entry] { index.Rebalance(entry); });
-}
-
 void UndoLog::Undo(State& state) noexcept {
   if (checkpoint_) state = *std::exchange(checkpoint_, std::nullopt);
   EndAll(undos_, true);

@@ -1,8 +1,8 @@
 // The before-images of one write transaction. Each takes time and memory in proportion to what it
 // saves, and putting them back allocates nothing.
 //
-// They point into the State. So while there are any, only Checkpoint may copy it, and what would
-// free memory that they need waits for the end: trimming a table, and rebalancing an index.
+// They point into the State. So while there are any, only Checkpoint may copy it, and a table is
+// trimmed only at the end. IndexUpdate has those of indexes.
 #ifndef ENTABLE_STORAGE_WRITE_UNDO_LOG_H_
 #define ENTABLE_STORAGE_WRITE_UNDO_LOG_H_
 
@@ -41,9 +41,6 @@ class UndoLog {
   std::span<std::uint32_t> NewList(std::size_t rows) {
     return {Allocate<std::uint32_t>(rows), rows};
   }
-  // These make the change too.
-  void Insert(Index& index, EntryView entry);
-  void Erase(Index& index, EntryView entry);
 
   // Either empties the log.
   void Undo(State& state) noexcept;
@@ -78,7 +75,6 @@ class UndoLog {
     return static_cast<T*>(AllocateBytes(count * sizeof(T)));
   }
   void* AllocateBytes(std::size_t bytes);
-  EntryView Keep(const Index& index, EntryView entry);
 
   Action* undos_ = nullptr;
   Action* cleanups_ = nullptr;

@@ -78,9 +78,9 @@ class WriteTransaction::BatchStep {
     PlaceArrivals(log == nullptr);
     for (Group& group : groups_) {
       group.Reserve(state_, ids_, [&](const auto& write) { return ValuesOf(write); }, log);
-      if (!group.edge->indexes.empty()) ListEntries(group);
+      if (transaction_.ListsEntries(*group.edge)) ListEntries(group);
     }
-    if (!indexes_last) transaction_.EndIndexStep(ids_);
+    if (!indexes_last) transaction_.ApplyIndexChanges(ids_);
     transaction_.NoteWrite(log);
     for (const Group& group : groups_) Write(group);
     for (const Group& group : groups_) {
@@ -91,7 +91,7 @@ class WriteTransaction::BatchStep {
       if (edge.leaves()) edge.source->Trim(edge.source->size() + group.rows.count);
       for (const Edge::ColumnWrite& write : edge.writes) write.column->TrimNulls(group.new_rows);
     }
-    if (indexes_last) transaction_.EndIndexStep(ids_);
+    if (indexes_last) transaction_.ApplyIndexChanges(ids_);
   }
 
  private:

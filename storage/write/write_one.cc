@@ -55,10 +55,10 @@ void WriteTransaction::Follow(std::span<const RowOnEdge> rows, Entity id, RowCel
               Selection::Run(edge->joins() ? edge->target->size() : row, 1)}
           .Reserve(state_, {&id, 1}, values, log);
     }
-    if (!edge->indexes.empty())
+    if (ListsEntries(*edge))
       scratch().indexes.List(*edge, {&id, 1}, {row, state_.page_shift()}, values, false);
   }
-  EndIndexStep({&id, 1});
+  ApplyIndexChanges({&id, 1});
   NoteWrite(log);
   for (const auto [edge, row] : rows) {
     WriteRow(state_, *edge, id, row, cells);

@@ -7,6 +7,17 @@
 #include "storage/write/archetype_collection.h"
 
 namespace entable::internal {
+namespace {
+
+template <typename Matches>
+std::optional<std::size_t> PositionIn(std::size_t count, const Matches& matches) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (matches(i)) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
   auto& all = store_.scratches_;
@@ -16,7 +27,6 @@ WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
 
 void WriteTransaction::ReturnScratch() noexcept {
   ENTABLE_ASSERT(scratch_ == store_.scratches_[store_.scratches_in_use_ - 1].get());
-  scratch_->indexes.Clear();
   scratch_->texts.clear();
   scratch_ = nullptr;
   --store_.scratches_in_use_;
@@ -30,13 +40,16 @@ const State& WriteTransaction::Checkpoint() {
 
 void WriteTransaction::Rollback() noexcept {
   ENTABLE_ASSERT(!is_irrevocable_);
+  scratch_->indexed.reset();
   scratch_->undo.Undo(state_);
+  scratch_->indexes.Undo();
   ReturnScratch();
 }
 
 void WriteTransaction::Finish() noexcept {
-  ENTABLE_ASSERT(!defers_indexes_);
+  ENTABLE_ASSERT(!defers_indexes());
   if (scratch_ != nullptr) {
+    scratch_->indexes.Forget(!has_checkpoint());
     scratch_->undo.Forget();
     ReturnScratch();
   }
@@ -55,6 +68,30 @@ const Edge& WriteTransaction::Resolve(ChangePlan& plan, ArchetypeId from) {
     churn_ += state_.archetypes().size() - before;
   }
   return plan.Resolve(state_, from, *to);
+}
+
+void WriteTransaction::ApplyPending(std::span<const Entity> ids) {
+  scratch_->indexes.Apply(state_, !has_checkpoint(), [&](std::uint32_t slot) {
+    return PositionIn(ids.size(), [&](std::size_t i) { return ids[i].slot() == slot; });
+  });
+}
+
+void WriteTransaction::DeferIndexes(const ChangePlan& plan) {
+  ENTABLE_ASSERT(has_checkpoint());
+  if (!defers_indexes() && plan.writes_keys() && !plan.makes_archetypes())
+    scratch_->indexed.emplace(state_);
+}
+
+void WriteTransaction::ResumeIndexes(const ChangePlan& plan, Selection slots) {
+  const auto position_of = [&](std::uint32_t slot) {
+    return PositionIn(slots.count, [&](std::size_t i) { return slots[i] == slot; });
+  };
+  const ChangePlan::Spec& spec = plan.spec();
+  for (const ComponentId component : spec.table ? std::vector{*spec.table} : spec.add) {
+    for (const IndexId id : state_.catalog().IndexesOf(component))
+      IndexNewRows(state_, id, &*scratch_->indexed, position_of);
+  }
+  scratch_->indexed.reset();
 }
 
 void WriteTransaction::MakeRoom(ChangePlan& plan, std::size_t count) {

@@ -108,18 +108,16 @@ class WriteTransaction {
     if (!state_.catalog().component(component).checks_sql.empty())
       store_.verify_checks_(component, ids);
   }
-  // Until ResumeIndexes, steps only list the entries that they add, as an index takes many in one
-  // pass over all. Does nothing if the plan has none, or reads them. REQUIRES: there is a
-  // checkpoint, and the steps overwrite no key.
-  void DeferIndexes(const ChangePlan& plan) {
-    defers_indexes_ = plan.writes_keys() && !plan.makes_archetypes();
-  }
-  bool defers_indexes() const { return defers_indexes_; }
-  void ResumeIndexes() { defers_indexes_ = false; }
-  // Comes before that, and ends a step of RunWriters. `ids` are the rows since the last call.
+  // Until ResumeIndexes, steps leave indexes alone, since one takes many rows best all at once.
+  // Does nothing if the plan has none, or reads them. REQUIRES: there is a checkpoint, and the
+  // steps, which are all of this plan, only give rows components that they lacked.
+  void DeferIndexes(const ChangePlan& plan);
+  bool defers_indexes() const { return scratch_ != nullptr && scratch_->indexed.has_value(); }
+  // Takes the slots of those steps' ids, in order.
+  void ResumeIndexes(const ChangePlan& plan, Selection slots);
+  // Ends a step of RunWriters.
   void ApplyIndexChanges(std::span<const Entity> ids = {}) {
-    if (scratch_ != nullptr && !scratch_->indexes.empty())
-      scratch_->indexes.Apply(state_, LogIf(true), ids);
+    if (scratch_ != nullptr && scratch_->indexes.has_pending()) ApplyPending(ids);
   }
   // Allocates ahead for inserting `count` entities. A table that shrinks gives the room back.
   void MakeRoom(ChangePlan& plan, std::size_t count);
@@ -178,9 +176,8 @@ class WriteTransaction {
   // Copies the long texts among them. The copies last until the next step.
   Vector Stored(Vector values, std::size_t count);
 
-  void EndIndexStep(std::span<const Entity> ids) {
-    if (!defers_indexes_) ApplyIndexChanges(ids);
-  }
+  bool ListsEntries(const Edge& edge) const { return !edge.indexes.empty() && !defers_indexes(); }
+  void ApplyPending(std::span<const Entity> ids);
   void NoteDeparture(const Edge& edge) {
     if (edge.source->size() == 0 && edge.directory == &state_.directory()) ++churn_;
   }
@@ -211,7 +208,6 @@ class WriteTransaction {
   Scratch* scratch_ = nullptr;
   std::size_t churn_ = 0;
   bool undoable_ = false;
-  bool defers_indexes_ = false;
   bool is_irrevocable_ = false;  // kept for assertions only
 };
 

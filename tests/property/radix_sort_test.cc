@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <random>
@@ -29,6 +30,21 @@ TEST(RadixSortTest, IsAStableSort) {
         ASSERT_EQ(items, expected) << count << " items, with the mask " << mask;
       }
     }
+  }
+}
+
+// The top digits then tell few apart. The items are large, so that they take the widest digit too.
+TEST(RadixSortTest, SortsNumbersOfEveryMagnitude) {
+  using Item = std::array<std::uint64_t, 64>;
+  std::mt19937_64 random(2);
+  for (const std::size_t count : {700, 70'000}) {
+    std::vector<Item> items(count);
+    for (std::size_t i = 0; i < count; ++i) items[i] = {random() >> i % 64, i};
+    std::vector<Item> expected = items;
+    std::ranges::sort(expected);
+    std::vector<Item> spare(count);
+    RadixSort<Item>(items, spare, [](const Item& item) { return item[0]; });
+    ASSERT_TRUE(items == expected) << count << " items";
   }
 }
 

@@ -142,7 +142,8 @@ TEST_F(Integrity, FindsARepeatedUniqueKey) {
   Cells<Entity>(SideTableOf("Knows").mutable_column(kFirstFieldColumn + kTargetField))[3] = {2, 0};
   const IndexId unique = state_.SourceIndex(Id("Knows"));
   Index all(state_.index(unique).layout(), kMaxPageShift);
-  ForEachIndexEntry(state_, unique, [&](EntryView entry) { all.Insert(entry); });
+  ForEachIndexEntry(state_, unique,
+                    [&](EntryView entry) { all.Insert(all.Seek(entry), entry, false); });
   EXPECT_THROW(RebuildIndex(state_, unique), Failure);
   state_.mutable_index(unique) = all;
   EXPECT_THAT(Verdict(), HasSubstr("is not unique"));

@@ -32,11 +32,15 @@ Entity CloneOne(Store& store, const RowChange& change) {
 
 // Entity{} if there is none. Fails for a dead end.
 Entity FindLink(const State& state, const Mapping& mapping, const RowChange& change) {
+  Entity link;
+  if (mapping.complete) {
+    state.PrefetchLinksTo(mapping.components[0], change.other);
+    link = state.FindLink(mapping.components[0], change.id, change.other);
+  }
   for (const Entity end : {change.id, change.other}) {
     if (!state.Alive(end)) FailDeadEntity(end);
   }
-  if (!mapping.complete) return {};
-  return state.FindLink(mapping.components[0], change.id, change.other);
+  return link;
 }
 
 void UnlinkOne(Store& store, const Mapping& mapping, const RowChange& change) {

@@ -122,7 +122,7 @@ class Inserter final : public Writer {
   }
 
   void InsertAll(WriteTransaction& transaction) {
-    unindexed_.clear();
+    unindexed_ = {};
     Drain(*source_, [&](const Batch& batch) {
       if (pending_.size + batch.size <= kMostPendingRows) {
         pending_.Append(batch);
@@ -132,21 +132,12 @@ class Inserter final : public Writer {
       if (!conflicts_ && write_.add_if.empty()) transaction.DeferIndexes(steps_[0].plan);
       WritePending(transaction);
       WriteBatch(transaction, batch);
-      // Each entry is then copied a few times, and the lists stay small and reuse their memory.
-      if (transaction.defers_indexes() &&
-          unindexed_.size() + kBatchRows > std::bit_floor(changed_ / 4))
-        IndexDeferred(transaction);
       return true;
     });
     WritePending(transaction);
-    if (transaction.defers_indexes()) IndexDeferred(transaction);
-    transaction.ResumeIndexes();
+    if (!transaction.defers_indexes()) return;
+    transaction.ResumeIndexes(steps_[0].plan, unindexed_.view());
     unindexed_ = {};
-  }
-
-  void IndexDeferred(WriteTransaction& transaction) {
-    CountingFrom(changed_ - unindexed_.size(), [&] { transaction.ApplyIndexChanges(unindexed_); });
-    unindexed_.clear();
   }
 
   void InsertOrUpdate(WriteTransaction& transaction) {
@@ -206,7 +197,9 @@ class Inserter final : public Writer {
                rows.columns[first_value_ + write_.assignments.size() + i], rows);
     }
     Report(transaction.state(), ids_);
-    if (transaction.defers_indexes()) unindexed_.append(ids_);
+    if (transaction.defers_indexes()) {
+      for (const Entity id : ids_) unindexed_.push_back(id.slot());
+    }
     changed_ += rows.size;
   }
 
@@ -291,7 +284,7 @@ class Inserter final : public Writer {
   Rows pending_;
   std::vector<Vector> pending_columns_;
   Array<Entity> ids_;
-  Array<Entity> unindexed_;
+  RowList unindexed_;  // slots
   std::size_t changed_ = 0;
 };
 
