@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "common/interrupt.h"
+#include "common/platform/compiler.h"
 
 namespace entable::internal {
 
@@ -28,7 +29,13 @@ void ScatterByDigit(std::span<const T> from, std::span<T> to, int shift,
   std::ranges::fill(ends, 0);
   for (const T& item : from) ++end_of(item);
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::uint32_t{0});
-  for (const T& item : from) to[end_of(item)++] = item;
+  for (const T& item : from) {
+    T* place = &to[end_of(item)++];
+    *place = item;
+    // The CPU's own prefetcher follows only a few streams. The address may be of nothing.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
+  }
 }
 
 // `spare` is as long as `items`, and is overwritten. An interruption leaves both in disorder.

@@ -34,11 +34,16 @@ std::uint64_t BitsOfKey(const EntryLayout::Key& key, const void* value) {
   }
 }
 
-// By the first word of each record, and then each run of ties by `less`.
-template <typename Record, typename Less>
-void SortRecords(std::span<Record> records, const Less& less) {
+template <typename Record>
+void SortByFirstWord(std::span<Record> records) {
   Array<Record> spare(records.size());
   RadixSort<Record>(records, spare, [](const Record& record) { return record[0]; });
+}
+
+// And then each run of ties by `less`.
+template <typename Record, typename Less>
+void SortRecords(std::span<Record> records, const Less& less) {
+  SortByFirstWord(records);
   std::size_t steps = 0;
   for (auto first = records.begin(), end = first; first != records.end(); first = end) {
     while (end != records.end() && (*end)[0] == (*first)[0]) ++end;
@@ -150,6 +155,7 @@ void EntryList::Append(const EntryLayout& layout, std::span<const Entity> ids, K
   for (const EntryLayout::Key& key : layout.keys()) {
     const Vector values = key_of(key.field);
     const bool is_first = &key == layout.keys().data();
+    if (is_first && values.nulls != nullptr) may_have_struck_ = true;
     VisitCell(values.type, [&]<typename T>(T) {
       for (std::size_t i = 0; i < ids.size(); ++i) {
         const std::size_t row = values.constant ? 0 : i;
@@ -166,6 +172,7 @@ void EntryList::Append(const EntryLayout& layout, std::span<const Entity> ids, K
 }
 
 void EntryList::DropStruck() noexcept {
+  if (!std::exchange(may_have_struck_, false)) return;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < size_; ++i) {
     if (static_cast<std::uint32_t>(words_[(i + 1) * width_ - 1]) == 0) continue;
@@ -184,8 +191,7 @@ void EntryList::Sort(const EntryLayout& layout) {
   if (in_order >= size_) return;
   using Word = std::array<std::uint64_t, 1>;
   using Pair = std::array<std::uint64_t, 2>;
-  if (width_ == 1)
-    return SortRecords<Word>({reinterpret_cast<Word*>(words_.data()), size_}, std::less());
+  if (width_ == 1) return SortByFirstWord<Word>({reinterpret_cast<Word*>(words_.data()), size_});
   if (width_ == 2 && text_count_ == 0)
     return SortRecords<Pair>({reinterpret_cast<Pair*>(words_.data()), size_}, std::less());
   Array<Pair> ranks(size_);

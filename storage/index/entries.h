@@ -139,7 +139,10 @@ class EntryList {
   using KeyReader = absl::FunctionRef<Vector(std::uint32_t field)>;
   void Append(const EntryLayout& layout, std::span<const Entity> ids, KeyReader key_of);
   // Keeps the place of an entry, but gives it slot 0.
-  void Strike(std::size_t i) { words_[(i + 1) * width_ - 1] = 0; }
+  void Strike(std::size_t i) {
+    words_[(i + 1) * width_ - 1] = 0;
+    may_have_struck_ = true;
+  }
   void DropStruck() noexcept;
   void Sort(const EntryLayout& layout);
 
@@ -149,6 +152,7 @@ class EntryList {
   std::size_t size_ = 0;
   std::size_t width_ = 0;
   std::size_t text_count_ = 0;
+  bool may_have_struck_ = false;
 };
 
 }  // namespace entable::internal

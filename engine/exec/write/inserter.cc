@@ -198,7 +198,9 @@ class Inserter final : public Writer {
     }
     Report(transaction.state(), ids_);
     if (transaction.defers_indexes()) {
-      for (const Entity id : ids_) unindexed_.push_back(id.slot());
+      Array<std::uint32_t> slots(ids_.size());
+      std::ranges::transform(ids_, slots.begin(), &Entity::slot);
+      unindexed_.Append(slots);
     }
     changed_ += rows.size;
   }
