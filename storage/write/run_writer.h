@@ -13,9 +13,6 @@ namespace entable::internal {
 
 class RunWriter {
  public:
-  // So long a run keeps its copies in the nearest cache.
-  static constexpr std::size_t kTileRows = 1024;
-
   // The edge is of Edge::Kind::kStay. Its columns may then be written through MutableCells(at),
   // but for those of handles.
   void Open(WriteTransaction& transaction, const Edge& edge, PagedRow at, std::size_t count) {

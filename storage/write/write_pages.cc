@@ -1,9 +1,11 @@
 // The steps that write rows where they are, by the page.
 #include <algorithm>
+#include <array>
 #include <cstring>
 
+#include "absl/container/inlined_vector.h"
 #include "common/interrupt.h"
-#include "storage/write/row_bits.h"
+#include "storage/write/changed_rows.h"
 #include "storage/write/run_writer.h"
 #include "storage/write/violations.h"
 #include "storage/write/write_transaction.h"
@@ -25,23 +27,28 @@ void WriteTransaction::OpenStamps(const Edge& edge, PagedRow at, std::size_t cou
 
 void WriteTransaction::NoteChanges(const Edge& edge, PagedRow at, std::size_t count,
                                    Edge::Values values, bool is_written) {
-  const auto differences = [&](const auto& counts) {
-    RowBits rows(count);
-    for (const Edge::ColumnWrite& write : edge.writes) {
-      if (counts(write)) rows.AddDifferences(write.column->RowVector(at), values(write));
-    }
-    return rows;
-  };
+  std::array<Overwrite, 8> columns;
   const std::uint64_t time = state_.counters().clock;
-  for (PagedArray* stamps : edge.stamps) {
+  // A few columns at a time, since it must not allocate.
+  for (auto write = edge.writes.begin(); write != edge.writes.end();) {
+    PagedArray* stamps = write->changed;
+    std::size_t used = 0;
+    for (; write != edge.writes.end() && write->changed == stamps && used < columns.size();
+         ++write) {
+      if (stamps != nullptr) columns[used++] = {write->column->RowVector(at), values(*write)};
+    }
+    if (stamps == nullptr) continue;
     ENTABLE_ASSERT(stamps->pages()[at.page].time == time);
-    differences([&](const Edge::ColumnWrite& write) {
-      return write.changed == stamps;
-    }).Stamp(stamps->MutableCell<std::int64_t>(at), static_cast<std::int64_t>(time));
+    StampChangedRows(std::span(columns).first(used), {stamps->MutableCell<std::int64_t>(at), count},
+                     static_cast<std::int64_t>(time));
   }
   if (edge.indexes.empty()) return;
   ENTABLE_ASSERT(undoable_);
-  differences([](const Edge::ColumnWrite& write) { return write.is_key; }).ForEach([&](auto row) {
+  absl::InlinedVector<Overwrite, 4> keys;
+  for (const Edge::ColumnWrite& write : edge.writes) {
+    if (write.is_key) keys.push_back({write.column->RowVector(at), values(write)});
+  }
+  ForEachChangedRow(keys, count, [&](std::size_t row) {
     const Entity id = edge.source->IdAt(at.row + row);
     const auto value = [&](const Edge::ColumnWrite& write) { return values(write).From(row); };
     scratch().indexes.List(edge, {&id, 1}, {at.row + row, state_.page_shift()}, value, is_written);

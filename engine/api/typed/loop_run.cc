@@ -8,6 +8,7 @@
 #include "common/limits.h"
 #include "common/object.h"
 #include "common/strings.h"
+#include "storage/write/changed_rows.h"
 #include "storage/write/violations.h"
 
 namespace entable::internal {
@@ -74,7 +75,7 @@ void LoopRun::ForEachRun(const Visitor& visit) {
     const LoopPlan::Place& place = plan_.PlaceOf(transaction_, driver, archetype);
     const PagedArray& ids = place.table->ids();
     const bool copies = place.edge != nullptr && place.edge->is_watched;
-    const std::size_t most = std::min(ids.page_rows(), copies ? RunWriter::kTileRows : kBatchRows);
+    const std::size_t most = std::min(ids.page_rows(), copies ? kComparedRows : kBatchRows);
     for (std::size_t row = 0; row < ids.size(); row += most) {
       const PagedRow at(row, ids.page_shift());
       const std::span run(ids.RowVector(at).cells<Entity>(), std::min(most, ids.size() - row));
