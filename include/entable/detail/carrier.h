@@ -108,7 +108,7 @@ template <typename T>
                                    std::size_t row) {
   typename Cell<T>::Held held;
   Result<void> failure;
-  const void* cell = Cell<T>::Hold(member, held, {{}, failure});
+  const void* cell = Cell<T>::Hold(member, held, {{}, &failure});
   if (Accept(failure, loop, column)) StoreCell(loop, column, row, cell);
 }
 
@@ -118,7 +118,7 @@ struct Carrier<T> {
   static bool Load(T& member, MemberAt at) {
     Result<void> failure;
     const bool is_null = Cell<T>::kField.optional && at.nulls[at.row] != 0;
-    Cell<T>::Read(member, is_null ? nullptr : &TextAt(at.cells, at.row), {{}, failure});
+    Cell<T>::Read(member, is_null ? nullptr : &TextAt(at.cells, at.row), {{}, &failure});
     return Accept(failure, *at.loop, at.column);
   }
   template <Ending kEnding>

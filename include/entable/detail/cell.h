@@ -54,11 +54,11 @@ inline const TextCell& TextAt(const void* cells, std::size_t row) {
 // Where a member's failure goes.
 struct Site {
   void Note(const Result<void>& outcome) const {
-    if (!outcome && failure) failure = InMember(member, outcome.error());
+    if (!outcome && *failure) *failure = InMember(member, outcome.error());
   }
 
   std::string_view member;
-  Result<void>& failure;
+  Result<void>* failure;  // may be nullptr for reading a number or a text
 };
 
 template <typename T>

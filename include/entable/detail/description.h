@@ -3,6 +3,7 @@
 #ifndef ENTABLE_DETAIL_DESCRIPTION_H_
 #define ENTABLE_DETAIL_DESCRIPTION_H_
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -92,7 +93,7 @@ template <typename Call, typename... Cs>
   return [&](typename DescriptionOf<Cs>::Held... held) -> Outcome {
     Result<void> failure;
     [[maybe_unused]] const void** next = cells.data();
-    ((DescriptionOf<Cs>::Hold(components, held, next, {{}, failure}),
+    ((DescriptionOf<Cs>::Hold(components, held, next, {{}, &failure}),
       next += DescriptionOf<Cs>::kCount),
      ...);
     if constexpr (std::same_as<Outcome, Entity>) {
@@ -104,12 +105,21 @@ template <typename Call, typename... Cs>
   }(typename DescriptionOf<Cs>::Held()...);
 }
 
+constexpr bool MayFailToRead(const FieldType& member) {
+  return member.type == Type::blob || member.type == Type::object;
+}
+
 template <typename C>
 [[gnu::always_inline]] inline Result<C> ReadCells(const void* const* cells) {
   C component{};
-  Result<void> failure;
-  DescriptionOf<C>::Read(component, cells, {{}, failure});
-  if (!failure) return failure.error();
+  // The room for an Error would keep g++ from inlining the caller.
+  if constexpr (std::ranges::none_of(kFieldsOf<C>, MayFailToRead)) {
+    DescriptionOf<C>::Read(component, cells, {{}, nullptr});
+  } else {
+    Result<void> failure;
+    DescriptionOf<C>::Read(component, cells, {{}, &failure});
+    if (!failure) return failure.error();
+  }
   return component;
 }
 
