@@ -26,9 +26,7 @@ void FreeBlock(void* block, std::size_t bytes) noexcept;
 
 // Asks the cache for memory that is about to be used.
 inline void FetchBytes(const void* start, std::size_t bytes) {
-  for (std::size_t line = 0; line < bytes; line += kBlockAlignment) {
-    Fetch(static_cast<const std::byte*>(start) + line);
-  }
+  for (std::size_t line = 0; line < bytes; line += kBlockAlignment) FetchPast(start, line);
 }
 
 // A std::vector for plain data that takes pooled blocks and leaves new elements uninitialised.

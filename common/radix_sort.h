@@ -32,9 +32,8 @@ void ScatterByDigit(std::span<const T> from, std::span<T> to, int shift,
   for (const T& item : from) {
     T* place = &to[end_of(item)++];
     *place = item;
-    // The CPU's own prefetcher follows only a few streams. The address may be of nothing.
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + 64));
+    // The CPU's own prefetcher follows only a few streams.
+    FetchPast(place, 64);
   }
 }
 

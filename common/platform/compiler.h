@@ -4,6 +4,8 @@
 #define ENTABLE_COMMON_PLATFORM_COMPILER_H_
 
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 
 #include "absl/numeric/int128.h"
 
@@ -22,6 +24,12 @@ inline void Fetch(const void* address) {
 #ifdef __GNUC__
   asm volatile("");
 #endif
+}
+
+// Likewise for what lies so many bytes on, which may be nothing.
+inline void FetchPast(const void* start, std::size_t bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(start) + bytes));
 }
 
 // Each sets `result` to the lower bits, and says whether those are not all.

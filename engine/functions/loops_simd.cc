@@ -188,7 +188,7 @@ void CompressWidth(const Bool* mask, const void* cells, void* out, std::size_t c
   std::size_t row = 0;
   if constexpr (kLanes<T> > 8) {
     for (; row + kLanes<T> <= count; row += kLanes<T>) {
-      Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from + row) + 1024));
+      FetchPast(from + row, 1024);
       const auto kept = hn::Not(ClearLanes(d, mask + row));
       hn::StoreU(hn::Compress(hn::LoadU(d, from + row), kept), d, to);
       to += hn::CountTrue(d, kept);

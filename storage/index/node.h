@@ -52,11 +52,10 @@ class IndexNode {
   template <typename Width>
   [[gnu::always_inline]] void Prefetch(Width width) const {
     constexpr std::size_t kLines = kMostEntries * sizeof(std::uint64_t) / kBlockAlignment;
-    const auto* start = reinterpret_cast<const std::byte*>(header_);
 #pragma GCC unroll 9
     for (std::size_t i = 0; i <= kLines; ++i) {
-      Fetch(start + i * kBlockAlignment);
-      if (width != 1 && i != 0) Fetch(start + (kLines + i) * kBlockAlignment);
+      FetchPast(header_, i * kBlockAlignment);
+      if (width != 1 && i != 0) FetchPast(header_, (kLines + i) * kBlockAlignment);
     }
   }
   // How many entries are not above `entry`. In an inner node the first always counts.

@@ -11,8 +11,9 @@ namespace entable::internal {
 namespace {
 
 // The records of so many rows stay in the nearest cache while each of their groups is copied.
-constexpr std::size_t kTileRows = 128;
+constexpr std::size_t kTileRows = 256;
 constexpr std::size_t kRowsAhead = 32;
+constexpr std::size_t kBytesAhead = 1024;
 constexpr std::size_t kMostOfGroup = 3;
 
 // Calls visit(value), with that as a constant.
@@ -22,57 +23,61 @@ void VisitConstant(std::size_t value, const Visit& visit) {
   ((value == kValues ? visit(std::integral_constant<std::size_t, kValues>()) : void()), ...);
 }
 
-// One group's part of each record. It is passed by value, so that no store can be taken to change
-// it.
+// It is passed by value, so that no store can be taken to change it.
 struct Records {
   std::byte* Of(Entity id) const { return all + (id.slot() < limit ? id.slot() : 0) * bytes; }
-  // The address may be of nothing.
-  void FetchSlot(std::size_t slot) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    Fetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(all) + slot * bytes));
-  }
-  Records From(std::size_t offset) const {
-    return {all + offset, bytes, limit, generation_offset - static_cast<std::ptrdiff_t>(offset)};
-  }
 
   std::byte* all;
   std::size_t bytes;
   std::size_t limit;
-  std::ptrdiff_t generation_offset;
+  std::size_t generation_offset;
 };
 
-// The first group also sees to the generation.
-template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
-[[gnu::noinline]] void PackGroup(Records records, std::span<const Entity> ids,
+// The first group finds the records and sees to the generations. It lists them for any later ones.
+constexpr std::size_t kOnly = 0;
+constexpr std::size_t kFirst = 1;
+constexpr std::size_t kLater = 2;
+using Tile = std::array<std::byte*, kTileRows>;
+
+template <std::size_t kRole, std::size_t kWidth, std::size_t... kMember>
+[[gnu::noinline]] void PackGroup(Records records, std::span<const Entity> ids, Tile& tile,
+                                 std::size_t offset,
                                  std::array<const std::byte*, sizeof...(kMember)> columns,
                                  std::index_sequence<kMember...> /*members*/) {
   const auto from = columns;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const std::uint32_t generation = ids[i].generation() + 1;
-    std::byte* record = records.all + ids[i].slot() * records.bytes;
-    if (kFirst) records.FetchSlot(std::size_t{ids[i].slot()} + kRowsAhead);
-    if (kFirst) std::memcpy(record + records.generation_offset, &generation, sizeof generation);
-    (std::memcpy(record + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
+  const std::size_t count = ids.size();
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    std::byte* record = kRole == kLater ? tile[i] : records.all + ids[i].slot() * records.bytes;
+    if constexpr (kRole == kFirst) tile[i] = record;
+    if constexpr (kRole != kLater) {
+      const std::uint32_t generation = ids[i].generation() + 1;
+      FetchPast(record, kBytesAhead);
+      std::memcpy(record + records.generation_offset, &generation, sizeof generation);
+    }
+    (std::memcpy(record + offset + kMember * kWidth, from[kMember] + i * kWidth, kWidth), ...);
   }
 }
 
 // The first group also fetches ahead[i] and sets missing[i].
-template <bool kFirst, std::size_t kWidth, std::size_t... kMember>
-[[gnu::noinline]] void GatherGroup(Records records, std::span<const Entity> ids,
-                                   const Entity* ahead, Bool* missing,
+template <std::size_t kRole, std::size_t kWidth, std::size_t... kMember>
+[[gnu::noinline]] void GatherGroup(Records records, std::span<const Entity> ids, Tile& tile,
+                                   std::size_t offset, const Entity* ahead, Bool* missing,
                                    std::array<std::byte*, sizeof...(kMember)> columns,
                                    std::index_sequence<kMember...> /*members*/) {
   const auto to = columns;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const Entity id = ids[i];
-    const std::byte* record = records.Of(id);
-    if constexpr (kFirst) {
-      records.FetchSlot(ahead[i].slot());
+  const std::size_t count = ids.size();
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    std::byte* record = kRole == kLater ? tile[i] : records.Of(ids[i]);
+    if constexpr (kRole == kFirst) tile[i] = record;
+    if constexpr (kRole != kLater) {
+      FetchPast(records.all, ahead[i].slot() * records.bytes);
       std::uint32_t generation = 0;
       std::memcpy(&generation, record + records.generation_offset, sizeof generation);
-      missing[i] = static_cast<Bool>(generation != std::uint64_t{id.generation()} + 1);
+      missing[i] = static_cast<Bool>(generation != std::uint64_t{ids[i].generation()} + 1);
     }
-    (std::memcpy(to[kMember] + i * kWidth, record + kMember * kWidth, kWidth), ...);
+    (std::memcpy(to[kMember] + i * kWidth, record + offset + kMember * kWidth, kWidth), ...);
   }
 }
 
@@ -123,10 +128,11 @@ template <typename Visit>
 void PackedRows::ForEachGroup(const Visit& visit) const {
   for (const Group& group : groups_) {
     const Member* members = &members_[group.first];
-    VisitConstant<0, 1>(group.first == 0 ? 1 : 0, [&](auto is_first) {
+    const std::size_t place = groups_.size() == 1 ? kOnly : group.first == 0 ? kFirst : kLater;
+    VisitConstant<kOnly, kFirst, kLater>(place, [&](auto role) {
       VisitConstant<1, 4, 8, sizeof(Text)>(members->bytes, [&](auto width) {
-        VisitConstant<1, 2, kMostOfGroup>(
-            group.count, [&](auto count) { visit(is_first, width, count, members); });
+        VisitConstant<1, 2, kMostOfGroup>(group.count,
+                                          [&](auto count) { visit(role, width, count, members); });
       });
     });
   }
@@ -143,16 +149,17 @@ void PackedRows::Pack(std::size_t page) noexcept {
     if (!member.is_flag) return column.data;
     return column.nulls != nullptr ? column.nulls : BoolVector(false).data;
   };
-  const Records records{records_.data(), record_bytes_, slot_limit_,
-                        static_cast<std::ptrdiff_t>(generation_offset_)};
-  for (std::size_t first = 0; first < ids.size(); first += kTileRows) {
-    const std::span tile = ids.subspan(first, std::min(kTileRows, ids.size() - first));
-    ForEachGroup([&](auto is_first, auto width, auto count, const Member* members) {
+  const Records records{records_.data(), record_bytes_, slot_limit_, generation_offset_};
+  Tile found;
+  const std::size_t most = groups_.size() == 1 ? ids.size() : kTileRows;
+  for (std::size_t first = 0; first < ids.size(); first += most) {
+    const std::span tile = ids.subspan(first, std::min(most, ids.size() - first));
+    ForEachGroup([&](auto role, auto width, auto count, const Member* members) {
       std::array<const std::byte*, count> columns;
       for (std::size_t i = 0; i < count; ++i)
         columns[i] = static_cast<const std::byte*>(cells_of(members[i])) + first * width;
-      PackGroup<is_first != 0, width>(records.From(members->offset), tile, columns,
-                                      std::make_index_sequence<count>());
+      PackGroup<role, width>(records, tile, found, members->offset, columns,
+                             std::make_index_sequence<count>());
     });
   }
 }
@@ -160,22 +167,24 @@ void PackedRows::Pack(std::size_t page) noexcept {
 bool PackedRows::Gather(std::span<const Entity> ids, std::span<const Output> fields,
                         Bool* missing) const {
   const Records records{const_cast<std::byte*>(records_.data()), record_bytes_, slot_limit_,
-                        static_cast<std::ptrdiff_t>(generation_offset_)};
+                        generation_offset_};
+  Tile found;
+  const std::size_t most = groups_.size() == 1 ? ids.size() : kTileRows;
   for (std::size_t first = 0, size = 0; first < ids.size(); first += size) {
     // The last few have nothing ahead of them.
     const std::size_t left = ids.size() - first;
-    size = left > kRowsAhead ? std::min(kTileRows, left - kRowsAhead) : left;
+    size = left > kRowsAhead ? std::min(most, left - kRowsAhead) : left;
     const std::span tile = ids.subspan(first, size);
     const Entity* ahead = tile.data() + (left > kRowsAhead ? kRowsAhead : 0);
-    ForEachGroup([&](auto is_first, auto width, auto count, const Member* members) {
+    ForEachGroup([&](auto role, auto width, auto count, const Member* members) {
       std::array<std::byte*, count> columns;
       for (std::size_t i = 0; i < count; ++i) {
         const Output& out = fields[members[i].field];
         columns[i] =
             static_cast<std::byte*>(members[i].is_flag ? out.nulls : out.cells) + first * width;
       }
-      GatherGroup<is_first != 0, width>(records.From(members->offset), tile, ahead, missing + first,
-                                        columns, std::make_index_sequence<count>());
+      GatherGroup<role, width>(records, tile, found, members->offset, ahead, missing + first,
+                               columns, std::make_index_sequence<count>());
     });
   }
   return std::memchr(missing, 1, ids.size()) != nullptr;

@@ -58,7 +58,7 @@ class PackedRows {
     std::uint32_t page;
   };
 
-  // Calls visit(is_first, width, count, members) for each group, with the first three as constants.
+  // Calls visit(role, width, count, members) for each group, with the first three as constants.
   template <typename Visit>
   void ForEachGroup(const Visit& visit) const;
 

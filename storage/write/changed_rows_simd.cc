@@ -50,7 +50,7 @@ std::uint64_t DifferingCells(const void* stored, const void* other, std::size_t 
     if (count == kWordRows) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kWordRows; i += kStep) {
-        if (i * sizeof(T) % kBlockAlignment == 0) Fetch(a + kComparedRows + i);
+        if (i * sizeof(T) % kBlockAlignment == 0) FetchPast(a + i, kComparedRows * sizeof(T));
         bits |= DifferingLanes(d, a + i, b + i) << i;
       }
       return bits;
@@ -95,7 +95,8 @@ void StampRows(std::span<const Overwrite> columns, std::span<std::int64_t> stamp
     std::uint64_t bits = DifferingRows(columns, first, count);
     std::int64_t* cell = &stamps[first];
     // Stores that miss the cache wait for one another, and fetches do not.
-    if (bits != 0) FetchBytes(cell + kComparedRows, kWordRows * sizeof *cell);
+    for (std::size_t i = 0; bits != 0 && i < kWordRows * sizeof *cell; i += kBlockAlignment)
+      FetchPast(cell, kComparedRows * sizeof *cell + i);
     if (bits == ~std::uint64_t{0}) {
       for (std::size_t i = 0; i < kWordRows; i += kStep) hn::StoreU(now, d, cell + i);
     } else if (count == kWordRows && std::popcount(bits) > 8) {
