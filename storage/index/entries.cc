@@ -171,8 +171,7 @@ void EntryList::Append(const EntryLayout& layout, std::span<const Entity> ids, K
   }
 }
 
-void EntryList::DropStruck() noexcept {
-  if (!std::exchange(may_have_struck_, false)) return;
+void EntryList::Compact() noexcept {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < size_; ++i) {
     if (static_cast<std::uint32_t>(words_[(i + 1) * width_ - 1]) == 0) continue;

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -55,6 +56,8 @@ class EntryLayout {
   static std::uint64_t WordOfLink(Entity first, Entity second) {
     return std::uint64_t{first.slot()} << kSlotBits | second.slot();
   }
+  // For a key that is an entity.
+  static std::uint32_t SlotOfFirstKey(EntryView entry) { return entry.words[0] >> kSlotBits; }
 
   std::span<const Key> keys() const { return keys_; }
   std::size_t width() const { return width_; }
@@ -143,10 +146,14 @@ class EntryList {
     words_[(i + 1) * width_ - 1] = 0;
     may_have_struck_ = true;
   }
-  void DropStruck() noexcept;
+  void DropStruck() noexcept {
+    if (std::exchange(may_have_struck_, false)) Compact();
+  }
   void Sort(const EntryLayout& layout);
 
  private:
+  void Compact() noexcept;
+
   Array<std::uint64_t> words_;
   StoredTexts texts_;
   std::size_t size_ = 0;

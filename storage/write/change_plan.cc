@@ -89,7 +89,7 @@ class ChangePlan::Resolver {
     }
     edge_.is_infallible = plan_.sparse_parts_.size() == (plan_.has_main_table_ ? 0 : 1) &&
                           given == plan_.types_.size() && !plan_.spec_.table &&
-                          !plan_.writes_handles_ && !frees && edge_.indexes.empty();
+                          !plan_.writes_handles_ && !frees;
     edge_.is_plain =
         edge_.is_infallible && only_bits && !edge_.is_watched && edge_.removal_logs.empty();
     edge_.epoch = state_.layout().current();

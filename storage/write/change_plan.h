@@ -88,7 +88,7 @@ struct Edge {
   bool overwrites = false;
   // Whether it adds entries to a unique index.
   bool may_conflict = false;
-  // Whether it is all of its plan, and once its pages are open, neither allocates nor frees.
+  // Whether it is all of its plan, and once its pages are open, only indexes allocate or free.
   bool is_infallible = false;
   // Whether it then only moves cells and copies bits, in pages of the largest size.
   bool is_plain = false;

@@ -24,8 +24,8 @@ struct Overwrite {
 // These are for the rows in which any of the columns differs.
 void StampChangedRows(std::span<const Overwrite> columns, std::span<std::int64_t> stamps,
                       std::int64_t time);
-void ForEachChangedRow(std::span<const Overwrite> columns, std::size_t count,
-                       absl::FunctionRef<void(std::size_t row)> visit);
+void ForEachChangedRun(std::span<const Overwrite> columns, std::size_t count,
+                       absl::FunctionRef<void(std::size_t first, std::size_t count)> visit);
 
 }  // namespace entable::internal
 

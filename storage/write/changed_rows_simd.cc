@@ -110,11 +110,15 @@ void StampRows(std::span<const Overwrite> columns, std::span<std::int64_t> stamp
   }
 }
 
-void VisitRows(std::span<const Overwrite> columns, std::size_t count,
-               absl::FunctionRef<void(std::size_t)> visit) {
+void VisitRuns(std::span<const Overwrite> columns, std::size_t count,
+               absl::FunctionRef<void(std::size_t, std::size_t)> visit) {
   for (std::size_t first = 0; first < count; first += kWordRows) {
     std::uint64_t bits = DifferingRows(columns, first, std::min(kWordRows, count - first));
-    for (; bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
+    // Adding its lowest bit clears a run of ones.
+    for (; bits != 0; bits &= bits + (bits & -bits)) {
+      const int start = std::countr_zero(bits);
+      visit(first + start, std::countr_one(bits >> start));
+    }
   }
 }
 
@@ -126,16 +130,16 @@ HWY_AFTER_NAMESPACE();
 namespace entable::internal {
 
 HWY_EXPORT(StampRows);
-HWY_EXPORT(VisitRows);
+HWY_EXPORT(VisitRuns);
 
 void StampChangedRows(std::span<const Overwrite> columns, std::span<std::int64_t> stamps,
                       std::int64_t time) {
   HWY_DYNAMIC_DISPATCH(StampRows)(columns, stamps, time);
 }
 
-void ForEachChangedRow(std::span<const Overwrite> columns, std::size_t count,
-                       absl::FunctionRef<void(std::size_t row)> visit) {
-  HWY_DYNAMIC_DISPATCH(VisitRows)(columns, count, visit);
+void ForEachChangedRun(std::span<const Overwrite> columns, std::size_t count,
+                       absl::FunctionRef<void(std::size_t, std::size_t)> visit) {
+  HWY_DYNAMIC_DISPATCH(VisitRuns)(columns, count, visit);
 }
 
 }  // namespace entable::internal

@@ -51,12 +51,10 @@ void ChangeOneByOne(const State& state, IndexUpdate::Delta& delta, PositionOfSlo
     const Index::Cursor cursor = next;
     if (i + delta.ahead.size() < delta.size()) next = index.Seek(delta[i + delta.ahead.size()]);
     const EntryView entry = delta[i];
-    const std::uint32_t slot = index.layout().SlotOf(entry);
-    if (slot == 0) continue;
     if (i < delta.removed.size()) {
       delta.left_small_nodes |= index.Erase(cursor, entry);
     } else if (const std::uint32_t other = index.Insert(cursor, entry, unique)) {
-      FailConflict(state, delta.id, other, slot, position_of);
+      FailConflict(state, delta.id, other, index.layout().SlotOf(entry), position_of);
     }
   }
 }
@@ -162,10 +160,8 @@ void IndexUpdate::Apply(const State& state, bool may_be_undone, PositionOfSlot p
   const std::span pending(deltas_.data() + kept_, used_ - kept_);
   if (may_be_undone) kept_ = used_;
   for (Delta& delta : pending) {
-    if (delta.size() > kEntriesPerChange) {
-      delta.removed.DropStruck();
-      delta.added.DropStruck();
-    }
+    delta.removed.DropStruck();
+    delta.added.DropStruck();
     for (std::size_t i = 0; i < std::min(delta.size(), delta.ahead.size()); ++i)
       delta.ahead[i] = delta.index->Seek(delta[i]);
   }
@@ -187,7 +183,6 @@ void IndexUpdate::Undo() noexcept {
     Index& index = *delta.index;
     if (delta.before) index = std::move(delta.before);
     for (std::size_t at = delta.made; at-- != 0;) {
-      if (index.layout().SlotOf(delta[at]) == 0) continue;
       const Index::Cursor cursor = index.Seek(delta[at]);
       at < delta.removed.size() ? index.Insert(cursor, delta[at], false)
                                 : index.Erase(cursor, delta[at]);

@@ -35,14 +35,11 @@ constexpr auto kPutCell = []<typename T>(T, PagedArray* column, PagedRow at, con
   std::memcpy(static_cast<void*>(column->MutableCell<T>(at)), value, sizeof(T));
 };
 
-// For a cell that is about to take `value`. nullptr is NULL.
-void StampIfChanged(const Edge::ColumnWrite& write, PagedRow at, const void* value,
-                    std::uint64_t time) noexcept {
-  const Vector old = write.column->RowVector(at);
-  const bool same = value == nullptr || old.is_null(0)
-                        ? value == nullptr && old.is_null(0)
-                        : AreSameCell(write.column->physical_type(), old.data, value);
-  if (!same) kPutCell(time, write.changed, at, &time);
+// nullptr is NULL.
+bool WouldChange(const PagedArray& column, PagedRow at, const void* value) noexcept {
+  const Vector old = column.RowVector(at);
+  if (value == nullptr || old.is_null(0)) return value != nullptr || !old.is_null(0);
+  return !AreSameCell(column.physical_type(), old.data, value);
 }
 
 // The row leaves `hole`, perhaps for the `end` of another table, and `last` takes its place.
@@ -151,7 +148,8 @@ struct RowStep {
       PagedArray& column = *write.column;
       const void* value = kPlain ? cells[write.value] : ValueOf(write, cells, state);
       if (!kPlain) {
-        if (write.changed != nullptr) StampIfChanged(write, at, value, state.counters().clock);
+        if (write.changed != nullptr && WouldChange(column, at, value))
+          kPutCell(std::uint64_t{}, write.changed, at, &state.counters().clock);
         column.SetNull(at, value == nullptr);
         static constexpr Text kZeros;
         if (value == nullptr) value = &kZeros;
@@ -230,7 +228,9 @@ auto WithAnyEdge(const State& state, const Edge& edge, Entity id, std::uint32_t 
 }
 
 bool TryEdge(Store& store, const Edge* edge, Entity id, std::uint32_t row, RowCells cells) {
-  return edge != nullptr && edge->is_infallible && TryInfallibleEdge(store, *edge, id, row, cells);
+  return edge != nullptr && edge->is_infallible &&
+         !ChangesEntries(store.state(), *edge, row, cells) &&
+         TryInfallibleEdge(store, *edge, id, row, cells);
 }
 
 [[gnu::noinline]] bool TryAnotherEdge(Store& store, RecentEdge& recent, Entity id, RowCells cells) {
@@ -241,6 +241,14 @@ bool TryEdge(Store& store, const Edge* edge, Entity id, std::uint32_t row, RowCe
 }
 
 }  // namespace
+
+[[gnu::flatten]] bool ChangesKey(const State& state, const Edge& edge, std::uint32_t row,
+                                 RowCells cells) noexcept {
+  return std::ranges::any_of(edge.writes, [&](const Edge::ColumnWrite& write) {
+    return write.is_key &&
+           WouldChange(*write.column, {row, state.page_shift()}, ValueOf(write, cells, state));
+  });
+}
 
 [[gnu::flatten]] bool IsRowReserved(const State& state, const Edge& edge, Entity id,
                                     std::uint32_t row, RowCells cells) noexcept {

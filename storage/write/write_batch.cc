@@ -78,7 +78,7 @@ class WriteTransaction::BatchStep {
     PlaceArrivals(log == nullptr);
     for (Group& group : groups_) {
       group.Reserve(state_, ids_, [&](const auto& write) { return ValuesOf(write); }, log);
-      if (transaction_.ListsEntries(*group.edge)) ListEntries(group);
+      if (!group.edge->indexes.empty() && !transaction_.defers_indexes()) ListEntries(group);
     }
     if (!indexes_last) transaction_.ApplyIndexChanges(ids_);
     transaction_.NoteWrite(log);

@@ -1,5 +1,6 @@
 // Destroying entities, and what that does to whatever refers to them.
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "common/interrupt.h"
@@ -15,7 +16,19 @@ struct Referrers {
   Reference reference;
   bool destroys_entities = false;
   Array<Entity> ids;
+  // The slots that any row names, once so many are doomed that this spares lookups.
+  std::optional<SlotSet> named;
 };
+
+SlotSet NamedSlots(const State& state, const Index& index) {
+  SlotSet slots(state.directory());
+  index.ScanAbove(EntryBuilder(index.layout()).view(), [&](EntryView entry) {
+    const std::uint32_t slot = EntryLayout::SlotOfFirstKey(entry);
+    if (slot < state.directory().slot_limit()) slots.Insert({slot, 0});
+    return true;
+  });
+  return slots;
+}
 
 // Adds to `doomed` what cascades from it, breadth first, and returns the other referrers.
 std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doomed, SlotSet& seen) {
@@ -25,6 +38,7 @@ std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doome
     const ComponentKind kind = state.catalog().component(reference.field.component).kind;
     all.push_back({reference,
                    reference.rule == DeleteRule::kCascade && kind == ComponentKind::kComponent,
+                   {},
                    {}});
   }
   for (std::size_t i = 0; !all.empty() && i < doomed.size(); ++i) {
@@ -32,6 +46,11 @@ std::vector<Referrers> FollowReferences(const State& state, Array<Entity>& doome
     const Entity target = doomed[i];
     const Vector key{&target, nullptr, Type::entity};
     for (Referrers& referrers : all) {
+      constexpr std::size_t kEntriesPerLookup = 16;
+      const Index& index = state.index(referrers.reference.index);
+      if (!referrers.named && (doomed.size() - i - 1) * kEntriesPerLookup > index.size())
+        referrers.named = NamedSlots(state, index);
+      if (referrers.named && !referrers.named->Contains(target)) continue;
       state.Lookup(referrers.reference.index, {{&key, 1}}, referrers.ids);
       if (!referrers.destroys_entities) continue;
       for (const Entity referrer : referrers.ids) {

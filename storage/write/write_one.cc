@@ -55,7 +55,7 @@ void WriteTransaction::Follow(std::span<const RowOnEdge> rows, Entity id, RowCel
               Selection::Run(edge->joins() ? edge->target->size() : row, 1)}
           .Reserve(state_, {&id, 1}, values, log);
     }
-    if (ListsEntries(*edge))
+    if (ChangesEntries(state_, *edge, row, cells) && !defers_indexes())
       scratch().indexes.List(*edge, {&id, 1}, {row, state_.page_shift()}, values, false);
   }
   ApplyIndexChanges({&id, 1});

@@ -48,10 +48,11 @@ void WriteTransaction::NoteChanges(const Edge& edge, PagedRow at, std::size_t co
   for (const Edge::ColumnWrite& write : edge.writes) {
     if (write.is_key) keys.push_back({write.column->RowVector(at), values(write)});
   }
-  ForEachChangedRow(keys, count, [&](std::size_t row) {
-    const Entity id = edge.source->IdAt(at.row + row);
-    const auto value = [&](const Edge::ColumnWrite& write) { return values(write).From(row); };
-    scratch().indexes.List(edge, {&id, 1}, {at.row + row, state_.page_shift()}, value, is_written);
+  ForEachChangedRun(keys, count, [&](std::size_t first, std::size_t rows) {
+    const PagedRow from(at.row + first, state_.page_shift());
+    const auto value = [&](const Edge::ColumnWrite& write) { return values(write).From(first); };
+    scratch().indexes.List(edge, {edge.source_ids->RowVector(from).cells<Entity>(), rows}, from,
+                           value, is_written);
   });
 }
 

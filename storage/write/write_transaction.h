@@ -92,8 +92,8 @@ class WriteTransaction {
   // ends of a link live.
   bool WriteOne(ChangePlan& plan, Entity& id, RowCells cells);
   // That as a whole transaction, which needs no memory account. These do nothing, and give Entity()
-  // or false, unless the id lives, and its edge is infallible, has its pages open, frees none, and
-  // is not watched. The plan may be of an older catalogue.
+  // or false, unless the id lives, and its edge is infallible, has its pages open, frees none,
+  // changes no entry of an index, and is not watched. The plan may be of an older catalogue.
   static Entity TryInsertRow(Store& store, RecentEdge& recent, RowCells cells) noexcept;
   static bool TryUpdateRow(Store& store, RecentEdge& recent, Entity id, RowCells cells) noexcept;
   // Ids may repeat or be dead; these return how many were not. Destroy applies delete rules, and
@@ -176,7 +176,6 @@ class WriteTransaction {
   // Copies the long texts among them. The copies last until the next step.
   Vector Stored(Vector values, std::size_t count);
 
-  bool ListsEntries(const Edge& edge) const { return !edge.indexes.empty() && !defers_indexes(); }
   void ApplyPending(std::span<const Entity> ids);
   void NoteDeparture(const Edge& edge) {
     if (edge.source->size() == 0 && edge.directory == &state_.directory()) ++churn_;

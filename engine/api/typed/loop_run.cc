@@ -68,6 +68,7 @@ template <typename Visitor>
 void LoopRun::ForEachRun(const Visitor& visit) {
   const std::size_t driver = ChooseDriver();
   const std::size_t tables = driver == LoopPlan::kArchetypes ? plan_.archetypes().size() : 1;
+  const bool is_alone = cursors_.size() == (plan_.uses_archetypes() ? 1 : 2);
   for (std::size_t i = 0; i < tables; ++i) {
     const ArchetypeId archetype =
         driver == LoopPlan::kArchetypes ? plan_.archetypes()[i] : ArchetypeId();
@@ -81,9 +82,7 @@ void LoopRun::ForEachRun(const Visitor& visit) {
       const std::span run(ids.RowVector(at).cells<Entity>(), std::min(most, ids.size() - row));
       cursors_[driver].place = &place;
       cursors_[driver].at = at;
-      if (!(cursors_.size() == 1 ? visit(run)
-                                 : ForEachRunIn(run, driver, {archetype, at.row}, visit)))
-        return;
+      if (!(is_alone ? visit(run) : ForEachRunIn(run, driver, {archetype, at.row}, visit))) return;
     }
   }
 }
