@@ -270,6 +270,26 @@ void PagedArray::Copy(Selection rows, const PagedArray& source, Selection source
   VisitCell(type_, [&]<typename T>(T) {
     CopyCells(mutable_cells<T>(), rows, source.cells<T>(), source_rows);
   });
+  CopyFlags(rows, source, source_rows);
+}
+
+// Counting a reference up and down again would miss the cache for each.
+void PagedArray::Move(Selection rows, PagedArray& source, Selection source_rows) noexcept {
+  if (!holds_handles()) return Copy(rows, source, source_rows);
+  const Cursor<Text> to = mutable_cells<Text>();
+  const Cursor<Text> from = source.mutable_cells<Text>();
+  ForEachStretch(source_rows, shift_, [&](std::size_t first, std::size_t count) {
+    const bool is_shared = source.IsShared(source_rows[first] >> shift_);
+    for (std::size_t i = first; i < first + count; ++i) {
+      is_shared ? AssignText(to[rows[i]], from[source_rows[i]])
+                : std::swap(to[rows[i]], from[source_rows[i]]);
+    }
+  });
+  CopyFlags(rows, source, source_rows);
+}
+
+void PagedArray::CopyFlags(Selection rows, const PagedArray& source,
+                           Selection source_rows) noexcept {
   if (!may_have_nulls()) return;
   for (std::size_t i = 0; i < rows.count; ++i) {
     SetNull({rows[i], shift_}, source.is_null(source_rows[i]));

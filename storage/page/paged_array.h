@@ -227,6 +227,8 @@ class PagedArray {
   void Write(Selection rows, const Vector& values, Selection positions) noexcept;
   // Row rows[i] takes source[source_rows[i]]. The source may be other rows of this array.
   void Copy(Selection rows, const PagedArray& source, Selection source_rows) noexcept;
+  // Likewise from rows that are leaving, which may be left with other handles for Trim to release.
+  void Move(Selection rows, PagedArray& source, Selection source_rows) noexcept;
   // Needs only OpenList. `fresh` brings its own version.
   void ReplacePage(std::size_t page, Page fresh, const LayoutEpoch& layout) noexcept;
   // Rows that this adds must have been written. Those that it drops stay in memory until Trim.
@@ -264,6 +266,7 @@ class PagedArray {
   void AppendPage(Block cells, const WriteStamp& stamp);
   void SetNullFlags(std::size_t page, Block flags, const LayoutEpoch& layout) noexcept;
   void DropNullFlags(std::size_t page) noexcept;
+  void CopyFlags(Selection rows, const PagedArray& source, Selection source_rows) noexcept;
   void WriteNulls(Selection rows, const Vector& values, Selection positions) noexcept;
   void ShrinkIfMostlyEmpty() noexcept;
 

@@ -89,7 +89,7 @@ void Table::ReserveRemoval(const Removal& removal, const WriteStamp& stamp) {
 
 void Table::Remove(const Removal& removal) noexcept {
   for (PagedArray& column : columns_) {
-    column.Copy(removal.holes(), column, removal.fillers());
+    column.Move(removal.holes(), column, removal.fillers());
     column.Resize(removal.new_size());
   }
 }

@@ -12,15 +12,8 @@ constexpr std::size_t kUndoChunkBytes = std::size_t{128} << 10;
 
 }  // namespace
 
-void* UndoLog::AllocateBytes(std::size_t bytes) {
-  ENTABLE_ASSERT(!checkpoint_);
-  bytes = (bytes + 7) / 8 * 8;
-  if (chunks_.empty() || chunks_.back().size() + bytes > chunks_.back().bytes()) {
-    const std::size_t least = chunks_.empty() ? kKeptUndoBytes : kUndoChunkBytes;
-    chunks_.emplace_back(std::max(bytes, least)).clear();
-  }
-  chunks_.back().resize(chunks_.back().size() + bytes);
-  return chunks_.back().end() - bytes;
+void UndoLog::AddChunk(std::size_t bytes) {
+  room_ = chunks_.emplace_back(std::max(bytes, chunks_.empty() ? kKeptUndoBytes : kUndoChunkBytes));
 }
 
 void UndoLog::SaveCells(PagedArray& array, Selection rows, const WriteStamp& stamp) {
@@ -77,7 +70,7 @@ void UndoLog::Forget() noexcept {
   checkpoint_.reset();
   if (handles_.size() != 0) handles_ = {};
   while (!chunks_.empty() && chunks_.back().bytes() > kKeptUndoBytes) chunks_.pop_back();
-  if (!chunks_.empty()) chunks_.back().clear();
+  room_ = chunks_.empty() ? std::span<std::byte>() : chunks_.back();
 }
 
 }  // namespace entable::internal

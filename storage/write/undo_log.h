@@ -72,14 +72,18 @@ class UndoLog {
   }
   template <typename T>
   T* Allocate(std::size_t count) {
-    return static_cast<T*>(AllocateBytes(count * sizeof(T)));
+    ENTABLE_ASSERT(!checkpoint_);
+    const std::size_t bytes = (count * sizeof(T) + 7) / 8 * 8;
+    if (bytes > room_.size()) AddChunk(bytes);
+    return reinterpret_cast<T*>(std::exchange(room_, room_.subspan(bytes)).data());
   }
-  void* AllocateBytes(std::size_t bytes);
+  void AddChunk(std::size_t bytes);
 
   Action* undos_ = nullptr;
   Action* cleanups_ = nullptr;
   std::vector<Array<std::byte>> chunks_;
-  StoredTexts handles_;  // a reference to each that was saved
+  std::span<std::byte> room_;  // in the last of them
+  StoredTexts handles_;        // a reference to each that was saved
   std::optional<State> checkpoint_;
 };
 

@@ -52,13 +52,12 @@ class WriteTransaction::BatchStep {
   BatchStep(WriteTransaction& transaction, ChangePlan& plan, std::span<const Entity> ids,
             std::span<const Vector> values)
       : transaction_(transaction), state_(transaction.state_), plan_(plan), ids_(ids) {
-    if (plan.writes_handles()) transaction.scratch().texts.clear();
     for (std::size_t i = 0; i < plan.types().size(); ++i) {
       Vector typed = TypedValues(state_.catalog(), plan, i, values[i]);
       const std::size_t count = typed.constant ? 1 : ids.size();
       if (typed.nulls != nullptr && std::memchr(typed.nulls, 1, count) == nullptr)
         typed.nulls = nullptr;
-      values_.push_back(transaction.Stored(typed, count));
+      values_.push_back(transaction.Stored(i, typed, count));
     }
   }
 
@@ -242,7 +241,7 @@ class WriteTransaction::BatchStep {
       for (std::size_t i = 0; i < rows.count; ++i) removals->Append(source.IdAt(rows[i]), time_);
     }
     for (const auto [from, to] : edge.moves) {
-      if (to != nullptr && !group.hands_over) to->Copy(group.new_rows, *from, rows);
+      if (to != nullptr && !group.hands_over) to->Move(group.new_rows, *from, rows);
       if (to == nullptr || !group.hands_over) continue;
       std::swap(*from, *to);
       from->Close();

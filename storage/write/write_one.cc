@@ -28,13 +28,12 @@ bool WriteTransaction::WriteOne(ChangePlan& plan, Entity& id, RowCells cells) {
     if (row != kNoRow || part.adds)
       rows.push_back({&plan.EdgeIn(state_, part, row != kNoRow), row});
   }
-  if (plan.writes_handles()) {
-    scratch().texts.clear();
-    scratch_->cells.assign(cells, cells + plan.types().size());
-    for (std::size_t i = 0; i < plan.types().size(); ++i) {
-      if (cells[i] != nullptr)
-        scratch_->cells[i] = Stored({cells[i], nullptr, plan.types()[i]}, 1).data;
-    }
+  for (std::size_t i = 0; plan.writes_handles() && i < plan.types().size(); ++i) {
+    if (cells[i] == nullptr) continue;
+    const void* stored = Stored(i, {cells[i], nullptr, plan.types()[i]}, 1).data;
+    if (stored == cells[i]) continue;
+    if (cells != scratch_->cells.data()) scratch_->cells.assign(cells, cells + plan.types().size());
+    scratch_->cells[i] = stored;
     cells = scratch_->cells.data();
   }
   const bool has_fields = !rows.empty() && !rows[0].edge->writes.empty();

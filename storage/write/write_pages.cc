@@ -142,10 +142,9 @@ void RunWriter::Assign(FieldId field, std::size_t offset, const Text* value) {
   if (column.IsShared(at.page)) log.SavePage(column, at.page, stamp);
   log.SaveCells(column, Selection::Run(at.row, 1), stamp);
   if (value == nullptr) column.ReserveNulls(Selection::Run(at.row, 1), stamp);
-  transaction_->scratch_->texts.clear();
   const Text text = value != nullptr ? *value : Text();
   AssignText(*column.MutableCell<Text>(at),
-             *transaction_->Stored({&text, nullptr, column.type()}, 1).cells<Text>());
+             *transaction_->Stored(0, {&text, nullptr, column.type()}, 1).cells<Text>());
   column.SetNull(at, value == nullptr);
 }
 

@@ -27,7 +27,8 @@ WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
 
 void WriteTransaction::ReturnScratch() noexcept {
   ENTABLE_ASSERT(scratch_ == store_.scratches_[store_.scratches_in_use_ - 1].get());
-  scratch_->texts.clear();
+  for (StoredTexts& texts : scratch_->texts)
+    texts.size() > 1 ? void(texts = {}) : texts.Truncate(0);
   scratch_ = nullptr;
   --store_.scratches_in_use_;
 }
@@ -105,10 +106,12 @@ void WriteTransaction::MakeRoom(ChangePlan& plan, std::size_t count) {
   }
 }
 
-Vector WriteTransaction::Stored(Vector values, std::size_t count) {
+Vector WriteTransaction::Stored(std::size_t field, Vector values, std::size_t count) {
   const std::span<const Text> cells(values.cells<Text>(), count);
   if (!HasTextCells(values.type) || std::ranges::all_of(cells, &Text::is_inline)) return values;
-  StoredTexts& stored = scratch().texts.emplace_back();
+  if (scratch().texts.size() <= field) scratch_->texts.resize(field + 1);
+  StoredTexts& stored = scratch_->texts[field];
+  stored.Truncate(0);
   for (std::size_t i = 0; i < count; ++i) stored.AppendCopy(values.is_null(i) ? Text() : cells[i]);
   values.data = stored.data();
   return values;

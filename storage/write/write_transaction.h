@@ -173,8 +173,8 @@ class WriteTransaction {
   void ReturnScratch() noexcept;
   [[gnu::noinline]] const Edge& Resolve(ChangePlan& plan, ArchetypeId from);
 
-  // Copies the long texts among them. The copies last until the next step.
-  Vector Stored(Vector values, std::size_t count);
+  // Copies the long texts among them. The copies last until the next call for that field of a plan.
+  Vector Stored(std::size_t field, Vector values, std::size_t count);
 
   void ApplyPending(std::span<const Entity> ids);
   void NoteDeparture(const Edge& edge) {

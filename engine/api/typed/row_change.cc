@@ -24,7 +24,6 @@ void DestroyOne(Store& store, Entity id) {
 Entity CloneOne(Store& store, const RowChange& change) {
   if (!store.state().Alive(change.other)) FailDeadEntity(change.other);
   WriteTransaction transaction(store);
-  transaction.Checkpoint();
   const Entity copy = CloneEntities(transaction, {&change.other, 1}, change.id)[0];
   transaction.Commit();
   return copy;
