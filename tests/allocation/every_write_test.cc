@@ -41,6 +41,9 @@ ENTABLE_COMPONENT(Leader, who);
 struct Hidden {};
 ENTABLE_COMPONENT(Hidden);
 
+struct Knows {};
+ENTABLE_COMPONENT(Knows);
+
 struct Model {
   struct Parts {
     std::optional<Unit> unit;
@@ -59,6 +62,21 @@ struct Model {
       if (cascades) followers.push_back(id);
     }
     for (const Entity follower : followers) Destroy(follower);
+  }
+
+  bool HasDependents(Entity id) const {
+    return cascades && std::ranges::any_of(entities, [&](const auto& entity) {
+             return entity.first != id && entity.second.leader == Leader{id};
+           });
+  }
+
+  // REQUIRES: it has none of those.
+  void Clone(Entity id, Entity copy) {
+    Parts& parts = entities[copy] = entities.at(id);
+    if (parts.leader == Leader{id}) parts.leader = Leader{copy};
+    for (const auto& [source, target] : std::set(links)) {
+      if (source == id) links.emplace(copy, target == id ? copy : target);
+    }
   }
 
   bool BreaksConstraint() const {
@@ -160,6 +178,15 @@ class EveryWrite {
   }
 
   Write Creation() {
+    if (const Entity id = model_.entities.empty() ? Entity() : Someone();
+        id != Entity() && !model_.HasDependents(id) && trial_.Chance(40)) {
+      return {"-- clone " + to_string(id),
+              [this, id](World& world) -> Result<void> {
+                made_ = world.clone(id).value();
+                return {};
+              },
+              [this, id](Model& model) { model.Clone(id, made_); }};
+    }
     if (trial_.Chance(50)) {
       const Model::Parts parts{SomeUnit(), Badge{trial_.Between(0, 60)}};
       return {"-- spawn",
@@ -186,7 +213,11 @@ class EveryWrite {
   Write TypedCall() {
     const Entity id = Someone();
     const std::string text = " " + to_string(id);
-    const Unit unit = SomeUnit();
+    Unit unit = SomeUnit();
+    // Then some indexes have nothing to do.
+    if (const std::optional<Unit> old = model_.UnitOf(id); old && trial_.Chance(50))
+      unit = trial_.Chance(50) ? Unit{unit.hp, old->level, old->name}
+                               : Unit{old->hp, unit.level, old->name};
     const Badge badge{trial_.Between(0, 60)};
     const Leader leader{Someone()};
     switch (trial_.Between(model_.UnitOf(id) ? 0 : 2, 7)) {
@@ -302,11 +333,22 @@ class EveryWrite {
   Write LinkChange() {
     if (!model_.links.empty() && trial_.Chance(40)) {
       const auto link = trial_.Pick(model_.links);
+      if (trial_.Chance(50)) {
+        return {Cat({"-- unlink ", to_string(link.first), " ", to_string(link.second)}),
+                [=](World& world) { return world.unlink<Knows>(link.first, link.second); },
+                [=](Model& model) { model.links.erase(link); }};
+      }
       return Sql(Cat({"DELETE FROM Knows WHERE source = ", to_string(link.first),
                       " AND target = ", to_string(link.second)}),
                  [=](Model& model) { model.links.erase(link); });
     }
     const Entity target = Someone();
+    if (trial_.Chance(40)) {
+      const Entity source = Someone();
+      return {Cat({"-- link ", to_string(source), " ", to_string(target)}),
+              [=](World& world) { return world.link<Knows>(source, target); },
+              [=](Model& model) { model.links.emplace(source, target); }};
+    }
     const int limit = trial_.Between(0, 8);
     return Sql(
         Cat({"INSERT INTO Knows SELECT entity, ", to_string(target), " FROM Unit WHERE hp < ",

@@ -1,4 +1,4 @@
--- A long INSERT indexes its rows in a few runs. All that it writes is found.
+-- A long INSERT indexes its rows at its end. All that it writes is found.
 CREATE COMPONENT Part (code INT UNIQUE, bin BIGINT, name TEXT);
 CREATE INDEX by_bin ON Part (bin, code);
 CREATE INDEX by_name ON Part (name);
@@ -28,3 +28,26 @@ SELECT count(*) FROM Needs;
 --> 30011
 SELECT source->Part.code FROM Needs WHERE target = (SELECT entity FROM Price WHERE cents = 99999);
 --> -76
+
+-- Into archetypes that have rows already, and some that are new.
+CREATE COMPONENT Odd;
+CREATE COMPONENT Third;
+CREATE COMPONENT Shelf (place INT UNIQUE);
+UPDATE Part ADD Odd WHERE code % 2 <> 0;
+UPDATE Part ADD Third WHERE code % 3 = 0;
+INSERT INTO Shelf (entity, place) SELECT entity, code FROM Part WHERE code IN (1, 5, 6);
+INSERT INTO Shelf (entity, place) SELECT entity, code FROM Part WHERE code > 6;
+SELECT place FROM Shelf WHERE place <= 8 ORDER BY place;
+--> 1
+--> 5
+--> 6
+--> 7
+--> 8
+SELECT count(*) FROM Shelf WHERE place >= 0;
+--> 15007
+
+-- A conflict with an old row is found too, and nothing stays.
+INSERT INTO Shelf SELECT 5 - i * 10 FROM range(3000);
+-- error: constraint
+SELECT count(*) FROM Shelf WHERE place < 5;
+--> 1
