@@ -109,11 +109,12 @@ class IndexNode {
                                         std::size_t{header_->capacity} * header_->text_count);
   }
   // From `first` on, where the first words tie.
-  std::size_t BreakTie(const EntryLayout& layout, EntryView entry, std::size_t first) const;
+  [[gnu::noinline]] std::size_t BreakTie(const EntryLayout& layout, EntryView entry,
+                                         std::size_t first) const;
   void CopyEntries(std::size_t at, EntryView first, std::size_t count) noexcept;
   void Shift(std::size_t from, std::size_t to) noexcept;
-  IndexNode Clone() const;
-  void Free() noexcept;
+  [[gnu::noinline]] IndexNode Clone() const;
+  [[gnu::noinline]] void Free() noexcept;
 
   Header* header_;
 };
