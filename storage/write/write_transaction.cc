@@ -17,6 +17,11 @@ std::optional<std::size_t> PositionIn(std::size_t count, const Matches& matches)
   return std::nullopt;
 }
 
+// It keeps the memory for one row's.
+void ReleaseCopies(StoredTexts& texts) noexcept {
+  texts.size() > 1 ? void(texts = {}) : texts.Truncate(0);
+}
+
 }  // namespace
 
 WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
@@ -27,8 +32,7 @@ WriteTransaction::Scratch& WriteTransaction::TakeScratch() {
 
 void WriteTransaction::ReturnScratch() noexcept {
   ENTABLE_ASSERT(scratch_ == store_.scratches_[store_.scratches_in_use_ - 1].get());
-  for (StoredTexts& texts : scratch_->texts)
-    texts.size() > 1 ? void(texts = {}) : texts.Truncate(0);
+  for (StoredTexts& texts : scratch_->texts) ReleaseCopies(texts);
   scratch_ = nullptr;
   --store_.scratches_in_use_;
 }
@@ -111,7 +115,7 @@ Vector WriteTransaction::Stored(std::size_t field, Vector values, std::size_t co
   if (!HasTextCells(values.type) || std::ranges::all_of(cells, &Text::is_inline)) return values;
   if (scratch().texts.size() <= field) scratch_->texts.resize(field + 1);
   StoredTexts& stored = scratch_->texts[field];
-  stored.Truncate(0);
+  ReleaseCopies(stored);
   for (std::size_t i = 0; i < count; ++i) stored.AppendCopy(values.is_null(i) ? Text() : cells[i]);
   values.data = stored.data();
   return values;
