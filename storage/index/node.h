@@ -127,7 +127,7 @@ template <typename Width>
   const std::uint64_t sought = entry.words[0];
   std::size_t at = kStride * CountBelow(words(), kStride * width, sought);
   at += CountBelow(words() + at * width, width, sought) +
-        static_cast<std::size_t>((words()[0] < sought) | !is_leaf());
+        static_cast<std::size_t>(!is_leaf() || words()[0] < sought);
   if (at == size() || words()[at * width] != sought) return at;
   return width == 1 ? at + 1 : BreakTie(layout, entry, at);
 }
