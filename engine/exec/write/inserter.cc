@@ -132,11 +132,23 @@ class Inserter final : public Writer {
       if (!conflicts_ && write_.add_if.empty()) transaction.DeferIndexes(steps_[0].plan);
       WritePending(transaction);
       WriteBatch(transaction, batch);
+      if (unindexed_.size() >= MostUnindexed(changed_ - unindexed_.size()))
+        IndexDeferred(transaction);
       return true;
     });
     WritePending(transaction);
+    IndexDeferred(transaction);
+  }
+
+  // Indexes take rows best all at once, but a repeated key must stop even an endless source.
+  static std::uint64_t MostUnindexed(std::uint64_t indexed) {
+    return std::min(64 * indexed, std::max(indexed, std::uint64_t{1} << 24));
+  }
+
+  void IndexDeferred(WriteTransaction& transaction) {
     if (!transaction.defers_indexes()) return;
-    transaction.ResumeIndexes(steps_[0].plan, unindexed_.view());
+    CountingFrom(changed_ - unindexed_.size(),
+                 [&] { transaction.ResumeIndexes(steps_[0].plan, unindexed_.view()); });
     unindexed_ = {};
   }
 

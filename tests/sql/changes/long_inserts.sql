@@ -1,4 +1,11 @@
--- A long INSERT indexes its rows at its end. All that it writes is found.
+-- A long INSERT finds a repeated key, without waiting for the end of its source, and nothing stays.
+CREATE COMPONENT Shelf (place INT UNIQUE);
+INSERT INTO Shelf SELECT i % 20000 FROM range(100000000000);
+-- error: constraint
+SELECT count(*) FROM Shelf WHERE place < 5;
+--> 0
+
+-- It indexes its rows in a few runs. All that it writes is found.
 CREATE COMPONENT Part (code INT UNIQUE, bin BIGINT, name TEXT);
 CREATE INDEX by_bin ON Part (bin, code);
 CREATE INDEX by_name ON Part (name);
@@ -32,7 +39,6 @@ SELECT source->Part.code FROM Needs WHERE target = (SELECT entity FROM Price WHE
 -- Into archetypes that have rows already, and some that are new.
 CREATE COMPONENT Odd;
 CREATE COMPONENT Third;
-CREATE COMPONENT Shelf (place INT UNIQUE);
 UPDATE Part ADD Odd WHERE code % 2 <> 0;
 UPDATE Part ADD Third WHERE code % 3 = 0;
 INSERT INTO Shelf (entity, place) SELECT entity, code FROM Part WHERE code IN (1, 5, 6);
@@ -45,9 +51,3 @@ SELECT place FROM Shelf WHERE place <= 8 ORDER BY place;
 --> 8
 SELECT count(*) FROM Shelf WHERE place >= 0;
 --> 15007
-
--- A conflict with an old row is found too, and nothing stays.
-INSERT INTO Shelf SELECT 5 - i * 10 FROM range(3000);
--- error: constraint
-SELECT count(*) FROM Shelf WHERE place < 5;
---> 1
